@@ -1,0 +1,1 @@
+"""Benchmarks: the code that ships, in one process, with physics in lockstep."""

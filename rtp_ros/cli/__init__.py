@@ -1,0 +1,1 @@
+"""The rtp command, one file a verb."""

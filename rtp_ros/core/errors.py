@@ -1,0 +1,34 @@
+"""The two kinds of error that users meet: bad input, and a goal that ends early."""
+
+from enum import IntEnum
+
+
+class ErrorCode(IntEnum):
+    """Why a goal ended. Mirrors the constants of `RunTask.action`, which explains each."""
+
+    NONE = 0
+    INVALID_GOAL = 10
+    NOT_UNDERSTOOD = 11
+    NOT_GROUNDED = 12
+    CONFLICTING_GOAL = 13
+    STEP_LIMIT = 20
+    NO_PROGRESS = 21
+    CANCELLED = 30
+    STOPPED = 31
+    BUSY = 32
+    HARDWARE_FAULT = 40
+    PERCEPTION_FAULT = 41
+    NODE_UNAVAILABLE = 42
+    INTERNAL_ERROR = 43
+
+
+class TaskError(Exception):
+    """Ends the present goal with a named code."""
+
+    def __init__(self, code: ErrorCode, message: str) -> None:
+        super().__init__(message)
+        self.code = code
+
+
+class UsageError(Exception):
+    """A file, argument or installation that the user must mend. Shown without a traceback."""

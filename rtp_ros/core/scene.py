@@ -1,0 +1,122 @@
+"""What the robot believes is in front of it. Metres and radians, in the arm's base frame."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+TABLE = "table"
+HAND = "hand"
+ELSEWHERE = "elsewhere"
+CUPBOARD = "cupboard"
+RESERVED_PLACES = (TABLE, HAND, ELSEWHERE, CUPBOARD)
+
+COLOURS = (
+    "red", "orange", "yellow", "green", "cyan", "blue",
+    "purple", "pink", "brown", "grey", "black", "white",
+)  # fmt: skip
+BOX = "box"
+CYLINDER = "cylinder"
+
+FEASIBLE_CLEARANCE_M = 0.008
+FEASIBLE_GRASP_WIDTH_M = 0.070
+
+
+class Pose(NamedTuple):
+    """The centre of an upright thing's underside, and its turn about the vertical."""
+
+    x: float = 0.0
+    y: float = 0.0
+    z: float = 0.0
+    yaw: float = 0.0
+
+    def to_local(self, x: float, y: float) -> tuple[float, float]:
+        cos, sin = math.cos(self.yaw), math.sin(self.yaw)
+        return cos * (x - self.x) + sin * (y - self.y), cos * (y - self.y) - sin * (x - self.x)
+
+    def to_base(self, x: float, y: float) -> tuple[float, float]:
+        cos, sin = math.cos(self.yaw), math.sin(self.yaw)
+        return self.x + cos * x - sin * y, self.y + sin * x + cos * y
+
+
+class Size(NamedTuple):
+    """Extents along a thing's own axes."""
+
+    x: float
+    y: float
+    z: float
+
+    @property
+    def width(self) -> float:
+        return min(self.x, self.y)
+
+    @property
+    def length(self) -> float:
+        return max(self.x, self.y)
+
+    @property
+    def area(self) -> float:
+        return self.x * self.y
+
+
+@dataclass(frozen=True)
+class SceneObject:
+    name: str
+    colour: str
+    shape: str
+    size: Size
+    pose: Pose = Pose()
+    place: str = TABLE
+    """A compartment's name, `table`, `hand` or `elsewhere`."""
+    broken: bool = False
+    id: int = 0
+
+    @property
+    def stowed(self) -> bool:
+        return self.place not in RESERVED_PLACES
+
+    @property
+    def top(self) -> float:
+        return self.pose.z + self.size.z
+
+
+@dataclass(frozen=True)
+class Compartment:
+    """A clear inner space, posed at the centre of its floor. It takes one object."""
+
+    name: str
+    size: Size
+    pose: Pose = Pose()
+
+    def clearance(self, size: Size) -> float:
+        """The gap on the tightest side of an object that is centred, long side to long side."""
+        return min(self.size.width - size.width, self.size.length - size.length) / 2
+
+    def contains(self, x: float, y: float) -> bool:
+        local_x, local_y = self.pose.to_local(x, y)
+        return abs(local_x) <= self.size.x / 2 and abs(local_y) <= self.size.y / 2
+
+
+@dataclass(frozen=True)
+class Scene:
+    objects: tuple[SceneObject, ...]
+    compartments: tuple[Compartment, ...]
+
+    @property
+    def held(self) -> SceneObject | None:
+        return self.occupant(HAND)
+
+    def find(self, name: str) -> SceneObject | None:
+        return next((item for item in self.objects if item.name == name), None)
+
+    def compartment(self, name: str) -> Compartment | None:
+        return next((space for space in self.compartments if space.name == name), None)
+
+    def occupant(self, place: str) -> SceneObject | None:
+        return next((item for item in self.objects if item.place == place), None)
+
+    def moved(self, name: str, place: str) -> Scene:
+        """This scene with one object in another place. Poses are left as they were."""
+        objects = (replace(o, place=place) if o.name == name else o for o in self.objects)
+        return replace(self, objects=tuple(objects))

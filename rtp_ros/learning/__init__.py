@@ -1,0 +1,1 @@
+"""Pretraining, test-time updates, their gate, and what is stored."""

@@ -1,0 +1,130 @@
+"""A causal language model from transformers, with one named LoRA adapter for each role."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import peft
+import safetensors.torch
+import torch
+import transformers
+
+from rtp_ros.core.errors import UsageError
+
+Weights = dict[str, torch.Tensor]
+
+WEIGHTS_FILE = "adapter_model.safetensors"
+
+
+class LanguageModel:
+    """The frozen base model. Not thread-safe: the active adapter is shared state."""
+
+    def __init__(self, name: str, device: str = "auto", threads: int = 1) -> None:
+        torch.set_num_threads(threads)
+        transformers.utils.logging.disable_progress_bar()
+        if device == "auto":
+            device = "cuda" if torch.cuda.is_available() else "cpu"
+        if device.startswith("cuda") and not torch.cuda.is_available():
+            raise UsageError(f"the model is to run on {device!r}, but torch finds no CUDA device")
+        self.name = name
+        self.device = torch.device(device)
+        on_gpu = self.device.type == "cuda" and torch.cuda.is_bf16_supported()
+        self.tokenizer: Any = _load(transformers.AutoTokenizer, name)
+        self.network: Any = _load(
+            transformers.AutoModelForCausalLM,
+            name,
+            dtype=torch.bfloat16 if on_gpu else torch.float32,
+        )
+        self.network.to(self.device).eval().requires_grad_(False)
+        self._peft: Any = None
+        self._active = ""
+
+    @property
+    def layers(self) -> torch.nn.ModuleList:
+        """The decoder blocks, whatever this architecture calls them."""
+        count = self.network.config.get_text_config().num_hidden_layers
+        return next(
+            module
+            for module in self.network.get_decoder().modules()
+            if isinstance(module, torch.nn.ModuleList) and len(module) == count
+        )
+
+    def encode(self, text: str) -> list[int]:
+        return list(self.tokenizer(text, add_special_tokens=False).input_ids)
+
+    def add_adapter(self, role: str, rank: int, top_layers: int | None = None) -> None:
+        """Adds an adapter that changes nothing yet, on every linear map of the top layers."""
+        layers = self.layers
+        chosen = {id(module) for layer in layers[-(top_layers or len(layers)) :] for module in layer.modules()}
+        linear = (torch.nn.Linear, transformers.pytorch_utils.Conv1D, peft.tuners.lora.LoraLayer)
+        targets = [
+            name
+            for name, module in self.network.named_modules()
+            if id(module) in chosen and isinstance(module, linear)
+            and ".lora_" not in name and not name.endswith(".base_layer")
+        ]  # fmt: skip
+        self._attach(role, peft.LoraConfig(r=rank, lora_alpha=2 * rank, target_modules=targets))
+
+    def load_adapter(self, role: str, folder: Path) -> None:
+        """Adds an adapter from a folder in peft's format."""
+        try:
+            if not (folder / peft.utils.CONFIG_NAME).is_file():
+                raise FileNotFoundError(f"it has no {peft.utils.CONFIG_NAME}")
+            weights = safetensors.torch.load_file(folder / WEIGHTS_FILE)
+            self._attach(role, peft.LoraConfig.from_pretrained(str(folder)))
+            self.set_weights(role, weights)
+        except (OSError, ValueError, RuntimeError, safetensors.SafetensorError) as error:
+            raise UsageError(f"{folder}: cannot load this adapter: {error}") from error
+
+    def save_adapter(self, role: str, folder: Path) -> None:
+        """Writes an adapter in peft's format, in half precision."""
+        self._peft.peft_config[role].save_pretrained(str(folder))
+        halved = {key: value.half() for key, value in self.weights(role).items()}
+        safetensors.torch.save_file(halved, folder / WEIGHTS_FILE)
+
+    def use(self, role: str) -> None:
+        """Makes one adapter the active and trainable one."""
+        if role != self._active:
+            self._peft.set_adapter(role)
+            self._active = role
+
+    def parameters(self, role: str) -> list[torch.nn.Parameter]:
+        return [value for name, value in self.network.named_parameters() if f".{role}." in name]
+
+    def weights(self, role: str) -> Weights:
+        """A copy of an adapter's weights."""
+        state = peft.get_peft_model_state_dict(
+            self._peft, adapter_name=role, save_embedding_layers=False
+        )
+        return {key: value.detach().cpu().clone() for key, value in state.items()}
+
+    def set_weights(self, role: str, weights: Mapping[str, torch.Tensor]) -> None:
+        expected = self.weights(role)
+        if {k: v.shape for k, v in weights.items()} != {k: v.shape for k, v in expected.items()}:
+            raise ValueError(f"the weights do not fit the {role} adapter of {self.name}")
+        peft.set_peft_model_state_dict(self._peft, dict(weights), adapter_name=role)
+
+    def _attach(self, role: str, config: peft.LoraConfig) -> None:
+        config.inference_mode = False
+        if self._peft is None:
+            self._peft = peft.get_peft_model(self.network, config, adapter_name=role)
+        else:
+            self._peft.add_adapter(role, config)
+        self._peft.peft_config[role].base_model_name_or_path = self.name
+        self.network.eval()
+        self._active = ""
+        self.use(role)
+
+
+def _load(loader: Any, name: str, **options: Any) -> Any:
+    """Loads from disk if it can, so that a machine that is set up needs no network."""
+    try:
+        return loader.from_pretrained(name, local_files_only=True, **options)
+    except (OSError, ValueError):
+        try:
+            return loader.from_pretrained(name, **options)
+        except (OSError, ValueError) as error:
+            cause = str(error).strip().splitlines()[0]
+            raise UsageError(f"cannot load the model {name!r}: {cause}") from error

@@ -1,0 +1,1 @@
+"""Thin rclpy wrappers. With client.py, the only code that imports ROS."""

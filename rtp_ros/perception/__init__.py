@@ -1,0 +1,1 @@
+"""From RGB-D images to a scene."""

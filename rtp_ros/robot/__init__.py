@@ -1,0 +1,1 @@
+"""Kinematics, motion planning and skills."""

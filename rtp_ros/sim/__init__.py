@@ -1,0 +1,1 @@
+"""Worlds, simulated drivers and sensors, generators and ground-truth scoring."""
