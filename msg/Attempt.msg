@@ -1,0 +1,7 @@
+# Private. The evidence on one step.
+
+uint16 index
+Situation situation
+string action
+Report report
+Scene after

@@ -1,0 +1,5 @@
+# Private. What the executor felt.
+
+string outcome
+string cause
+string detail

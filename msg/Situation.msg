@@ -1,0 +1,5 @@
+# Private. All that a decision may depend on.
+
+Scene scene
+string[] goal
+string[] failures

@@ -1,0 +1,39 @@
+"""System packages that pip cannot bring."""
+
+import ctypes.util
+import glob
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+
+from rtp_ros.core.errors import UsageError
+
+
+def ensure_compilers() -> None:
+    headers = Path(sysconfig.get_path("include"), "Python.h")
+    missing = [tool for tool in ("cmake", "make", "g++") if shutil.which(tool) is None]
+    _install(missing + ([] if headers.exists() else ["python3-dev"]), "build the ROS interfaces")
+
+
+def ensure_rendering() -> None:
+    if os.environ.get("MUJOCO_GL", "egl") != "egl":
+        return
+    vendors = glob.glob("/usr/share/glvnd/egl_vendor.d/*.json")
+    if ctypes.util.find_library("EGL") is None or not vendors:
+        _install(["libegl1", "libegl-mesa0", "libgl1-mesa-dri"], "render the simulated camera")
+
+
+def _install(packages: list[str], purpose: str) -> None:
+    """Installs as root; anyone else is told the command, since sudo is theirs to grant."""
+    if not packages:
+        return
+    command = ["apt-get", "install", "-y", *packages]
+    if os.geteuid() == 0 and shutil.which("apt-get"):
+        print(f"Installing {', '.join(packages)}, to {purpose}", file=sys.stderr)
+        subprocess.run(["apt-get", "update", "-qq"], stdout=sys.stderr, check=False)
+        if subprocess.run(command, stdout=sys.stderr, check=False).returncode == 0:
+            return
+    raise UsageError(f"packages are missing that {purpose}. Run: sudo {' '.join(command)}")
