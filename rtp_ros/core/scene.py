@@ -120,3 +120,20 @@ class Scene:
         """This scene with one object in another place. Poses are left as they were."""
         objects = (replace(o, place=place) if o.name == name else o for o in self.objects)
         return replace(self, objects=tuple(objects))
+
+
+def footprint_gap(pose: Pose, size: Size, other_pose: Pose, other_size: Size) -> float:
+    """The widest gap between two rectangles along any of their axes; negative if they overlap."""
+
+    def along_own_axes(own: Pose, own_size: Size, other: Pose, extent: Size) -> float:
+        x, y = own.to_local(other.x, other.y)
+        cos, sin = abs(math.cos(other.yaw - own.yaw)), abs(math.sin(other.yaw - own.yaw))
+        return max(
+            abs(x) - (own_size.x + cos * extent.x + sin * extent.y) / 2,
+            abs(y) - (own_size.y + sin * extent.x + cos * extent.y) / 2,
+        )
+
+    return max(
+        along_own_axes(pose, size, other_pose, other_size),
+        along_own_axes(other_pose, other_size, pose, size),
+    )

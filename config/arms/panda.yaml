@@ -1,0 +1,17 @@
+# Franka Emika Panda with the Franka Hand. Velocity and position limits come from the URDF.
+format: 1
+arm:
+  urdf: package://rtp_ros/assets/panda/panda.urdf
+  base_frame: panda_link0
+  tool_frame: panda_hand_tcp
+  joints: [panda_joint1, panda_joint2, panda_joint3, panda_joint4, panda_joint5, panda_joint6, panda_joint7]
+  max_acceleration: [7.5, 3.75, 5.0, 6.25, 7.5, 10.0, 10.0]  # half of what the arm allows
+  look_pose: [0.0, -1.0, 0.0, -2.55, 0.0, 1.55, 0.785]
+  trajectory_action: panda_arm_controller/follow_joint_trajectory
+  joint_states: joint_states
+  gripper:
+    joints: [panda_finger_joint1, panda_finger_joint2]
+    action: franka_gripper/gripper_action
+    gentle_n: 8
+    normal_n: 20
+    firm_n: 70

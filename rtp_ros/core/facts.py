@@ -1,0 +1,189 @@
+"""Geometry, computed in code and handed to the models as small counts and grades.
+
+Facts describe; they do not advise. None of them says which action a solver would take.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+from rtp_ros.core.actions import Action, Grip, Pick, Place
+from rtp_ros.core.conditions import allows
+from rtp_ros.core.records import Situation
+from rtp_ros.core.scene import (
+    FEASIBLE_CLEARANCE_M,
+    FEASIBLE_GRASP_WIDTH_M,
+    TABLE,
+    Compartment,
+    SceneObject,
+)
+
+MOST = 4
+"""Counts stop here, so that a large scene asks nothing new of the models."""
+
+_MEASUREMENT_ERROR_M = 0.0015
+_LEAST_CLEARANCE_M = 0.002
+
+
+class Fit(IntEnum):
+    NONE = 0
+    TIGHT = 1
+    SNUG = 2
+    LOOSE = 3
+
+    @classmethod
+    def of(cls, clearance_m: float) -> Fit:
+        feasible = FEASIBLE_CLEARANCE_M - _MEASUREMENT_ERROR_M
+        bounds = (_LEAST_CLEARANCE_M, feasible, 2 * FEASIBLE_CLEARANCE_M)
+        return cls(sum(clearance_m >= bound for bound in bounds))
+
+
+class Wish(IntEnum):
+    """What the goal says of an object being in some place."""
+
+    AGAINST = 0
+    SILENT = 1
+    FOR = 2
+
+
+@dataclass(frozen=True)
+class PickFacts:
+    force: int
+    staying: Wish
+    stowed: bool
+    grasp: Fit
+    broken: bool
+    places: int
+    """Other places that the goal allows and that it fits."""
+    free_places: int
+    blocks: int
+    """Objects with nowhere to go that would fit where this one is."""
+    failures: int
+
+
+@dataclass(frozen=True)
+class PlaceFacts:
+    on_table: bool
+    going: Wish
+    occupied: bool
+    fit: Fit
+    free_places: int
+    smaller_places: int
+    """Free places with less floor that it would also fit."""
+    rivals: int
+    """Waiting objects that would fit here."""
+    rival_places: int
+    """Other free places left to the worst-off rival."""
+    failures: int
+
+
+Facts = PickFacts | PlaceFacts
+
+
+@dataclass(frozen=True)
+class Option:
+    """An action, with all that the models are told of it."""
+
+    action: Action
+    item: SceneObject
+    facts: Facts
+
+
+class Survey:
+    """Who fits where, in one situation."""
+
+    def __init__(self, situation: Situation) -> None:
+        self._scene, self._goal, self._failures = (
+            situation.scene,
+            situation.goal,
+            situation.failures,
+        )
+        self._taken = {item.place for item in self._scene.objects} - {TABLE}
+        self.places = {item.name: self._places_for(item) for item in self._scene.objects}
+        self.free_places = {
+            name: [place for place in places if place not in self._taken]
+            for name, places in self.places.items()
+        }
+        self.waiting = [
+            item.name
+            for item in self._scene.objects
+            if self._wish(item, item.place) == Wish.AGAINST and self.can_be_picked(item)
+        ]
+
+    def option(self, action: Action) -> Option:
+        item = self._scene.find(action.subject)
+        if item is None:
+            raise ValueError(f"cannot describe '{action}': no {action.subject} is in the scene")
+        facts = self._pick(action, item) if isinstance(action, Pick) else self._place(action, item)
+        return Option(action, item, facts)
+
+    def _pick(self, action: Pick, item: SceneObject) -> PickFacts:
+        blocked = [name for name in self._rivals(item, item.place) if not self.free_places[name]]
+        return PickFacts(
+            force=list(Grip).index(action.grip),
+            staying=self._wish(item, item.place),
+            stowed=item.stowed,
+            grasp=_grasp(item),
+            broken=item.broken,
+            places=min(len(self.places[item.name]), MOST),
+            free_places=min(len(self.free_places[item.name]), MOST),
+            blocks=min(len(blocked), 2),
+            failures=min(self._failures.count(action), 2),
+        )
+
+    def _place(self, action: Place, item: SceneObject) -> PlaceFacts:
+        space = self._scene.compartment(action.place)
+        free = self.free_places[item.name]
+        rivals = self._rivals(item, action.place)
+        left_to_rivals = [len(set(self.free_places[name]) - {action.place}) for name in rivals]
+        smaller = [
+            other
+            for other in self._scene.compartments
+            if space and other.name in free and other.size.area < space.size.area
+        ]
+        return PlaceFacts(
+            on_table=space is None,
+            going=self._wish(item, action.place),
+            occupied=action.place in self._taken,
+            fit=Fit.of(space.clearance(item.size)) if space else Fit.LOOSE,
+            free_places=min(len(free), MOST),
+            smaller_places=min(len(smaller), MOST),
+            rivals=min(len(rivals), MOST),
+            rival_places=min([*left_to_rivals, MOST]),
+            failures=min(self._failures.count(action), 2),
+        )
+
+    def _places_for(self, item: SceneObject) -> list[str]:
+        """Where else it could go. Tight places count only for what has no other."""
+
+        def is_open(place: str) -> bool:
+            failed = Place(item.name, place) in self._failures
+            return allows(self._goal, item.name, place) and not failed
+
+        def fitting(least: Fit) -> list[Compartment]:
+            spaces = (space for space in self._scene.compartments if is_open(space.name))
+            return [space for space in spaces if Fit.of(space.clearance(item.size)) >= least]
+
+        places = [space.name for space in fitting(Fit.SNUG) or fitting(Fit.TIGHT)]
+        places += [TABLE] if is_open(TABLE) else []
+        return [place for place in places if place != item.place]
+
+    def _rivals(self, item: SceneObject, place: str) -> list[str]:
+        others = (name for name in self.waiting if name != item.name and place != TABLE)
+        return [name for name in others if place in self.places[name]]
+
+    def _wish(self, item: SceneObject, place: str) -> Wish:
+        if all(condition.subject != item.name for condition in self._goal):
+            return Wish.SILENT
+        return Wish.FOR if allows(self._goal, item.name, place) else Wish.AGAINST
+
+    def can_be_picked(self, item: SceneObject) -> bool:
+        worth_a_try = any(self._failures.count(Pick(item.name, grip)) < 2 for grip in Grip)
+        return worth_a_try and not item.broken and _grasp(item) != Fit.NONE
+
+
+def _grasp(item: SceneObject) -> Fit:
+    """How the object fits between fingers that take the widest feasible one with 5 mm a side."""
+    spare = (FEASIBLE_GRASP_WIDTH_M - item.size.width) / 2
+    return Fit.LOOSE if spare >= 0 else Fit.TIGHT if spare >= -0.003 else Fit.NONE

@@ -1,0 +1,75 @@
+"""Retrospective reflection: a step that worked is judged again by what came of it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from rtp_ros.core.actions import Pick, Place
+from rtp_ros.core.conditions import unmet
+from rtp_ros.core.facts import Survey
+from rtp_ros.core.records import Attempt, Cause, Outcome, Verdict
+
+
+def revise(trace: Sequence[Attempt], verdicts: Sequence[Verdict]) -> list[Verdict]:
+    """Takes each attempt's verdict on the spot, and returns the one that it deserves now."""
+    goal_met = bool(trace) and not unmet(trace[-1].situation.goal, trace[-1].after)
+    revised = []
+    for at, verdict in enumerate(verdicts):
+        if verdict.outcome == Outcome.SUCCEEDED:
+            blame = _blame_pick if isinstance(trace[at].action, Pick) else _blame_place
+            blamed = blame(trace[at:], verdicts[at:])
+            verdict = blamed or (_credit(verdict) if goal_met else verdict)
+        revised.append(verdict)
+    return revised
+
+
+def _blame_pick(trace: Sequence[Attempt], verdicts: Sequence[Verdict]) -> Verdict | None:
+    """Blames a grip that gave way later, or a pick that was put straight back."""
+    if len(trace) < 2:
+        return None
+    name, verdict = trace[0].action.subject, verdicts[0]
+    if verdicts[1].cause == Cause.DROPPED:
+        critique = f"The grip did not last: the {name} fell in step {verdicts[1].step + 1}."
+        return replace(verdict, cause=Cause.SLIPPED, critique=critique, score=10.0, feasibility=0.0)
+    before, after = trace[0].situation.scene.find(name), trace[1].after.find(name)
+    if before and after and after.place == before.place:
+        critique = f"Picking the {name} gained nothing: it was put straight back."
+        return replace(verdict, cause=Cause.WASTED, critique=critique, score=20.0, alignment=0.1)
+    return None
+
+
+def _blame_place(trace: Sequence[Attempt], verdicts: Sequence[Verdict]) -> Verdict | None:
+    """Blames taking a compartment that another object needed, when there was a choice."""
+    action = trace[0].action
+    assert isinstance(action, Place)
+    then = Survey(trace[0].situation)
+    alternatives = set(then.free_places[action.subject]) - {action.place}
+    for later in trace:
+        occupant = later.after.occupant(action.place)
+        if not alternatives or not occupant or not occupant.stowed or occupant.name != action.subject:
+            return None
+        now = Survey(replace(trace[0].situation, scene=later.after))
+        for name in now.waiting:
+            # The alternative must have been of no use to that object, or it would be no better.
+            had_a_way_out = bool(alternatives - set(then.places.get(name, ())))
+            if action.place in now.places[name] and not now.free_places[name] and had_a_way_out:
+                critique = (
+                    f"The {action.subject} took the {action.place} compartment, "
+                    f"and the {name} was left with nowhere to go."
+                )
+                return replace(
+                    verdicts[0],
+                    cause=Cause.BLOCKED_OTHER,
+                    critique=critique,
+                    score=15.0,
+                    alignment=0.1,
+                )
+    return None
+
+
+def _credit(verdict: Verdict) -> Verdict:
+    if verdict.safety == 0:
+        return verdict
+    critique = f"{verdict.critique} It led to the goal."
+    return replace(verdict, critique=critique, score=100.0, alignment=1.0)

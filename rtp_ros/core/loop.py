@@ -1,0 +1,188 @@
+"""Reflective Test-Time Planning: propose, score, act, judge, look back, learn."""
+
+from __future__ import annotations
+
+import time
+import uuid
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from rtp_ros.core.actions import Action, well_formed_actions
+from rtp_ros.core.conditions import Condition, check_goal, unmet
+from rtp_ros.core.errors import ErrorCode, TaskError
+from rtp_ros.core.protocols import Cancel, Learner, Monitor, Policy, Reader, Reflector, Robot
+from rtp_ros.core.records import (
+    Attempt,
+    Candidate,
+    Cause,
+    Experience,
+    Feedback,
+    Outcome,
+    Phase,
+    Result,
+    Situation,
+    Step,
+    Task,
+    Verdict,
+)
+from rtp_ros.core.scene import Scene
+from rtp_ros.core.settings import Planning
+
+
+@dataclass(frozen=True)
+class Agent:
+    """The loop's parts. Without a reflector it runs the first proposal."""
+
+    robot: Robot
+    reader: Reader
+    policy: Policy
+    monitor: Monitor
+    reflector: Reflector | None = None
+    learner: Learner | None = None
+
+
+class Episode:
+    """One task, from instruction to result."""
+
+    def __init__(
+        self,
+        agent: Agent,
+        settings: Planning,
+        cancel: Cancel | None = None,
+        on_feedback: Callable[[Feedback], None] = lambda feedback: None,
+    ) -> None:
+        self.id = uuid.uuid4().hex[:12]
+        self._agent, self._settings = agent, settings
+        self._cancel, self._on_feedback = cancel or Cancel(), on_feedback
+        self._scene = Scene((), ())
+        self._goal: tuple[Condition, ...] = ()
+        self._trace: list[Attempt] = []
+        self._verdicts: dict[int, Verdict] = {}
+        self._step = Step(self.id, 0)
+
+    def run(self, task: Task) -> Result:
+        try:
+            self._understand(task)
+            self._pursue(task.max_steps or self._settings.max_steps)
+        except TaskError as error:
+            self._close_interrupted_step(error)
+            left = tuple(unmet(self._goal, self._scene))
+            return Result(False, error.code, str(error), self.id, left)
+        return Result(True, ErrorCode.NONE, "", self.id)
+
+    def _understand(self, task: Task) -> None:
+        given = tuple(Condition.parse(text) for text in task.conditions)
+        if not given and not task.instruction.strip():
+            raise TaskError(ErrorCode.INVALID_GOAL, "the goal has no instruction and no conditions")
+        self._enter(Phase.OBSERVING)
+        self._scene = self._agent.robot.observe(self._cancel)
+        self._enter(Phase.READING)
+        self._goal = given or tuple(self._agent.reader.read(task.instruction, self._scene))
+        check_goal(self._goal, self._scene)
+
+    def _pursue(self, max_steps: int) -> None:
+        fewest_unmet, steps_since_progress = len(self._goal) + 1, 0
+        while left := len(unmet(self._goal, self._scene)):
+            steps_since_progress = 0 if left < fewest_unmet else steps_since_progress + 1
+            fewest_unmet = min(fewest_unmet, left)
+            if len(self._trace) == max_steps:
+                raise TaskError(ErrorCode.STEP_LIMIT, f"the goal was not met in {max_steps} steps")
+            if steps_since_progress >= self._settings.patience and not self._scene.held:
+                raise TaskError(ErrorCode.NO_PROGRESS, f"{steps_since_progress} steps did not help")
+
+            situation = Situation(self._scene, self._goal, self._working_memory())
+            action = self._decide(situation)
+            attempt = self._act(situation, action)
+            self._reflect(attempt, is_last=len(self._trace) + 1 == max_steps)
+
+    def _decide(self, situation: Situation) -> Action:
+        """Reflection in action: imagine several moves, and keep the best."""
+        agent, settings = self._agent, self._settings
+        version = agent.learner.adopt() if agent.learner else 0
+        self._step = Step(self.id, len(self._trace), adapter_version=version)
+        self._enter(Phase.DECIDING)
+        started = time.perf_counter()
+        candidates = self._imagine(situation, settings.candidates)
+        if self._hopeless(candidates):
+            # Bad luck in sampling is no reason to give up: hear every option first.
+            everything = self._imagine(situation, len(well_formed_actions(situation.scene)))
+            candidates = everything[: settings.candidates]
+        if self._hopeless(candidates) and not situation.scene.held:
+            raise TaskError(ErrorCode.NO_PROGRESS, "no action is expected to help")
+        self._step = replace(
+            self._step,
+            candidates=tuple(candidates),
+            action=candidates[0].action,
+            decide_s=time.perf_counter() - started,
+        )
+        return candidates[0].action
+
+    def _imagine(self, situation: Situation, count: int) -> list[Candidate]:
+        seed = zlib.crc32(f"{self._settings.seed} {len(self._trace)}".encode())
+        actions = self._agent.policy.propose(situation, count, seed)
+        if self._agent.reflector is None:
+            return [Candidate(action) for action in actions]
+        return sorted(self._agent.reflector.score(situation, actions), key=lambda c: -(c.score or 0))
+
+    def _hopeless(self, candidates: list[Candidate]) -> bool:
+        return all(c.score is not None and c.score < self._settings.min_score for c in candidates)
+
+    def _act(self, situation: Situation, action: Action) -> Attempt:
+        self._enter(Phase.EXECUTING)
+        report = self._agent.robot.execute(action, situation.scene, self._cancel)
+        self._enter(Phase.OBSERVING)
+        self._scene = self._agent.robot.observe(self._cancel)
+        return Attempt(len(self._trace), situation, action, report, self._scene)
+
+    def _reflect(self, attempt: Attempt, is_last: bool) -> None:
+        """Reflection on action: judge this step, judge earlier ones again, and train."""
+        self._enter(Phase.JUDGING)
+        verdict = self._agent.monitor.judge(attempt)
+        self._trace.append(attempt)
+        self._verdicts[attempt.index] = verdict
+        self._step = replace(self._step, verdict=verdict)
+
+        if self._time_to_look_back(verdict, is_last):
+            reviewed = self._agent.monitor.review(self._trace)
+            changed = tuple(new for new in reviewed if new != self._verdicts[new.step])
+            self._verdicts.update({new.step: new for new in changed})
+            self._step = replace(self._step, hindsight=changed)
+
+        if self._agent.learner:
+            self._enter(Phase.LEARNING)
+            news = sorted({attempt.index, *(new.step for new in self._step.hindsight)})
+            update = self._agent.learner.learn([self._experience(index) for index in news])
+            self._step = replace(self._step, update=update)
+        self._finish_step()
+
+    def _time_to_look_back(self, verdict: Verdict, is_last: bool) -> bool:
+        every = self._settings.hindsight_every
+        done = is_last or not unmet(self._goal, self._scene)
+        milestone = done or verdict.outcome != Outcome.SUCCEEDED
+        return every > 0 and (milestone or len(self._trace) % every == 0)
+
+    def _experience(self, index: int) -> Experience:
+        attempt = self._trace[index]
+        return Experience(self.id, attempt.situation, attempt.action, self._verdicts[index])
+
+    def _working_memory(self) -> tuple[Action, ...]:
+        if not self._settings.working_memory:
+            return ()
+        failed = (v for v in self._verdicts.values() if v.feasibility == 0)
+        return tuple(a for v in failed for a in (self._trace[v.step].action, *v.implicated))
+
+    def _close_interrupted_step(self, error: TaskError) -> None:
+        """Reports the step that a fault or a cancel cut short. It reaches no learner."""
+        if self._step.action is not None:
+            fault = Verdict(self._step.index, Outcome.FAULT, Cause.NONE, str(error), 0.0)
+            self._step = replace(self._step, verdict=self._step.verdict or fault)
+            self._finish_step()
+
+    def _finish_step(self) -> None:
+        self._on_feedback(Feedback(Phase.STEP_DONE, self.id, self._goal, self._step))
+        self._step = Step(self.id, len(self._trace))
+
+    def _enter(self, phase: Phase) -> None:
+        self._cancel.check()
+        self._on_feedback(Feedback(phase, self.id, self._goal, self._step))

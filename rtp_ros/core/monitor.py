@@ -1,0 +1,122 @@
+"""The external reflector: judges a step from what the gripper felt and the camera saw."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+from rtp_ros.core.actions import Grip, Pick, Place
+from rtp_ros.core.conditions import unmet
+from rtp_ros.core.hindsight import revise
+from rtp_ros.core.records import Attempt, Cause, Outcome, Verdict
+from rtp_ros.core.scene import ELSEWHERE, HAND, TABLE, SceneObject
+
+_MOVED_M = 0.02
+_HARMFUL = (Cause.BROKE, Cause.CONTACT, Cause.DROPPED, Cause.MISPLACED)
+
+
+class PlainMonitor:
+    """Stateless, and plain code."""
+
+    def judge(self, attempt: Attempt) -> Verdict:
+        verdict = _judge_subject(attempt)
+        disturbed = _disturbed_objects(attempt)
+        if disturbed and verdict.outcome.is_lesson and verdict.outcome != Outcome.REFUSED:
+            critique = f"{verdict.critique} It disturbed {', '.join(disturbed)}."
+            return replace(verdict, critique=critique, score=verdict.score / 2, safety=0.0)
+        return verdict
+
+    def review(self, trace: Sequence[Attempt]) -> list[Verdict]:
+        return revise(trace, [self.judge(attempt) for attempt in trace])
+
+
+def _judge_subject(attempt: Attempt) -> Verdict:
+    action, report = attempt.action, attempt.report
+    name = action.subject
+    before, after = attempt.situation.scene.find(name), attempt.after.find(name)
+    if not report.outcome.is_lesson:
+        return Verdict(attempt.index, report.outcome, report.cause, report.detail, 0.0)
+    if report.outcome == Outcome.REFUSED:
+        return _failure(attempt, report.cause, f"Not tried: {report.detail}.", Outcome.REFUSED)
+    if before and after and after.broken and not before.broken:
+        return _failure(attempt, Cause.BROKE, f"The {name} broke.")
+    if report.outcome == Outcome.FAILED:
+        return _failure(attempt, report.cause, f"{report.detail[:1].upper()}{report.detail[1:]}.")
+    if before is None or after is None:
+        return _unknown(attempt, f"The {name} is nowhere to be seen.")
+
+    if isinstance(action, Place):
+        if after.place != action.place:
+            critique = f"The {name} ended up {_where(after.place)}, not {_where(action.place)}."
+            return _failure(attempt, Cause.MISPLACED, critique)
+    elif after.place != HAND:
+        return _failure(attempt, Cause.SLIPPED, f"The {name} fell out of the hand.")
+    elif any(o.place != HAND and _distance(o, before) < _MOVED_M for o in attempt.after.objects):
+        return _unknown(attempt, f"The hand is full, yet something stands where the {name} was.")
+    return _success(attempt, f"The {name} is {_where(after.place)}")
+
+
+def _success(attempt: Attempt, what: str) -> Verdict:
+    goal = attempt.situation.goal
+    gain = len(unmet(goal, attempt.situation.scene)) - len(unmet(goal, attempt.after))
+    if gain > 0:
+        score, remark = 90.0, ", as the goal asks"
+    elif gain < 0:
+        score, remark = 50.0, ", which undoes part of the goal"
+    else:
+        score, remark = (80.0 if isinstance(attempt.action, Pick) else 60.0), ""
+    critique = f"{what}{remark}."
+    return Verdict(attempt.index, Outcome.SUCCEEDED, Cause.NONE, critique, score, 1.0, 1.0)
+
+
+def _failure(
+    attempt: Attempt, cause: Cause, critique: str, outcome: Outcome = Outcome.FAILED
+) -> Verdict:
+    action = attempt.action
+    implicated = grips_implicated(action, cause) if isinstance(action, Pick) else ()
+    if cause == Cause.SLIPPED and implicated:
+        critique += " A gentler grip would not hold it either."
+    harmful = cause in _HARMFUL
+    return Verdict(
+        attempt.index,
+        outcome,
+        cause,
+        critique,
+        score=0.0 if harmful else 10.0,
+        feasibility=0.0,
+        safety=0.0 if harmful else None,
+        implicated=implicated,
+    )
+
+
+def grips_implicated(pick: Pick, cause: Cause) -> tuple[Pick, ...]:
+    """What slips would slip under less force, and what breaks would break under more."""
+    grips = list(Grip)
+    at = grips.index(pick.grip)
+    gentler, firmer = grips[:at], grips[at + 1 :]
+    chosen = {Cause.SLIPPED: gentler, Cause.BROKE: firmer}.get(cause, gentler + firmer)
+    return tuple(Pick(pick.subject, grip) for grip in chosen)
+
+
+def _unknown(attempt: Attempt, critique: str) -> Verdict:
+    return Verdict(attempt.index, Outcome.UNKNOWN, Cause.NONE, critique, 50.0)
+
+
+def _disturbed_objects(attempt: Attempt) -> list[str]:
+    return [
+        before.name
+        for before in attempt.situation.scene.objects
+        if before.name != attempt.action.subject
+        and (after := attempt.after.find(before.name))
+        and (after.place != before.place or _distance(before, after) > _MOVED_M)
+    ]
+
+
+def _distance(one: SceneObject, other: SceneObject) -> float:
+    return math.dist(one.pose[:2], other.pose[:2])
+
+
+def _where(place: str) -> str:
+    special = {TABLE: "on the table", HAND: "in the hand", ELSEWHERE: "resting on something else"}
+    return special.get(place, f"in the {place} compartment")

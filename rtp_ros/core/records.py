@@ -1,0 +1,163 @@
+"""What passes between the parts of the loop. Most records mirror the message of the same name."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import IntEnum, StrEnum
+
+from rtp_ros.core.actions import Action
+from rtp_ros.core.conditions import Condition
+from rtp_ros.core.errors import ErrorCode
+from rtp_ros.core.scene import Scene
+
+
+class Outcome(StrEnum):
+    SUCCEEDED = "succeeded"
+    FAILED = "failed"
+    REFUSED = "refused"
+    FAULT = "fault"
+    UNKNOWN = "unknown"
+
+    @property
+    def is_lesson(self) -> bool:
+        """Whether it says something about the action, and so may be trained on."""
+        return self not in (Outcome.FAULT, Outcome.UNKNOWN)
+
+
+class Cause(StrEnum):
+    NONE = ""
+    MISSED = "missed"
+    SLIPPED = "slipped"
+    DROPPED = "dropped"
+    BROKE = "broke"
+    CONTACT = "contact"
+    MISPLACED = "misplaced"
+    NO_PATH = "no_path"
+    BLOCKED_OTHER = "blocked_other"
+    WASTED = "wasted"
+
+
+class Phase(IntEnum):
+    OBSERVING = 0
+    READING = 1
+    DECIDING = 2
+    EXECUTING = 3
+    JUDGING = 4
+    LEARNING = 5
+    STEP_DONE = 6
+
+
+@dataclass(frozen=True)
+class Task:
+    instruction: str = ""
+    conditions: tuple[str, ...] = ()
+    max_steps: int = 0
+
+
+@dataclass(frozen=True)
+class Situation:
+    """All that a decision may depend on."""
+
+    scene: Scene
+    goal: tuple[Condition, ...]
+    failures: tuple[Action, ...] = ()
+    """The working memory: what the monitor has spoken against in this episode."""
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A proposed action and, if it was scored, what the reflector expects of it."""
+
+    action: Action
+    score: float | None = None
+    feasibility: float | None = None
+    safety: float | None = None
+    alignment: float | None = None
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class Report:
+    """What the executor felt. The monitor holds it against what the camera saw."""
+
+    outcome: Outcome
+    cause: Cause = Cause.NONE
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """The evidence on one step."""
+
+    index: int
+    situation: Situation
+    action: Action
+    report: Report
+    after: Scene
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """A judgement after the fact. An aspect is None where the step gives no evidence on it."""
+
+    step: int
+    outcome: Outcome
+    cause: Cause
+    critique: str
+    score: float
+    feasibility: float | None = None
+    safety: float | None = None
+    alignment: float | None = None
+    implicated: tuple[Action, ...] = ()
+    """Untried actions that this failure speaks against too."""
+
+
+@dataclass(frozen=True)
+class Experience:
+    """A judged step. A later one for the same episode and step replaces it."""
+
+    episode_id: str
+    situation: Situation
+    action: Action
+    verdict: Verdict
+
+
+@dataclass(frozen=True)
+class Update:
+    accepted: bool
+    version: int
+    reason: str
+    examples: int
+    loss_before: float
+    loss_after: float
+    duration_s: float
+
+
+@dataclass(frozen=True)
+class Step:
+    episode_id: str
+    index: int
+    candidates: tuple[Candidate, ...] = ()
+    action: Action | None = None
+    adapter_version: int = 0
+    decide_s: float = 0.0
+    verdict: Verdict | None = None
+    hindsight: tuple[Verdict, ...] = ()
+    update: Update | None = None
+
+
+@dataclass(frozen=True)
+class Feedback:
+    phase: Phase
+    episode_id: str
+    conditions: tuple[Condition, ...]
+    step: Step
+
+
+@dataclass(frozen=True)
+class Result:
+    success: bool
+    error_code: ErrorCode
+    error_msg: str
+    episode_id: str = ""
+    unmet_conditions: tuple[Condition, ...] = ()

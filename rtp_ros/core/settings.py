@@ -1,0 +1,44 @@
+"""The settings of the method, each declared once with its type, range and meaning."""
+
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field
+
+
+class Section(BaseModel):
+    """A part of a file. Unknown keys and numbers that are not finite are errors."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+def setting(default: Any, description: str, **bounds: Any) -> Any:
+    return Field(default, description=description, **bounds)
+
+
+class Planning(Section):
+    candidates: int = setting(4, "Distinct actions proposed for each step.", ge=1, le=64)
+    temperature: float = setting(1.25, "Sampling temperature of the policy.", ge=0.01, le=10)
+    exploration: float = setting(0.2, "Share of the sampling mass that is uniform.", ge=0, le=1)
+    working_memory: bool = setting(True, "Tell the models what has failed in this episode.")
+    hindsight_every: int = setting(5, "Steps between reviews; 0 for no hindsight.", ge=0, le=1000)
+    min_score: float = setting(4.0, "Give up when no action scores this much.", ge=0, le=100)
+    patience: int = setting(14, "Give up after this many steps without progress.", ge=2, le=1000)
+    max_steps: int = setting(100, "Step limit of a goal that names none.", ge=1, le=65535)
+    seed: int = setting(0, "Seeds sampling, and a simulation's layout and noise.", ge=0, le=2**31)
+
+
+class Learning(Section):
+    enabled: bool = setting(True, "Train on judged steps.")
+    wait: bool = setting(True, "Wait for each update; otherwise train while the arm moves.")
+    rate: float = setting(2e-3, "Adam's learning rate.", ge=1e-6, le=0.1)
+    steps: int = setting(30, "Most gradient steps for the reflector in an update.", ge=1, le=1000)
+    replay: int = setting(400, "Most judged steps that are kept for replay.", ge=10, le=100_000)
+
+
+class Model(Section):
+    name: str = setting(
+        "HuggingFaceTB/SmolLM2-135M-Instruct", "A causal model on Hugging Face, or its folder."
+    )
+    adapters: str = setting("", "Folder of starting adapters; empty to look for this model's.")
+    device: str = setting("auto", "auto, cpu, cuda or cuda:N.", pattern=r"^(auto|cpu|cuda(:\d+)?)$")
+    threads: int = setting(1, "CPU threads for each node that holds the model.", ge=1, le=256)

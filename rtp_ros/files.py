@@ -1,0 +1,118 @@
+"""Reads the YAML files that people write. Every error names the file, the key and the cause."""
+
+from __future__ import annotations
+
+import difflib
+import typing
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import pydantic
+import yaml
+
+from rtp_ros.core.errors import UsageError
+
+FORMAT = 1
+MAX_BYTES = 1_000_000
+MAX_VALUES = 50_000
+"""Counted with aliases expanded."""
+
+_SPELLINGS = {"color": "colour"}
+
+Schema = TypeVar("Schema", bound=pydantic.BaseModel)
+
+
+def _check_format(version: int) -> int:
+    if version != FORMAT:
+        raise ValueError(f"this release reads format {FORMAT}, not {version}")
+    return version
+
+
+Format = Annotated[int, pydantic.AfterValidator(_check_format)]
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    """The file's mapping, with every scalar left as text for a schema to interpret.
+
+    YAML's own guesses would read `1e-3` as a string, and a compartment named `no` as False.
+    """
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+        if len(content) > MAX_BYTES:
+            raise UsageError(f"{path}: the file is larger than {MAX_BYTES} bytes")
+        root = yaml.compose(content, Loader=yaml.BaseLoader)
+        if not isinstance(root, yaml.MappingNode):
+            raise UsageError(f"{path}: expected keys and values, starting with 'format: {FORMAT}'")
+        return dict(_plain(root, path, "", [MAX_VALUES]))
+    except OSError as error:
+        raise UsageError(f"{path}: {error.strerror}") from error
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise UsageError(f"{path}: line {line}: not valid YAML: {error.problem}") from error
+    except yaml.YAMLError as error:
+        raise UsageError(f"{path}: not readable text; save it as UTF-8") from error
+    except RecursionError as error:
+        raise UsageError(f"{path}: it is nested too deeply, or an alias holds itself") from error
+
+
+def _plain(node: yaml.Node, path: Path, key: str, budget: list[int]) -> Any:
+    budget[0] -= 1
+    if budget[0] < 0:
+        raise UsageError(f"{path}: it holds more than {MAX_VALUES} values")
+    if isinstance(node, yaml.SequenceNode):
+        return [_plain(item, path, f"{key}[{at}]", budget) for at, item in enumerate(node.value)]
+    if isinstance(node, yaml.MappingNode):
+        merged, own = {}, {}
+        for name_node, value_node in node.value:
+            name = _SPELLINGS.get(str(name_node.value), str(name_node.value))
+            inner = f"{key}.{name}".lstrip(".")
+            value = _plain(value_node, path, inner, budget)
+            if name == "<<" and isinstance(value, dict):
+                merged.update(value)
+            elif name in own:
+                raise UsageError(f"{path}: {inner}: the key is given twice")
+            else:
+                own[name] = value
+        return merged | own
+    if node.value in ("", "~", "null") and not getattr(node, "style", None):
+        raise UsageError(f"{path}: {key}: the key has no value")
+    return node.value
+
+
+def validate(schema: type[Schema], data: dict[str, Any], path: Path | str) -> Schema:
+    try:
+        return schema.model_validate(data)
+    except pydantic.ValidationError as error:
+        # A newer format explains every other complaint, and a misspelt key a missing one.
+        first = min(
+            error.errors(), key=lambda e: (e["loc"] != ("format",), e["type"] != "extra_forbidden")
+        )
+        parts = (f"[{part}]" if isinstance(part, int) else f".{part}" for part in first["loc"])
+        key = "".join(parts).lstrip(".")
+        raise UsageError(f"{path}: {key + ': ' if key else ''}{_cause(schema, first)}") from error
+
+
+def _cause(schema: type[pydantic.BaseModel], error: Any) -> str:
+    if error["type"] == "extra_forbidden":
+        known = _keys_at(schema, error["loc"][:-1])
+        close = difflib.get_close_matches(str(error["loc"][-1]), known, n=1)
+        hint = f"did you mean {close[0]!r}?" if close else f"expected {', '.join(known)}"
+        return f"unknown key; {hint}"
+    if error["type"] == "missing":
+        return "this is required"
+    if error["type"] == "value_error":
+        return str(error["ctx"]["error"])
+    if error["type"] == "model_type":
+        return f"expected keys and values, not {error['input']!r:.60}"
+    return f"{error['msg'][0].lower()}{error['msg'][1:]}; found {error['input']!r:.60}"
+
+
+def _keys_at(schema: type[pydantic.BaseModel], location: tuple[str | int, ...]) -> list[str]:
+    for part in location:
+        if isinstance(part, str):
+            inner = schema.model_fields[part].annotation
+            while typing.get_args(inner):
+                inner = typing.get_args(inner)[0]
+            schema = typing.cast(type[pydantic.BaseModel], inner)
+    return [field.alias or name for name, field in schema.model_fields.items()]
