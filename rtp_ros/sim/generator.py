@@ -1,0 +1,56 @@
+"""Seeded cupboard worlds, in which every object can be stowed but few orders of filling work."""
+
+from __future__ import annotations
+
+import random
+
+from rtp_ros.core.scene import BOX, COLOURS, CYLINDER, FEASIBLE_CLEARANCE_M
+from rtp_ros.sim.world import World, build_world
+from rtp_ros.sim.world_file import CompartmentEntry, CupboardEntry, ObjectEntry, WorldFile
+
+REPORTING_SEEDS = range(1000)
+TUNING_SEEDS = range(1000, 100_000)
+PRETRAINING_SEEDS = range(1_000_000, 2**31)
+
+COMPARTMENT_NAMES = (
+    "alpha", "bravo", "charlie", "delta", "echo", "foxtrot", "golf", "hotel",
+)  # fmt: skip
+_WIDTHS_M = (0.026, 0.066)
+_LONGEST_M = 0.135
+
+
+def cupboard_world(seed: int) -> World:
+    """Six to eight compartments, and as many objects. Each object has a compartment made for it."""
+    rng = random.Random(f"cupboard {seed}")
+    objects = graded_objects(rng, rng.randint(6, 8))
+    return build_world(fitted_world(rng, objects), seed)
+
+
+def graded_objects(rng: random.Random, count: int) -> list[ObjectEntry]:
+    """Objects that grow in both directions, so a small one can take a larger one's only place."""
+    narrowest, widest = _WIDTHS_M
+    looks = rng.sample([(colour, shape) for colour in COLOURS for shape in (BOX, CYLINDER)], count)
+    looks.sort(key=lambda look: look[1] == BOX)
+    objects = []
+    for rank, (colour, shape) in enumerate(looks):
+        share = (rank + rng.uniform(0.3, 0.7)) / count
+        width = narrowest + share * (widest - narrowest)
+        length = width if shape == CYLINDER else narrowest + share * (_LONGEST_M - narrowest)
+        size = tuple(round(side, 3) for side in (width, length, rng.uniform(0.06, 0.10)))
+        mass = round(rng.uniform(0.05, 0.3), 2)
+        objects.append(ObjectEntry(colour=colour, shape=shape, size=size, mass=mass))
+    rng.shuffle(objects)
+    return objects
+
+
+def fitted_world(rng: random.Random, objects: list[ObjectEntry]) -> WorldFile:
+    def around(side: float) -> float:
+        return round(side + 2 * (FEASIBLE_CLEARANCE_M + rng.uniform(0.0005, 0.002)), 3)
+
+    names = rng.sample(COMPARTMENT_NAMES, len(objects))
+    compartments = [
+        CompartmentEntry(name=name, size=(around(item.size[0]), around(item.size[1]), 0.05))
+        for name, item in zip(names, objects, strict=True)
+    ]
+    compartments.sort(key=lambda compartment: compartment.name)
+    return WorldFile(format=1, cupboard=CupboardEntry(compartments=compartments), objects=objects)

@@ -1,0 +1,148 @@
+"""Finds a place for whatever a world file gives none."""
+
+from __future__ import annotations
+
+import math
+import random
+from collections.abc import Sequence
+
+from rtp_ros.core.scene import TABLE, Compartment, Pose, Size, footprint_gap
+from rtp_ros.sim.world_file import CupboardEntry, ObjectEntry
+from rtp_ros.workcell import MeasuredCompartment, Workcell
+
+_COMFORTABLE_CUPBOARD_M = (0.36, 0.46)
+_OBJECT_GAPS_M = (0.08, 0.06, 0.045, 0.03, 0.02)
+_TRIES = 400
+
+Spot = tuple[Pose, str]
+"""A pose, and the name of the place that it is in."""
+
+
+class LayoutError(ValueError):
+    """A world that is well formed, but cannot be built. The message starts with the key."""
+
+
+def lay_out_cupboard(cupboard: CupboardEntry) -> tuple[MeasuredCompartment, ...]:
+    """Packs the compartments in rows, in the way that keeps them easiest to reach."""
+    cell = Workcell()
+    sizes = [Size(*entry.size) for entry in cupboard.compartments]
+    packings = [
+        _pack(sizes, rows, long_along_x, 2 * cell.wall)
+        for rows in range(1, 7)
+        for long_along_x in (True, False)
+    ]
+    comfortable_x, comfortable_y = _COMFORTABLE_CUPBOARD_M
+    extent, poses = min(packings, key=lambda p: max(p[0].x / comfortable_x, p[0].y / comfortable_y))
+    by_default = (
+        max(0.46, 0.28 + extent.x / 2),
+        min(extent.y / 2 + 0.02, cell.table_y[1] - 0.03 - extent.y / 2),
+        0.0,
+    )
+    x, y, yaw = cupboard.at or by_default
+    centre = Pose(x, y, 0.0, yaw)
+    laid_out = []
+    for entry, size, pose in zip(cupboard.compartments, sizes, poses, strict=True):
+        at = Pose(*centre.to_base(pose.x - extent.x / 2, pose.y - extent.y / 2), 0, pose.yaw + yaw)
+        if not _on_table(at, size, cell):
+            key = "cupboard.at" if cupboard.at else "cupboard.compartments"
+            raise LayoutError(f"{key}: {entry.name!r} would stand {_off_table(cell)}")
+        laid_out.append(MeasuredCompartment(name=entry.name, size=size, at=(at.x, at.y, at.yaw)))
+    return tuple(laid_out)
+
+
+def _pack(
+    sizes: list[Size], row_count: int, long_along_x: bool, walls: float
+) -> tuple[Size, list[Pose]]:
+    along = [(s.length, s.width) if long_along_x else (s.width, s.length) for s in sizes]
+    order = sorted(range(len(sizes)), key=lambda index: -along[index][0])
+    per_row = math.ceil(len(sizes) / row_count)
+    poses, near_edge, widest = [Pose()] * len(sizes), 0.0, 0.0
+    for first in range(0, len(order), per_row):
+        row, filled = order[first : first + per_row], 0.0
+        depth = along[row[0]][0] + walls
+        for index in row:
+            x, y = along[index]
+            turn = 0.0 if sizes[index].x == x else math.pi / 2
+            poses[index] = Pose(near_edge + depth / 2, filled + (y + walls) / 2, 0.0, turn)
+            filled += y + walls
+        near_edge, widest = near_edge + depth, max(widest, filled)
+    return Size(near_edge, widest, 0.0), poses
+
+
+def lay_out_objects(
+    entries: Sequence[ObjectEntry], cell: Workcell, rng: random.Random
+) -> list[Spot]:
+    """Scatters objects within reach, as far apart as the table allows."""
+    sizes = [Size(*entry.size) for entry in entries]
+    given: dict[int, Spot] = {}
+    for index, entry in enumerate(entries):
+        if entry.at or entry.inside:
+            key = f"objects[{index}].{'at' if entry.at else 'inside'}"
+            pose, place = _given_spot(entry, cell, key)
+            for other, (other_pose, other_place) in given.items():
+                overlap = footprint_gap(pose, sizes[index], other_pose, sizes[other]) < -1e-9
+                if overlap or place == other_place != TABLE:
+                    raise LayoutError(f"{key}: objects[{other}] is already there")
+            given[index] = pose, place
+
+    loose = sorted(set(range(len(entries))) - set(given), key=lambda index: -sizes[index].area)
+    for gap in _OBJECT_GAPS_M * 2:
+        spots = dict(given)
+        for index in loose:
+            things = [(space.pose, space.size) for space in cell.spaces()]
+            things += [(pose, sizes[other]) for other, (pose, _) in spots.items()]
+            if (free := _free_pose(sizes[index], things, gap, cell, rng)) is None:
+                break
+            spots[index] = free, TABLE
+        else:
+            return [spots[index] for index in range(len(entries))]
+    raise LayoutError(f"objects: the table has no room for all {len(entries)} beside the cupboard")
+
+
+def _given_spot(entry: ObjectEntry, cell: Workcell, key: str) -> Spot:
+    size, spaces = Size(*entry.size), cell.spaces()
+    space: Compartment | None
+    if entry.at:
+        pose = Pose(entry.at[0], entry.at[1], 0.0, entry.at[2])
+        space = next((space for space in spaces if space.contains(pose.x, pose.y)), None)
+    else:
+        space = next((space for space in spaces if space.name == entry.inside), None)
+        if space is None:
+            raise LayoutError(f"{key}: expected one of {', '.join(s.name for s in spaces)}")
+        crosswise = (size.x > size.y) != (space.size.x > space.size.y)
+        pose = space.pose._replace(yaw=space.pose.yaw + crosswise * math.pi / 2)
+    if not _on_table(pose, size, cell):
+        raise LayoutError(f"{key}: the object would stand {_off_table(cell)}")
+    for wall in cell.walls():
+        if footprint_gap(pose, size, wall.pose, wall.size) < 0:
+            raise LayoutError(f"{key}: the object would overlap {wall.name}")
+    return (pose._replace(z=space.pose.z), space.name) if space else (pose, TABLE)
+
+
+def _free_pose(
+    size: Size, things: list[tuple[Pose, Size]], gap: float, cell: Workcell, rng: random.Random
+) -> Pose | None:
+    for _ in range(_TRIES):
+        x, y = rng.uniform(*cell.table_x), rng.uniform(*cell.table_y)
+        pose = Pose(x, y, 0.0, rng.uniform(-math.pi / 2, math.pi / 2))
+        if (
+            cell.reach[0] <= math.hypot(x, y) <= cell.reach[1]
+            and _on_table(pose, size, cell, margin=0.03)
+            and all(footprint_gap(pose, size, *thing) >= gap for thing in things)
+        ):
+            return pose
+    return None
+
+
+def _on_table(pose: Pose, size: Size, cell: Workcell, margin: float = 0.0) -> bool:
+    corners = (pose.to_base(a * size.x / 2, b * size.y / 2) for a in (-1, 1) for b in (-1, 1))
+    return all(
+        low + margin <= value <= high - margin
+        for corner in corners
+        for value, (low, high) in zip(corner, (cell.table_x, cell.table_y), strict=True)
+    )
+
+
+def _off_table(cell: Workcell) -> str:
+    (near, far), (right, left) = cell.table_x, cell.table_y
+    return f"outside the work area, which is x from {near} to {far} m and y from {right} to {left} m"

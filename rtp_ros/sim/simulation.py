@@ -1,0 +1,125 @@
+"""The physics of one world. It is an arm's drivers, and a clock that runs when it is slept on."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+import mujoco
+import numpy as np
+
+from rtp_ros.config import Arm
+from rtp_ros.core.scene import CYLINDER, SceneObject
+from rtp_ros.robot.drivers import ArmState, Status, Trajectory
+from rtp_ros.sim.controllers import FingerMove, TrajectoryFollower
+from rtp_ros.sim.model import TIMESTEP_S, body_name, build_model
+from rtp_ros.sim.world import World
+
+_STEPS_A_TICK = 5
+TICK_S = _STEPS_A_TICK * TIMESTEP_S
+_EFFORT_NOISE_NM = 0.05
+_CRUSH_N = 13.0
+"""A fragile object gives way under this from each finger: between gentle and normal."""
+_CRUSH_TICKS = 4
+_CRUSHED_SHARE = 0.25
+
+
+class Simulation:
+    """Not thread-safe."""
+
+    def __init__(self, world: World, arm: Arm) -> None:
+        self.world = world
+        self.model = build_model(world, arm)
+        self.data = mujoco.MjData(self.model)
+        self.broken: set[str] = set()
+        self._joints = np.array([self.model.joint(name).dofadr[0] for name in arm.joints])
+        self._fingers = np.array([self.model.joint(name).dofadr[0] for name in arm.gripper.joints])
+        self._finger_bodies = [self.model.joint(name).bodyid[0] for name in arm.gripper.joints]
+        self._arm_servos = slice(0, len(arm.joints))
+        self._finger_servos = slice(len(arm.joints), None)
+        self._rng = np.random.default_rng(world.seed)
+        self._squeezed_ticks: Counter[str] = Counter()
+        self._fragile = [
+            item
+            for item, entry in zip(world.scene.objects, world.file.objects, strict=True)
+            if entry.hidden.fragile
+        ]
+
+        self._setpoint = np.array(arm.look_pose)
+        self._finger_travel_m = float(self.model.joint(arm.gripper.joints[0]).range[1])
+        self._follower: TrajectoryFollower | None = None
+        self._finger_move = FingerMove(self._finger_travel_m, self._finger_travel_m)
+        self.data.qpos[self._joints] = self._setpoint
+        self.data.qpos[self._fingers] = self._finger_travel_m
+        self.sleep(0.1)
+
+    def now(self) -> float:
+        return float(self.data.time)
+
+    def sleep(self, seconds: float) -> None:
+        for _ in range(round(seconds / TICK_S)):
+            self._tick()
+
+    def state(self) -> ArmState:
+        efforts = (self.data.qfrc_actuator + self.data.qfrc_gravcomp)[self._joints]
+        return ArmState(
+            self.data.qpos[self._joints],
+            self.data.qvel[self._joints],
+            efforts + self._rng.normal(0, _EFFORT_NOISE_NM, len(efforts)),
+            float(self.data.qpos[self._fingers].sum()),
+        )
+
+    def follow(self, trajectory: Trajectory) -> TrajectoryFollower:
+        _preempt(self._follower)
+        self._follower = TrajectoryFollower(trajectory, self._setpoint)
+        return self._follower
+
+    def grip(self, opening_m: float, force_n: float) -> FingerMove:
+        _preempt(self._finger_move)
+        self.model.actuator_forcerange[self._finger_servos] = (-force_n, force_n)
+        goal = float(np.clip(opening_m / 2, 0, self._finger_travel_m))
+        self._finger_move = FingerMove(float(self.data.qpos[self._fingers].mean()), goal)
+        return self._finger_move
+
+    def squeeze_n(self, item: SceneObject) -> float:
+        """The normal force of the finger that presses less on an object."""
+        geom, wrench = self.model.geom(body_name(item)).id, np.zeros(6)
+        forces = dict.fromkeys(self._finger_bodies, 0.0)
+        pairs = self.data.contact.geom
+        for contact in np.flatnonzero((pairs == geom).any(axis=1)):
+            other = self.model.geom_bodyid[pairs[contact].sum() - geom]
+            if other in forces:
+                mujoco.mj_contactForce(self.model, self.data, contact, wrench)
+                forces[other] += wrench[0]
+        return min(forces.values())
+
+    def _tick(self) -> None:
+        self._finger_move.advance(TICK_S, self.data.qvel[self._fingers[0]])
+        self.data.ctrl[self._finger_servos] = self._finger_move.setpoint_m
+        if self._follower and self._follower.status == Status.RUNNING:
+            for targets in self._follower.controls(_STEPS_A_TICK):
+                self.data.ctrl[self._arm_servos] = targets
+                mujoco.mj_step(self.model, self.data)
+            self._setpoint = self._follower.setpoint
+        else:
+            self.data.ctrl[self._arm_servos] = self._setpoint
+            mujoco.mj_step(self.model, self.data, _STEPS_A_TICK)
+        for item in self._fragile:
+            squeezed = item.name not in self.broken and self.squeeze_n(item) > _CRUSH_N
+            self._squeezed_ticks[item.name] = (self._squeezed_ticks[item.name] + 1) * squeezed
+            if self._squeezed_ticks[item.name] >= _CRUSH_TICKS:
+                self._crush(item)
+
+    def _crush(self, item: SceneObject) -> None:
+        """Collapses an object into a low heap where it stood."""
+        self.broken.add(item.name)
+        height = 1 if item.shape == CYLINDER else 2
+        solid, drawn = (self.model.geom(body_name(item) + part) for part in ("", "/drawn"))
+        self.data.joint(body_name(item)).qpos[2] -= (1 - _CRUSHED_SHARE) * solid.size[height]
+        solid.size[height] *= _CRUSHED_SHARE
+        drawn.size[height] *= _CRUSHED_SHARE
+        drawn.pos[2] *= _CRUSHED_SHARE
+
+
+def _preempt(motion: TrajectoryFollower | FingerMove | None) -> None:
+    if motion and motion.status == Status.RUNNING:
+        motion.status = Status.ABORTED

@@ -1,0 +1,45 @@
+"""Where things really are. This scores runs; nothing that decides may call it."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+
+from rtp_ros.core.scene import CYLINDER, ELSEWHERE, HAND, TABLE, Pose, Scene, SceneObject
+from rtp_ros.sim.model import body_name
+from rtp_ros.sim.simulation import Simulation
+
+_RESTING_M = 0.002
+_AT_REST_M_S = 0.02
+_HELD_N = 0.5
+
+
+def true_scene(simulation: Simulation) -> Scene:
+    start = simulation.world.scene
+    return replace(start, objects=tuple(_true_object(simulation, item) for item in start.objects))
+
+
+def _true_object(simulation: Simulation, item: SceneObject) -> SceneObject:
+    name = body_name(item)
+    centre, rotation = simulation.data.geom(name).xpos, simulation.data.geom(name).xmat
+    half, (tilt_x, tilt_y, upright) = simulation.model.geom(name).size, rotation[6:]
+    if item.shape == CYLINDER:
+        below_centre = half[0] * math.hypot(tilt_x, tilt_y) + half[1] * abs(upright)
+    else:
+        below_centre = half[0] * abs(tilt_x) + half[1] * abs(tilt_y) + half[2] * abs(upright)
+    x, y, z = map(float, (centre[0], centre[1], centre[2] - below_centre))
+    pose = Pose(x, y, z, math.atan2(rotation[3], rotation[0]))
+
+    space = next((s for s in simulation.world.scene.compartments if s.contains(x, y)), None)
+    floor, place = (space.pose.z, space.name) if space else (0.0, TABLE)
+    speed = math.hypot(*simulation.data.joint(name).qvel[:3])
+    if simulation.squeeze_n(item) > _HELD_N:
+        place = HAND
+    elif abs(z - floor) > _RESTING_M or speed > _AT_REST_M_S:
+        place = ELSEWHERE
+    return replace(item, pose=pose, place=place, broken=item.name in simulation.broken)
+
+
+def final_places(scene: Scene) -> dict[str, str]:
+    """A broken object is inside nothing."""
+    return {o.name: ELSEWHERE if o.broken and o.stowed else o.place for o in scene.objects}
