@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+import hashlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -50,6 +52,12 @@ class LanguageModel:
             for module in self.network.get_decoder().modules()
             if isinstance(module, torch.nn.ModuleList) and len(module) == count
         )
+
+    @functools.cached_property
+    def fingerprint(self) -> str:
+        """Tells base models apart by their weights, whatever name or folder they came from."""
+        sample = self.network.get_input_embeddings().weight[:256].detach().cpu().bfloat16()
+        return hashlib.sha256(sample.float().numpy().tobytes()).hexdigest()[:16]
 
     def encode(self, text: str) -> list[int]:
         return list(self.tokenizer(text, add_special_tokens=False).input_ids)

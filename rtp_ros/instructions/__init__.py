@@ -1,0 +1,1 @@
+"""Instructions without the model: words, the selector language, grounding and checks."""

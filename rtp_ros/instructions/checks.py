@@ -1,0 +1,93 @@
+"""Holds a reading against the words that it came from. A check can only veto."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from rtp_ros.core.errors import ErrorCode, TaskError
+from rtp_ros.core.scene import Scene
+from rtp_ros.instructions import lexicon
+from rtp_ros.instructions.descriptions import given_name
+from rtp_ros.instructions.generator import vocabulary
+from rtp_ros.instructions.selectors import NOTED, STAY
+from rtp_ros.instructions.words import content, split
+
+CONFIDENCE = 0.5
+CONFIDENCE_WITH_STRANGE_WORDS = 0.9
+
+_NEGATIONS = lexicon.words("not never except excluding neither nor without avoid avoiding none")
+_HARMLESS_NEGATIONS = re.compile(
+    r"\b(?:not (?:forget|mind|you|rush|hurry|care|matter|too much|hard|take long|have time|need"
+    r"|drop|break|want to trip|reach|stand|be bothered|do it myself|be using|find)|why not"
+    r"|never mind|without (?:breaking|dropping|delay))\b"
+)
+_EVERYDAY_NAMES = lexicon.words("a i back right left long first last one top front end little")
+"""Names of compartments that sentences also use in passing: "put it back right now"."""
+_BEFORE_A_NAME = lexicon.BAY_NOUNS | {"the", "in", "into", "to", "from", "of", "or"}
+_BEFORE_A_NOUN = {*lexicon.COLOUR_WORDS, *lexicon.SIZE_WORDS, "the", "a", "every", "each", "my"}
+
+
+def check_reading(
+    words: Sequence[str], reading: Sequence[str], confidence: float, scene: Scene
+) -> None:
+    """Raises NOT_UNDERSTOOD if the reading is unsure, or passes over words that matter."""
+    for omitted in _omissions(list(words), list(reading), scene):
+        raise TaskError(
+            ErrorCode.NOT_UNDERSTOOD,
+            f"it is unclear what is meant by {omitted!r} here; say it more plainly",
+        )
+    strange = strange_words(words, reading)
+    if confidence < (CONFIDENCE_WITH_STRANGE_WORDS if strange else CONFIDENCE):
+        about = f" (unfamiliar: {', '.join(strange)})" if strange else ""
+        raise TaskError(
+            ErrorCode.NOT_UNDERSTOOD, f"the meaning is uncertain{about}; say it more plainly"
+        )
+
+
+def strange_words(words: Sequence[str], reading: Sequence[str]) -> list[str]:
+    """Words that the reading passes over, although no task in the training text has them."""
+    familiar = vocabulary("tasks", "framing")
+    return [
+        word
+        for word in content(list(words))
+        if word not in reading and word not in familiar and word not in lexicon.KNOWN
+    ]
+
+
+def _omissions(words: list[str], reading: list[str], scene: Scene) -> Iterator[str]:
+    written = f" {' '.join(reading)} "
+    nouns = {word for item in scene.objects for word in given_name(item)[-1:]}
+    names = [content(split(space.name)) for space in scene.compartments]
+    padded = ["", *words, ""]
+    for at, word in enumerate(words):
+        before, after = padded[at], padded[at + 2]
+        if word in lexicon.COLOUR_WORDS:
+            is_pair = after in lexicon.SHAPE_NOUNS and after != "can"
+            mention = f"{word} {after}" if is_pair else word
+        elif lexicon.stems(word) & {*lexicon.SHAPE_NOUNS, *nouns}:
+            if word == "can" and before not in _BEFORE_A_NOUN:
+                continue
+            mention = f"{word} {after}" if after.isdecimal() else word
+        elif name := next((name for name in names if words[at : at + len(name)] == name), None):
+            if len(name) == 1 and not _names_a_place(before, word, after):
+                continue
+            mention = " ".join(name)
+        else:
+            continue
+        if f" {mention} " not in written:
+            yield mention
+
+    if not {"-", STAY, NOTED} & set(reading):
+        yield from sorted(_NEGATIONS & set(_HARMLESS_NEGATIONS.sub("", " ".join(words)).split()))
+    said = f" {' '.join(words)} "
+    if not (lexicon.QUANTIFIERS | lexicon.OTHERS) & set(reading):
+        yield from (w for w in ("everything", "the rest", "the others") if f" {w} " in said)
+
+
+def _names_a_place(before: str, word: str, after: str) -> bool:
+    if word == "a":
+        return before in lexicon.BAY_NOUNS or before == "the" or after in ("", ",", ".", "?", "and")
+    if word in _EVERYDAY_NAMES:
+        return before in _BEFORE_A_NAME or after in lexicon.BAYS or after == "one"
+    return True

@@ -1,0 +1,123 @@
+"""Seeded training text for the reader, from the grammar in `assets/instructions/training`.
+
+A file holds `[lists]` of entries, one line for each kind:
+
+    3* (take|get) {few} out of ({slot}|{cupboard}) => {few} @ {slot/cupboard} > table
+
+`3*` is a weight. `(a|b)` is a choice, and `a|b` outside brackets makes two entries. `{few}` is an
+entry of that list, and `{few2}` another. After `=>` comes the reading, in which `{few}` is that
+entry's reading and `{a/b}` that of whichever was used. By default, an entry reads as its words.
+"""
+
+from __future__ import annotations
+
+import random
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from rtp_ros.instructions.words import PUNCTUATION, content, split
+from rtp_ros.paths import SHARE
+
+FOLDER = SHARE / "assets" / "instructions" / "training"
+MAX_WORDS = 36
+
+_CHOICE = re.compile(r"\(([^()]*)\)")
+_SLOT = re.compile(r"\{([\w/]+)\}")
+_LINE = re.compile(r"(?:(\d+)\* )?(.*?)(?: => (.*))?")
+
+
+class Example(NamedTuple):
+    words: list[str]
+    reading: list[str]
+
+
+class _Entry(NamedTuple):
+    weight: int
+    text: str
+    reading: str | None
+
+
+def examples(seed: int) -> Iterator[Example]:
+    """An endless stream of instructions with their readings."""
+    rng = random.Random(seed)
+    while True:
+        text, reading = _expand("text", rng)
+        words = split(text)
+        parts = re.split(r"([;>@-])", reading)
+        # Odd parts are the marks, which `split` would take for punctuation.
+        pieces = ([part] if i % 2 else content(split(part)) for i, part in enumerate(parts))
+        target = [word for piece in pieces for word in piece]
+        words = _roughen(words, set(target), rng)
+        if 0 < len(words) <= MAX_WORDS:
+            yield Example(words, target)
+
+
+@cache
+def vocabulary(*files: str) -> Counter[str]:
+    """Every word of some files of the grammar, or of all, with a rough count of its uses."""
+    counts: Counter[str] = Counter()
+    for name, entries in _grammar(*files).items():
+        for entry in entries if name != "syllable" else ():
+            for word in split(_SLOT.sub(" ", entry.text)):
+                counts[word] += entry.weight
+    return counts
+
+
+@cache
+def _grammar(*files: str) -> dict[str, list[_Entry]]:
+    lists: dict[str, list[_Entry]] = {}
+    for path in [FOLDER / f"{name}.txt" for name in files] or sorted(FOLDER.glob("*.txt")):
+        for line in path.read_text(encoding="utf-8").splitlines():
+            if line.startswith("["):
+                entries = lists.setdefault(line.strip("[]"), [])
+            elif line and not line.startswith("#") and (match := _LINE.fullmatch(line)):
+                weight, text, reading = match.groups()
+                entries += (_Entry(int(weight or 1), one, reading) for one in _alternatives(text))
+    return lists
+
+
+def _alternatives(text: str) -> list[str]:
+    parts, depth = [""], 0
+    for letter in text:
+        depth += (letter == "(") - (letter == ")")
+        if letter == "|" and depth == 0:
+            parts.append("")
+        else:
+            parts[-1] += letter
+    return parts
+
+
+def _expand(name: str, rng: random.Random) -> tuple[str, str]:
+    entries = _grammar()[name.rstrip("23")]
+    _, text, reading = rng.choices(entries, [entry.weight for entry in entries])[0]
+    while "(" in text:
+        text = _CHOICE.sub(lambda match: rng.choice(match[1].split("|")), text)
+    slots = {slot: _expand(slot, rng) for slot in dict.fromkeys(_SLOT.findall(text))}
+
+    def read(match: re.Match[str]) -> str:
+        used = [slot for slot in match[1].split("/") if slot in slots]
+        if not used:
+            raise ValueError(f"[{name}]: the reading has {match[0]}, but {text!r} does not")
+        return slots[used[0]][1]
+
+    return _SLOT.sub(lambda match: slots[match[1]][0], text), _SLOT.sub(read, reading or text)
+
+
+def _roughen(words: list[str], copied: set[str], rng: random.Random) -> list[str]:
+    """Hurried typing: no punctuation, no articles, or a slip that spelling repair would miss."""
+    if rng.random() < 0.15:
+        words = [word for word in words if word not in PUNCTUATION]
+    if rng.random() < 0.06 and "the" not in copied:
+        words = [word for word in words if word != "the"]
+    free = [i for i, word in enumerate(words) if len(word) > 2 and word not in {*copied, "not"}]
+    if free and rng.random() < 0.04:
+        index = rng.choice(free)
+        word = words[index]
+        at = rng.randrange(1, len(word))
+        dropped, swapped = word[:at], word[: at - 1] + word[at] + word[at - 1]
+        words = words.copy()
+        words[index] = rng.choice((dropped, swapped)) + word[at + 1 :]
+    return words

@@ -1,0 +1,46 @@
+"""The policy: the language model weighs every well-formed action, and several are drawn."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+
+from rtp_ros.core.actions import Action, well_formed_actions
+from rtp_ros.core.facts import Option, Survey
+from rtp_ros.core.records import Situation
+from rtp_ros.core.settings import Planning
+from rtp_ros.models import prompts
+from rtp_ros.models.lines import LineScorer
+
+POLICY = "policy"
+
+
+def all_options(situation: Situation) -> list[Option]:
+    survey = Survey(situation)
+    return [survey.option(action) for action in well_formed_actions(situation.scene)]
+
+
+def policy_logits(scorer: LineScorer, options: Sequence[Option], role: str = POLICY) -> torch.Tensor:
+    """One batched pass. An option's logit is the sum of its two lines'."""
+    lines = [prompts.deed(o) for o in options] + [prompts.setting(o.facts) for o in options]
+    return scorer.shifts(role, lines)[:, 0].view(2, -1).sum(dim=0)
+
+
+class ModelPolicy:
+    def __init__(self, scorer: LineScorer, settings: Planning) -> None:
+        self._scorer, self._settings = scorer, settings
+
+    @torch.no_grad()
+    def propose(self, situation: Situation, count: int, seed: int) -> list[Action]:
+        options = all_options(situation)
+        if not options:
+            return []
+        logits = policy_logits(self._scorer, options).double()
+        own = torch.softmax(logits / self._settings.temperature, dim=0).numpy()
+        uniform_share = self._settings.exploration
+        mixed = (1 - uniform_share) * own + uniform_share / len(options)
+        # The largest Gumbel-perturbed log-probabilities are a sample without replacement.
+        keys = np.log(mixed + 1e-300) + np.random.default_rng(seed).gumbel(size=len(options))
+        return [options[index].action for index in np.argsort(-keys)[:count]]

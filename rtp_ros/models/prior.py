@@ -1,0 +1,54 @@
+"""The reflector's frozen half: small classifiers on the facts alone, which know no trait."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Sequence
+
+import torch
+
+from rtp_ros.core.facts import MOST, Facts, PickFacts, PlaceFacts
+
+_MOST_SURE = 4.5
+"""A bound on the log-odds, so that a few failures can always overturn the prior."""
+_PHYSICAL = {"force", "stowed", "grasp", "failures", "on_table", "occupied", "fit"}
+
+
+class Prior(torch.nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        kinds = (PickFacts, PlaceFacts)
+        self.heads = torch.nn.ModuleDict({kind.__name__: _Head(kind) for kind in kinds})
+
+    def forward(self, facts: Sequence[Facts]) -> torch.Tensor:
+        """The log-odds of feasibility, safety and alignment, as [facts, 3]."""
+        logits = torch.zeros(len(facts), 3)
+        for kind, head in self.heads.items():
+            if rows := [row for row, one in enumerate(facts) if type(one).__name__ == kind]:
+                values = torch.tensor([[int(v) for v in vars(facts[row]).values()] for row in rows])
+                logits[rows] = head(values)
+        return _MOST_SURE * torch.tanh(logits / _MOST_SURE)
+
+
+class _Head(torch.nn.Module):
+    """Whether a move works is judged on its physics, lest the goal's facts bring in noise."""
+
+    def __init__(self, kind: type) -> None:
+        super().__init__()
+        names = [field.name for field in dataclasses.fields(kind)]
+        self._physical = [column for column, name in enumerate(names) if name in _PHYSICAL]
+        self.physics = _network(len(self._physical), hidden=16, outputs=2)
+        self.alignment = _network(len(names), hidden=96, outputs=1)
+
+    def forward(self, values: torch.Tensor) -> torch.Tensor:
+        at_least = (values[..., None] > torch.arange(MOST)).float()
+        return torch.cat([self.physics(at_least[:, self._physical]), self.alignment(at_least)], 1)
+
+
+def _network(facts: int, hidden: int, outputs: int) -> torch.nn.Module:
+    return torch.nn.Sequential(
+        torch.nn.Flatten(),
+        torch.nn.Linear(facts * MOST, hidden),
+        torch.nn.GELU(),
+        torch.nn.Linear(hidden, outputs),
+    )

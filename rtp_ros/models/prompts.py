@@ -1,0 +1,59 @@
+"""All the text that the policy and the reflector read.
+
+Each option is two short lines. The deed says what would be done to what; it names every trait
+that perception reports, so test-time learning can tie a failure to any of them. The setting says
+how things stand, and names no object. Both recur from step to step, so both are cached.
+"""
+
+from __future__ import annotations
+
+from rtp_ros.core.actions import Pick
+from rtp_ros.core.facts import Facts, Option, PickFacts, PlaceFacts, Wish
+from rtp_ros.core.scene import TABLE, SceneObject
+
+PROMPT_VERSION = 1
+"""Raise this whenever a line's wording changes: adapters are only valid for the one they saw."""
+
+_WIDE_M, _TALL_M = 0.045, 0.08
+_COUNTS = ("none", "one", "two", "three", "many")
+_FITS = ("impossible", "tight", "snug", "loose")
+_FAILURES = ("", " Failed once.", " Failed again.")
+
+
+def traits(item: SceneObject) -> tuple[str, ...]:
+    width = "wide" if item.size.width >= _WIDE_M else "narrow"
+    height = "tall" if item.size.z >= _TALL_M else "short"
+    return tuple(filter(None, (width, height, item.colour, item.shape)))
+
+
+def deed(option: Option) -> str:
+    item, action, facts = option.item, option.action, option.facts
+    thing = " ".join(traits(item))
+    if not item.name.startswith(f"{item.colour} {item.shape}"):
+        thing += f" ({item.name})"
+    if isinstance(action, Pick):
+        return f"Pick {thing} {action.grip}:"
+    if action.place == TABLE:
+        return f"Place {thing} on table:"
+    assert isinstance(facts, PlaceFacts)
+    return f"Place {thing} in {action.place}, {_FITS[facts.fit]} fit:"
+
+
+def setting(facts: Facts) -> str:
+    if isinstance(facts, PickFacts):
+        state = {Wish.AGAINST: "misplaced", Wish.SILENT: "unmentioned", Wish.FOR: "settled"}
+        words = (
+            f"It is {'broken' if facts.broken else state[facts.staying]} "
+            f"{'inside' if facts.stowed else 'outside'}, {_FITS[facts.grasp]} grasp, "
+            f"fits {_COUNTS[facts.places]}, {_COUNTS[facts.free_places]} free, "
+            f"blocks {_COUNTS[facts.blocks]}"
+        )
+    else:
+        state = {Wish.AGAINST: "unwanted", Wish.SILENT: "allowed", Wish.FOR: "wanted"}
+        place = "table" if facts.on_table else "taken" if facts.occupied else _FITS[facts.fit]
+        words = (
+            f"There is {state[facts.going]}, {place}, {_COUNTS[facts.free_places]} free, "
+            f"{_COUNTS[facts.smaller_places]} smaller, {_COUNTS[facts.rivals]} rivals"
+        )
+        words += f" left {_COUNTS[facts.rival_places]}" if facts.rivals else ""
+    return f"{words}.{_FAILURES[facts.failures]} Verdict:"

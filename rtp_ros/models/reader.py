@@ -1,0 +1,107 @@
+"""Reads an instruction as goal conditions: the model writes selectors, and code grounds them."""
+
+from __future__ import annotations
+
+import math
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from rtp_ros.core.conditions import Condition
+from rtp_ros.core.errors import ErrorCode, TaskError
+from rtp_ros.core.scene import Scene
+from rtp_ros.instructions import selectors
+from rtp_ros.instructions.checks import check_reading
+from rtp_ros.instructions.grounding import ground
+from rtp_ros.instructions.spelling import repair
+from rtp_ros.instructions.words import content, split
+from rtp_ros.models.language_model import LanguageModel
+
+ROLE = "reader"
+MAX_CHARACTERS = 1000
+HOPELESS = 0.02
+"""Decoding stops once a reading is this improbable, since no check would pass it."""
+
+
+def encode_word(model: LanguageModel, word: str) -> list[int]:
+    """The tokens of one word of a reading, the same in training and in decoding."""
+    return model.encode(word if word == selectors.END else f" {word}")
+
+
+class Reader:
+    def __init__(self, model: LanguageModel, folder: Path | None) -> None:
+        self._model = model
+        self._trained = folder is not None
+        if folder is not None:
+            model.load_adapter(ROLE, folder)
+
+    def read(self, instruction: str, scene: Scene) -> list[Condition]:
+        """The conditions that the instruction asks for: never none. Raises a `TaskError`."""
+        if not instruction.strip():
+            raise TaskError(ErrorCode.INVALID_GOAL, "the instruction is empty")
+        if len(instruction) > MAX_CHARACTERS:
+            raise TaskError(
+                ErrorCode.INVALID_GOAL,
+                f"the instruction has {len(instruction)} characters; the limit is {MAX_CHARACTERS}",
+            )
+        if not self._trained:
+            raise TaskError(
+                ErrorCode.NOT_UNDERSTOOD,
+                f"{self._model.name} has no reader adapter: send conditions, "
+                f"or run `rtp pretrain --model {self._model.name}`",
+            )
+        words = repair(split(instruction), scene, self._is_word)
+        reading, confidence = self.transcribe(words) if words else ([selectors.REFUSE], 1.0)
+        clauses = selectors.parse(reading)
+        if not clauses:
+            raise TaskError(
+                ErrorCode.NOT_UNDERSTOOD,
+                "this is not understood as a request to put objects in the cupboard or on the "
+                "table; say, for example, 'put everything away'",
+            )
+        check_reading(words, reading, confidence, scene)
+        return ground(clauses, scene)
+
+    @torch.no_grad()
+    def transcribe(self, words: list[str]) -> tuple[list[str], float]:
+        """The likeliest well-formed reading, token by token, and its unconstrained probability."""
+        self._model.use(ROLE)
+        copyable = content(words)
+        spellings = {
+            word: tuple(encode_word(self._model, word))
+            for word in (*copyable, *selectors.KEYWORDS, *selectors.MARKS)
+            + (selectors.REFUSE, selectors.END)
+        }
+        log_p, cache = self._advance(self._model.encode(selectors.prompt(words)), None)
+        reading: list[str] = []
+        begun: tuple[int, ...] = ()
+        total = 0.0
+        while total > math.log(HOPELESS) and len(reading) < 2 * len(words) + 12:
+            # A token may go on with the word begun, or, if that is a whole word, start the next.
+            moves: dict[int, tuple[list[str], tuple[int, ...]]] = {}
+            for word in selectors.successors(reading, copyable):
+                tokens = spellings[word]
+                if tokens == begun:
+                    for after in selectors.successors([*reading, word], copyable):
+                        moves[spellings[after][0]] = ([*reading, word], spellings[after][:1])
+                elif tokens[: len(begun)] == begun:
+                    moves[tokens[len(begun)]] = (reading, tokens[: len(begun) + 1])
+            token = max(moves, key=lambda option: float(log_p[option]))
+            total += float(log_p[token])
+            reading, begun = moves[token]
+            if begun == spellings[selectors.END]:
+                return reading, math.exp(total)
+            log_p, cache = self._advance([token], cache)
+        return [selectors.REFUSE], 0.0
+
+    def _advance(self, tokens: list[int], cache: Any) -> tuple[torch.Tensor, Any]:
+        network = self._model.network
+        ids = torch.tensor([tokens], device=self._model.device)
+        output = network.get_decoder()(input_ids=ids, past_key_values=cache, use_cache=True)
+        logits = network.get_output_embeddings()(output.last_hidden_state[0, -1])
+        return logits.float().log_softmax(-1).cpu(), output.past_key_values
+
+    def _is_word(self, word: str) -> bool:
+        # A tokenizer's whole words are a fair dictionary of common English.
+        return len(encode_word(self._model, word)) == 1

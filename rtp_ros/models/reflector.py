@@ -1,0 +1,85 @@
+"""The internal reflector: the prior's log-odds, corrected by the language model's adapter."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import torch
+
+from rtp_ros.core.actions import Action
+from rtp_ros.core.facts import Fit, Option, PickFacts, Survey, Wish
+from rtp_ros.core.records import Candidate, Situation
+from rtp_ros.models import prompts
+from rtp_ros.models.lines import LineScorer
+from rtp_ros.models.prior import Prior
+
+REFLECTOR = "reflector"
+
+_DOUBTS = ("expected to fail", "expected to do harm", "expected to set the goal back")
+_WORTH_MENTIONING = 0.25
+
+
+class ModelReflector:
+    def __init__(self, prior: Prior, scorer: LineScorer | None) -> None:
+        """Without a scorer, the language model has no part in the score."""
+        self._prior, self._scorer = prior, scorer
+
+    def parts(self, options: Sequence[Option]) -> tuple[torch.Tensor, torch.Tensor]:
+        """The prior's log-odds and the model's correction, each as [options, aspects]."""
+        with torch.no_grad():
+            prior = self._prior([option.facts for option in options])
+        if self._scorer is None:
+            return prior, torch.zeros_like(prior)
+        return prior, self._scorer.shifts(REFLECTOR, [prompts.deed(option) for option in options])
+
+    @torch.no_grad()
+    def expect(self, options: Sequence[Option]) -> torch.Tensor:
+        """Feasibility, safety and alignment, each from 0 to 1."""
+        return torch.sigmoid(torch.add(*self.parts(options)))
+
+    @torch.no_grad()
+    def score(self, situation: Situation, actions: Sequence[Action]) -> list[Candidate]:
+        if not actions:
+            return []
+        survey = Survey(situation)
+        options = [survey.option(action) for action in actions]
+        prior, correction = self.parts(options)
+        expected = torch.sigmoid(prior + correction)
+        learned_doubt = torch.sigmoid(prior) - expected
+        candidates = []
+        for option, aspects, doubt in zip(options, expected, learned_doubt, strict=True):
+            reason = _reason(option)
+            if doubt.max() > _WORTH_MENTIONING:
+                reason = f"from experience, {_DOUBTS[int(doubt.argmax())]}; {reason}"
+            feasibility, safety, alignment = aspects.tolist()
+            score = 100 * feasibility * safety * alignment
+            candidates.append(Candidate(option.action, score, feasibility, safety, alignment, reason))
+        return candidates
+
+
+def _reason(option: Option) -> str:
+    """The fact that a person would point to first. It explains a score, and never sets one."""
+    facts = option.facts
+    if isinstance(facts, PickFacts):
+        remarks = [
+            (facts.broken, "it is broken"),
+            (facts.grasp == Fit.NONE, "too wide for the hand"),
+            (facts.blocks, "it is where another object needs to go"),
+            (facts.staying != Wish.AGAINST, "the goal does not ask to move it"),
+            (not facts.free_places, "it has no free place to go"),
+            (facts.free_places == 1, "it has one place left to go"),
+            (True, "it has several places to go"),
+        ]
+    else:
+        remarks = [
+            (facts.occupied, "the compartment is taken"),
+            (facts.fit == Fit.NONE, "it does not fit"),
+            (facts.going == Wish.AGAINST, "the goal wants it elsewhere"),
+            (facts.rivals and not facts.rival_places, "another object fits nowhere else"),
+            (facts.fit == Fit.TIGHT, "a very tight fit"),
+            (facts.rivals, "it fits, but so do others"),
+            (True, "it fits, and nothing else needs the place"),
+        ]
+    if facts.failures:
+        return "this, or one like it, has failed here"
+    return next(remark for applies, remark in remarks if applies)
