@@ -30,6 +30,7 @@ class Kinematics:
         self._columns = np.array([joint.dofadr[0] for joint in joints])
         for joint in joints:
             joint.range += (_LIMIT_MARGIN_RAD, -_LIMIT_MARGIN_RAD)
+        self._ranges = np.array([joint.range for joint in joints]).T
         self.max_opening_m = float(sum(self._model.joint(n).range[1] for n in arm.gripper.joints))
         self._configuration = mink.Configuration(self._model)
         self._reach = mink.FrameTask(self._tool, "body", position_cost=1.0, orientation_cost=0.5)
@@ -56,6 +57,17 @@ class Kinematics:
             shrink = min(1.0, _MAX_STEP_RAD / max(np.abs(step).max(), 1e-9))
             self._configuration.integrate_inplace(step, shrink)
         return None
+
+    def facing(self, target: Pose, positions: Array) -> Array:
+        """Turns the base to the target and the wrist to its yaw: a start that keeps IK upright.
+
+        From any other, the elbow leans, and swings about on the way down near the base.
+        """
+        tool, turned = self.tool_pose(positions), positions.copy()
+        swing = math.atan2(target.y, target.x) - math.atan2(tool.y, tool.x)
+        turned[0] += swing
+        turned[-1] -= math.remainder(target.yaw - tool.yaw, math.tau) - swing
+        return np.asarray(np.clip(turned, *self._ranges))
 
     def upward_force(self, state: ArmState) -> float:
         """The vertical force on the hand that would explain the joints' efforts, gravity aside."""

@@ -113,7 +113,7 @@ class MotionPlanner:
         max_drop_m: float,
     ) -> Approach:
         above = target._replace(z=max(self._clear_height(scene, grasp), target.z + _HEADROOM_M))
-        hover = self._kinematics.solve(above, self._look_pose)
+        hover = self._kinematics.solve(above, self._kinematics.facing(above, self._look_pose))
         if hover is None:
             raise NoPath("it is out of reach")
         descent, blocker = [hover], None
