@@ -10,7 +10,7 @@ from typing import Any, Protocol
 import yaml
 
 from rtp_ros.core.conditions import Condition, Goal, allows, unmet
-from rtp_ros.core.errors import TaskError
+from rtp_ros.core.errors import TaskError, UsageError
 from rtp_ros.core.scene import TABLE, Compartment, Scene, SceneObject, Size
 
 VERDICTS = ("right", "wrong_task", "needless_refusal", "no_task")
@@ -23,20 +23,46 @@ class Reads(Protocol):
 
 def run(reader: Reads, path: Path) -> dict[str, Any]:
     """The share of each verdict, overall and by kind of wording, and every case."""
-    cases = []
-    for entry in yaml.safe_load(path.read_text(encoding="utf-8"))["scenes"]:
-        scene = load_scene(entry)
-        cases += [_case(reader, wording, scene) for wording in entry["wordings"]]
+    cases = [_case(reader, *wording) for wording in _load(path)]
     kinds = dict.fromkeys(case["kind"] for case in cases)
     return {
-        **_summary(cases),
-        "read_s": sum(case["read_s"] for case in cases) / len(cases),
+        "summary": _summary(cases),
         "by_kind": {kind: _summary([c for c in cases if c["kind"] == kind]) for kind in kinds},
         "cases": cases,
     }
 
 
-def load_scene(entry: dict[str, Any]) -> Scene:
+def _load(path: Path) -> list[tuple[str, str, Goal | None, Scene]]:
+    """Each wording's kind, words, expected goal and scene."""
+    try:
+        wordings = [
+            (
+                wording["kind"],
+                str(wording["say"]),
+                None
+                if wording["goal"] == "refuse"
+                else list(map(Condition.parse, wording["goal"])),
+                _scene(entry),
+            )
+            for entry in yaml.safe_load(path.read_text(encoding="utf-8"))["scenes"]
+            for wording in entry["wordings"]
+        ]
+    except (
+        OSError,
+        ValueError,
+        KeyError,
+        TypeError,
+        AttributeError,
+        yaml.YAMLError,
+        TaskError,
+    ) as error:
+        raise UsageError(f"{path}: not a file of labelled wordings: {error!r}") from error
+    if not wordings:
+        raise UsageError(f"{path}: it holds no wordings")
+    return wordings
+
+
+def _scene(entry: dict[str, Any]) -> Scene:
     objects = (
         SceneObject(
             item.get("name", f"{item['colour']} {item['shape']}"),
@@ -69,19 +95,19 @@ def _agree(expected: Goal, read: Goal, item: SceneObject, scene: Scene) -> bool:
     return len(places) in (len(wanted), len(given)) and item.place in wanted & given
 
 
-def _case(reader: Reads, wording: dict[str, Any], scene: Scene) -> dict[str, Any]:
-    label = wording["goal"]
-    expected = None if label == "refuse" else [Condition.parse(text) for text in label]
+def _case(
+    reader: Reads, kind: str, words: str, expected: Goal | None, scene: Scene
+) -> dict[str, Any]:
     read, error = None, None
     start = time.perf_counter()
     try:
-        read = reader.read(wording["say"], scene)
+        read = reader.read(words, scene)
     except TaskError as refusal:
         error = f"{refusal.code.name}: {refusal}"
     return {
-        "kind": wording["kind"],
-        "say": wording["say"],
-        "expected": label,
+        "kind": kind,
+        "say": words,
+        "expected": "refuse" if expected is None else [str(condition) for condition in expected],
         "read": "refuse" if read is None else [str(condition) for condition in read],
         "error": error,
         "verdict": judge(expected, read, scene),
@@ -93,6 +119,6 @@ def _summary(cases: list[dict[str, Any]]) -> dict[str, Any]:
     counts = Counter(case["verdict"] for case in cases)
     return {
         "total": len(cases),
-        "counts": {verdict: counts[verdict] for verdict in VERDICTS},
         **{verdict: counts[verdict] / len(cases) for verdict in VERDICTS},
+        "mean_read_s": sum(case["read_s"] for case in cases) / len(cases),
     }

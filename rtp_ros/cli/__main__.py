@@ -1,3 +1,46 @@
-import os,sys
-from rtp_ros.install.interfaces import ros_environment
-os.execvpe(sys.argv[2], sys.argv[2:], ros_environment())
+"""The `rtp` command. Each verb is a module with `add_arguments` and `run`."""
+
+from __future__ import annotations
+
+import argparse
+import importlib
+import signal
+import sys
+from collections.abc import Sequence
+
+from rtp_ros import __version__
+from rtp_ros.core.errors import TaskError, UsageError
+
+VERBS = ("demo", "up", "send", "exec", "check", "bench", "pretrain", "test")
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="rtp", description="Reflective Test-Time Planning for ROS 2."
+    )
+    parser.add_argument("--version", action="version", version=__version__)
+    verbs = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name in VERBS:
+        verb = importlib.import_module(f"rtp_ros.cli.{name}")
+        own = verbs.add_parser(name, help=verb.__doc__, description=verb.__doc__)
+        verb.add_arguments(own)
+        own.set_defaults(run=verb.run)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = build_parser().parse_args(argv)
+    # Every way of being asked to end unwinds like Ctrl-C, so that children are stopped.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
+    try:
+        return int(arguments.run(arguments))
+    except (UsageError, TaskError) as error:
+        print(f"rtp: {error}", file=sys.stderr)
+        return 2 if isinstance(error, UsageError) else 1
+    except KeyboardInterrupt:
+        return 130
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -47,7 +47,12 @@ def _blame_place(trace: Sequence[Attempt], verdicts: Sequence[Verdict]) -> Verdi
     alternatives = set(then.free_places[action.subject]) - {action.place}
     for later in trace:
         occupant = later.after.occupant(action.place)
-        if not alternatives or not occupant or not occupant.stowed or occupant.name != action.subject:
+        if (
+            not alternatives
+            or not occupant
+            or not occupant.stowed
+            or occupant.name != action.subject
+        ):
             return None
         now = Survey(replace(trace[0].situation, scene=later.after))
         for name in now.waiting:

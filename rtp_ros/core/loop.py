@@ -123,7 +123,9 @@ class Episode:
         actions = self._agent.policy.propose(situation, count, seed)
         if self._agent.reflector is None:
             return [Candidate(action) for action in actions]
-        return sorted(self._agent.reflector.score(situation, actions), key=lambda c: -(c.score or 0))
+        return sorted(
+            self._agent.reflector.score(situation, actions), key=lambda c: -(c.score or 0)
+        )
 
     def _hopeless(self, candidates: list[Candidate]) -> bool:
         return all(c.score is not None and c.score < self._settings.min_score for c in candidates)

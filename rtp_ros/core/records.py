@@ -111,6 +111,12 @@ class Verdict:
     implicated: tuple[Action, ...] = ()
     """Untried actions that this failure speaks against too."""
 
+    @property
+    def went_wrong(self) -> bool:
+        return any(
+            a is not None and a < 0.5 for a in (self.feasibility, self.safety, self.alignment)
+        )
+
 
 @dataclass(frozen=True)
 class Experience:

@@ -12,10 +12,14 @@ ELSEWHERE = "elsewhere"
 CUPBOARD = "cupboard"
 RESERVED_PLACES = (TABLE, HAND, ELSEWHERE, CUPBOARD)
 
-COLOURS = (
-    "red", "orange", "yellow", "green", "cyan", "blue",
-    "purple", "pink", "brown", "grey", "black", "white",
-)  # fmt: skip
+PAINT = {
+    "red": (0.85, 0.1, 0.1), "orange": (0.95, 0.5, 0.08), "yellow": (0.93, 0.85, 0.1),
+    "green": (0.12, 0.65, 0.2), "cyan": (0.1, 0.8, 0.85), "blue": (0.12, 0.25, 0.85),
+    "purple": (0.52, 0.15, 0.75), "pink": (0.96, 0.5, 0.72), "brown": (0.45, 0.27, 0.12),
+    "grey": (0.5, 0.5, 0.5), "black": (0.08, 0.08, 0.08), "white": (0.95, 0.95, 0.95),
+}  # fmt: skip
+"""Each colour word, and how it is drawn."""
+COLOURS = tuple(PAINT)
 BOX = "box"
 CYLINDER = "cylinder"
 

@@ -16,7 +16,14 @@ from rtp_ros.core.errors import UsageError
 from rtp_ros.install.system import ensure_compilers
 from rtp_ros.paths import SHARE, cache_folder
 
-_DEFINITIONS = ("CMakeLists.txt", "package.xml", "msg/*.msg", "srv/*.srv", "action/*.action")
+_DEFINITIONS = (
+    "CMakeLists.txt",
+    "package.xml",
+    "msg/*.msg",
+    "srv/*.srv",
+    "action/*.action",
+    "launch/*.py",
+)
 _PYTHON_FOLDER = "lib/python{}.{}/site-packages".format(*sys.version_info)
 
 
@@ -35,6 +42,16 @@ def ros_environment() -> dict[str, str]:
         if not _is_generated(name):
             environment = _with_prefix(environment, _cached_build(name, source, environment))
     return environment
+
+
+def enter_ros() -> None:
+    """Starts this command again in that environment, since libraries are found at start-up."""
+    environment = ros_environment()
+    if environment != dict(os.environ):
+        sys.stdout.flush()
+        os.execve(
+            sys.executable, [sys.executable, "-P", "-m", "rtp_ros.cli", *sys.argv[1:]], environment
+        )
 
 
 def _ros_is_from_wheels() -> bool:

@@ -83,7 +83,9 @@ def _select(demand: _Demand, scene: Scene, context: Context) -> None:
     if "or" in clause.selector.things and not (demand.general or demand.restrains):
         raise not_grounded(f"{' '.join(clause.selector.things)!r} leaves the choice open", scene)
     target = _side(clause, scene)
-    unsettled = [item for item in scene.objects if target and not is_in(item.place, [target], scene)]
+    unsettled = [
+        item for item in scene.objects if target and not is_in(item.place, [target], scene)
+    ]
     context = replace(context, unsettled=unsettled)
     source = find_places(clause.selector.source, scene) if clause.selector.source else []
     among = [item for item in scene.objects if not source or is_in(item.place, source, scene)]
@@ -153,7 +155,9 @@ def _excepted(selector: Selector, things: list[SceneObject], scene: Scene) -> li
         # In "the cylinders except the blue one", that is a cylinder.
         inside = [item for item in among if item in things]
         pool = inside if len(things) > 1 and matching(part, inside) else among
-        found += find_things(part, pool, scene, Context(found, found[-1:] or things[:1] * (len(things) == 1)))
+        found += find_things(
+            part, pool, scene, Context(found, found[-1:] or things[:1] * (len(things) == 1))
+        )
     return found
 
 

@@ -59,7 +59,13 @@ def _correct(word: str, real: bool, key: frozenset[str], known: frozenset[str]) 
         near = [other for other in pool if other[0] == word[0] and _distance(word, other, 2) == 2]
 
     def rank(other: str) -> tuple[bool, bool, bool, int, str]:
-        return sorted(other) == sorted(word), other in key, other[0] == word[0], counts[other], other
+        return (
+            sorted(other) == sorted(word),
+            other in key,
+            other[0] == word[0],
+            counts[other],
+            other,
+        )
 
     return [max(near, key=rank, default=word)]
 

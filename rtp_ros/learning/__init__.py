@@ -1,1 +1,1 @@
-"""Pretraining, test-time updates, their gate, and what is stored."""
+"""Test-time updates, their gate, and what is stored."""

@@ -65,7 +65,11 @@ class LanguageModel:
     def add_adapter(self, role: str, rank: int, top_layers: int | None = None) -> None:
         """Adds an adapter that changes nothing yet, on every linear map of the top layers."""
         layers = self.layers
-        chosen = {id(module) for layer in layers[-(top_layers or len(layers)) :] for module in layer.modules()}
+        chosen = {
+            id(module)
+            for layer in layers[-(top_layers or len(layers)) :]
+            for module in layer.modules()
+        }
         linear = (torch.nn.Linear, transformers.pytorch_utils.Conv1D, peft.tuners.lora.LoraLayer)
         targets = [
             name

@@ -22,7 +22,9 @@ def all_options(situation: Situation) -> list[Option]:
     return [survey.option(action) for action in well_formed_actions(situation.scene)]
 
 
-def policy_logits(scorer: LineScorer, options: Sequence[Option], role: str = POLICY) -> torch.Tensor:
+def policy_logits(
+    scorer: LineScorer, options: Sequence[Option], role: str = POLICY
+) -> torch.Tensor:
     """One batched pass. An option's logit is the sum of its two lines'."""
     lines = [prompts.deed(o) for o in options] + [prompts.setting(o.facts) for o in options]
     return scorer.shifts(role, lines)[:, 0].view(2, -1).sum(dim=0)

@@ -63,11 +63,14 @@ class Pretrained:
 
     def set_weights(self, data: bytes) -> None:
         by_role: dict[str, Weights] = {role: {} for role in LEARNED_ROLES}
-        for name, value in safetensors.torch.load(data).items():
-            role, key = name.split("/", 1)
-            by_role[role][key] = value
-        for role, weights in by_role.items():
-            self.model.set_weights(role, weights)
+        try:
+            for name, value in safetensors.torch.load(data).items():
+                role, key = name.split("/", 1)
+                by_role[role][key] = value
+            for role, weights in by_role.items():
+                self.model.set_weights(role, weights)
+        except (safetensors.SafetensorError, KeyError, ValueError) as error:
+            raise UsageError(f"the learned adapters are damaged: {error}") from error
 
 
 def load_prior(file: Path) -> Prior:
@@ -99,7 +102,7 @@ def _find_adapters(settings: Model, model: LanguageModel) -> Path | None:
         if problem := _mismatch(Path(settings.adapters), model):
             raise UsageError(f"model.adapters: {settings.adapters}: {problem}")
         return Path(settings.adapters)
-    for folder in (default_folder(model), SHIPPED):
+    for folder in (SHIPPED, default_folder(model)):
         if not _mismatch(folder, model):
             return folder
     logging.getLogger(__name__).warning(

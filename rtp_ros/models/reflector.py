@@ -28,7 +28,7 @@ class ModelReflector:
         """The prior's log-odds and the model's correction, each as [options, aspects]."""
         with torch.no_grad():
             prior = self._prior([option.facts for option in options])
-        if self._scorer is None:
+        if self._scorer is None or not options:
             return prior, torch.zeros_like(prior)
         return prior, self._scorer.shifts(REFLECTOR, [prompts.deed(option) for option in options])
 
@@ -39,8 +39,6 @@ class ModelReflector:
 
     @torch.no_grad()
     def score(self, situation: Situation, actions: Sequence[Action]) -> list[Candidate]:
-        if not actions:
-            return []
         survey = Survey(situation)
         options = [survey.option(action) for action in actions]
         prior, correction = self.parts(options)
@@ -53,7 +51,9 @@ class ModelReflector:
                 reason = f"from experience, {_DOUBTS[int(doubt.argmax())]}; {reason}"
             feasibility, safety, alignment = aspects.tolist()
             score = 100 * feasibility * safety * alignment
-            candidates.append(Candidate(option.action, score, feasibility, safety, alignment, reason))
+            candidates.append(
+                Candidate(option.action, score, feasibility, safety, alignment, reason)
+            )
         return candidates
 
 

@@ -75,9 +75,14 @@ def imagined_decisions(rng: random.Random) -> Iterator[list[Labelled]]:
         action = (rng.choice(possible) if careless else rng.choices(options, labels)[0]).action
         mishap = rng.random()
         if mishap < 0.08 and getattr(action, "place", "") != "table":
-            situation = replace(situation, failures=(*situation.failures, *[action] * rng.randint(1, 2)))
+            situation = replace(
+                situation, failures=(*situation.failures, *[action] * rng.randint(1, 2))
+            )
         elif mishap < 0.09 and not situation.scene.held:
-            objects = (replace(o, broken=o.broken or o.name == action.subject) for o in situation.scene.objects)
+            objects = (
+                replace(o, broken=o.broken or o.name == action.subject)
+                for o in situation.scene.objects
+            )
             situation = replace(situation, scene=replace(scene, objects=tuple(objects)))
         else:
             situation = replace(situation, scene=imagine(situation.scene, action))

@@ -19,11 +19,13 @@ from rtp_ros.models.language_model import LanguageModel
 from rtp_ros.models.reader import ROLE, encode_word
 
 RANK = 16
-STEPS = 2400
-BATCH = 16
-LEARNING_RATE = 8e-4
+STEPS = 2000
+BATCH = 8
+LEARNING_RATE = 7e-4
 WARM_UP = 0.03
-BATCHES_SORTED_TOGETHER = 50
+TRAINED_SHARE = 0.8
+"""Of the layers, from the top. The backward pass stops there."""
+BATCHES_SORTED_TOGETHER = 100
 STEPS_PER_CHECKPOINT = 100
 
 Batch = list[tuple[list[int], list[int]]]
@@ -47,7 +49,7 @@ def pretrain_reader(
     work.mkdir(parents=True, exist_ok=True)
 
     torch.manual_seed(seed)
-    model.add_adapter(ROLE, RANK)
+    model.add_adapter(ROLE, RANK, round(TRAINED_SHARE * len(model.layers)))
     parameters = model.parameters(ROLE)
     optimiser = torch.optim.Adam(parameters, betas=(0.9, 0.98), fused=True)
     done = _restore(checkpoint, parameters, optimiser) if checkpoint.is_file() else 0

@@ -33,7 +33,9 @@ def is_possible(option: Option) -> bool:
 def alignments(situation: Situation, options: Sequence[Option]) -> list[float]:
     """0 off every shortest plan, and 1 for the most constrained move on one, with a normal grip."""
     solver = _Solver(situation)
-    after = {o: solver.steps_left(imagine(situation.scene, o.action)) for o in options if is_possible(o)}
+    after = {
+        o: solver.steps_left(imagine(situation.scene, o.action)) for o in options if is_possible(o)
+    }
     # With something in the hand, doing nothing is no choice.
     now = min(after.values()) + 1 if situation.scene.held else solver.steps_left(situation.scene)
     useful = [option for option, steps in after.items() if steps < now]
@@ -63,13 +65,17 @@ class _Solver:
         lifted = replace(scene, objects=tuple(replace(o, place=HAND) for o in scene.objects))
         survey = Survey(Situation(lifted, situation.goal, situation.failures))
         self._places = survey.places
-        self._movable = {o.name for o in scene.objects if survey.can_be_picked(o) or o.place == HAND}
+        self._movable = {
+            o.name for o in scene.objects if survey.can_be_picked(o) or o.place == HAND
+        }
 
     def steps_left(self, scene: Scene) -> int:
         taken = {item.place for item in scene.objects} - {TABLE}
         costs = np.array([[self._cost(o, p, taken) for p in self._columns] for o in scene.objects])
         rows, columns = linear_sum_assignment(costs)
-        moves = {scene.objects[r].place: self._columns[c] for r, c in zip(rows, columns, strict=True)}
+        moves = {
+            scene.objects[r].place: self._columns[c] for r, c in zip(rows, columns, strict=True)
+        }
         return int(costs[rows, columns].sum()) + 2 * _count_swaps(moves)
 
     def _cost(self, item: SceneObject, place: str, taken: set[str]) -> int:

@@ -20,7 +20,11 @@ _OWN_PACKAGE = "package://rtp_ros"
 def load_spec(arm: Arm, visuals: bool) -> mujoco.MjSpec:
     """The arm alone, with the contacts that its own joints always make switched off."""
     robot = _read_urdf(arm)
-    options = {"strippath": "false", "fusestatic": "false", "discardvisual": str(not visuals).lower()}
+    options = {
+        "strippath": "false",
+        "fusestatic": "false",
+        "discardvisual": str(not visuals).lower(),
+    }
     ElementTree.SubElement(ElementTree.SubElement(robot, "mujoco"), "compiler", options)
     spec = mujoco.MjSpec.from_string(ElementTree.tostring(robot, encoding="unicode"))
     first_link = spec.joint(arm.joints[0]).parent.name
@@ -60,7 +64,9 @@ def _read_urdf(arm: Arm) -> ElementTree.Element:
     except (OSError, ElementTree.ParseError) as error:
         raise UsageError(f"arm.urdf: cannot read {path}: {error}") from error
     for mesh in robot.iter("mesh"):
-        mesh.set("filename", str(path.parent / mesh.attrib["filename"].replace(_OWN_PACKAGE, str(SHARE))))
+        mesh.set(
+            "filename", str(path.parent / mesh.attrib["filename"].replace(_OWN_PACKAGE, str(SHARE)))
+        )
     for kind, wanted in (
         ("joint", (*arm.joints, *arm.gripper.joints)),
         ("link", (arm.base_frame, arm.tool_frame)),

@@ -55,7 +55,9 @@ class Executor:
         try:
             self._motion.rise(self._planner.plan_rise(start, self._scene, self._grasp), cancel)
             state = self._drivers.state()
-            way = self._planner.plan_return(state.positions, self._scene, self._grasp, state.opening_m)
+            way = self._planner.plan_return(
+                state.positions, self._scene, self._grasp, state.opening_m
+            )
         except NoPath as problem:
             message = f"no safe way back to the look pose ({problem}); move the arm clear by hand"
             raise TaskError(ErrorCode.HARDWARE_FAULT, message) from problem

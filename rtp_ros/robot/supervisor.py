@@ -90,7 +90,9 @@ class Supervisor:
         if motion.status != Status.SUCCEEDED:
             raise _fault(f"the arm's controller {motion.status.name.lower()} the trajectory")
         goal = trajectory.positions[-1]
-        self._wait(lambda: is_at(self._drivers.state().positions, goal), _GRACE_S, "the arm to arrive")
+        self._wait(
+            lambda: is_at(self._drivers.state().positions, goal), _GRACE_S, "the arm to arrive"
+        )
         return True
 
     def settle(self) -> None:

@@ -22,7 +22,9 @@ _DROPOUT_SHARE = 0.002
 class Camera:
     """Owns a GL context, so only the thread that made it may use it."""
 
-    def __init__(self, model: mujoco.MjModel, seed: int, width: int = 640, height: int = 480) -> None:
+    def __init__(
+        self, model: mujoco.MjModel, seed: int, width: int = 640, height: int = 480
+    ) -> None:
         self._model, self._rng = model, np.random.default_rng(seed)
         model.vis.global_.offwidth, model.vis.global_.offheight = width, height
         try:
@@ -40,7 +42,10 @@ class Camera:
         self._viewport = mujoco.MjrRect(0, 0, width, height)
         self._scene = mujoco.MjvScene(model, maxgeom=1000)
         self.view = mujoco.MjvCamera()
-        self.view.type, self.view.fixedcamid = mujoco.mjtCamera.mjCAMERA_FIXED, model.camera(CAMERA).id
+        self.view.type, self.view.fixedcamid = (
+            mujoco.mjtCamera.mjCAMERA_FIXED,
+            model.camera(CAMERA).id,
+        )
         focal = height / 2 / math.tan(math.radians(FIELD_OF_VIEW_DEG) / 2)
         self._intrinsics = Intrinsics(focal, focal, (width - 1) / 2, (height - 1) / 2)
 

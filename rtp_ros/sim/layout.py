@@ -145,4 +145,6 @@ def _on_table(pose: Pose, size: Size, cell: Workcell, margin: float = 0.0) -> bo
 
 def _off_table(cell: Workcell) -> str:
     (near, far), (right, left) = cell.table_x, cell.table_y
-    return f"outside the work area, which is x from {near} to {far} m and y from {right} to {left} m"
+    return (
+        f"outside the work area, which is x from {near} to {far} m and y from {right} to {left} m"
+    )

@@ -6,7 +6,7 @@ import mujoco
 import numpy as np
 
 from rtp_ros.config import Arm
-from rtp_ros.core.scene import Pose, SceneObject, Size
+from rtp_ros.core.scene import PAINT, Pose, SceneObject, Size
 from rtp_ros.robot.description import add_solid, load_spec, yaw_quaternion
 from rtp_ros.sim.world import World
 from rtp_ros.sim.world_file import ObjectEntry
@@ -21,12 +21,6 @@ SLIPPERY_HOLD_N = 37.0
 
 _UNSEEN = 3  # a geom group that is not drawn
 _STIFF = {"solref": [2 * TIMESTEP_S, 1], "solimp": [0.98, 0.999, 0.001, 0.5, 2]}
-_PAINT = {
-    "red": (0.85, 0.1, 0.1), "orange": (0.95, 0.5, 0.08), "yellow": (0.93, 0.85, 0.1),
-    "green": (0.12, 0.65, 0.2), "cyan": (0.1, 0.8, 0.85), "blue": (0.12, 0.25, 0.85),
-    "purple": (0.52, 0.15, 0.75), "pink": (0.96, 0.5, 0.72), "brown": (0.45, 0.27, 0.12),
-    "grey": (0.5, 0.5, 0.5), "black": (0.08, 0.08, 0.08), "white": (0.95, 0.95, 0.95),
-}  # fmt: skip
 
 
 def build_model(world: World, arm: Arm) -> mujoco.MjModel:
@@ -119,7 +113,7 @@ def _add_object(
     underside = Pose(z=-size.z / 2)
     solid = {"mass": entry.mass, "friction": (0.6, 0.005, 0.0001), "priority": 1, **_STIFF}
     add_solid(body, underside, size, item.shape, name=name, group=_UNSEEN, **solid)
-    drawn = {"mass": 0, "contype": 0, "conaffinity": 0, "rgba": (*_PAINT[item.colour], 1)}
+    drawn = {"mass": 0, "contype": 0, "conaffinity": 0, "rgba": (*PAINT[item.colour], 1)}
     apparent = Size(*(scale * side for side in size))
     add_solid(body, underside, apparent, item.shape, name=f"{name}/drawn", **drawn)
 

@@ -1,0 +1,133 @@
+"""Whole episodes: the loop on rendered images and contact physics, scored by ground truth."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import statistics
+import tempfile
+import traceback
+from collections.abc import Sequence
+from pathlib import Path
+
+from scipy.stats import binomtest
+
+from rtp_ros.bench.methods import METHODS
+from rtp_ros.bench.random_policy import random_completion_rate
+from rtp_ros.config import Config
+from rtp_ros.core.actions import Place
+from rtp_ros.core.conditions import unmet
+from rtp_ros.core.errors import ErrorCode
+from rtp_ros.core.loop import Agent, Episode
+from rtp_ros.core.monitor import PlainMonitor
+from rtp_ros.core.records import Feedback, Phase, Result, Task
+from rtp_ros.core.scene import HAND
+from rtp_ros.core.settings import Model
+from rtp_ros.learning.learner import AdapterLearner
+from rtp_ros.learning.store import Store
+from rtp_ros.models.policy import ModelPolicy
+from rtp_ros.models.pretrained import Pretrained
+from rtp_ros.models.reader import Reader
+from rtp_ros.models.reflector import ModelReflector
+from rtp_ros.results import Json, result_json, step_json, truth_json
+from rtp_ros.sim.cell import SimulatedCell
+from rtp_ros.sim.generator import cupboard_world
+from rtp_ros.sim.truth import final_places, true_scene
+from rtp_ros.sim.world import World, load_world
+
+_BUDGET = 1.5
+"""Of the fewest steps, which in a generated cupboard are a pick and a place for each object."""
+
+
+@functools.cache
+def load_model(settings: Model) -> tuple[Pretrained, Reader]:
+    pretrained = Pretrained(settings)
+    return pretrained, Reader(pretrained.model, pretrained.reader_folder)
+
+
+def cupboard(config: Config, method: str, seed: int) -> list[Json]:
+    world = cupboard_world(seed)
+    budget = int(_BUDGET * 2 * len(world.scene.objects))
+    (episode,) = run_deployment(config, method, seed, [world], budget)
+    return [episode | {"random_completion": random_completion_rate(world.scene, budget)}]
+
+
+def worlds(files: Sequence[Path], config: Config, method: str, seed: int) -> list[Json]:
+    episodes = run_deployment(config, method, seed, [load_world(file, seed) for file in files])
+    return [{"world": str(file), **episode} for file, episode in zip(files, episodes, strict=True)]
+
+
+def run_deployment(
+    config: Config, method_name: str, seed: int, stream: Sequence[World], max_steps: int = 0
+) -> list[Json]:
+    """From the starting adapters, and keeping what is learned from one world to the next."""
+    method = METHODS[method_name]
+    config = method.applied_to(config, seed)
+    pretrained, reader = load_model(config.model)
+    pretrained.set_weights(pretrained.starting_weights)
+    policy = ModelPolicy(pretrained.scorer, config.planning)
+    scorer = pretrained.scorer if method.model_scores else None
+    reflector = ModelReflector(pretrained.prior, scorer) if method.scores else None
+
+    with contextlib.ExitStack() as opened:
+        folder = Path(opened.enter_context(tempfile.TemporaryDirectory()))
+        store = Store(folder, pretrained.model.name, pretrained.model.fingerprint)
+        opened.callback(store.close)
+        learner = (
+            AdapterLearner(pretrained, store, config.learning, seed) if method.learns else None
+        )
+        episodes = []
+        for world in stream:
+            with SimulatedCell(world, config.arm) as cell:
+                agent = Agent(cell, reader, policy, PlainMonitor(), reflector, learner)
+                episode = _run(agent, cell, config, Task(world.file.instruction, (), max_steps))
+            episodes.append({"method": method_name, "seed": seed, **episode})
+        return episodes
+
+
+def _run(agent: Agent, cell: SimulatedCell, config: Config, task: Task) -> Json:
+    record: Json = {"conditions": [], "steps": []}
+
+    def on_feedback(feedback: Feedback) -> None:
+        record["conditions"] = [str(condition) for condition in feedback.conditions]
+        if feedback.phase == Phase.STEP_DONE and (action := feedback.step.action):
+            item = true_scene(cell.simulation).find(action.subject)
+            wanted = action.place if isinstance(action, Place) else HAND
+            truly_ok = item is not None and item.place == wanted and not item.broken
+            record["steps"].append(step_json(feedback.step) | {"truly_ok": truly_ok})
+
+    try:
+        result = Episode(agent, config.planning, on_feedback=on_feedback).run(task)
+    except Exception as error:  # a crash is a failure, and stays in the score
+        traceback.print_exc()
+        result = Result(False, ErrorCode.INTERNAL_ERROR, repr(error))
+    truth = true_scene(cell.simulation)
+    crashed = result.error_code == ErrorCode.INTERNAL_ERROR
+    success = not crashed and not unmet(cell.simulation.world.goal, truth)
+    return result_json(result) | truth_json(success, final_places(truth)) | record
+
+
+def summarise(episodes: Sequence[Json]) -> Json:
+    steps = [step for episode in episodes for step in episode["steps"]]
+    claimed = [step for step in steps if step["ok"]]
+    updates = [step["update"] for step in steps if step["update"]]
+    successes = sum(episode["success"] for episode in episodes)
+    interval = binomtest(successes, len(episodes)).proportion_ci(method="wilson")
+    objects = sum(len(episode["final"]) for episode in episodes)
+    summary = {
+        "episodes": len(episodes),
+        "success": successes / len(episodes),
+        "success_95_interval": [float(interval.low), float(interval.high)],
+        "fit": sum(episode["fit"] * len(episode["final"]) for episode in episodes) / objects,
+        "steps": len(steps),
+        "steps_an_object": len(steps) / objects,
+        "steps_judged_successful": len(claimed),
+        "steps_falsely_judged_successful": sum(not step["truly_ok"] for step in claimed),
+        "episodes_falsely_believed": sum(e["believed_success"] > e["success"] for e in episodes),
+        "updates_accepted": sum(update["accepted"] for update in updates),
+        "updates_rejected": sum(not update["accepted"] for update in updates),
+        "median_decide_s": statistics.median([step["decide_s"] for step in steps] or [0]),
+    }
+    if "random_completion" in episodes[0]:
+        summary["random_completion"] = statistics.mean(e["random_completion"] for e in episodes)
+    return summary

@@ -1,0 +1,40 @@
+"""The method, its baselines and its ablations: each is the same loop with parts left out."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from rtp_ros.config import Config
+
+_ONE_CANDIDATE = {"candidates": 1, "exploration": 0.0, "temperature": 0.5}
+"""With no score to catch a wild draw, sampling must be tamer than the full method's."""
+_UNIFORM = {"exploration": 1.0}
+
+
+@dataclass(frozen=True)
+class Method:
+    scores: bool = True
+    learns: bool = True
+    model_scores: bool = True
+    """Whether the language model's adapter has a part in the score."""
+    planning: dict[str, Any] = field(default_factory=dict)
+
+    def applied_to(self, config: Config, seed: int) -> Config:
+        return config.changed(planning=self.planning | {"seed": seed})
+
+
+METHODS = {
+    "full": Method(),
+    "vanilla": Method(
+        scores=False,
+        learns=False,
+        planning=_ONE_CANDIDATE | {"working_memory": False, "hindsight_every": 0},
+    ),
+    "in-action": Method(learns=False),
+    "on-action": Method(scores=False, planning=_ONE_CANDIDATE),
+    "no-hindsight": Method(planning={"hindsight_every": 0}),
+    "uniform-proposals": Method(planning=_UNIFORM),
+    "no-model-score": Method(model_scores=False),
+    "prior-only": Method(learns=False, model_scores=False, planning=_UNIFORM),
+}

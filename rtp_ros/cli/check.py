@@ -1,0 +1,38 @@
+"""Validate world and config files."""
+
+import argparse
+from pathlib import Path
+
+from rtp_ros.config import Config, load_config
+from rtp_ros.core.errors import UsageError
+from rtp_ros.files import read_yaml
+from rtp_ros.sim.world import load_world
+from rtp_ros.sim.world_file import WorldFile
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("files", type=Path, nargs="+", metavar="FILE")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    for path in arguments.files:
+        print(f"{path}: {_check(path)}")
+    return 0
+
+
+def _check(path: Path) -> str:
+    data = read_yaml(path)
+    keys, camera = set(data), data.get("camera")
+    only_in_worlds = set(WorldFile.model_fields) - set(Config.model_fields)
+    if keys & only_in_worlds or (isinstance(camera, dict) and "hidden" in camera):
+        scene = load_world(path).scene
+        return f"a world of {len(scene.objects)} objects and {len(scene.compartments)} compartments"
+
+    from rtp_ros.robot.description import velocity_limits
+
+    config = load_config(path)
+    try:
+        velocity_limits(config.arm)
+    except UsageError as error:
+        raise UsageError(f"{path}: {error}") from error
+    return f"a config for the deployment {config.deployment}"

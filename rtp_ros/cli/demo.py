@@ -1,0 +1,47 @@
+"""Start a simulated stack, send the world's instruction, show each step, and stop."""
+
+import argparse
+import os
+import time
+
+from rtp_ros.cli import options
+from rtp_ros.install.interfaces import enter_ros
+from rtp_ros.paths import home_folder
+from rtp_ros.results import truth_json
+from rtp_ros.sim.world import load_world
+from rtp_ros.stack import LOCAL_DISCOVERY, absolute_namespace
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_world(parser)
+    options.add_json(parser)
+    options.add_config(parser)
+    # In a namespace of its own, the demo's goal can reach no other stack.
+    options.add_namespace(parser, f"/rtp_demo_{os.getpid()}")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    deployment = f"demo-{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{os.getpid()}"
+    config = options.config_from(arguments).changed(deployment=deployment)
+    instruction = load_world(arguments.world, config.planning.seed).file.instruction
+    namespace = absolute_namespace(arguments.namespace)
+    os.environ.update(LOCAL_DISCOVERY)
+    enter_ros()
+    from rtp_ros.cli.display import Display
+    from rtp_ros.cli.processes import simulation
+    from rtp_ros.srv import GroundTruth
+
+    display = Display()
+    with simulation(config, arguments.world, namespace) as (processes, client):
+        display.show_instruction(instruction)
+        with processes.watching():
+            result = client.run(instruction, on_feedback=display.show_feedback)
+        episode = {"method": "full", "seed": config.planning.seed, **display.show_result(result)}
+        truth = client.call(GroundTruth, "sim/ground_truth")
+
+    episode |= truth_json(truth.success, dict(zip(truth.names, truth.places, strict=True)))
+    options.write_json(arguments.json, {"episodes": [episode]})
+    if truth.success != result.success:
+        print(f"In truth, the world's goal is {'met' if truth.success else 'not met'}.")
+    print(f"The episode, the logs and what was learned are in {home_folder() / deployment}")
+    return 0 if truth.success and result.success else 1

@@ -1,0 +1,89 @@
+"""Shows a goal in the terminal as it runs, and collects it for `--json`."""
+
+from __future__ import annotations
+
+from rich.console import Console
+from rich.text import Text
+
+from rtp_ros.core.records import Candidate, Feedback, Outcome, Phase, Result, Step
+from rtp_ros.results import Json, result_json, step_json
+
+_BAR = 10
+
+
+class Display:
+    """Everything is printed as `Text`, so that no name or instruction is taken for markup."""
+
+    def __init__(self, console: Console | None = None) -> None:
+        self._console = console or Console(highlight=False, soft_wrap=True)
+        self._conditions: list[str] = []
+        self._steps: list[Step] = []
+        self._announced = -1
+
+    def show_instruction(self, instruction: str) -> None:
+        self._line(("Instruction  ", "bold"), instruction)
+
+    def show_feedback(self, feedback: Feedback) -> None:
+        step = feedback.step
+        if feedback.conditions and not self._conditions:
+            self._conditions = [str(condition) for condition in feedback.conditions]
+            self._line(("Goal         ", "bold"), "; ".join(self._conditions))
+        if step.action and step.index > self._announced:
+            self._announced = step.index
+            self._show_decision(step)
+        if feedback.phase == Phase.STEP_DONE:
+            self._steps.append(step)
+            self._show_reflection(step)
+
+    def show_result(self, result: Result) -> Json:
+        """Returns the whole episode."""
+        self._line()
+        if result.success:
+            self._line((f"Succeeded in {len(self._steps)} steps.", "bold green"))
+        else:
+            self._line((f"Ended with {result.error_code.name}: ", "bold red"), result.error_msg)
+        if result.unmet_conditions:
+            self._line("Unmet: ", "; ".join(map(str, result.unmet_conditions)))
+        steps = [step_json(step) for step in self._steps]
+        return result_json(result) | {"conditions": self._conditions, "steps": steps}
+
+    def _show_decision(self, step: Step) -> None:
+        self._line()
+        remark = f"  adapters v{step.adapter_version}, decided in {step.decide_s:.1f} s"
+        self._line((f"Step {step.index + 1}", "bold"), (remark, "dim"))
+        width = max(len(str(candidate.action)) for candidate in step.candidates)
+        for candidate in step.candidates:
+            chosen = candidate.action == step.action
+            action = f"  {'>' if chosen else ' '} {candidate.action!s:<{width}}  "
+            self._line(
+                (action, "bold" if chosen else ""), _score(candidate), (candidate.reason, "dim")
+            )
+
+    def _show_reflection(self, step: Step) -> None:
+        if verdict := step.verdict:
+            colour = "green" if verdict.outcome == Outcome.SUCCEEDED else "red"
+            self._line((f"  {verdict.outcome} ({verdict.score:.0f}): ", colour), verdict.critique)
+        for verdict in step.hindsight:
+            if verdict.went_wrong:
+                label = f"  hindsight on step {verdict.step + 1} ({verdict.score:.0f}): "
+                self._line((label, "yellow"), verdict.critique)
+        if credited := [str(v.step + 1) for v in step.hindsight if not v.went_wrong]:
+            self._line(("  hindsight credits steps ", "yellow"), ", ".join(credited))
+        if (update := step.update) and update.accepted:
+            self._line(
+                (f"  update to adapters v{update.version}: ", "cyan"),
+                f"{update.examples} examples, loss {update.loss_before:.2f} to "
+                f"{update.loss_after:.2f}, in {update.duration_s:.1f} s",
+            )
+        elif update:
+            self._line(("  update rejected: ", "cyan"), update.reason)
+
+    def _line(self, *parts: str | tuple[str, str]) -> None:
+        self._console.print(Text.assemble(*parts))
+
+
+def _score(candidate: Candidate) -> tuple[str, str]:
+    if candidate.score is None:
+        return "", ""
+    bar = "#" * round(_BAR * candidate.score / 100)
+    return f"{candidate.score:3.0f} {bar:<{_BAR}}  ", "green" if candidate.score >= 50 else "red"

@@ -1,0 +1,25 @@
+"""Run a command with ROS and our interfaces in its environment."""
+
+import argparse
+import os
+import sys
+
+from rtp_ros.core.errors import UsageError
+from rtp_ros.install.interfaces import ros_environment
+from rtp_ros.stack import LOCAL_DISCOVERY
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("command", nargs=argparse.REMAINDER, metavar="COMMAND...")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    command = arguments.command[1:] if arguments.command[:1] == ["--"] else arguments.command
+    if not command:
+        raise UsageError("name a command, as in: rtp exec python my_client.py")
+    environment = LOCAL_DISCOVERY | ros_environment()
+    try:
+        os.execvpe(command[0], command, environment)
+    except OSError as error:
+        print(f"rtp: cannot run {command[0]}: {error.strerror}", file=sys.stderr)
+        return 127 if isinstance(error, FileNotFoundError) else 126

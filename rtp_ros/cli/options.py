@@ -1,0 +1,66 @@
+"""Arguments that several verbs share."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+from rtp_ros.config import Config, load_config
+from rtp_ros.core.errors import UsageError
+from rtp_ros.results import FORMAT
+from rtp_ros.sim.world import DEFAULT_WORLD
+from rtp_ros.stack import DEFAULT_NAMESPACE
+
+
+def add_config(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--config", type=Path, metavar="FILE", help="a config file")
+    parser.add_argument("--model", metavar="NAME", help="a causal model's name or folder")
+
+
+def config_from(arguments: argparse.Namespace) -> Config:
+    config = load_config(arguments.config)
+    if arguments.model is None:
+        return config
+    folder = Path(arguments.model).expanduser()
+    name = str(folder.resolve()) if folder.is_dir() else arguments.model
+    return config.changed(model={"name": name})
+
+
+def add_world(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--world", type=Path, default=DEFAULT_WORLD, metavar="FILE", help="default: the demo's"
+    )
+
+
+def add_namespace(parser: argparse.ArgumentParser, default: str = DEFAULT_NAMESPACE) -> None:
+    parser.add_argument("--namespace", default=default, metavar="NAME", help="of the nodes")
+
+
+def add_json(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", type=_writable, metavar="OUT", help="write the results here")
+
+
+def write_json(path: Path | None, results: dict[str, Any]) -> None:
+    if path is None:
+        return
+    try:
+        path.write_text(json.dumps({"format": FORMAT, **results}, indent=1, allow_nan=False) + "\n")
+    except OSError as error:
+        raise UsageError(f"{path}: {error.strerror}") from error
+
+
+def _writable(text: str) -> Path:
+    """Refuses before a long run what would fail after it."""
+    path = Path(text)
+    if path.is_dir():
+        raise argparse.ArgumentTypeError(f"{path} is a folder")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise argparse.ArgumentTypeError(f"{path.parent}: {error.strerror}") from error
+    if not os.access(path if path.exists() else path.parent, os.W_OK):
+        raise argparse.ArgumentTypeError(f"{path} cannot be written")
+    return path

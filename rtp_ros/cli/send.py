@@ -1,0 +1,58 @@
+"""Send a goal to a running stack, and show each step. Ctrl-C cancels it."""
+
+import argparse
+import os
+import signal
+
+from rtp_ros.cli import options
+from rtp_ros.core.errors import ErrorCode, TaskError, UsageError
+from rtp_ros.install.interfaces import enter_ros
+from rtp_ros.stack import LOCAL_DISCOVERY
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("instruction", nargs="?", default="")
+    parser.add_argument(
+        "--condition",
+        action="append",
+        default=[],
+        metavar="TEXT",
+        help="such as 'red box in long', in place of the model's reading; may be repeated",
+    )
+    parser.add_argument("--max-steps", type=int, default=0, metavar="N")
+    parser.add_argument(
+        "--wait", type=float, default=15, metavar="S", help="for the stack to appear"
+    )
+    options.add_json(parser)
+    options.add_namespace(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if not 0 <= arguments.max_steps < 2**16:
+        raise UsageError(f"--max-steps must be from 0 to 65535, not {arguments.max_steps}")
+    os.environ.update(LOCAL_DISCOVERY | dict(os.environ))
+    enter_ros()
+    from rtp_ros.cli.display import Display
+    from rtp_ros.client import Client
+
+    display = Display()
+    with Client(arguments.namespace) as client:
+        if not client.wait_until_ready(arguments.wait):
+            why = f"no stack is active in {arguments.namespace}; start one with: rtp up sim"
+            raise TaskError(ErrorCode.NODE_UNAVAILABLE, why)
+
+        def cancel(number: int, _: object) -> None:
+            signal.signal(number, signal.default_int_handler)  # a second one does not wait
+            client.cancel()
+
+        display.show_instruction(arguments.instruction)
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            signal.signal(number, cancel)
+        result = client.run(
+            arguments.instruction,
+            conditions=arguments.condition,
+            max_steps=arguments.max_steps,
+            on_feedback=display.show_feedback,
+        )
+    options.write_json(arguments.json, {"episodes": [display.show_result(result)]})
+    return 0 if result.success else 1

@@ -1,0 +1,37 @@
+"""Lint, check types and run the tests. Further arguments go to pytest."""
+
+import argparse
+import subprocess
+import sys
+
+from rtp_ros.core.errors import UsageError
+from rtp_ros.core.settings import Model
+from rtp_ros.install.interfaces import ros_environment
+from rtp_ros.install.model import ensure_model
+from rtp_ros.install.system import ensure_rendering
+from rtp_ros.paths import SHARE
+from rtp_ros.stack import simulation_environment
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("pytest", nargs="*", help="after --, as in: rtp test -- -k monitor")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if not (SHARE / "test").is_dir():
+        raise UsageError("the tests are not installed; run ./rtp test in a checkout")
+    ensure_rendering()
+    ensure_model(Model().name)
+    environment = ros_environment() | simulation_environment()
+    checks = (
+        ["ruff", "check"],
+        ["ruff", "format", "--check"],
+        ["mypy"],
+        ["pytest", *arguments.pytest],
+    )
+    for check in checks:
+        print(f"$ {' '.join(check)}", flush=True)
+        done = subprocess.run([sys.executable, "-m", *check], cwd=SHARE, env=environment)
+        if done.returncode:
+            return done.returncode
+    return 0

@@ -1,0 +1,88 @@
+"""Requests that a worker thread makes while another thread spins. Every wait has a deadline."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+from action_msgs.msg import GoalStatus
+from rclpy.action import ActionClient
+from rclpy.node import Node
+
+from rtp_ros.core.errors import ErrorCode, TaskError
+from rtp_ros.core.protocols import Cancel
+from rtp_ros.robot.drivers import Status
+
+_POLL_S = 0.005
+_STATUSES = {
+    GoalStatus.STATUS_SUCCEEDED: Status.SUCCEEDED,
+    GoalStatus.STATUS_CANCELED: Status.CANCELLED,
+}
+
+
+def wait_until(done: Callable[[], object], seconds: float, cancel: Cancel | None = None) -> bool:
+    deadline = time.monotonic() + seconds
+    while not done():
+        if cancel:
+            cancel.check()
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(_POLL_S)
+    return True
+
+
+def call(client: Any, request: Any, seconds: float, cancel: Cancel | None = None) -> Any:
+    """Calls one of our services, and raises the error that its response carries."""
+    future = client.call_async(request)
+    try:
+        wait_until(lambda: future.done() or not client.service_is_ready(), seconds, cancel)
+    finally:
+        client.remove_pending_request(future)
+    if not future.done():
+        why = f"did not answer in {seconds:.0f} s" if client.service_is_ready() else "is not there"
+        raise TaskError(ErrorCode.NODE_UNAVAILABLE, f"the service {client.srv_name} {why}")
+    return checked(future.result())
+
+
+def checked(response: Any) -> Any:
+    if getattr(response, "error_code", 0):
+        raise TaskError(ErrorCode(response.error_code), response.error_msg)
+    return response
+
+
+class SentGoal:
+    """An action goal. It is sent from the spinning thread, and can be cancelled at any time."""
+
+    def __init__(
+        self, node: Node, client: ActionClient, goal: Any, on_feedback: Any = None
+    ) -> None:
+        self.status = Status.RUNNING
+        self.result: Any = None
+        self._executor, self._handle, self._cancelled = node.executor, None, False
+        self._executor.create_task(self._follow, client, goal, on_feedback)
+
+    @property
+    def accepted(self) -> bool:
+        return self._handle is not None
+
+    def cancel(self) -> None:
+        self._executor.create_task(self._cancel)
+
+    def _cancel(self) -> None:
+        self._cancelled = True
+        if self._handle is not None and self.status == Status.RUNNING:
+            self._handle.cancel_goal_async()
+
+    async def _follow(self, client: ActionClient, goal: Any, on_feedback: Any) -> None:
+        handle = await client.send_goal_async(goal, on_feedback)
+        if not handle.accepted:
+            self.status = Status.REJECTED
+            return
+        self._handle = handle
+        if self._cancelled:
+            self._cancel()
+        outcome = await handle.get_result_async()
+        self.result = outcome.result
+        # A cancelled trajectory returns the code of success, so only the status tells.
+        self.status = _STATUSES.get(outcome.status, Status.ABORTED)

@@ -1,0 +1,140 @@
+"""The loop's parts, as the task manager reaches them: each is another node."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from rclpy.action import ActionClient
+
+from rtp_ros import srv
+from rtp_ros.action import Execute
+from rtp_ros.core.actions import Action, parse_action
+from rtp_ros.core.conditions import Condition
+from rtp_ros.core.errors import ErrorCode, TaskError
+from rtp_ros.core.loop import Agent
+from rtp_ros.core.protocols import Cancel
+from rtp_ros.core.records import Attempt, Candidate, Experience, Report, Situation, Update, Verdict
+from rtp_ros.core.scene import Scene
+from rtp_ros.msg import AdapterVersion
+from rtp_ros.nodes.base import StackNode, latched
+from rtp_ros.nodes.calls import SentGoal, call, checked, wait_until
+from rtp_ros.nodes.convert import from_message, from_optional, to_message
+from rtp_ros.robot.drivers import Status
+
+_SERVICES = {
+    srv.Perceive: ("perception/perceive", 20.0),
+    srv.Read: ("planner/read", 180.0),
+    srv.Propose: ("planner/propose", 180.0),
+    srv.Score: ("reflector/score", 180.0),
+    srv.Judge: ("monitor/judge", 30.0),
+    srv.Learn: ("learner/learn", 600.0),
+}
+"""Each one's name and deadline. The deadlines allow for a large model on a busy CPU."""
+_EXECUTE = "executor/execute"
+_ACCEPT_S, _MOVE_S, _STOP_S = 10.0, 600.0, 8.0
+
+
+class Peers:
+    """Serves one goal at a time, as every protocol of the loop."""
+
+    def __init__(self, node: StackNode) -> None:
+        self._node, self._cancel = node, Cancel()
+        self._clients = {k: node.create_client(k, name) for k, (name, _) in _SERVICES.items()}
+        for client in self._clients.values():
+            node.resources.callback(node.destroy_client, client)
+        self._executor = ActionClient(node, Execute, _EXECUTE)
+        node.resources.callback(self._executor.destroy)
+        self._newest: int | None = None
+        self._adopted = 0
+        node.subscribe(AdapterVersion, "adapter_version", self._on_version, latched())
+
+    def missing(self) -> list[str]:
+        present = {client.srv_name: client.service_is_ready() for client in self._clients.values()}
+        present[_EXECUTE] = self._executor.server_is_ready()
+        present["adapter_version"] = self._newest is not None
+        return [name for name, there in present.items() if not there]
+
+    def agent(self, cancel: Cancel) -> Agent:
+        self._cancel = cancel
+        return Agent(self, self, self, self, self, self)
+
+    def observe(self, cancel: Cancel) -> Scene:
+        held = self._move(Execute.Goal(), cancel).held
+        return from_message(self._call(srv.Perceive, held=held).scene, Scene)
+
+    def execute(self, action: Action, scene: Scene, cancel: Cancel) -> Report:
+        goal = Execute.Goal(action=[str(action)], scene=to_message(scene))
+        return from_message(self._move(goal, cancel).report, Report)
+
+    def read(self, instruction: str, scene: Scene) -> list[Condition]:
+        response = self._call(srv.Read, instruction=instruction, scene=to_message(scene))
+        return [Condition.parse(text) for text in response.goal]
+
+    def propose(self, situation: Situation, count: int, seed: int) -> list[Action]:
+        response = self._decide(srv.Propose, situation, count=count, seed=seed)
+        return [parse_action(text) for text in response.actions]
+
+    def score(self, situation: Situation, actions: Sequence[Action]) -> list[Candidate]:
+        response = self._decide(srv.Score, situation, actions=[str(action) for action in actions])
+        return [from_message(candidate, Candidate) for candidate in response.candidates]
+
+    def judge(self, attempt: Attempt) -> Verdict:
+        return self._judge([attempt], hindsight=False)[0]
+
+    def review(self, trace: Sequence[Attempt]) -> list[Verdict]:
+        return self._judge(trace, hindsight=True)
+
+    def adopt(self) -> int:
+        self._adopted = self._newest or 0
+        return self._adopted
+
+    def learn(self, experiences: Sequence[Experience]) -> Update | None:
+        """A goal does not depend on the learner: without it, the last adapters go on."""
+        messages = [to_message(experience) for experience in experiences]
+        if not self._node.config.learning.wait:
+            if self._clients[srv.Learn].service_is_ready():
+                self._clients[srv.Learn].call_async(srv.Learn.Request(experiences=messages))
+            return None
+        try:
+            update = from_optional(self._call(srv.Learn, experiences=messages).update, Update)
+        except TaskError as error:
+            self._cancel.check()
+            self._node.get_logger().warning(f"nothing was learned from this step: {error}")
+            return None
+        if update:
+            self._newest = update.version
+        return update
+
+    def _on_version(self, message: AdapterVersion) -> None:
+        self._newest = message.version
+
+    def _call(self, kind: Any, **fields: Any) -> Any:
+        return call(self._clients[kind], kind.Request(**fields), _SERVICES[kind][1], self._cancel)
+
+    def _decide(self, kind: Any, situation: Situation, **fields: Any) -> Any:
+        fields |= {"situation": to_message(situation), "adapter_version": self._adopted}
+        return self._call(kind, **fields)
+
+    def _judge(self, attempts: Sequence[Attempt], hindsight: bool) -> list[Verdict]:
+        messages = [to_message(attempt) for attempt in attempts]
+        response = self._call(srv.Judge, attempts=messages, hindsight=hindsight)
+        return [from_message(verdict, Verdict) for verdict in response.verdicts]
+
+    def _move(self, goal: Execute.Goal, cancel: Cancel) -> Execute.Result:
+        sent = SentGoal(self._node, self._executor, goal)
+
+        def over() -> bool:
+            return sent.status != Status.RUNNING or not self._executor.server_is_ready()
+
+        try:
+            if wait_until(lambda: sent.accepted or over(), _ACCEPT_S, cancel):
+                wait_until(over, _MOVE_S, cancel)
+        finally:
+            if sent.status == Status.RUNNING:
+                sent.cancel()
+                wait_until(over, _STOP_S)
+        if sent.result is None:
+            why = "is busy or not active" if sent.status == Status.REJECTED else "does not answer"
+            raise TaskError(ErrorCode.NODE_UNAVAILABLE, f"the executor {why}")
+        return checked(sent.result)

@@ -1,0 +1,32 @@
+"""The language model reads instructions as goal conditions, and proposes actions."""
+
+from __future__ import annotations
+
+from rtp_ros.core.records import Situation
+from rtp_ros.core.scene import Scene
+from rtp_ros.models.policy import ModelPolicy
+from rtp_ros.models.reader import Reader
+from rtp_ros.nodes.convert import from_message
+from rtp_ros.nodes.model_node import ModelNode
+from rtp_ros.srv import Propose, Read
+
+
+class PlannerNode(ModelNode):
+    def load(self) -> None:
+        super().load()
+        self._reader = Reader(self.pretrained.model, self.pretrained.reader_folder)
+        self._policy = ModelPolicy(self.pretrained.scorer, self.config.planning)
+
+    def offer(self) -> None:
+        self.serve(Read, "planner/read", self._read)
+        self.serve(Propose, "planner/propose", self._propose)
+
+    def _read(self, request: Read.Request) -> Read.Response:
+        goal = self._reader.read(request.instruction, from_message(request.scene, Scene))
+        return Read.Response(goal=[str(condition) for condition in goal])
+
+    def _propose(self, request: Propose.Request) -> Propose.Response:
+        self.use_adapters(request.adapter_version)
+        situation = from_message(request.situation, Situation)
+        actions = self._policy.propose(situation, request.count, request.seed)
+        return Propose.Response(actions=[str(action) for action in actions])

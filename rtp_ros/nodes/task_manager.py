@@ -1,0 +1,59 @@
+"""Serves `run_task`: runs the loop, publishes each step, and keeps a record of the episode."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator
+from typing import Any
+
+from rtp_ros import msg
+from rtp_ros.action import RunTask
+from rtp_ros.core.loop import Episode
+from rtp_ros.core.protocols import Cancel
+from rtp_ros.core.records import Feedback, Phase, Task
+from rtp_ros.nodes.base import StackNode, latched
+from rtp_ros.nodes.convert import from_message, to_message
+from rtp_ros.nodes.peers import Peers
+from rtp_ros.paths import home_folder
+from rtp_ros.results import EpisodeFile
+
+
+class TaskManagerNode(StackNode):
+    def load(self) -> None:
+        self._peers = Peers(self)
+        for section in ("deployment", "model", "planning", "learning"):
+            self.get_logger().info(f"{section}: {getattr(self.config, section)}")
+
+    def waiting_for(self) -> list[str]:
+        return self._peers.missing()
+
+    def offer(self) -> None:
+        self._steps = self.publisher(msg.Step, "steps", latched(50))
+        self.serve_goals(RunTask, "run_task", self._run)
+
+    def _run(self, handle: Any, cancel: Cancel) -> RunTask.Result:
+        def on_feedback(feedback: Feedback) -> None:
+            message = to_message(feedback, RunTask.Feedback)
+            handle.publish_feedback(message)
+            if feedback.phase == Phase.STEP_DONE:
+                self._steps.publish(message.step)
+                with self._despite_disk_errors():
+                    record.add_step(feedback.step)
+
+        task = from_message(handle.request, Task)
+        episode = Episode(self._peers.agent(cancel), self.config.planning, cancel, on_feedback)
+        record = EpisodeFile(home_folder() / self.config.deployment / "episodes", episode.id)
+        with self._despite_disk_errors():
+            record.add_task(task)
+        result = episode.run(task)
+        with self._despite_disk_errors():
+            record.add_result(result)
+        self.get_logger().info(f"episode {episode.id}: {result.error_msg or 'succeeded'}")
+        return to_message(result, RunTask.Result)
+
+    @contextlib.contextmanager
+    def _despite_disk_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            self.get_logger().error(f"the episode is not being recorded: {error}")

@@ -1,0 +1,70 @@
+"""Steps and results as JSON, for `--json` and for a deployment's record of its episodes."""
+
+from __future__ import annotations
+
+import json
+import time
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from rtp_ros.core.records import Outcome, Result, Step, Task, Verdict
+from rtp_ros.core.scene import RESERVED_PLACES
+
+FORMAT = 1
+Json = dict[str, Any]
+
+
+def step_json(step: Step) -> Json:
+    return {
+        "action": str(step.action),
+        "ok": step.verdict is not None and step.verdict.outcome == Outcome.SUCCEEDED,
+        "decide_s": step.decide_s,
+        "adapter_version": step.adapter_version,
+        "candidates": [asdict(c) | {"action": str(c.action)} for c in step.candidates],
+        "verdict": _verdict_json(step.verdict) if step.verdict else None,
+        "hindsight": [_verdict_json(verdict) for verdict in step.hindsight],
+        "update": asdict(step.update) if step.update else None,
+    }
+
+
+def result_json(result: Result) -> Json:
+    return {
+        "episode_id": result.episode_id,
+        "success": result.success,
+        "believed_success": result.success,
+        "error_code": int(result.error_code),
+        "error_msg": result.error_msg,
+        "unmet_conditions": [str(condition) for condition in result.unmet_conditions],
+    }
+
+
+def truth_json(success: bool, final: dict[str, str]) -> Json:
+    """What a simulator knows. Its `success` replaces the believed one."""
+    inside = sum(place not in RESERVED_PLACES for place in final.values())
+    return {"success": success, "fit": inside / len(final), "final": final}
+
+
+class EpisodeFile:
+    """JSON lines, written as they happen: the task, each step, and the result."""
+
+    def __init__(self, folder: Path, episode_id: str) -> None:
+        self._path = folder / f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{episode_id}.jsonl"
+
+    def add_task(self, task: Task) -> None:
+        self._add({"format": FORMAT, "task": asdict(task)})
+
+    def add_step(self, step: Step) -> None:
+        self._add({"step": step_json(step)})
+
+    def add_result(self, result: Result) -> None:
+        self._add({"result": result_json(result)})
+
+    def _add(self, line: Json) -> None:
+        self._path.parent.mkdir(parents=True, exist_ok=True)
+        with self._path.open("a", encoding="utf-8") as file:
+            file.write(json.dumps(line) + "\n")
+
+
+def _verdict_json(verdict: Verdict) -> Json:
+    return asdict(verdict) | {"implicated": [str(action) for action in verdict.implicated]}

@@ -1,0 +1,65 @@
+"""Runs a simulation against the wall clock, as a robot runs whether or not anyone is ready."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+
+from rtp_ros.perception.frame import Frame
+from rtp_ros.robot.drivers import ArmState
+from rtp_ros.sim.camera import Camera
+from rtp_ros.sim.simulation import TICK_S, Simulation
+
+_FRAME_S = 0.25
+_MOST_BEHIND_S = 2 * TICK_S
+"""On a busy machine the simulation slows down. It never jumps ahead of those who watch it."""
+
+
+class RealTime:
+    """One thread steps the physics, and one owns the GL context. Others must hold `lock`."""
+
+    def __init__(
+        self,
+        simulation: Simulation,
+        on_tick: Callable[[ArmState], None],
+        on_frame: Callable[[Frame, int], None],
+    ) -> None:
+        """`on_frame` also gets the time of the exposure, in nanoseconds since the epoch."""
+        self.lock = threading.Lock()
+        self._simulation, self._on_tick, self._on_frame = simulation, on_tick, on_frame
+        self._stop = threading.Event()
+        self._camera_works: Future[None] = Future()
+        self._threads = [threading.Thread(target=run) for run in (self._film, self._step)]
+        self._threads[0].start()
+        self._camera_works.result()
+        self._threads[1].start()
+
+    def close(self) -> None:
+        self._stop.set()
+        for thread in self._threads:
+            thread.join()
+
+    def _step(self) -> None:
+        due = time.monotonic()
+        while not self._stop.wait(max(0.0, due - time.monotonic())):
+            with self.lock:
+                self._simulation.sleep(TICK_S)
+                state = self._simulation.state()
+            self._on_tick(state)
+            due = max(due + TICK_S, time.monotonic() - _MOST_BEHIND_S)
+
+    def _film(self) -> None:
+        try:
+            camera = Camera(self._simulation.model, self._simulation.world.seed)
+        except Exception as error:
+            self._camera_works.set_exception(error)
+            return
+        self._camera_works.set_result(None)
+        while not self._stop.wait(_FRAME_S):
+            with self.lock:
+                camera.expose(self._simulation.data)
+                exposed_ns = time.time_ns()
+            self._on_frame(camera.develop(), exposed_ns)
+        camera.close()
