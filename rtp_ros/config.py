@@ -74,7 +74,7 @@ class Config(Section):
 
 def load_config(path: Path | None = None) -> Config:
     """Reads a config file. Its `arm` section amends the profile that it names."""
-    data = read_yaml(path) if path else {"format": FORMAT}
+    data: dict[str, Any] = read_yaml(path) if path else {"format": FORMAT}
     arm = data.get("arm", {})
     if isinstance(arm, dict):
         data["arm"] = _merged(_profile(arm.pop("profile", "panda"), path), arm)

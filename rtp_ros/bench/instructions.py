@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -32,7 +33,7 @@ def run(reader: Reads, path: Path) -> dict[str, Any]:
     }
 
 
-def _load(path: Path) -> list[tuple[str, str, Goal | None, Scene]]:
+def _load(path: Path) -> Sequence[tuple[str, str, Goal | None, Scene]]:
     """Each wording's kind, words, expected goal and scene."""
     try:
         wordings = [

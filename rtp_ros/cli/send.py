@@ -45,7 +45,8 @@ def run(arguments: argparse.Namespace) -> int:
             signal.signal(number, signal.default_int_handler)  # a second one does not wait
             client.cancel()
 
-        display.show_instruction(arguments.instruction)
+        if arguments.instruction:
+            display.show_instruction(arguments.instruction)
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             signal.signal(number, cancel)
         result = client.run(

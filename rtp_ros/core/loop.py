@@ -104,11 +104,11 @@ class Episode:
         self._enter(Phase.DECIDING)
         started = time.perf_counter()
         candidates = self._imagine(situation, settings.candidates)
-        if self._hopeless(candidates):
-            # Bad luck in sampling is no reason to give up: hear every option first.
+        if _all_below(candidates, max(settings.good_score, settings.min_score)):
+            # Bad luck in sampling is no reason to make a poor move: hear every option first.
             everything = self._imagine(situation, len(well_formed_actions(situation.scene)))
             candidates = everything[: settings.candidates]
-        if self._hopeless(candidates) and not situation.scene.held:
+        if _all_below(candidates, settings.min_score) and not situation.scene.held:
             raise TaskError(ErrorCode.NO_PROGRESS, "no action is expected to help")
         self._step = replace(
             self._step,
@@ -126,9 +126,6 @@ class Episode:
         return sorted(
             self._agent.reflector.score(situation, actions), key=lambda c: -(c.score or 0)
         )
-
-    def _hopeless(self, candidates: list[Candidate]) -> bool:
-        return all(c.score is not None and c.score < self._settings.min_score for c in candidates)
 
     def _act(self, situation: Situation, action: Action) -> Attempt:
         self._enter(Phase.EXECUTING)
@@ -188,3 +185,7 @@ class Episode:
     def _enter(self, phase: Phase) -> None:
         self._cancel.check()
         self._on_feedback(Feedback(phase, self.id, self._goal, self._step))
+
+
+def _all_below(candidates: list[Candidate], score: float) -> bool:
+    return all(c.score is not None and c.score < score for c in candidates)

@@ -22,7 +22,8 @@ KEPT_VERSIONS = 20
 _EXPERIENCE = TypeAdapter(Experience)
 _SCHEMA = f"""
 BEGIN;
-CREATE TABLE deployment (base_model TEXT NOT NULL, fingerprint TEXT NOT NULL, frozen INTEGER NOT NULL);
+CREATE TABLE deployment (base_model TEXT NOT NULL, fingerprint TEXT NOT NULL,
+    frozen INTEGER NOT NULL);
 CREATE TABLE versions (number INTEGER PRIMARY KEY, cause TEXT NOT NULL, origin TEXT NOT NULL,
     created TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP);
 CREATE TABLE experiences (episode TEXT NOT NULL, step INTEGER NOT NULL, version INTEGER NOT NULL,

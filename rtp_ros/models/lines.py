@@ -13,13 +13,13 @@ from typing import Any, NamedTuple
 
 import torch
 
+from rtp_ros.core.errors import UsageError
 from rtp_ros.models.language_model import LanguageModel
 
-TOP_LAYERS = 4
-RANK = 8
 ANSWERS = ((" yes", " no"), (" safe", " risky"), (" good", " bad"))
 """The next words whose log-odds stand for feasibility, safety and alignment."""
 
+_TOP_LAYERS, _RANK = 4, 8
 _BASE = "base"
 _BATCH = 48
 
@@ -34,13 +34,19 @@ class LineScorer:
         self.model = model
         self._capacity = capacity
         self._cache: OrderedDict[str, _Encoded] = OrderedDict()
-        self._lower = model.layers[:-TOP_LAYERS]
+        if len(model.layers) < 2:
+            raise UsageError(f"the model {model.name} needs at least two layers")
+        self._top_layers = min(_TOP_LAYERS, len(model.layers) - 1)
+        self._lower = model.layers[: -self._top_layers]
         self._layers_return_tuples = False
         # A new adapter changes nothing, so this one stands for the base model.
         model.add_adapter(_BASE, rank=1, top_layers=1)
         head = model.network.get_output_embeddings().weight.detach().float()
         pairs = [[model.encode(word)[0] for word in pair] for pair in ANSWERS]
         self._readout = torch.stack([head[yes] - head[no] for yes, no in pairs], dim=1)
+
+    def add_adapter(self, role: str) -> None:
+        self.model.add_adapter(role, _RANK, self._top_layers)
 
     def shifts(self, role: str, lines: Sequence[str]) -> torch.Tensor:
         """How far an adapter moves each answer's log-odds after each line, as [lines, answers]."""

@@ -13,7 +13,7 @@ from rtp_ros.core.errors import UsageError
 from rtp_ros.core.settings import Model
 from rtp_ros.files import FORMAT
 from rtp_ros.models.language_model import WEIGHTS_FILE, LanguageModel, Weights
-from rtp_ros.models.lines import RANK, TOP_LAYERS, LineScorer
+from rtp_ros.models.lines import LineScorer
 from rtp_ros.models.policy import POLICY
 from rtp_ros.models.prior import Prior
 from rtp_ros.models.prompts import PROMPT_VERSION
@@ -36,7 +36,7 @@ class Pretrained:
             if self.folder:
                 self.model.load_adapter(role, self.folder / role)
             else:
-                self.model.add_adapter(role, RANK, TOP_LAYERS)
+                self.scorer.add_adapter(role)
         self.prior = load_prior((self.folder or SHIPPED) / PRIOR_FILE)
         self.starting_weights = self.weights()
 

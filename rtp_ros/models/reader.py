@@ -68,11 +68,8 @@ class Reader:
         """The likeliest well-formed reading, token by token, and its unconstrained probability."""
         self._model.use(ROLE)
         copyable = content(words)
-        spellings = {
-            word: tuple(encode_word(self._model, word))
-            for word in (*copyable, *selectors.KEYWORDS, *selectors.MARKS)
-            + (selectors.REFUSE, selectors.END)
-        }
+        own_words = (*selectors.KEYWORDS, *selectors.MARKS, selectors.REFUSE, selectors.END)
+        spellings = {w: tuple(encode_word(self._model, w)) for w in (*copyable, *own_words)}
         log_p, cache = self._advance(self._model.encode(selectors.prompt(words)), None)
         reading: list[str] = []
         begun: tuple[int, ...] = ()

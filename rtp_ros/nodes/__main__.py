@@ -2,67 +2,79 @@
 
 from __future__ import annotations
 
+import contextlib
 import importlib
 import os
 import signal
 import sys
 import time
+from collections.abc import Callable
+from typing import Any, NoReturn
 
 import rclpy
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 
 from rtp_ros.core.errors import ErrorCode
+from rtp_ros.nodes.base import StackNode
 from rtp_ros.stack import NODES
 
 _TIME_TO_STOP_S = 2.0
 
 
-def main() -> int:
+def main() -> NoReturn:
     if sys.argv[1:2] not in [[name] for name in NODES]:
-        print(f"name a node: {', '.join(NODES)}", file=sys.stderr)
-        return 2
+        sys.exit(f"name a node: {', '.join(NODES)}")
     name = sys.argv[1]
+    _on_signals(signal.SIG_DFL)
     module = importlib.import_module(f"rtp_ros.nodes.{name}")
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
-    node = getattr(module, name.title().replace("_", "") + "Node")(name)
+    failure = _run(getattr(module, name.title().replace("_", "") + "Node")(name))
+    rclpy.try_shutdown()
+    if failure:
+        print(failure, file=sys.stderr, flush=True)
+    # The worker thread may be in the middle of training, and is not waited for.
+    os._exit(2 if failure else 0)
+
+
+def _run(node: StackNode) -> str:
+    """Spins until a signal comes. Returns why the node could not start, if it could not."""
     executor = SingleThreadedExecutor()
     executor.add_node(node)
-
     asked_to_end: list[int] = []
 
     def on_signal(number: int, _: object) -> None:
         asked_to_end.append(number)
         if not node.active:  # it may be loading a model, and has nothing to finish
-            _leave(0)
+            _on_signals(signal.SIG_IGN)
+            raise KeyboardInterrupt
 
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, on_signal)
-    while not asked_to_end and not node.failure:
-        executor.spin_once(timeout_sec=0.2)
-
-    # A running goal gets the time to stop the arm and to answer.
-    node.interrupt(ErrorCode.NODE_UNAVAILABLE, f"{name} is shutting down")
-    deadline = time.monotonic() + _TIME_TO_STOP_S
-    while node.running and time.monotonic() < deadline:
-        executor.spin_once(timeout_sec=0.05)
-    for _ in range(5):
-        executor.spin_once(timeout_sec=0.01)
-    if node.failure:
-        print(node.failure, file=sys.stderr)
-    node.resources.close()
+    with contextlib.suppress(KeyboardInterrupt):
+        _on_signals(on_signal)
+        while not asked_to_end and not node.failure:
+            executor.spin_once(timeout_sec=0.2)
+        _on_signals(signal.SIG_IGN)
+        if node.running:
+            _finish_goal(node, executor)
     executor.shutdown(timeout_sec=0)
     node.destroy_node()
-    return _leave(2 if node.failure else 0)
+    return node.failure
 
 
-def _leave(status: int) -> int:
-    """Exits without joining the worker thread, which may be in the middle of training."""
-    rclpy.try_shutdown()
-    sys.stdout.flush()
-    sys.stderr.flush()
-    os._exit(status)
+def _finish_goal(node: StackNode, executor: SingleThreadedExecutor) -> None:
+    """Gives a running goal the time to stop the arm, and its answer the time to leave."""
+    node.interrupt(ErrorCode.NODE_UNAVAILABLE, f"{node.get_name()} is shutting down")
+    deadline = time.monotonic() + _TIME_TO_STOP_S
+    while time.monotonic() < deadline:
+        executor.spin_once(timeout_sec=0.02)
+        if not node.running:
+            deadline = min(deadline, time.monotonic() + 0.1)
+
+
+def _on_signals(handler: Callable[[int, Any], None] | signal.Handlers) -> None:
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, handler)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

@@ -184,6 +184,12 @@ class StackNode(LifecycleNode):
     def on_shutdown(self, state: Any) -> TransitionCallbackReturn:
         return self.on_deactivate(state)
 
+    def destroy_node(self) -> None:
+        self.resources.close()
+        # rclpy forgets this handle, and while it lives, DDS leaves its files in /dev/shm.
+        self._state_machine.destroy_when_not_in_use()
+        super().destroy_node()
+
     def _start(self) -> None:
         if not hasattr(self, "config"):
             self.trigger_configure()

@@ -7,6 +7,7 @@ import enum
 import functools
 import math
 import typing
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 import geometry_msgs.msg as geometry
@@ -19,7 +20,7 @@ from rtp_ros.core.scene import Pose, Size
 
 Record = TypeVar("Record")
 
-_field_types = functools.cache(typing.get_type_hints)
+_field_types: Callable[[type], dict[str, Any]] = functools.cache(typing.get_type_hints)
 
 
 def to_message(record: Any, kind: Any = None) -> Any:

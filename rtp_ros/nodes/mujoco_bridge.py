@@ -106,7 +106,7 @@ class MujocoBridgeNode(StackNode):
         return result
 
     async def _grip(self, handle: Any) -> GripperCommand.Result:
-        """As on a Franka Hand, the goal is one finger's travel, and the result the whole opening."""
+        """As on a Franka Hand, the goal is half the opening, and the result all of it."""
         command = handle.request.command
         force_n = command.max_effort or self.config.arm.gripper.normal_n
         with self._running.lock:

@@ -57,7 +57,7 @@ def physical_trials(rng: random.Random, arm: Arm) -> list[Labelled]:
 
 
 def imagined_decisions(rng: random.Random) -> Iterator[list[Labelled]]:
-    """Every option of every decision in one episode, played without physics by a careless teacher."""
+    """Every option of each decision in an episode that a careless teacher plays without physics."""
     scene = pretraining_world(rng).scene
     situation = Situation(scene, random_goal(rng, scene))
     carelessness = rng.choice((0.0, 0.2, 0.5))

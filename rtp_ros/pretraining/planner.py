@@ -13,7 +13,7 @@ from pydantic import TypeAdapter
 
 from rtp_ros.config import Arm
 from rtp_ros.models.language_model import LanguageModel
-from rtp_ros.models.lines import RANK, TOP_LAYERS, LineScorer
+from rtp_ros.models.lines import LineScorer
 from rtp_ros.models.policy import POLICY
 from rtp_ros.models.pretrained import PRIOR_FILE, load_prior
 from rtp_ros.models.reflector import REFLECTOR
@@ -62,7 +62,7 @@ def pretrain_planner(
         if (work / role).exists():
             continue
         rng = seeded(role)
-        model.add_adapter(role, RANK, TOP_LAYERS)
+        scorer.add_adapter(role)
         if role == POLICY:
             decisions = imagined(scaled(_POLICY_EPISODES))
             fit_policy(scorer, decisions, scaled(_POLICY_STEPS), seeded(role), progress)

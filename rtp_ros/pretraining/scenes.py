@@ -13,7 +13,8 @@ from rtp_ros.sim.world_file import CompartmentEntry, CupboardEntry, ObjectEntry,
 
 _NAMES = (
     *COMPARTMENT_NAMES, "small", "large", "long", "wide", "narrow", "square", "tiny", "big",
-    "left", "right", "middle", "top", "bottom", "corner", "front", "back", "deep", "a", "b", "bin 1",
+    "left", "right", "middle", "top", "bottom", "corner", "front", "back", "deep", "a", "b",
+    "bin 1",
 )  # fmt: skip
 _THINGS = ("mug", "tea tin", "jar", "carton", "bottle", "sponge", "battery", "soap")
 

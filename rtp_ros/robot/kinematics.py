@@ -39,7 +39,8 @@ class Kinematics:
     def tool_pose(self, positions: Array) -> Pose:
         self._set(positions)
         tool = self._configuration.data.body(self._tool)
-        return Pose(*map(float, tool.xpos), math.atan2(tool.xmat[3], tool.xmat[0]))
+        x, y, z = map(float, tool.xpos)
+        return Pose(x, y, z, math.atan2(tool.xmat[3], tool.xmat[0]))
 
     def solve(self, target: Pose, start: Array) -> Array | None:
         """Joint positions near `start` that put the tool at `target`, if there are any."""

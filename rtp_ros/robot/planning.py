@@ -91,7 +91,7 @@ class MotionPlanner:
         return min(plans, key=lambda plan: plan.drop_m)
 
     def plan_rise(self, start: Array, scene: Scene, grasp: Grasp | None) -> Array:
-        """Straight up and clear of everything. It is the way the hand came, so it is not checked."""
+        """Straight up, clear of everything. The hand came this way, so it is not checked."""
         tool = self._kinematics.tool_pose(start)
         height = self._clear_height(scene, grasp)
         return np.array([start, *self._line(tool, max(height, tool.z), start)])
@@ -159,7 +159,8 @@ class MotionPlanner:
     def _rests_on_table(self, grasp: Grasp, scene: Scene) -> Iterable[Pose]:
         """Free spots, roomy ones first, and among those the easiest to reach."""
         cell, size = self._workcell, grasp.item.size
-        things = [(t.pose, t.size) for t in (*_obstacles(scene), *scene.compartments)]
+        things = [(item.pose, item.size) for item in _obstacles(scene)]
+        things += [(space.pose, space.size) for space in scene.compartments]
         edge = size.length / 2 + 0.02
         grid = itertools.product(
             np.arange(cell.table_x[0] + edge, cell.table_x[1] - edge, 0.03),

@@ -1,0 +1,64 @@
+"""Small scenes and records for the tests."""
+
+from rtp_ros.core.actions import Pick, parse_action
+from rtp_ros.core.conditions import Condition
+from rtp_ros.core.monitor import PlainMonitor
+from rtp_ros.core.records import Attempt, Cause, Experience, Outcome, Report, Situation
+from rtp_ros.core.scene import CUPBOARD, HAND, Compartment, Pose, Scene, SceneObject, Size
+
+DONE = Report(Outcome.SUCCEEDED)
+SLIPPED = Report(Outcome.FAILED, Cause.SLIPPED, "it slipped")
+
+SMALL_WORLD = """
+format: 1
+instruction: Put everything away.
+cupboard:
+  compartments:
+    - {name: small, size: [0.06, 0.06, 0.05]}
+    - {name: wide, size: [0.10, 0.10, 0.05]}
+objects:
+  - {colour: red, shape: box, size: [0.04, 0.04, 0.08]}
+  - {colour: blue, shape: cylinder, size: [0.06, 0.06, 0.09]}
+"""
+
+
+def small_world(red="", small="", more=""):
+    """The red box fits both compartments, and the blue cylinder only the wide one."""
+    text = SMALL_WORLD.replace("0.08]}", f"0.08], {red}}}")
+    return text.replace("0.06, 0.05]}", f"0.06, 0.05], {small}}}") + more
+
+
+def thing(name, size, x=0.0):
+    colour, shape = name.split()[:2]
+    return SceneObject(name, colour, shape, Size(*size), Pose(x, 0.3))
+
+
+SCENE = Scene(
+    (thing("red box", (0.04, 0.04, 0.08)), thing("blue cylinder", (0.06, 0.06, 0.09), 0.2)),
+    (Compartment("small", Size(0.06, 0.06, 0.05)), Compartment("wide", Size(0.1, 0.1, 0.05))),
+)
+
+
+def stow_all(scene=SCENE):
+    return Situation(scene, tuple(Condition(item.name, CUPBOARD) for item in scene.objects))
+
+
+def after(scene, action):
+    return scene.moved(action.subject, HAND if isinstance(action, Pick) else action.place)
+
+
+def play(*moves, scene=SCENE):
+    """A trace. A move is an action's words, or those and the report of its failure."""
+    trace = []
+    for index, move in enumerate(moves):
+        words, report = (move, DONE) if isinstance(move, str) else move
+        action = parse_action(words)
+        next_scene = after(scene, action) if report == DONE else scene
+        trace.append(Attempt(index, stow_all(scene), action, report, next_scene))
+        scene = next_scene
+    return trace
+
+
+def experiences(*moves, scene=SCENE, episode="episode"):
+    trace = play(*moves, scene=scene)
+    return [Experience(episode, a.situation, a.action, PlainMonitor().judge(a)) for a in trace]

@@ -1,0 +1,55 @@
+"""Runs commands as a user would, each under a hard timeout."""
+
+import contextlib
+import signal
+import subprocess
+import sys
+import time
+
+import psutil
+
+RTP = [sys.executable, "-P", "-m", "rtp_ros.cli"]
+
+
+def run(command, timeout=300, **options):
+    words = [str(word) for word in command]
+    return subprocess.run(words, capture_output=True, text=True, timeout=timeout, **options)
+
+
+def rtp(*arguments, **options):
+    return run([*RTP, *arguments], **options)
+
+
+def eventually(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "it never came true"
+        time.sleep(0.02)
+    return value
+
+
+@contextlib.contextmanager
+def background(command, log, until):
+    """Yields the process once its output holds `until`, and interrupts it afterwards."""
+    with log.open("w") as output:
+        process = subprocess.Popen([str(w) for w in command], stdout=output, stderr=output)
+    try:
+        eventually(lambda: until in log.read_text() or process.poll() is not None, 400)
+        assert process.poll() is None, log.read_text()
+        yield process
+    finally:
+        process.send_signal(signal.SIGINT)
+        try:
+            process.wait(30)
+        finally:
+            process.kill()
+
+
+def nodes_of(process):
+    """By name."""
+    lines = {child: child.cmdline() for child in psutil.Process(process.pid).children()}
+    return {
+        line[line.index("rtp_ros.nodes") + 1]: child
+        for child, line in lines.items()
+        if "rtp_ros.nodes" in line
+    }

@@ -1,0 +1,57 @@
+"""Whole runs of `rtp demo`: eight processes, DDS, and the real model."""
+
+import json
+
+import pytest
+from builders import small_world
+from commands import RTP, background, eventually, nodes_of, rtp
+
+from rtp_ros.bench import episodes
+from rtp_ros.sim.world import DEFAULT_WORLD
+from rtp_ros.stack import NODES
+
+
+def test_the_demo_slips_learns_recovers_and_agrees_with_the_in_process_route(config, tmp_path):
+    done = rtp("demo", "--json", tmp_path / "demo.json", timeout=600)
+    assert done.returncode == 0, done.stdout + done.stderr
+    (over_ros,) = json.loads((tmp_path / "demo.json").read_text())["episodes"]
+    assert (over_ros["success"], over_ros["believed_success"], over_ros["fit"]) == (True, True, 1)
+    slip = next(step for step in over_ros["steps"] if not step["ok"])
+    assert (slip["verdict"]["cause"], slip["update"]["accepted"]) == ("slipped", True)
+    assert over_ros["steps"][-1]["adapter_version"] > 0
+    assert "update to adapters v1" in done.stdout
+
+    (in_process,) = episodes.worlds([DEFAULT_WORLD], config, "full", 0)
+    assert over_ros["final"] == in_process["final"]
+    for ours, theirs in zip(over_ros["steps"], in_process["steps"], strict=True):
+        assert all(ours[key] == theirs[key] for key in ("action", "ok", "adapter_version"))
+        scores = [{c["action"]: c["score"] for c in step["candidates"]} for step in (ours, theirs)]
+        assert scores[0] == pytest.approx(scores[1], abs=2)
+
+
+def test_ctrl_c_during_start_up_leaves_no_process(tmp_path):
+    with background([*RTP, "demo"], tmp_path / "log", until="Starting") as demo:
+        nodes = eventually(lambda: len(found := nodes_of(demo)) == len(NODES) and found)
+    assert demo.returncode == 130
+    assert not any(node.is_running() for node in nodes.values())
+    assert "Traceback" not in (tmp_path / "log").read_text()
+
+
+def test_a_bad_world_or_a_missing_model_gives_one_message(write, tmp_path):
+    for arguments, complaint in (
+        (["--world", write(small_world(red="mass: heavy"))], "objects[0].mass"),
+        (["--world", tmp_path / "absent.yaml"], "No such file"),
+        (["--model", tmp_path / "absent"], "cannot load the model"),
+    ):
+        done = rtp("demo", *arguments)
+        (line,) = done.stderr.splitlines()
+        assert done.returncode == 2
+        assert complaint in line
+
+
+def test_a_node_that_dies_at_start_up_gives_one_message(write):
+    done = rtp("demo", "--config", write("format: 1\narm: {tool_frame: tip}"))
+    (line,) = done.stderr.splitlines()
+    assert done.returncode == 1
+    assert "node died: arm: " in line
+    assert "has no link 'tip'" in line

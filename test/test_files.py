@@ -1,0 +1,85 @@
+"""Worlds and configs, through `rtp check`."""
+
+import itertools
+
+import pytest
+from builders import SMALL_WORLD, small_world
+
+from rtp_ros.cli.__main__ import main
+from rtp_ros.config import load_config
+from rtp_ros.core.scene import FEASIBLE_CLEARANCE_M, footprint_gap
+from rtp_ros.paths import SHARE
+from rtp_ros.sim import generator
+from rtp_ros.sim.handover import driver_names, prepare
+from rtp_ros.sim.world import load_world
+
+
+@pytest.mark.parametrize("file", [*SHARE.glob("sim_worlds/*"), *SHARE.glob("config/**/*.yaml")])
+def test_shipped_files_are_valid(file):
+    assert main(["check", str(file)]) == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        ("", "expected keys and values"),
+        ("format: [1", "line 1: not valid YAML"),
+        (SMALL_WORLD.replace("format: 1", "format: 2"), "format: this release reads format 1"),
+        (SMALL_WORLD.replace("format: 1", ""), "format: this is required"),
+        (SMALL_WORLD.replace("red", "mauve"), "objects[0].colour: 'mauve' is not one of red"),
+        (SMALL_WORLD.replace("0.04, 0.04", "40, 40"), "objects[0].size[0]: 40 looks like milli"),
+        (SMALL_WORLD.replace("0.08", ".nan"), "objects[0].size[2]"),
+        (SMALL_WORLD.replace("wide", "small"), "compartments[1].name: 'small' is used twice"),
+        (SMALL_WORLD.replace("wide", "table"), "compartments[1].name: 'table' would be misread"),
+        (small_world(red="hidden: {slipery: true}"), "did you mean 'slippery'?"),
+        (small_world(red="hidden: {slippery: true, fragile: true}"), "both slippery and fragile"),
+        (small_world(red="at: [3, 0, 0]"), "objects[0].at"),
+        (small_world(more="goal: [mug in small]"), "goal: no 'mug'"),
+        (small_world(more="format: 1"), "format: the key is given twice"),
+        ("format: 1\nplanning: {candidates: 0}", "planning.candidates"),
+        ("format: 1\ndeployment: ../elsewhere", "deployment"),
+        ("format: 1\narm: {profile: kuka}", "arm.profile: 'kuka' is not one of panda"),
+        ("format: 1\narm: {tool_frame: tip}", "has no link 'tip'"),
+    ],
+)
+def test_a_bad_file_is_named_with_key_and_cause(text, complaint, write, capsys):
+    file = write(text)
+    assert main(["check", str(file)]) == 2
+    (line,) = capsys.readouterr().err.splitlines()
+    assert str(file) in line
+    assert complaint in line
+
+
+def test_files_are_read_as_people_type_them(write):
+    text = SMALL_WORLD.replace("colour: red", "color: Gray").replace("0.04,", "4e-2,")
+    world = load_world(write("\ufeff" + text.replace("wide", "no").replace("\n", "\r\n")))
+    assert world.scene.find("grey box").size == (0.04, 0.04, 0.08)
+    assert world.scene.compartment("no").size.x == 0.1
+    assert load_config(write("format: 1\nplanning: {temperature: 2}")).planning.temperature == 2.0
+
+
+@pytest.mark.parametrize("seed", range(1000, 1010))
+def test_generated_worlds_are_seeded_solvable_and_free_of_overlaps(seed):
+    scene = generator.cupboard_world(seed).scene
+    assert scene == generator.cupboard_world(seed).scene != generator.cupboard_world(seed + 1).scene
+    assert 6 <= len(scene.compartments) == len({space.size for space in scene.compartments}) <= 8
+    by_area = (
+        sorted(group, key=lambda t: t.size.area) for group in (scene.objects, scene.compartments)
+    )
+    for item, space in zip(*by_area, strict=True):
+        assert space.clearance(item.size) >= FEASIBLE_CLEARANCE_M
+    for one, other in itertools.combinations((*scene.objects, *scene.compartments), 2):
+        assert footprint_gap(one.pose, one.size, other.pose, other.size) > 0
+
+
+def test_nodes_are_handed_no_hidden_property_and_no_real_driver(config, write, tmp_path):
+    hidden = small_world(
+        red="hidden: {fragile: true}, mass: 0.5",
+        small="hidden: {covered: true}",
+        more="camera: {hidden: {size_scale: 0.8}}",
+    )
+    real = config.changed(arm={"trajectory_action": "/fr3_arm_controller/follow_joint_trajectory"})
+    for name, text in (("plain", SMALL_WORLD), ("hidden", hidden)):
+        prepare(real, write(text), tmp_path / name)
+    assert (tmp_path / "plain").read_text() == (tmp_path / "hidden").read_text()
+    assert all(name.startswith("sim/") for name in driver_names(load_config(tmp_path / "plain")))

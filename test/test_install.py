@@ -1,0 +1,67 @@
+"""`rtp_ros.msg` and the shipped data, away from the checkout: in a wheel and in a workspace."""
+
+import os
+import shutil
+import sys
+import zipfile
+
+import pytest
+from commands import run
+
+from rtp_ros.paths import SHARE
+
+PROGRAM = """
+import rtp_ros.client, rtp_ros.msg, rtp_ros.paths
+from rtp_ros.sim.world import DEFAULT_WORLD, load_world
+assert rtp_ros.msg.Step(index=3).index == 3 and load_world(DEFAULT_WORLD)
+assert (rtp_ros.paths.SHARE / "assets/adapters/manifest.json").is_file()
+print(rtp_ros.client.__file__, rtp_ros.paths.SHARE, rtp_ros.msg.__file__, sep="\\n")
+"""
+
+
+@pytest.fixture
+def source(tmp_path):
+    """A copy, since builds leave files behind."""
+    unwanted = shutil.ignore_patterns(".*", "__pycache__", "build", "*.egg-info")
+    return shutil.copytree(SHARE, tmp_path / "src" / "rtp_ros", ignore=unwanted)
+
+
+@pytest.fixture
+def environment():
+    """Without the checkout and its generated interfaces."""
+
+    def is_ours(entry):
+        return entry == str(SHARE) or "/interfaces/rtp_ros-" in entry
+
+    return {
+        name: os.pathsep.join(entry for entry in value.split(os.pathsep) if not is_ours(entry))
+        for name, value in os.environ.items()
+    }
+
+
+def succeed(command, **options):
+    done = run(command, timeout=900, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout.splitlines()
+
+
+def test_a_wheel(source, environment, tmp_path):
+    options = ["--no-deps", "--no-build-isolation", "--no-index", "--wheel-dir", tmp_path]
+    succeed([sys.executable, "-m", "pip", "wheel", *options, source], env=environment)
+    site = tmp_path / "site"
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        wheel.extractall(site)
+    environment["PYTHONPATH"] = f"{site}{os.pathsep}{environment['PYTHONPATH']}"
+    command = [sys.executable, "-m", "rtp_ros.cli", "exec", sys.executable, "-c", PROGRAM]
+    code, share, _ = succeed(command, env=environment, cwd=tmp_path)
+    assert (code, share) == (f"{site}/rtp_ros/client.py", f"{site}/rtp_ros/share")
+
+
+def test_a_colcon_workspace(source, environment, tmp_path):
+    build = [sys.executable, "-m", "colcon", "build", "--merge-install", "--cmake-args"]
+    succeed([*build, f"-DPython3_EXECUTABLE={sys.executable}"], env=environment, cwd=tmp_path)
+    sourced = ["bash", "-c", 'source install/local_setup.bash && "$@"', "-", sys.executable]
+    found = succeed([*sourced, "-c", PROGRAM], env=environment, cwd=tmp_path)
+    assert [path.startswith(f"{tmp_path}/install/") for path in found] == [True] * 3
+    usage = run([*sourced, "install/lib/rtp_ros/node"], env=environment, cwd=tmp_path)
+    assert "name a node: mujoco_bridge" in usage.stderr

@@ -1,0 +1,91 @@
+"""Our messages, and the wire formats that are declared for machines without ROS."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from ament_index_python import get_package_share_directory
+from builders import SLIPPED, experiences, play
+from rclpy.serialization import deserialize_message, serialize_message
+from rtp_ros.action import RunTask
+from std_msgs.msg import Header
+
+from rtp_ros.core.errors import ErrorCode, TaskError
+from rtp_ros.core.records import Candidate, Phase, Step, Update
+from rtp_ros.nodes.convert import from_message, to_message
+from rtp_ros.nodes.images import frame_from, messages_from
+from rtp_ros.perception.frame import Frame, Intrinsics
+
+UPSTREAM_HASHES = {
+    "tf2_msgs/msg/TFMessage": "e369d0f05a23ae52508854b66f6aa0437f3449d652e8cbf22d5abe85d020f087",
+    "control_msgs/action/FollowJointTrajectory": (
+        "738ebcb7a2d7cfa42f9f1001cc99ce3a4383d1cfe508015d9be8485e4b1c66f6"
+    ),
+    "control_msgs/action/GripperCommand": (
+        "e17c0e644eccf14bea84a0a93e0977182872c2eb7873ca6694900059b46dbc84"
+    ),
+}
+(SLIP,) = experiences(("pick red box normally", SLIPPED))
+FULL_STEP = Step(
+    "id",
+    3,
+    (Candidate(SLIP.action), Candidate(SLIP.action, 50.0, 0.5, 1.0, 1.0, "why")),
+    SLIP.action,
+    verdict=SLIP.verdict,
+    hindsight=(SLIP.verdict,),
+    update=Update(True, 2, "a slip", 9, 2.0, 0.1, 3.0),
+)
+
+
+@pytest.mark.parametrize("name", UPSTREAM_HASHES)
+def test_declared_types_have_the_hashes_of_jazzy(name):
+    package, rest = name.split("/", 1)
+    share = Path(get_package_share_directory(package))
+    if "<version>0.0.0" not in (share / "package.xml").read_text():
+        pytest.skip(f"{package} is the distribution's own")
+    hashes = json.loads((share / f"{rest}.json").read_text())["type_hashes"]
+    assert {h["type_name"]: h["hash_string"] for h in hashes}[
+        name
+    ] == f"RIHS01_{UPSTREAM_HASHES[name]}"
+
+
+@pytest.mark.parametrize(
+    ("enum", "message"), [(ErrorCode, RunTask.Result), (Phase, RunTask.Feedback)]
+)
+def test_constants_match_the_action(enum, message):
+    constants = {n: getattr(message, n) for n in dir(message) if n.isupper() and n[0] != "_"}
+    del constants["SLOT_TYPES"]
+    assert constants == {member.name: member.value for member in enum}
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        SLIP,
+        replace(SLIP.situation, failures=(SLIP.action,)),
+        play("pick red box normally", "place red box on table")[1],
+        Step("id", 0),
+        FULL_STEP,
+    ],
+)
+def test_records_cross_the_wire_unchanged(record):
+    message = to_message(record)
+    received = deserialize_message(serialize_message(message), type(message))
+    assert from_message(received, type(record)) == record
+
+
+def test_images_cross_the_wire_unchanged_and_bad_ones_are_named():
+    rgb = np.arange(18, dtype=np.uint8).reshape(2, 3, 3)
+    frame = Frame(
+        rgb, np.float32([[0, 0.5, 1], [1.25, 1.5, 2]]), Intrinsics(600.0, 610.0, 1.0, 0.5)
+    )
+    colour, depth, info = messages_from(frame, Header())
+    received = frame_from(colour, depth, info)
+    assert (received.rgb == rgb).all()
+    assert (received.depth_m == frame.depth_m).all()
+    assert received.intrinsics == frame.intrinsics
+    colour.encoding = "yuv422"
+    with pytest.raises(TaskError, match="encoded as 'yuv422', not rgb8 or bgr8"):
+        frame_from(colour, depth, info)

@@ -1,0 +1,123 @@
+"""The loop, with fakes for its parts."""
+
+import pytest
+from builders import DONE, SCENE, SLIPPED, after
+
+from rtp_ros.core.actions import well_formed_actions
+from rtp_ros.core.errors import ErrorCode, TaskError
+from rtp_ros.core.loop import Agent, Episode
+from rtp_ros.core.monitor import PlainMonitor
+from rtp_ros.core.protocols import Cancel
+from rtp_ros.core.records import Candidate, Cause, Outcome, Phase, Task
+from rtp_ros.core.settings import Planning
+
+STOW_RED = {"pick red box normally": 90, "pick red box firmly": 80}
+STOW_RED |= {"place red box in small compartment": 90}
+
+
+class Fakes:
+    """Scores by a table, and gives nothing for what is in the working memory."""
+
+    def __init__(self, scores, reports=None):
+        self.scene, self.scores, self.reports = SCENE, scores, reports or {}
+        self.executed, self.learned, self.steps = [], [], []
+
+    def observe(self, cancel):
+        return self.scene
+
+    def execute(self, action, scene, cancel):
+        self.executed.append(str(action))
+        report = self.reports.get(str(action), DONE)
+        if isinstance(report, Exception):
+            raise report
+        self.scene = after(scene, action) if report == DONE else scene
+        return report
+
+    def read(self, instruction, scene):
+        raise TaskError(ErrorCode.NOT_UNDERSTOOD, "what?")
+
+    def propose(self, situation, count, seed):
+        return well_formed_actions(situation.scene)[:count]
+
+    def score(self, situation, actions):
+        return [
+            Candidate(a, 0 if a in situation.failures else self.scores.get(str(a), 0))
+            for a in actions
+        ]
+
+    def adopt(self):
+        return len(self.learned)
+
+    def learn(self, experiences):
+        self.learned.append(experiences)
+
+    def run(self, task=None, cancel_in=None, **settings):
+        cancel = Cancel()
+
+        def on_feedback(feedback):
+            if feedback.phase == Phase.STEP_DONE:
+                self.steps.append(feedback.step)
+            if feedback.phase == cancel_in:
+                cancel.request()
+
+        agent = Agent(self, self, self, PlainMonitor(), self, self)
+        episode = Episode(agent, Planning(**{"candidates": 6, **settings}), cancel, on_feedback)
+        return episode.run(task or Task(conditions=("red box in cupboard",)))
+
+
+def test_the_best_candidate_runs_and_a_failure_is_not_repeated():
+    fakes = Fakes(STOW_RED, {"pick red box normally": SLIPPED})
+    assert fakes.run().success
+    assert fakes.executed == list(STOW_RED)
+    assert [step.adapter_version for step in fakes.steps] == [0, 1, 2]
+
+
+def test_every_option_is_heard_before_giving_up():
+    assert Fakes(STOW_RED).run(candidates=1).success
+    fakes = Fakes({})
+    result = fakes.run()
+    assert (result.error_code, fakes.executed) == (ErrorCode.NO_PROGRESS, [])
+    assert [str(condition) for condition in result.unmet_conditions] == ["red box in cupboard"]
+
+
+def test_going_round_in_circles_ends():
+    circle = {"pick red box normally": 90, "place red box on table": 90}
+    assert Fakes(circle).run().error_code == ErrorCode.NO_PROGRESS
+    fakes = Fakes(circle)
+    result = fakes.run(Task(conditions=("red box in small",), max_steps=3))
+    assert (result.error_code, len(fakes.executed)) == (ErrorCode.STEP_LIMIT, 3)
+
+
+@pytest.mark.parametrize(("every", "causes"), [(2, [Cause.BLOCKED_OTHER]), (0, [])])
+def test_hindsight_reaches_the_learner(every, causes):
+    fakes = Fakes({"pick red box normally": 90, "place red box in wide compartment": 90})
+    goal = ("red box in cupboard", "blue cylinder in cupboard")
+    fakes.run(Task(conditions=goal, max_steps=2), hindsight_every=every)
+    assert [e.verdict.cause for e in fakes.learned[-1] if e.verdict.went_wrong] == causes
+
+
+def test_a_fault_is_reported_and_never_learned_from():
+    fakes = Fakes(STOW_RED, {"pick red box normally": TaskError(ErrorCode.HARDWARE_FAULT, "dead")})
+    assert fakes.run().error_code == ErrorCode.HARDWARE_FAULT
+    assert [step.verdict.outcome for step in fakes.steps] == [Outcome.FAULT]
+    assert fakes.learned == []
+
+
+@pytest.mark.parametrize("phase", list(Phase))
+def test_a_cancel_in_any_phase_starts_no_further_move(phase):
+    fakes = Fakes(STOW_RED)
+    assert fakes.run(cancel_in=phase).error_code == ErrorCode.CANCELLED
+    assert len(fakes.executed) == (phase >= Phase.EXECUTING)
+
+
+@pytest.mark.parametrize(
+    ("task", "code"),
+    [
+        (Task(" "), ErrorCode.INVALID_GOAL),
+        (Task("sing"), ErrorCode.NOT_UNDERSTOOD),
+        (Task(conditions=("mug in small",)), ErrorCode.NOT_GROUNDED),
+    ],
+)
+def test_a_bad_task_moves_nothing(task, code):
+    fakes = Fakes(STOW_RED)
+    assert (fakes.run(task).error_code, fakes.executed) == (code, [])

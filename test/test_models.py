@@ -1,0 +1,97 @@
+"""The policy and the reflector, with the real language model."""
+
+import pytest
+import torch
+from builders import SCENE, stow_all
+
+from rtp_ros.core.actions import well_formed_actions
+from rtp_ros.core.errors import UsageError
+from rtp_ros.core.protocols import Cancel
+from rtp_ros.core.records import Situation
+from rtp_ros.core.settings import Model, Planning
+from rtp_ros.models import prompts
+from rtp_ros.models.lines import ANSWERS
+from rtp_ros.models.policy import POLICY, ModelPolicy, all_options
+from rtp_ros.models.pretrained import SHIPPED, Pretrained
+from rtp_ros.models.reflector import ModelReflector
+from rtp_ros.sim.cell import SimulatedCell
+
+
+def test_cached_batched_lines_give_what_a_plain_forward_pass_gives(pretrained):
+    model, options = pretrained.model, all_options(stow_all())
+    lines = [prompts.deed(options[0]), prompts.setting(options[0].facts)]
+
+    def plain(role, line):
+        model.use(role)
+        logits = model.network(torch.tensor([model.encode(line)])).logits[0, -1]
+        return torch.stack(
+            [logits[model.encode(a)[0]] - logits[model.encode(b)[0]] for a, b in ANSWERS]
+        )
+
+    with torch.no_grad():
+        expected = torch.stack([plain(POLICY, line) - plain("base", line) for line in lines])
+        assert expected.abs().max() > 0.1
+        assert torch.allclose(pretrained.scorer.shifts(POLICY, lines), expected, atol=2e-3)
+
+
+def test_proposals_are_distinct_well_formed_and_seeded(pretrained):
+    policy = ModelPolicy(pretrained.scorer, Planning())
+    draws = [tuple(policy.propose(stow_all(), 4, seed)) for seed in (0, 0, 1, 2, 3)]
+    assert draws[0] == draws[1]
+    assert len(set(draws)) > 2
+    assert all(len(set(draw) & set(well_formed_actions(SCENE))) == 4 for draw in draws)
+    assert len(policy.propose(stow_all(), 50, 0)) == 6
+
+
+def test_policy_and_reflector_leave_the_wide_compartment_to_what_needs_it(pretrained):
+    holding = stow_all(SCENE.moved("red box", "hand"))
+    greedy = ModelPolicy(pretrained.scorer, Planning(temperature=0.01, exploration=0))
+    assert str(greedy.propose(holding, 1, 0)[0]) == "place red box in small compartment"
+    reflector = ModelReflector(pretrained.prior, pretrained.scorer)
+    small, wide, table = reflector.score(holding, well_formed_actions(holding.scene))
+    assert small.score > 70 > 20 > max(wide.score, table.score)
+    assert wide.feasibility > 0.8 > 0.2 > wide.alignment
+
+
+def test_the_reflector_expects_a_misfit_to_fail(pretrained):
+    holding = stow_all(SCENE.moved("blue cylinder", "hand"))
+    reflector = ModelReflector(pretrained.prior, pretrained.scorer)
+    small, wide, _ = reflector.score(holding, well_formed_actions(holding.scene))
+    assert small.feasibility < 0.1 < 0.9 < wide.feasibility
+    assert small.reason == "it does not fit"
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"red": "hidden: {slippery: true}"},
+        {"red": "hidden: {fragile: true}"},
+        {"small": "hidden: {covered: true}"},
+    ],
+)
+def test_a_hidden_property_changes_no_prompt_before_contact(config, world, change):
+    def all_prompts(world):
+        with SimulatedCell(world, config.arm) as cell:
+            scene = cell.observe(Cancel())
+        scenes = (scene, scene.moved("red box", "hand"))
+        options = [o for one in scenes for o in all_options(Situation(one, world.goal))]
+        return [(prompts.deed(option), prompts.setting(option.facts)) for option in options]
+
+    plain = all_prompts(world())
+    assert len(plain) == 9
+    assert all_prompts(world(**change)) == plain
+
+
+def test_another_architecture_runs_from_a_folder_without_adapters(tiny_model, caplog):
+    tiny = Pretrained(Model(name=tiny_model))
+    assert "has no starting adapters" in caplog.text
+    assert len(ModelPolicy(tiny.scorer, Planning()).propose(stow_all(), 4, 0)) == 4
+
+
+def test_adapters_of_another_model_are_refused(tiny_model):
+    with pytest.raises(UsageError, match="were made for HuggingFaceTB/SmolLM2-135M-Instruct"):
+        Pretrained(Model(name=tiny_model, adapters=str(SHIPPED)))
+
+
+def test_the_shipped_adapters_are_small():
+    assert sum(file.stat().st_size for file in SHIPPED.rglob("*")) < 25e6

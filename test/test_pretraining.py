@@ -1,0 +1,49 @@
+import itertools
+import shutil
+
+from builders import SCENE, stow_all
+from commands import rtp
+
+from rtp_ros.core.settings import Model
+from rtp_ros.models.policy import all_options
+from rtp_ros.models.pretrained import Pretrained
+from rtp_ros.pretraining.teacher import alignments
+from rtp_ros.sim import generator
+
+
+def liked(scene):
+    options = all_options(stow_all(scene))
+    labels = alignments(stow_all(scene), options)
+    return [str(o.action) for o, label in zip(options, labels, strict=True) if label == 1]
+
+
+def test_the_teacher_moves_the_most_constrained_first_and_clears_a_blocker():
+    assert liked(SCENE) == ["pick blue cylinder normally"]
+    assert liked(SCENE.moved("red box", "hand")) == ["place red box in small compartment"]
+    assert liked(SCENE.moved("red box", "wide")) == ["pick red box normally"]
+
+
+def test_seeds_for_reporting_tuning_and_pretraining_are_apart():
+    ranges = generator.REPORTING_SEEDS, generator.TUNING_SEEDS, generator.PRETRAINING_SEEDS
+    assert all(earlier.stop <= later.start for earlier, later in itertools.pairwise(ranges))
+
+
+def test_pretraining_resumes_to_the_same_adapters(tiny_model, tmp_path, monkeypatch):
+    monkeypatch.setenv("RTP_CACHE", str(tmp_path / "cache"))
+
+    def pretrain(name):
+        done = rtp("pretrain", "--model", tiny_model, "--scale", 0.002, "--out", tmp_path / name)
+        assert done.returncode == 0, done.stderr
+        files = sorted((tmp_path / name).rglob("*.safetensors"))
+        return done.stdout, [file.read_bytes() for file in files]
+
+    first_log, first = pretrain("first")
+    (work,) = tmp_path.glob("cache/pretraining/*")
+    shutil.rmtree(work / "reflector")
+    (work / "trials-1.json").unlink()
+    second_log, second = pretrain("second")
+    assert "policy: step" in first_log
+    assert "policy: step" not in second_log
+    assert len(first) == 4
+    assert first == second
+    assert Pretrained(Model(name=tiny_model, adapters=str(tmp_path / "second"))).reader_folder
