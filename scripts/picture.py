@@ -39,7 +39,9 @@ def main(out: str) -> None:
         view = cv2.resize(camera.render()[0], (WIDTH, HEIGHT), interpolation=cv2.INTER_AREA)
         panels.append(np.vstack([view[..., ::-1], caption(index, steps[index])]))
     camera.close()
-    cv2.imwrite(out, np.hstack([np.pad(p, ((0, 0), (3, 3), (0, 0)), constant_values=255) for p in panels]))
+    cv2.imwrite(
+        out, np.hstack([np.pad(p, ((0, 0), (3, 3), (0, 0)), constant_values=255) for p in panels])
+    )
 
 
 def record_lifts(tool: str) -> list[np.ndarray]:
@@ -64,7 +66,9 @@ def caption(index: int, step: dict) -> np.ndarray:
     image = np.full((110, WIDTH, 3), 255, np.uint8)
     for row, line in enumerate(lines):
         colour = (30, 30, 30) if line in title else (30, 120, 20) if step["ok"] else (30, 30, 190)
-        cv2.putText(image, line, (6, 24 + 25 * row), cv2.FONT_HERSHEY_SIMPLEX, 0.6, colour, 1, cv2.LINE_AA)
+        cv2.putText(
+            image, line, (6, 24 + 25 * row), cv2.FONT_HERSHEY_SIMPLEX, 0.6, colour, 1, cv2.LINE_AA
+        )
     return image
 
 

@@ -83,3 +83,13 @@ def test_nodes_are_handed_no_hidden_property_and_no_real_driver(config, write, t
         prepare(real, write(text), tmp_path / name)
     assert (tmp_path / "plain").read_text() == (tmp_path / "hidden").read_text()
     assert all(name.startswith("sim/") for name in driver_names(load_config(tmp_path / "plain")))
+
+
+def test_the_reference_lists_every_setting_as_it_is_declared(config):
+    reference = (SHARE / "docs" / "reference.md").read_text()
+    for section in ("model", "planning", "learning", "arm"):
+        for key, field in type(getattr(config, section)).model_fields.items():
+            if field.description:
+                default = f"`{field.default}`".replace("``", "")
+                row = f"| `{section}.{key}` | {default} | {field.description} |"
+                assert row.lower() in reference.lower()

@@ -57,6 +57,7 @@ def test_a_reading_is_grounded_in_the_scene(reading, goal):
         ("stow the red box and the blue cylinder", "red box > cupboard", 1.0),
         ("do not stow the red box", "red box > cupboard", 1.0),
         ("put the red box in the wide one", "red box > cupboard", 1.0),
+        ("the box on the table goes in the cupboard", "box > table", 1.0),
         ("stow the red box", "red box > cupboard", 0.3),
     ],
 )

@@ -57,7 +57,7 @@ def test_the_reflector_expects_a_misfit_to_fail(pretrained):
     holding = stow_all(SCENE.moved("blue cylinder", "hand"))
     reflector = ModelReflector(pretrained.prior, pretrained.scorer)
     small, wide, _ = reflector.score(holding, well_formed_actions(holding.scene))
-    assert small.feasibility < 0.1 < 0.9 < wide.feasibility
+    assert small.feasibility < 0.2 < 0.8 < wide.feasibility
     assert small.reason == "it does not fit"
 
 

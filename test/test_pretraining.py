@@ -1,12 +1,15 @@
 import itertools
 import shutil
 
+import pytest
 from builders import SCENE, stow_all
 from commands import rtp
 
+from rtp_ros.core.errors import TaskError
 from rtp_ros.core.settings import Model
 from rtp_ros.models.policy import all_options
 from rtp_ros.models.pretrained import Pretrained
+from rtp_ros.models.reader import Reader
 from rtp_ros.pretraining.teacher import alignments
 from rtp_ros.sim import generator
 
@@ -46,4 +49,6 @@ def test_pretraining_resumes_to_the_same_adapters(tiny_model, tmp_path, monkeypa
     assert "policy: step" not in second_log
     assert len(first) == 4
     assert first == second
-    assert Pretrained(Model(name=tiny_model, adapters=str(tmp_path / "second"))).reader_folder
+    tiny = Pretrained(Model(name=tiny_model, adapters=str(tmp_path / "second")))
+    with pytest.raises(TaskError, match="not understood"):  # four steps teach nothing
+        Reader(tiny.model, tiny.reader_folder).read("Put everything away.", SCENE)

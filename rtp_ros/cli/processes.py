@@ -13,7 +13,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from lifecycle_msgs.srv import GetState
+from rcl_interfaces.srv import GetParameters
 
 from rtp_ros import stack
 from rtp_ros.client import Client
@@ -70,7 +70,7 @@ class Processes:
         finally:
             signal.signal(signal.SIGCHLD, previous)
 
-    def stop(self) -> None:
+    def close(self) -> None:
         handlers = {n: signal.signal(n, signal.SIG_IGN) for n in (signal.SIGINT, signal.SIGTERM)}
         for child in reversed(self._children.values()):
             child.terminate()
@@ -91,25 +91,23 @@ class Processes:
 @contextlib.contextmanager
 def simulation(config: Config, world: Path, namespace: str) -> Iterator[tuple[Processes, Client]]:
     """Yields once every node is active."""
-    with Client(namespace) as client, contextlib.suppress(TaskError):
-        client.call(GetState, "task_manager/get_state", _DISCOVERY_S)
-        raise UsageError(f"a stack already runs in {namespace}; end it, or give --namespace")
-
     run = time.strftime("%Y%m%d-%H%M%S", time.gmtime())
     processes = Processes(home_folder() / config.deployment / "logs" / f"{run}-{os.getpid()}")
     config_file = processes.logs / "config.yaml"
     prepare(config, world, config_file)
-    print(f"Starting {len(stack.NODES)} nodes in {namespace}", flush=True)
-    try:
+    taken = UsageError(f"a stack already runs in {namespace}; end it, or give --namespace")
+    with Client(namespace) as client, contextlib.closing(processes):
+        if client.wait_until_ready(_DISCOVERY_S):
+            raise taken
+        print(f"Starting {len(stack.NODES)} nodes in {namespace}", flush=True)
         for name in stack.NODES:
             processes.start(name, namespace, stack.node_parameters(name, config_file, world))
-        with Client(namespace) as client:
-            deadline = time.monotonic() + _START_S
-            while not client.wait_until_ready(0.2):
-                processes.check()
-                if time.monotonic() > deadline:
-                    why = f"the nodes were not active after {_START_S:.0f} s; see {processes.logs}"
-                    raise TaskError(ErrorCode.NODE_UNAVAILABLE, why)
-            yield processes, client
-    finally:
-        processes.stop()
+        with processes.watching():
+            if not client.wait_until_ready(_START_S):
+                why = f"the nodes were not active after {_START_S:.0f} s; see {processes.logs}"
+                raise TaskError(ErrorCode.NODE_UNAVAILABLE, why)
+        # On a busy machine, another stack may have been discovered only now.
+        answer = client.call(GetParameters, "task_manager/get_parameters", 30, names=["config"])
+        if answer.values[0].string_value != str(config_file.resolve()):
+            raise taken
+        yield processes, client

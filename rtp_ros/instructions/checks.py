@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from rtp_ros.core.errors import ErrorCode, TaskError
-from rtp_ros.core.scene import Scene
+from rtp_ros.core.scene import CUPBOARD, Scene
 from rtp_ros.instructions import lexicon
 from rtp_ros.instructions.descriptions import given_name
 from rtp_ros.instructions.generator import vocabulary
@@ -81,6 +81,8 @@ def _omissions(words: list[str], reading: list[str], scene: Scene) -> Iterator[s
     if not {"-", STAY, NOTED} & set(reading):
         yield from sorted(_NEGATIONS & set(_HARMLESS_NEGATIONS.sub("", " ".join(words)).split()))
     said = f" {' '.join(words)} "
+    if " > table " in written and CUPBOARD not in reading:
+        yield from (w for w in ("in the cupboard", "into the cupboard") if f" {w} " in said)
     if not (lexicon.QUANTIFIERS | lexicon.OTHERS) & set(reading):
         yield from (w for w in ("everything", "the rest", "the others") if f" {w} " in said)
 

@@ -25,7 +25,10 @@ STAY = "stay"
 SWAP = "swap"
 NOTED = "noted"
 """As a place: the things were mentioned, but nothing was asked of them."""
-KEYWORDS = ("all", "rest", "and", "or", "cupboard", "table", "hand", MOVED, STAY, SWAP, NOTED)
+KEYWORDS = (
+    "all", "rest", "and", "or", "cupboard", "table", "hand", "its", "place",
+    MOVED, STAY, SWAP, NOTED,
+)  # fmt: skip
 MARKS = (";", ">", "@", "-")
 
 

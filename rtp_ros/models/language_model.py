@@ -77,7 +77,9 @@ class LanguageModel:
             if id(module) in chosen and isinstance(module, linear)
             and ".lora_" not in name and not name.endswith(".base_layer")
         ]  # fmt: skip
-        self._attach(role, peft.LoraConfig(r=rank, lora_alpha=2 * rank, target_modules=targets))
+        transposed = any(isinstance(m, transformers.pytorch_utils.Conv1D) for m in layers.modules())
+        shape = {"r": rank, "lora_alpha": 2 * rank, "fan_in_fan_out": transposed}
+        self._attach(role, peft.LoraConfig(target_modules=targets, **shape))
 
     def load_adapter(self, role: str, folder: Path) -> None:
         """Adds an adapter from a folder in peft's format."""

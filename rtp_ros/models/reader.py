@@ -95,9 +95,9 @@ class Reader:
     def _advance(self, tokens: list[int], cache: Any) -> tuple[torch.Tensor, Any]:
         network = self._model.network
         ids = torch.tensor([tokens], device=self._model.device)
-        output = network.get_decoder()(input_ids=ids, past_key_values=cache, use_cache=True)
+        output = network.get_decoder()(input_ids=ids, cache=cache, use_cache=True)
         logits = network.get_output_embeddings()(output.last_hidden_state[0, -1])
-        return logits.float().log_softmax(-1).cpu(), output.past_key_values
+        return logits.float().log_softmax(-1).cpu(), output.cache
 
     def _is_word(self, word: str) -> bool:
         # A tokenizer's whole words are a fair dictionary of common English.

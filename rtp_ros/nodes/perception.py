@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 from typing import Any
 
-from rclpy.qos import qos_profile_sensor_data
+from rclpy.qos import QoSProfile
 from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import Header
 from visualization_msgs.msg import MarkerArray
@@ -27,19 +27,17 @@ _FRAME_TIMEOUT_S = 8.0
 class PerceptionNode(StackNode):
     def load(self) -> None:
         self._tracker = Tracker(self.config.workcell)
-        self._latest: dict[str, Any] = {}
         camera = self.config.camera
-        for topic, kind in (
-            (camera.colour, Image),
-            (camera.depth, Image),
-            (camera.info, CameraInfo),
-        ):
-            self._latest[topic] = None
-            self.subscribe(
-                kind, topic, functools.partial(self._keep, topic), qos_profile_sensor_data
-            )
+        self._unheard = {camera.colour: Image, camera.depth: Image, camera.info: CameraInfo}
+        self._latest: dict[str, Any] = dict.fromkeys(self._unheard)
 
     def waiting_for(self) -> list[str]:
+        for topic in list(self._unheard):
+            # Best effort loses most large images on a busy machine, but is all that some offer.
+            if publishers := self.get_publishers_info_by_topic(self.resolve_topic_name(topic)):
+                qos = QoSProfile(depth=1, reliability=publishers[0].qos_profile.reliability)
+                keep = functools.partial(self._keep, topic)
+                self.subscribe(self._unheard.pop(topic), topic, keep, qos)
         return [topic for topic, message in self._latest.items() if message is None]
 
     def offer(self) -> None:
