@@ -91,7 +91,7 @@ def test_eight_processes_are_active_and_only_the_bridge_knows_the_world(up, clie
 
 def test_a_second_stack_of_the_same_name_is_refused(up):
     done = rtp("up", "sim", *THERE)
-    assert (done.returncode, f"already runs in {NAMESPACE}" in done.stderr) == (2, True)
+    assert (done.returncode, f"another stack runs in {NAMESPACE}" in done.stderr) == (2, True)
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,8 @@ from typing import Any
 
 from rtp_ros.config import Config
 
-_ONE_CANDIDATE = {"candidates": 1, "exploration": 0.0, "temperature": 0.5}
-"""With no score to catch a wild draw, sampling must be tamer than the full method's."""
+_ONE_CANDIDATE = {"candidates": 1, "exploration": 0.0, "temperature": 1.0}
+"""With no score to catch a wild draw, none is uniform; but a greedy policy would only repeat."""
 _UNIFORM = {"exploration": 1.0}
 
 

@@ -95,7 +95,7 @@ def simulation(config: Config, world: Path, namespace: str) -> Iterator[tuple[Pr
     processes = Processes(home_folder() / config.deployment / "logs" / f"{run}-{os.getpid()}")
     config_file = processes.logs / "config.yaml"
     prepare(config, world, config_file)
-    taken = UsageError(f"a stack already runs in {namespace}; end it, or give --namespace")
+    taken = UsageError(f"another stack runs in {namespace}; end it, or give --namespace")
     with Client(namespace) as client, contextlib.closing(processes):
         if client.wait_until_ready(_DISCOVERY_S):
             raise taken

@@ -21,9 +21,7 @@ class Planning(Section):
     exploration: float = setting(0.2, "Share of the sampling mass that is uniform.", ge=0, le=1)
     working_memory: bool = setting(True, "Tell the models what has failed in this episode.")
     hindsight_every: int = setting(5, "Steps between reviews; 0 for no hindsight.", ge=0, le=1000)
-    good_score: float = setting(
-        25.0, "Score every action if no proposal does this well.", ge=0, le=100
-    )
+    good_score: float = setting(25.0, "Score every action if no proposal gets this.", ge=0, le=100)
     min_score: float = setting(4.0, "Give up when no action scores this much.", ge=0, le=100)
     patience: int = setting(14, "Give up after this many steps without progress.", ge=2, le=1000)
     max_steps: int = setting(100, "Step limit of a goal that names none.", ge=1, le=65535)
