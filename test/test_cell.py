@@ -4,16 +4,19 @@ import math
 
 import numpy as np
 import pytest
+from builders import small_world
 
 from rtp_ros.bench import motion, perception
 from rtp_ros.core.actions import parse_action
 from rtp_ros.core.errors import TaskError
 from rtp_ros.core.protocols import Cancel
 from rtp_ros.core.records import Cause, Outcome
+from rtp_ros.core.scene import COLOURS
 from rtp_ros.robot.description import velocity_limits
 from rtp_ros.robot.timing import time_path
 from rtp_ros.sim.cell import SimulatedCell
 from rtp_ros.sim.truth import true_scene
+from rtp_ros.sim.world import load_world
 
 
 def do(cell, words, cancel=None):
@@ -31,6 +34,26 @@ def test_feasible_moves_succeed(config):
     moves = motion.measure(config, 1001)["moves"]
     assert len(moves) >= 6
     assert [move for move in moves if not move["ok"]] == []
+
+
+@pytest.mark.parametrize("at", [[0.317, 0.32, -1.45], [0.317, -0.32, 1.45]])
+def test_a_grasp_at_the_end_of_the_wrists_travel_feels_no_false_contact(config, write, at):
+    text = small_world(red=f"at: {at}").replace("0.04, 0.04, 0.08", "0.103, 0.028, 0.124")
+    with SimulatedCell(
+        load_world(write(text.replace("0.10, 0.10", "0.13, 0.10"))), config.arm
+    ) as cell:
+        for words in ("pick red box normally", "place red box in wide compartment"):
+            assert do(cell, words).outcome == Outcome.SUCCEEDED
+        assert true_scene(cell.simulation).find("red box").place == "wide"
+
+
+def test_small_things_of_every_colour_are_named(config, write):
+    looks = [(colour, ("box", "cylinder")[at % 2]) for at, colour in enumerate(COLOURS)]
+    objects = [{"colour": c, "shape": s, "size": [0.022, 0.022, 0.03]} for c, s in looks]
+    file = write(small_world().split("objects:")[0] + f"objects: {objects}")
+    for seed in range(5):
+        with SimulatedCell(load_world(file, seed), config.arm) as cell:
+            assert {o.name for o in cell.observe(Cancel()).objects} == set(map(" ".join, looks))
 
 
 @pytest.mark.parametrize(
@@ -66,6 +89,13 @@ def test_a_camera_that_under_measures_is_believed(config, world):
         assert cell.observe(Cancel()).find("blue cylinder").size.x == pytest.approx(
             0.048, abs=0.003
         )
+
+
+def test_an_object_that_is_taller_than_it_looks_is_still_picked_and_placed(config, world):
+    with SimulatedCell(world(more="camera: {hidden: {size_scale: 0.7}}"), config.arm) as cell:
+        for words in ("pick blue cylinder normally", "place blue cylinder in wide compartment"):
+            assert do(cell, words).outcome == Outcome.SUCCEEDED
+        assert true_scene(cell.simulation).find("blue cylinder").place == "wide"
 
 
 def test_a_known_collision_is_refused_without_motion(config, world):

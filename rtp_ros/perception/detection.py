@@ -21,8 +21,7 @@ _WALL_MARGIN_M = 0.002
 _CELL_M = 0.0025
 _TOP_BAND_M = 0.004
 _FEWEST_POINTS = 25
-_ROUND_FILL = 0.885
-"""A disc fills 0.79 of the rectangle around it, and a box all of it."""
+_ROUND = 0.21
 _HUES_DEG = (
     (15, "red"), (42, "orange"), (75, "yellow"), (160, "green"), (200, "cyan"),
     (255, "blue"), (300, "purple"), (345, "pink"), (361, "red"),
@@ -99,15 +98,19 @@ def _clusters(points: Points) -> list[NDArray[np.intp]]:
 
 def _measure(face: Points, top_z: float, colour: str) -> Detection:
     millimetres = np.ascontiguousarray(face * 1000)
-    hull = cv2.convexHull(millimetres)
-    (x, y), (side_x, side_y), degrees = cv2.minAreaRect(hull)
-    is_disc = (
-        cv2.contourArea(hull) < _ROUND_FILL * side_x * side_y
-        and abs(side_x - side_y) < 0.15 * side_x
-    )
-    if is_disc:
-        (x, y), radius = cv2.minEnclosingCircle(hull)
+    if _is_disc(millimetres):
+        (x, y), radius = cv2.minEnclosingCircle(millimetres)
         diameter = 2 * radius / 1000
         return Detection(colour, CYLINDER, Pose(x / 1000, y / 1000, top_z), (diameter, diameter))
+    (x, y), (side_x, side_y), degrees = cv2.minAreaRect(millimetres)
     sides = side_x / 1000, side_y / 1000
     return Detection(colour, BOX, Pose(x / 1000, y / 1000, top_z, math.radians(degrees)), sides)
+
+
+def _is_disc(face: Points) -> bool:
+    """A disc has no second angular harmonic, as oblongs do, and no fourth, as squares do (0.43).
+
+    These use every point, so they hold for faces a dozen pixels across, where an outline does not.
+    """
+    offsets = (face - face.mean(axis=0)) @ np.array([1, 1j])
+    return all(abs((offsets**n).sum()) < _ROUND * (abs(offsets) ** n).sum() for n in (2, 4))

@@ -22,6 +22,8 @@ from rtp_ros.workcell import Workcell
 _EMPTY_HAND_M = 0.004
 _TOUCHDOWN_M = 0.007
 """Contact this close to the planned end of a descent is the object meeting its floor."""
+_PALM_M = 0.013
+"""Contact this close to a grasp is the palm meeting an object that is taller than it looked."""
 
 _DONE = Report(Outcome.SUCCEEDED)
 
@@ -87,10 +89,11 @@ class Executor:
 
         self._motion.grip(approach.opening_m, self._arm.gripper.normal_n)
         self._motion.transit(approach.transit, cancel)
-        if (short_m := self._motion.descend(approach.descent, cancel)) is not None:
+        short_m = self._motion.descend(approach.descent, cancel) or 0.0
+        if short_m > _PALM_M:
             return _failed(Cause.CONTACT, f"the hand met something {_mm(short_m)} above the grasp")
         self._motion.grip(0.0, self._arm.gripper.force(action.grip))
-        self._grasp = approach.grasp
+        self._grasp = replace(approach.grasp, hang_m=approach.grasp.hang_m + short_m)
         if not self.held():
             return _failed(Cause.MISSED, f"the fingers closed without finding the {item.name}")
         return _DONE

@@ -18,6 +18,7 @@ _ANGLE_TOLERANCE_RAD = 2e-3
 _MAX_ITERATIONS = 60
 _MAX_STEP_RAD = 0.3
 _LIMIT_MARGIN_RAD = 0.05
+_WRIST_SPARE_RAD = 0.2
 
 
 class Kinematics:
@@ -59,16 +60,21 @@ class Kinematics:
             self._configuration.integrate_inplace(step, shrink)
         return None
 
-    def facing(self, target: Pose, positions: Array) -> Array:
+    def facing(self, target: Pose, positions: Array) -> tuple[Pose, Array]:
         """Turns the base to the target and the wrist to its yaw: a start that keeps IK upright.
 
-        From any other, the elbow leans, and swings about on the way down near the base.
+        From any other, the elbow leans, and its swing on the way down reads as contact. Where the
+        wrist would run out of travel, the target gets a half turn, which is the same grasp.
         """
         tool, turned = self.tool_pose(positions), positions.copy()
         swing = math.atan2(target.y, target.x) - math.atan2(tool.y, tool.x)
         turned[0] += swing
         turned[-1] -= math.remainder(target.yaw - tool.yaw, math.tau) - swing
-        return np.asarray(np.clip(turned, *self._ranges))
+        low, high = self._ranges[:, -1]
+        if not low + _WRIST_SPARE_RAD < turned[-1] < high - _WRIST_SPARE_RAD:
+            turned[-1] -= math.copysign(math.pi, turned[-1] - (low + high) / 2)
+            target = target._replace(yaw=target.yaw + math.pi)
+        return target, np.asarray(np.clip(turned, *self._ranges))
 
     def upward_force(self, state: ArmState) -> float:
         """The vertical force on the hand that would explain the joints' efforts, gravity aside."""

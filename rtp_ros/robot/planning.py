@@ -112,8 +112,9 @@ class MotionPlanner:
         opening_m: float,
         max_drop_m: float,
     ) -> Approach:
+        target, upright = self._kinematics.facing(target, self._look_pose)
         above = target._replace(z=max(self._clear_height(scene, grasp), target.z + _HEADROOM_M))
-        hover = self._kinematics.solve(above, self._kinematics.facing(above, self._look_pose))
+        hover = self._kinematics.solve(above, upright)
         if hover is None:
             raise NoPath("it is out of reach")
         descent, blocker = [hover], None
