@@ -88,6 +88,14 @@ def test_going_round_in_circles_ends():
     assert (result.error_code, len(fakes.executed)) == (ErrorCode.STEP_LIMIT, 3)
 
 
+@pytest.mark.parametrize(("working_memory", "steps"), [(True, 2), (False, 15)])
+def test_a_load_that_cannot_be_put_down_ends_the_goal(working_memory, steps):
+    places = well_formed_actions(SCENE.moved("red box", "hand"))
+    fakes = Fakes(STOW_RED, {str(place): SLIPPED for place in places})
+    assert fakes.run(working_memory=working_memory).error_code == ErrorCode.NO_PROGRESS
+    assert len(fakes.executed) == steps
+
+
 @pytest.mark.parametrize(("every", "causes"), [(2, [Cause.BLOCKED_OTHER]), (0, [])])
 def test_hindsight_reaches_the_learner(every, causes):
     fakes = Fakes({"pick red box normally": 90, "place red box in wide compartment": 90})

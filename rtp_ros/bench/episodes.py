@@ -32,7 +32,7 @@ from rtp_ros.models.reflector import ModelReflector
 from rtp_ros.results import Json, result_json, step_json, truth_json
 from rtp_ros.sim.cell import SimulatedCell
 from rtp_ros.sim.generator import cupboard_world
-from rtp_ros.sim.truth import final_places, true_scene
+from rtp_ros.sim.truth import SETTLING_S, final_places, true_scene
 from rtp_ros.sim.world import World, load_world
 
 _BUDGET = 1.5
@@ -101,6 +101,7 @@ def _run(agent: Agent, cell: SimulatedCell, config: Config, task: Task) -> Json:
     except Exception as error:  # a crash is a failure, and stays in the score
         traceback.print_exc()
         result = Result(False, ErrorCode.INTERNAL_ERROR, repr(error))
+    cell.simulation.sleep(SETTLING_S)
     truth = true_scene(cell.simulation)
     crashed = result.error_code == ErrorCode.INTERNAL_ERROR
     success = not crashed and not unmet(cell.simulation.world.goal, truth)

@@ -29,6 +29,7 @@ def run(arguments: argparse.Namespace) -> int:
     enter_ros()
     from rtp_ros.cli.display import Display
     from rtp_ros.cli.processes import simulation
+    from rtp_ros.sim.truth import SETTLING_S
     from rtp_ros.srv import GroundTruth
 
     display = Display()
@@ -37,6 +38,7 @@ def run(arguments: argparse.Namespace) -> int:
         with processes.watching():
             result = client.run(instruction, on_feedback=display.show_feedback)
         episode = {"method": "full", "seed": config.planning.seed, **display.show_result(result)}
+        time.sleep(SETTLING_S)
         truth = client.call(GroundTruth, "sim/ground_truth")
 
     episode |= truth_json(truth.success, dict(zip(truth.names, truth.places, strict=True)))

@@ -88,7 +88,8 @@ class Episode:
             fewest_unmet = min(fewest_unmet, left)
             if len(self._trace) == max_steps:
                 raise TaskError(ErrorCode.STEP_LIMIT, f"the goal was not met in {max_steps} steps")
-            if steps_since_progress >= self._settings.patience and not self._scene.held:
+            # A full hand gets one more step, in which to put its load down.
+            if steps_since_progress >= self._settings.patience + bool(self._scene.held):
                 raise TaskError(ErrorCode.NO_PROGRESS, f"{steps_since_progress} steps did not help")
 
             situation = Situation(self._scene, self._goal, self._working_memory())
@@ -108,7 +109,8 @@ class Episode:
             # Bad luck in sampling is no reason to make a poor move: hear every option first.
             everything = self._imagine(situation, len(well_formed_actions(situation.scene)))
             candidates = everything[: settings.candidates]
-        if _all_below(candidates, settings.min_score) and not situation.scene.held:
+        hopeless = _all_below(candidates, settings.min_score)
+        if hopeless and (not situation.scene.held or candidates[0].action in situation.failures):
             raise TaskError(ErrorCode.NO_PROGRESS, "no action is expected to help")
         self._step = replace(
             self._step,

@@ -9,6 +9,9 @@ from rtp_ros.core.scene import CYLINDER, ELSEWHERE, HAND, TABLE, Pose, Scene, Sc
 from rtp_ros.sim.model import body_name
 from rtp_ros.sim.simulation import Simulation
 
+SETTLING_S = 2.0
+"""How long a run is given before it is scored. Tall things rock for about that long."""
+
 _RESTING_M = 0.002
 _AT_REST_M_S = 0.02
 _HELD_N = 0.5
