@@ -63,6 +63,14 @@ def test_an_update_changes_the_next_scores_outlives_a_restart_and_rolls_back(pre
     assert (restarted.adopt(), scores(pretrained), store.experiences()) == (2, before, [])
 
 
+def test_a_slip_casts_no_doubt_on_placing(pretrained, store):
+    holding = stow_all(SCENE.moved("blue cylinder", "hand"))
+    reflector = ModelReflector(pretrained.prior, pretrained.scorer)
+    assert learner(pretrained, store).learn(SLIP).accepted
+    _, wide, _ = reflector.score(holding, well_formed_actions(holding.scene))
+    assert wide.score > 85
+
+
 def test_what_was_expected_is_stored_and_causes_no_update(pretrained, store):
     expected = experiences(NORMALLY, "place blue cylinder in wide compartment")
     assert learner(pretrained, store).learn(expected) is None

@@ -10,11 +10,13 @@ import torch
 
 from rtp_ros.core.facts import Option, Survey
 from rtp_ros.core.records import Experience
+from rtp_ros.core.scene import HAND, TABLE
 from rtp_ros.learning.losses import targets_of
 from rtp_ros.models import prompts
 from rtp_ros.models.policy import all_options
 
 _FAILURES, _SUCCESSES, _UNTRIED, _DECISIONS = 5, 10, 14, 2
+_OF_THE_OTHER_SKILL = 4
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,7 @@ def draw_batch(
     alternatives: dict[str, Option] = {}
     others: dict[str, Option] = {}
     for experience in chosen:
-        for option in all_options(replace(experience.situation, failures=())):
+        for option in _handlings(experience):
             same_thing = option.action.subject == experience.action.subject
             if prompts.deed(option) not in tried:
                 group = alternatives if same_thing and experience.verdict.went_wrong else others
@@ -78,3 +80,12 @@ def draw_batch(
     replayed = rng.sample(chosen[:-1], min(len(chosen) - 1, _DECISIONS - 1))
     situations = [replace(e.situation, failures=()) for e in (chosen[-1], *replayed)]
     return Batch(evidence, untried, len(ways), [all_options(s) for s in situations])
+
+
+def _handlings(experience: Experience) -> list[Option]:
+    """The step's options, and some for the same thing's other skill: a slip is no reason to doubt
+    placing it, nor a lid to doubt picking it."""
+    situation, name = replace(experience.situation, failures=()), experience.action.subject
+    turned = situation.scene.moved(name, TABLE if situation.scene.held else HAND)
+    others = [o for o in all_options(replace(situation, scene=turned)) if o.item.name == name]
+    return [*others[-_OF_THE_OTHER_SKILL:], *all_options(situation)]
