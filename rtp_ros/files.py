@@ -41,7 +41,8 @@ def read_yaml(path: Path) -> dict[str, Any]:
             content = file.read(MAX_BYTES + 1)
         if len(content) > MAX_BYTES:
             raise UsageError(f"{path}: the file is larger than {MAX_BYTES} bytes")
-        root = yaml.compose(content, Loader=yaml.BaseLoader)
+        # Text pasted from a web page brings no-break spaces, which YAML takes for letters.
+        root = yaml.compose(content.replace("\xa0".encode(), b" "), Loader=yaml.BaseLoader)
         if not isinstance(root, yaml.MappingNode):
             raise UsageError(f"{path}: expected keys and values, starting with 'format: {FORMAT}'")
         return dict(_plain(root, path, "", [MAX_VALUES]))

@@ -3,7 +3,7 @@ format: 1
 instruction: Put everything away.
 cupboard:
   compartments:
-    - {name: small, size: [0.055, 0.055, 0.05]}
+    - {name: small, size: [0.052, 0.052, 0.05]}
     - {name: square, size: [0.075, 0.075, 0.05]}
     - {name: long, size: [0.07, 0.14, 0.05]}
     - {name: wide, size: [0.10, 0.10, 0.05]}

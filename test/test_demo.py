@@ -49,6 +49,16 @@ def test_a_bad_world_or_a_missing_model_gives_one_message(write, tmp_path):
         assert complaint in line
 
 
+def test_send_names_what_it_cannot_send():
+    for arguments, status, complaint in (
+        (["caf\udce9"], 2, "is not UTF-8 text"),
+        (["tidy up", "--max-steps", "70000"], 2, "from 0 to 65535"),
+        (["tidy up", "--wait", "1", "--namespace", "nobody"], 1, "no stack is active in nobody"),
+    ):
+        done = rtp("send", *arguments)
+        assert (done.returncode, complaint in done.stderr) == (status, True)
+
+
 def test_a_node_that_dies_at_start_up_gives_one_message(write):
     done = rtp("demo", "--config", write("format: 1\narm: {tool_frame: tip}"))
     (line,) = done.stderr.splitlines()

@@ -52,6 +52,7 @@ def test_a_bad_file_is_named_with_key_and_cause(text, complaint, write, capsys):
 
 def test_files_are_read_as_people_type_them(write):
     text = SMALL_WORLD.replace("colour: red", "color: Gray").replace("0.04,", "4e-2,")
+    text = text.replace("format: ", "format:\xa0")
     world = load_world(write("\ufeff" + text.replace("wide", "no").replace("\n", "\r\n")))
     assert world.scene.find("grey box").size == (0.04, 0.04, 0.08)
     assert world.scene.compartment("no").size.x == 0.1

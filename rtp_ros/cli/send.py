@@ -11,10 +11,11 @@ from rtp_ros.stack import LOCAL_DISCOVERY
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("instruction", nargs="?", default="")
+    parser.add_argument("instruction", nargs="?", default="", type=_text)
     parser.add_argument(
         "--condition",
         action="append",
+        type=_text,
         default=[],
         metavar="TEXT",
         help="such as 'red box in long', in place of the model's reading; may be repeated",
@@ -57,3 +58,12 @@ def run(arguments: argparse.Namespace) -> int:
         )
     options.write_json(arguments.json, {"episodes": [display.show_result(result)]})
     return 0 if result.success else 1
+
+
+def _text(argument: str) -> str:
+    """Bytes of another encoding reach Python as characters that no ROS message can hold."""
+    try:
+        argument.encode()
+    except UnicodeEncodeError:
+        raise argparse.ArgumentTypeError(f"{argument!r} is not UTF-8 text") from None
+    return argument

@@ -32,4 +32,5 @@ def ensure_model(name: str) -> None:
         huggingface_hub.snapshot_download(name, allow_patterns=_NEEDED, ignore_patterns="*/*")
     except (OSError, ValueError, huggingface_hub.errors.HfHubHTTPError) as error:
         cause = str(error).strip().splitlines()[0]
-        raise UsageError(f"cannot load the model {name!r}: {cause}") from error
+        hint = "check its name, and the network"
+        raise UsageError(f"cannot download the model {name!r}; {hint}: {cause}") from error
