@@ -78,8 +78,10 @@ class LanguageModel:
             and ".lora_" not in name and not name.endswith(".base_layer")
         ]  # fmt: skip
         transposed = any(isinstance(m, transformers.pytorch_utils.Conv1D) for m in layers.modules())
-        shape = {"r": rank, "lora_alpha": 2 * rank, "fan_in_fan_out": transposed}
-        self._attach(role, peft.LoraConfig(target_modules=targets, **shape))
+        config = peft.LoraConfig(
+            r=rank, lora_alpha=2 * rank, target_modules=targets, fan_in_fan_out=transposed
+        )
+        self._attach(role, config)
 
     def load_adapter(self, role: str, folder: Path) -> None:
         """Adds an adapter from a folder in peft's format."""
