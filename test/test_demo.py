@@ -26,7 +26,7 @@ def test_the_demo_slips_learns_recovers_and_agrees_with_the_in_process_route(con
     for ours, theirs in zip(over_ros["steps"], in_process["steps"], strict=True):
         assert all(ours[key] == theirs[key] for key in ("action", "ok", "adapter_version"))
         scores = [{c["action"]: c["score"] for c in step["candidates"]} for step in (ours, theirs)]
-        assert scores[0] == pytest.approx(scores[1], abs=2)
+        assert scores[0] == pytest.approx(scores[1], abs=0.05)
 
 
 def test_ctrl_c_during_start_up_leaves_no_process(tmp_path):

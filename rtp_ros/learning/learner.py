@@ -30,7 +30,10 @@ class AdapterLearner:
 
     def __init__(self, pretrained: Pretrained, store: Store, settings: Learning, seed: int) -> None:
         self._pretrained, self._store, self._settings = pretrained, store, settings
-        self._reflector = ModelReflector(pretrained.prior, pretrained.scorer)
+        # A line's last bits depend on the batch that first encoded it, and training magnifies
+        # them. With its own cache, a learner gets the same results whoever shares the model.
+        self._scorer = pretrained.scorer.with_own_cache()
+        self._reflector = ModelReflector(pretrained.prior, self._scorer)
         self._rng = random.Random(seed)
         self._steps_since_update = 0
         self._origin = pretrained.origin
@@ -68,7 +71,7 @@ class AdapterLearner:
     def _update(self, news: Sequence[Experience], cause: str) -> Update:
         started, self._steps_since_update = time.perf_counter(), 0
         batch = draw_batch(news, self._store.experiences(), self._rng)
-        scorer = self._pretrained.scorer
+        scorer = self._scorer
         with self._undone_unless_stored(), torch.no_grad():
             self._load(0)
             starting_log_p = policy_log_p(scorer, batch)
@@ -111,7 +114,7 @@ class AdapterLearner:
     @torch.no_grad()
     def _audit(self, batch: Batch, starting_log_p: list[torch.Tensor]) -> Audit:
         scores = self._reflector.expect(batch.untried).prod(dim=1)
-        pairs = zip(policy_log_p(self._pretrained.scorer, batch), starting_log_p, strict=True)
+        pairs = zip(policy_log_p(self._scorer, batch), starting_log_p, strict=True)
         divergences = torch.stack([(log_p.exp() * (log_p - start)).sum() for log_p, start in pairs])
         return Audit(*self._misfit(batch.evidence), scores, float(divergences.max()))
 

@@ -7,6 +7,7 @@ below make of a line never changes, so it is kept, and scoring and training run 
 from __future__ import annotations
 
 import contextlib
+import copy
 from collections import OrderedDict
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
@@ -44,6 +45,11 @@ class LineScorer:
         head = model.network.get_output_embeddings().weight.detach().float()
         pairs = [[model.encode(word)[0] for word in pair] for pair in ANSWERS]
         self._readout = torch.stack([head[yes] - head[no] for yes, no in pairs], dim=1)
+
+    def with_own_cache(self) -> LineScorer:
+        twin = copy.copy(self)
+        twin._cache = OrderedDict()
+        return twin
 
     def add_adapter(self, role: str) -> None:
         self.model.add_adapter(role, _RANK, self._top_layers)
