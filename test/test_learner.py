@@ -52,7 +52,8 @@ def test_an_update_changes_the_next_scores_outlives_a_restart_and_rolls_back(pre
     assert before[NORMALLY] > before[FIRMLY]
     assert after[NORMALLY] < 25 < 50 < after[FIRMLY]
     assert after["pick red box normally"] > before["pick red box normally"] - 15
-    assert chances(pretrained)[NORMALLY] < chances_before[NORMALLY] / 2
+    assert chances(pretrained)[NORMALLY] < chances_before[NORMALLY] - 0.1
+    assert chances(pretrained)[FIRMLY] > chances_before[FIRMLY]
 
     pretrained.set_weights(pretrained.starting_weights)
     restarted = learner(pretrained, store)

@@ -17,7 +17,7 @@ _FITTED = 0.15
 """Training stops when every expectation is this close to its evidence."""
 _SUCCESS_PENALTY, _ALTERNATIVE_PENALTY, _UNTRIED_PENALTY = 0.1, 0.1, 0.02
 """On the squared correction. Without them, one failure would lower every score."""
-_POLICY_STEPS, _POLICY_RATE_SHARE, _KL_WEIGHT = 5, 0.15, 0.5
+_POLICY_STEPS, _POLICY_RATE_SHARE, _KL_WEIGHT = 10, 0.5, 0.5
 
 
 def aims(prior: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
