@@ -1,6 +1,7 @@
 """Where shipped data, caches and learned state live."""
 
 import os
+import time
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parent
@@ -32,3 +33,8 @@ def cache_folder() -> Path:
 def home_folder() -> Path:
     """Learned state and episodes, in one folder for each deployment."""
     return _user_folder("RTP_HOME", "XDG_DATA_HOME", ".local/share")
+
+
+def timestamp() -> str:
+    """The time in UTC, for names of files and folders that sort by age."""
+    return time.strftime("%Y%m%d-%H%M%S", time.gmtime())

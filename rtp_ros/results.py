@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import json
-import time
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from rtp_ros.core.records import Outcome, Result, Step, Task, Verdict
 from rtp_ros.core.scene import RESERVED_PLACES
+from rtp_ros.paths import timestamp
 
 FORMAT = 1
 Json = dict[str, Any]
@@ -49,7 +49,7 @@ class EpisodeFile:
     """JSON lines, written as they happen: the task, each step, and the result."""
 
     def __init__(self, folder: Path, episode_id: str) -> None:
-        self._path = folder / f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{episode_id}.jsonl"
+        self._path = folder / f"{timestamp()}-{episode_id}.jsonl"
 
     def add_task(self, task: Task) -> None:
         self._add({"format": FORMAT, "task": asdict(task)})

@@ -6,7 +6,7 @@ import time
 
 from rtp_ros.cli import options
 from rtp_ros.install.interfaces import enter_ros
-from rtp_ros.paths import home_folder
+from rtp_ros.paths import home_folder, timestamp
 from rtp_ros.results import truth_json
 from rtp_ros.sim.world import load_world
 from rtp_ros.stack import LOCAL_DISCOVERY, absolute_namespace
@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    deployment = f"demo-{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{os.getpid()}"
+    deployment = f"demo-{timestamp()}-{os.getpid()}"
     config = options.config_from(arguments).changed(deployment=deployment)
     instruction = load_world(arguments.world, config.planning.seed).file.instruction
     namespace = absolute_namespace(arguments.namespace)

@@ -19,7 +19,7 @@ from rtp_ros import stack
 from rtp_ros.client import Client
 from rtp_ros.config import Config
 from rtp_ros.core.errors import ErrorCode, TaskError, UsageError
-from rtp_ros.paths import home_folder
+from rtp_ros.paths import home_folder, timestamp
 from rtp_ros.sim.handover import prepare
 
 _START_S, _DISCOVERY_S, _STOP_S = 600.0, 2.0, 5.0
@@ -91,8 +91,8 @@ class Processes:
 @contextlib.contextmanager
 def simulation(config: Config, world: Path, namespace: str) -> Iterator[tuple[Processes, Client]]:
     """Yields once every node is active."""
-    run = time.strftime("%Y%m%d-%H%M%S", time.gmtime())
-    processes = Processes(home_folder() / config.deployment / "logs" / f"{run}-{os.getpid()}")
+    run = f"{timestamp()}-{os.getpid()}"
+    processes = Processes(home_folder() / config.deployment / "logs" / run)
     config_file = processes.logs / "config.yaml"
     prepare(config, world, config_file)
     taken = UsageError(f"another stack runs in {namespace}; end it, or give --namespace")
