@@ -33,7 +33,7 @@ def build_model(world: World, arm: Arm) -> mujoco.MjModel:
     _add_furniture(spec, world)
     _add_camera(spec, world)
     for item, entry in zip(world.scene.objects, world.file.objects, strict=True):
-        _add_object(spec, item, entry, world.file.camera.hidden.size_scale, fingers)
+        _add_object(spec, item, entry, world.apparent(item).size, fingers)
     return spec.compile()
 
 
@@ -104,7 +104,7 @@ def _add_camera(spec: mujoco.MjSpec, world: World) -> None:
 
 
 def _add_object(
-    spec: mujoco.MjSpec, item: SceneObject, entry: ObjectEntry, scale: float, fingers: list[str]
+    spec: mujoco.MjSpec, item: SceneObject, entry: ObjectEntry, apparent: Size, fingers: list[str]
 ) -> None:
     name, size = body_name(item), item.size
     centre = (item.pose.x, item.pose.y, item.pose.z + size.z / 2)
@@ -114,7 +114,6 @@ def _add_object(
     solid = {"mass": entry.mass, "friction": (0.6, 0.005, 0.0001), "priority": 1, **_STIFF}
     add_solid(body, underside, size, item.shape, name=name, group=_UNSEEN, **solid)
     drawn = {"mass": 0, "contype": 0, "conaffinity": 0, "rgba": (*PAINT[item.colour], 1)}
-    apparent = Size(*(scale * side for side in size))
     add_solid(body, underside, apparent, item.shape, name=f"{name}/drawn", **drawn)
 
     weight = entry.mass * abs(spec.option.gravity[2])

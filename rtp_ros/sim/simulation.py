@@ -38,10 +38,10 @@ class Simulation:
         self._finger_servos = slice(len(arm.joints), None)
         self._rng = np.random.default_rng(world.seed)
         self._squeezed_ticks: Counter[str] = Counter()
-        self._fragile = [
+        self._standing = [
             item
-            for item, entry in zip(world.scene.objects, world.file.objects, strict=True)
-            if entry.hidden.fragile
+            for item in world.scene.objects
+            if world.hidden(item.name).fragile or world.hidden(item.name).brittle
         ]
 
         self._setpoint = np.array(arm.look_pose)
@@ -103,15 +103,21 @@ class Simulation:
         else:
             self.data.ctrl[self._arm_servos] = self._setpoint
             mujoco.mj_step(self.model, self.data, _STEPS_A_TICK)
-        for item in self._fragile:
-            squeezed = item.name not in self.broken and self.squeeze_n(item) > _CRUSH_N
-            self._squeezed_ticks[item.name] = (self._squeezed_ticks[item.name] + 1) * squeezed
-            if self._squeezed_ticks[item.name] >= _CRUSH_TICKS:
-                self._crush(item)
+        for item in list(self._standing):
+            self._strain(item)
 
-    def _crush(self, item: SceneObject) -> None:
-        """Collapses an object into a low heap where it stood."""
-        self.broken.add(item.name)
+    def _strain(self, item: SceneObject) -> None:
+        """A brittle object breaks as a fragile one does, but the fingers hold it together."""
+        name, force = item.name, self.squeeze_n(item)
+        self._squeezed_ticks[name] = (self._squeezed_ticks[name] + 1) * (force > _CRUSH_N)
+        if self._squeezed_ticks[name] >= _CRUSH_TICKS:
+            self.broken.add(name)
+        if name in self.broken and (force == 0 or self.world.hidden(name).fragile):
+            self._collapse(item)
+
+    def _collapse(self, item: SceneObject) -> None:
+        """Leaves a low heap where the object stood."""
+        self._standing.remove(item)
         height = 1 if item.shape == CYLINDER else 2
         solid, drawn = (self.model.geom(body_name(item) + part) for part in ("", "/drawn"))
         self.data.joint(body_name(item)).qpos[2] -= (1 - _CRUSHED_SHARE) * solid.size[height]

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from rtp_ros.core.actions import Action, Grip, Pick
 from rtp_ros.core.conditions import Condition, check_goal
 from rtp_ros.core.errors import TaskError, UsageError
 from rtp_ros.core.scene import CUPBOARD, Scene, SceneObject, Size
 from rtp_ros.files import read_yaml, validate
 from rtp_ros.paths import SHARE
 from rtp_ros.sim.layout import LayoutError, lay_out_cupboard, lay_out_objects
-from rtp_ros.sim.world_file import WorldFile
+from rtp_ros.sim.world_file import HiddenInObject, WorldFile
 from rtp_ros.workcell import Label, Workcell
 
 DEFAULT_WORLD = SHARE / "sim_worlds" / "demo.yaml"
@@ -27,6 +28,29 @@ class World:
     scene: Scene
     """Its objects are in the order of the file's."""
     goal: tuple[Condition, ...]
+
+    def hidden(self, name: str) -> HiddenInObject:
+        names = [item.name for item in self.scene.objects]
+        return self.file.objects[names.index(name)].hidden
+
+    def dooms(self, action: Action) -> bool:
+        """Whether a hidden property keeps this action from working."""
+        if (item := self.scene.find(action.subject)) is None:
+            return False
+        if isinstance(action, Pick):
+            hidden = self.hidden(item.name)
+            if hidden.slippery:
+                return action.grip != Grip.FIRM
+            return (hidden.fragile or hidden.brittle) and action.grip != Grip.GENTLE
+        if (space := self.scene.compartment(action.place)) is None:
+            return False
+        entry = self.file.cupboard.compartments[self.scene.compartments.index(space)]
+        seems_to_fit = space.clearance(self.apparent(item).size) > 0
+        return entry.hidden.covered or (seems_to_fit and space.clearance(item.size) <= 0)
+
+    def apparent(self, item: SceneObject) -> SceneObject:
+        scale = self.file.camera.hidden.size_scale
+        return replace(item, size=Size(*(scale * side for side in item.size)))
 
 
 def load_world(path: Path, seed: int = 0) -> World:

@@ -16,11 +16,13 @@ _LOWER_CASE = BeforeValidator(lambda text: text.lower() if isinstance(text, str)
 class HiddenInObject(Section):
     slippery: bool = False
     fragile: bool = False
+    brittle: bool = False
 
     @model_validator(mode="after")
     def _not_both(self) -> Self:
-        if self.slippery and self.fragile:
-            raise ValueError("no grip could hold an object that is both slippery and fragile")
+        if self.slippery and (self.fragile or self.brittle):
+            other = "fragile" if self.fragile else "brittle"
+            raise ValueError(f"no grip could hold an object that is both slippery and {other}")
         return self
 
 
