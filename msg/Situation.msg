@@ -3,3 +3,6 @@
 Scene scene
 string[] goal
 string[] failures
+Lesson[] lessons
+string[] rules
+bool last_resort

@@ -1,8 +1,10 @@
-"""Reads the YAML files that people write. Every error names the file, the key and the cause."""
+"""The YAML files that people read and write. Every error names the file, the key and the cause."""
 
 from __future__ import annotations
 
+import contextlib
 import difflib
+import os
 import typing
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
@@ -31,10 +33,11 @@ def _check_format(version: int) -> int:
 Format = Annotated[int, pydantic.AfterValidator(_check_format)]
 
 
-def read_yaml(path: Path) -> dict[str, Any]:
+def read_yaml(path: Path, lists: tuple[str, ...] = ()) -> dict[str, Any]:
     """The file's mapping, with every scalar left as text for a schema to interpret.
 
     YAML's own guesses would read `1e-3` as a string, and a compartment named `no` as False.
+    `lists` are top-level keys whose last entry may have been deleted, leaving no value.
     """
     try:
         with path.open("rb") as file:
@@ -45,6 +48,10 @@ def read_yaml(path: Path) -> dict[str, Any]:
         root = yaml.compose(content.replace("\xa0".encode(), b" "), Loader=yaml.BaseLoader)
         if not isinstance(root, yaml.MappingNode):
             raise UsageError(f"{path}: expected keys and values, starting with 'format: {FORMAT}'")
+        empty = yaml.SequenceNode("", [])
+        root.value = [
+            (k, empty if k.value in lists and v.value == "" else v) for k, v in root.value
+        ]
         return dict(_plain(root, path, "", [MAX_VALUES]))
     except OSError as error:
         raise UsageError(f"{path}: {error.strerror}") from error
@@ -55,6 +62,41 @@ def read_yaml(path: Path) -> dict[str, Any]:
         raise UsageError(f"{path}: not readable text; save it as UTF-8") from error
     except RecursionError as error:
         raise UsageError(f"{path}: it is nested too deeply, or an alias holds itself") from error
+
+
+class _Dumper(yaml.SafeDumper):
+    """Writes a list of numbers on one line, as people do."""
+
+    def represent_sequence(self, tag: str, sequence: Any, flow_style: Any = None) -> Any:
+        numbers = all(isinstance(item, float) for item in sequence)
+        return super().represent_sequence(tag, sequence, numbers)
+
+
+def write_yaml(path: Path, comment: str, data: dict[str, Any]) -> None:
+    header = "".join(f"# {line}".rstrip() + "\n" for line in comment.splitlines())
+    body = yaml.dump(
+        {"format": FORMAT, **data}, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=200
+    )
+    write_whole(path, (header + body).encode())
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """Leaves the old file or the new one, whenever the process is killed or the disk fills."""
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with partial.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+        folder = os.open(path.parent, os.O_RDONLY)
+        os.fsync(folder)
+        os.close(folder)
+    except OSError as error:
+        with contextlib.suppress(OSError):
+            partial.unlink()
+        raise UsageError(f"{path}: {error.strerror}") from error
 
 
 def _plain(node: yaml.Node, path: Path, key: str, budget: list[int]) -> Any:

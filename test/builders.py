@@ -1,9 +1,12 @@
 """Small scenes and records for the tests."""
 
+from dataclasses import replace
+
 from rtp_ros.core.actions import Pick, parse_action
 from rtp_ros.core.conditions import Condition
 from rtp_ros.core.monitor import PlainMonitor
-from rtp_ros.core.records import Attempt, Cause, Experience, Outcome, Report, Situation
+from rtp_ros.core.outcomes import Cause, Outcome
+from rtp_ros.core.records import Attempt, Experience, Report, Situation
 from rtp_ros.core.scene import CUPBOARD, HAND, Compartment, Pose, Scene, SceneObject, Size
 
 DONE = Report(Outcome.SUCCEEDED)
@@ -62,3 +65,11 @@ def play(*moves, scene=SCENE):
 def experiences(*moves, scene=SCENE, episode="episode"):
     trace = play(*moves, scene=scene)
     return [Experience(episode, a.situation, a.action, PlainMonitor().judge(a)) for a in trace]
+
+
+def handled(episode, name, grip="normally", slips=False, size=(0.04, 0.04, 0.08), own_name=None):
+    """The judged steps of one pick in an episode of its own."""
+    item = thing(name, size)
+    item = replace(item, name=own_name or name)
+    scene, words = replace(SCENE, objects=(item,)), f"pick {item.name} {grip}"
+    return experiences((words, SLIPPED) if slips else words, scene=scene, episode=str(episode))

@@ -1,6 +1,7 @@
 """Runs commands as a user would, each under a hard timeout."""
 
 import contextlib
+import resource
 import signal
 import subprocess
 import sys
@@ -53,3 +54,14 @@ def nodes_of(process):
         for child, line in lines.items()
         if "rtp_ros.nodes" in line
     }
+
+
+@contextlib.contextmanager
+def no_room_beyond(size):
+    """Writes past this offset fail in the kernel, as they do on a full disk."""
+    old = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, old[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, old)

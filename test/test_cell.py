@@ -9,8 +9,8 @@ from builders import small_world
 from rtp_ros.bench import motion, perception
 from rtp_ros.core.actions import parse_action
 from rtp_ros.core.errors import TaskError
+from rtp_ros.core.outcomes import Cause, Outcome
 from rtp_ros.core.protocols import Cancel
-from rtp_ros.core.records import Cause, Outcome
 from rtp_ros.core.scene import COLOURS
 from rtp_ros.robot.description import velocity_limits
 from rtp_ros.robot.timing import time_path
@@ -73,6 +73,15 @@ def test_hidden_properties_act_through_the_grip(config, world, hidden, held_by, 
     assert (true.find("red box").place == "hand") == (grip in held_by)
     broken = "fragile" in hidden and grip != "gently"
     assert seen.find("red box").broken == true.find("red box").broken == broken
+
+
+@pytest.mark.parametrize(("grip", "broken"), [("gently", False), ("normally", True)])
+def test_a_brittle_object_shows_its_break_only_when_it_is_put_down(config, world, grip, broken):
+    with SimulatedCell(world(red="hidden: {brittle: true}"), config.arm) as cell:
+        assert do(cell, f"pick red box {grip}").outcome == Outcome.SUCCEEDED
+        assert not cell.observe(Cancel()).held.broken
+        do(cell, "place red box in wide compartment")
+        assert cell.observe(Cancel()).find("red box").broken == broken
 
 
 def test_a_descent_stops_on_a_clear_lid_and_keeps_the_object(config, world):

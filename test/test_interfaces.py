@@ -12,8 +12,9 @@ from rclpy.serialization import deserialize_message, serialize_message
 from rtp_ros.action import RunTask
 from std_msgs.msg import Header
 
+from rtp_ros.core.claims import Claim
 from rtp_ros.core.errors import ErrorCode, TaskError
-from rtp_ros.core.records import Candidate, Phase, Step, Update
+from rtp_ros.core.records import Candidate, Knowledge, Lesson, Phase, Step, Update
 from rtp_ros.nodes.convert import from_message, to_message
 from rtp_ros.nodes.images import frame_from, messages_from
 from rtp_ros.perception.frame import Frame, Intrinsics
@@ -28,6 +29,7 @@ UPSTREAM_HASHES = {
     ),
 }
 (SLIP,) = experiences(("pick red box normally", SLIPPED))
+LESSON = Lesson(Claim.parse("red boxes over 45 mm wide slip when picked"), "2 of 2 times", True)
 FULL_STEP = Step(
     "id",
     3,
@@ -66,6 +68,8 @@ def test_constants_match_the_action(enum, message):
         SLIP,
         replace(SLIP.situation, failures=(SLIP.action,)),
         play("pick red box normally", "place red box on table")[1],
+        replace(SLIP.situation, lessons=(LESSON,), rules=SLIP.situation.goal, last_resort=True),
+        Knowledge(3, (LESSON,)),
         Step("id", 0),
         FULL_STEP,
     ],

@@ -4,15 +4,19 @@ from dataclasses import replace
 
 import pytest
 import torch
-from builders import SCENE, SLIPPED, experiences, stow_all
+from builders import SCENE, SLIPPED, experiences, handled, stow_all, thing
+from commands import no_room_beyond
 
 from rtp_ros.core.actions import well_formed_actions
 from rtp_ros.core.errors import UsageError
-from rtp_ros.core.records import Outcome, Report
+from rtp_ros.core.outcomes import Outcome
+from rtp_ros.core.records import Knowledge, Report
+from rtp_ros.core.scene import COLOURS
 from rtp_ros.core.settings import Learning
+from rtp_ros.learning.corrections import read_cases
 from rtp_ros.learning.gate import Audit, objection
-from rtp_ros.learning.learner import AdapterLearner
-from rtp_ros.learning.store import Store, Version
+from rtp_ros.learning.learner import ReflectiveLearner
+from rtp_ros.learning.store import ModelId, Store
 from rtp_ros.models.policy import all_options, policy_logits
 from rtp_ros.models.reflector import ModelReflector
 
@@ -22,19 +26,20 @@ SLIP = experiences((NORMALLY, SLIPPED))
 
 @pytest.fixture
 def store(tmp_path):
-    store = Store(tmp_path, "model", "fingerprint")
-    yield store
-    store.close()
+    with Store(tmp_path, ModelId("model", "fingerprint")) as store:
+        yield store
 
 
 def learner(pretrained, store, **settings):
-    return AdapterLearner(pretrained, store, Learning(**settings), seed=0)
+    return ReflectiveLearner(pretrained, store, Learning(**settings), seed=0)
 
 
-def scores(pretrained):
-    """In a new episode, with no working memory."""
+def scores(pretrained, scene=SCENE):
+    """In a new episode, with no working memory and no lessons."""
     reflector = ModelReflector(pretrained.prior, pretrained.scorer)
-    return {str(c.action): c.score for c in reflector.score(stow_all(), well_formed_actions(SCENE))}
+    return {
+        str(c.action): c.score for c in reflector.score(stow_all(scene), well_formed_actions(scene))
+    }
 
 
 def chances(pretrained):
@@ -43,9 +48,12 @@ def chances(pretrained):
     return {str(o.action): p for o, p in zip(options, logits.softmax(0).tolist(), strict=True)}
 
 
-def test_an_update_changes_the_next_scores_outlives_a_restart_and_rolls_back(pretrained, store):
+@pytest.mark.parametrize("lessons", [True, False])
+def test_an_update_changes_the_next_scores_outlives_a_restart_and_rolls_back(
+    pretrained, store, lessons
+):
     before, chances_before = scores(pretrained), chances(pretrained)
-    update = learner(pretrained, store).learn(SLIP)
+    update = learner(pretrained, store, lessons=lessons).learn(SLIP)
     after = scores(pretrained)
     assert (update.accepted, update.version) == (True, 1)
     assert update.loss_after < update.loss_before
@@ -56,12 +64,17 @@ def test_an_update_changes_the_next_scores_outlives_a_restart_and_rolls_back(pre
     assert chances(pretrained)[FIRMLY] > chances_before[FIRMLY]
 
     pretrained.set_weights(pretrained.starting_weights)
-    restarted = learner(pretrained, store)
-    assert (restarted.adopt(), scores(pretrained)) == (1, after)
+    restarted = learner(pretrained, store, lessons=lessons)
+    assert (restarted.adopt().adapter_version, scores(pretrained)) == (1, after)
+    assert len(restarted.adopt().lessons) == lessons
     with pytest.raises(UsageError, match="there is no version 7; there is 0, 1"):
         restarted.rollback(7)
     restarted.rollback(0)
-    assert (restarted.adopt(), scores(pretrained), store.experiences()) == (2, before, [])
+    assert (restarted.adopt(), scores(pretrained), store.experiences()) == (
+        Knowledge(2),
+        before,
+        [],
+    )
 
 
 def test_a_slip_casts_no_doubt_on_placing(pretrained, store):
@@ -93,30 +106,107 @@ def test_nothing_is_learned_while_frozen_or_disabled(pretrained, store):
 
 def test_a_rejected_update_changes_nothing(pretrained, store):
     update = learner(pretrained, store, rate=0.1, steps=3).learn(SLIP)
-    assert (update.accepted, update.version, store.versions()) == (False, 0, [])
+    assert (update.accepted, update.version, len(store.versions())) == (False, 0, 1)
+    assert NORMALLY not in update.reason
     assert pretrained.weights() == pretrained.starting_weights
 
 
 def test_new_starting_adapters_are_trained_again_from_the_records(pretrained, store):
-    store.add_experiences(SLIP, version=0, limit=10)
-    store.add_version(Version(1, "a slip", "other prompts"), b"weights of no use now")
-    assert learner(pretrained, store).adopt() > 1
+    store.add_experiences(SLIP, limit=10)
+    store.add_version("a slip", "other prompts", b"weights of no use now")
+    assert learner(pretrained, store).adopt().adapter_version > 2
     assert scores(pretrained)[NORMALLY] < 25
+
+
+def test_the_weights_take_up_a_lesson_for_new_objects_and_drop_it_when_it_expires(
+    pretrained, store
+):
+    def gripped_firmly():
+        new = [thing(f"{colour} box", (0.06, 0.07, 0.06)) for colour in COLOURS]
+        rated = scores(pretrained, replace(SCENE, objects=tuple(new)))
+        return {
+            c for c in COLOURS if rated[f"pick {c} box firmly"] > rated[f"pick {c} box normally"]
+        }
+
+    own = learner(pretrained, store)
+    own.learn(handled(1, "red box"))
+    own.learn(handled(2, "green cylinder"))
+    own.learn(handled(3, "blue box", slips=True))
+    own.learn(handled(4, "blue cylinder", slips=True))
+    warned = gripped_firmly()
+    assert "blue" in warned
+    assert len(warned) <= 3, warned
+
+    own.learn(handled(5, "blue box"))
+    own.learn(handled(6, "blue cylinder"))
+    assert (own.adopt().lessons, gripped_firmly()) == ((), set())
+
+
+def test_lessons_alone_change_no_weight_and_a_retest_sets_the_weights_aside(pretrained, store):
+    from_memory = learner(pretrained, store, weights=False)
+    assert from_memory.learn(SLIP) is None
+    assert pretrained.weights() == pretrained.starting_weights
+    (lesson,) = from_memory.adopt().lessons
+
+    def judged(**situation):
+        reflector = ModelReflector(pretrained.prior, pretrained.scorer)
+        return reflector.score(replace(stow_all(), **situation), [SLIP[0].action])[0]
+
+    assert judged(lessons=(lesson,)).score < 25 < judged().score
+    assert judged(lessons=(lesson,)).reason == f"lesson: {lesson.claim}"
+    assert learner(pretrained, store).learn(SLIP).accepted
+    assert judged().score < 25 < judged(lessons=(replace(lesson, retest=True),)).score
+    assert judged(last_resort=True).score > 25
+
+
+def test_a_correction_is_learned_once_and_kept_for_pretraining(pretrained, store):
+    own = learner(pretrained, store)
+    own.learn(experiences(NORMALLY))
+    for wrong, complaint in (
+        (("", 3, 10, ""), "has no step 4"),
+        (("other", 0, 10, ""), "no episode 'other'"),
+        (("", 0, float("nan"), ""), "from 0 to 100"),
+    ):
+        with pytest.raises(UsageError, match=complaint):
+            own.correct(*wrong)
+    assert own.correct("", 0, 5, "it leaves marks")[1].accepted
+    assert scores(pretrained)[NORMALLY] < 15
+    assert "it leaves marks" in own.adopt().lessons[0].evidence
+    assert own.learn(experiences(FIRMLY, episode="next")) is None
+    (case,) = read_cases(store.folder / "corrections.yaml")
+    assert (case.action, case.score, case.comment) == (NORMALLY, 5, "it leaves marks")
+
+
+def test_a_step_that_a_full_disk_refuses_is_stored_with_the_next(pretrained, store):
+    own = learner(pretrained, store)
+    with no_room_beyond(0), pytest.raises(UsageError, match="cannot use the learned state"):
+        own.learn(SLIP)
+    later = experiences(FIRMLY, episode="later")
+    assert own.learn(later).accepted
+    assert store.experiences() == [*SLIP, *later]
+
+
+def test_damaged_weights_are_named_with_the_way_back(pretrained, store):
+    store.add_version("a slip", pretrained.origin, b"torn")
+    with pytest.raises(UsageError, match=r"version 1: .* damaged.*rtp learned rollback"):
+        learner(pretrained, store)
 
 
 @pytest.mark.parametrize(
     ("change", "complaint"),
     [
         ({}, None),
+        ({"weights_are_finite": False}, "not finite"),
         ({"loss": float("nan")}, "not finite"),
         ({"loss": 3.0}, "the loss rose"),
-        ({"errors": torch.tensor([0.0, 0.9, 0.9, 0.0])}, "2 of 3 cases"),
-        ({"untried_scores": torch.zeros(2)}, "moved by 90 points"),
+        ({"errors": torch.tensor([0.0, 0.9, 0.0, 0.0])}, "1 of 3 cases"),
+        ({"drift": 0.9}, "drifted by 90 points"),
         ({"divergence": 5.0}, "the policy strayed"),
+        ({"starvation": 7.0}, "the policy collapsed"),
     ],
 )
 def test_the_gate(change, complaint):
-    before = Audit(torch.tensor([1.0, 0.0, 0.0, 0.0]), 2.0, torch.tensor([0.9, 0.9]), 0.0)
-    good = replace(before, errors=torch.zeros(4), loss=0.2, divergence=0.5)
+    before = Audit(True, torch.tensor([1.0, 0.0, 0.0, 0.0]), 0.25, 0.0, 0.0, 0.0)
+    good = replace(before, errors=torch.zeros(4), loss=0.01, drift=0.05, divergence=0.5)
     found = objection(before, replace(good, **change))
     assert found is None if complaint is None else complaint in found

@@ -4,11 +4,13 @@ import pytest
 from builders import DONE, SCENE, SLIPPED, after
 
 from rtp_ros.core.actions import well_formed_actions
+from rtp_ros.core.claims import Claim
 from rtp_ros.core.errors import ErrorCode, TaskError
 from rtp_ros.core.loop import Agent, Episode
 from rtp_ros.core.monitor import PlainMonitor
+from rtp_ros.core.outcomes import Cause, Outcome
 from rtp_ros.core.protocols import Cancel
-from rtp_ros.core.records import Candidate, Cause, Outcome, Phase, Task
+from rtp_ros.core.records import Candidate, Knowledge, Lesson, Phase, Task
 from rtp_ros.core.settings import Planning
 
 STOW_RED = {"pick red box normally": 90, "pick red box firmly": 80}
@@ -21,6 +23,7 @@ class Fakes:
     def __init__(self, scores, reports=None):
         self.scene, self.scores, self.reports = SCENE, scores, reports or {}
         self.executed, self.learned, self.steps = [], [], []
+        self.lessons, self.situations = (), []
 
     def observe(self, cancel):
         return self.scene
@@ -40,13 +43,14 @@ class Fakes:
         return well_formed_actions(situation.scene)[:count]
 
     def score(self, situation, actions):
+        self.situations.append(situation)
         return [
             Candidate(a, 0 if a in situation.failures else self.scores.get(str(a), 0))
             for a in actions
         ]
 
     def adopt(self):
-        return len(self.learned)
+        return Knowledge(len(self.learned), self.lessons)
 
     def learn(self, experiences):
         self.learned.append(experiences)
@@ -78,6 +82,30 @@ def test_every_option_is_heard_before_giving_up():
     result = fakes.run()
     assert (result.error_code, fakes.executed) == (ErrorCode.NO_PROGRESS, [])
     assert [str(condition) for condition in result.unmet_conditions] == ["red box in cupboard"]
+
+
+def test_the_grip_is_not_left_to_the_draw():
+    fakes = Fakes(STOW_RED | {"pick blue cylinder gently": 50, "pick blue cylinder firmly": 95})
+    fakes.run(Task(conditions=("red box in small",), max_steps=1), candidates=1)
+    assert fakes.executed == ["pick blue cylinder firmly"]
+
+
+def test_what_was_learned_is_set_aside_before_giving_up():
+    fakes = Fakes({})
+    fakes.lessons = (Lesson(Claim.parse("boxes slip when picked"), ""),)
+    assert fakes.run().error_code == ErrorCode.NO_PROGRESS
+    assert (fakes.situations[0].last_resort, fakes.situations[-1].last_resort) == (False, True)
+
+
+def test_a_retest_that_falls_due_in_an_episode_waits_for_the_next():
+    fakes = Fakes(STOW_RED)
+    due = Lesson(Claim.parse("boxes slip when picked"), "", retest=True)
+    fakes.learn = lambda _: setattr(fakes, "lessons", (due,))
+    assert fakes.run().success
+    assert [lesson.retest for lesson in fakes.situations[-1].lessons] == [False]
+    fakes.scene = SCENE
+    assert fakes.run().success
+    assert fakes.situations[-1].lessons == (due,)
 
 
 def test_going_round_in_circles_ends():

@@ -4,7 +4,8 @@ import pytest
 from builders import SCENE, SLIPPED, play
 
 from rtp_ros.core.monitor import PlainMonitor
-from rtp_ros.core.records import Cause, Outcome, Report
+from rtp_ros.core.outcomes import Cause, Outcome
+from rtp_ros.core.records import Report
 
 judge, review = PlainMonitor().judge, PlainMonitor().review
 
@@ -45,6 +46,16 @@ def test_hindsight_blames_the_grip_for_a_later_drop():
     trace = play("pick red box gently", ("place red box in small compartment", dropped))
     assert judge(trace[0]).feasibility == 1
     assert review(trace)[0].feasibility == 0
+
+
+def test_hindsight_blames_the_grip_and_clears_the_place_when_a_thing_comes_apart():
+    pick, place = play("pick red box normally", "place red box in small compartment")
+    red, blue = place.after.objects
+    place = replace(place, after=replace(SCENE, objects=(replace(red, broken=True), blue)))
+    assert (judge(pick).went_wrong, judge(place).went_wrong) == (False, True)
+    grip, placing = review([pick, place])
+    assert (grip.cause, grip.safety, placing.went_wrong) == (Cause.BROKE, 0, False)
+    assert [str(action) for action in grip.implicated] == ["pick red box firmly"]
 
 
 def test_hindsight_credits_what_led_to_the_goal_but_not_a_detour():

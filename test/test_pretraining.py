@@ -1,15 +1,20 @@
 import itertools
 import shutil
+from pathlib import Path
 
 import pytest
 from builders import SCENE, stow_all
 from commands import rtp
 
+from rtp_ros.core.actions import well_formed_actions
 from rtp_ros.core.errors import TaskError
 from rtp_ros.core.settings import Model
+from rtp_ros.learning.corrections import read_cases
 from rtp_ros.models.policy import all_options
-from rtp_ros.models.pretrained import Pretrained
+from rtp_ros.models.pretrained import SHIPPED, Pretrained
 from rtp_ros.models.reader import Reader
+from rtp_ros.models.reflector import ModelReflector
+from rtp_ros.pretraining.cases import teach_cases
 from rtp_ros.pretraining.teacher import alignments
 from rtp_ros.sim import generator
 
@@ -29,6 +34,19 @@ def test_the_teacher_moves_the_most_constrained_first_and_clears_a_blocker():
 def test_seeds_for_reporting_tuning_and_pretraining_are_apart():
     ranges = generator.REPORTING_SEEDS, generator.TUNING_SEEDS, generator.PRETRAINING_SEEDS
     assert all(earlier.stop <= later.start for earlier, later in itertools.pairwise(ranges))
+
+
+def test_an_operators_cases_go_into_the_starting_adapters(config, tmp_path):
+    """The sample is what release 0.1 wrote. It must never be regenerated."""
+    cases = read_cases(Path(__file__).parent / "data" / "corrections-1.yaml")
+    config = config.changed(model={"adapters": str(shutil.copytree(SHIPPED, tmp_path / "own"))})
+    teach_cases(config, cases, seed=0, progress=print)
+    taught = Pretrained(config.model)
+    reflector = ModelReflector(taught.prior, taught.scorer)
+    scores = {
+        str(c.action): c.score for c in reflector.score(stow_all(), well_formed_actions(SCENE))
+    }
+    assert scores["pick blue cylinder normally"] < 20 < 50 < scores["pick red box normally"]
 
 
 def test_pretraining_resumes_to_the_same_adapters(tiny_model, tmp_path, monkeypatch):

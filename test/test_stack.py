@@ -11,14 +11,17 @@ from builders import small_world
 from commands import RTP, background, eventually, nodes_of, rtp, run
 from lifecycle_msgs.msg import Transition
 from lifecycle_msgs.srv import ChangeState, GetState
+from rclpy.action import ActionClient
+from rtp_ros.action import Execute
 from rtp_ros.msg import AdapterVersion, Scene, Step
-from rtp_ros.srv import GroundTruth, Rollback
+from rtp_ros.srv import Correct, GroundTruth, Rollback, Rules
 from sensor_msgs.msg import JointState
 from std_srvs.srv import SetBool, Trigger
 from visualization_msgs.msg import MarkerArray
 
 from rtp_ros.client import Client, ErrorCode, Phase
 from rtp_ros.nodes.base import latched
+from rtp_ros.nodes.calls import SentGoal
 from rtp_ros.paths import home_folder
 from rtp_ros.stack import NODES
 
@@ -156,12 +159,45 @@ def test_the_next_goal_starts_with_a_full_hand_and_is_sent_by_the_command(client
     assert json.loads(record.read_text().splitlines()[1]) == {"step": episode["steps"][0]}
 
 
+def test_an_operator_corrects_a_step_and_strikes_out_the_lessons(heard):
+    assert "has no step 7" in rtp("correct", 7, 10, *THERE).stderr
+    done = rtp("correct", 1, 10, "wide is for cylinders", *THERE)
+    assert "'place red box in wide compartment' now scores 10" in done.stdout, done.stderr
+    listed = rtp("learned").stdout
+    assert "an operator gave 10 to place red box in wide compartment: wide is for" in listed
+    assert "hit something when placed" in listed
+
+    file = home_folder() / "sim" / "lessons.yaml"
+    lines = file.read_text().splitlines(keepends=True)
+    file.write_text("".join(line for line in lines if not line.startswith(("- ", "  "))))
+    eventually(lambda: heard["adapter_version"][-1].cause == "an operator deleted a lesson")
+
+
 def test_rollback_and_freeze(client, heard):
     assert "there is no version 99" in client.call(Rollback, "rollback", version=99).message
-    assert client.call(Rollback, "rollback", version=0).success
+    assert "is a copy of version 0" in rtp("learned", "rollback", 0, *THERE).stdout
     assert client.call(SetBool, "freeze", data=True).success
     eventually(lambda: heard["adapter_version"][-1].frozen)
     assert heard["adapter_version"][-1].cause == "rolled back to version 0"
+    assert "is frozen" in client.call(Correct, "correct", score=1.0).message
+
+
+def test_a_rule_is_echoed_planned_around_and_enforced_by_the_executor(client, heard):
+    refused = rtp("rule", "never put it in wide", *THERE)
+    assert (refused.returncode, "names no object" in refused.stderr) == (2, True)
+    assert rtp("rule", "Red box not in wide", *THERE).stdout == "in force: red box not in wide\n"
+    client.run(conditions=["red box on table"], max_steps=1)
+    assert client.run(conditions=["red box in wide"]).error_code == ErrorCode.CONFLICTING_GOAL
+
+    executor = ActionClient(client._node, Execute, "executor/execute")
+    eventually(executor.server_is_ready)
+    goal = Execute.Goal(action=["place red box in wide compartment"], scene=heard["scene"][-1])
+    sent = SentGoal(client._node, executor, goal)
+    assert eventually(lambda: sent.result).report.cause == "forbidden"
+    assert places(client)["red box"] == "hand"
+
+    assert list(client.call(Rules, "rules", remove=["red box not in wide"]).rules) == []
+    assert client.run(conditions=["red box in wide"]).success
 
 
 def test_ctrl_c_cancels_a_sent_goal(client, tmp_path):

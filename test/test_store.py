@@ -1,13 +1,26 @@
+"""What is kept on disk, through kills and full disks. No model runs."""
+
 import contextlib
+import json
+import random
+import signal
 import sqlite3
+import subprocess
+import sys
+import time
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from builders import SLIPPED, experiences
+from commands import no_room_beyond
 
 from rtp_ros.core.errors import UsageError
-from rtp_ros.learning.store import KEPT_VERSIONS, Store, Version
+from rtp_ros.core.records import Step, Task
+from rtp_ros.learning.corrections import corrected
+from rtp_ros.learning.notebook import Notebook
+from rtp_ros.learning.store import KEPT_VERSIONS, STARTING, ModelId, Store, Version
+from rtp_ros.results import EpisodeLog
 
 STEPS = experiences(
     ("pick red box normally", SLIPPED), "pick red box firmly", "place red box in small compartment"
@@ -15,7 +28,7 @@ STEPS = experiences(
 
 
 def opened(folder, model="model"):
-    return contextlib.closing(Store(folder, model, fingerprint=model))
+    return Store(folder, ModelId(model, fingerprint=model))
 
 
 def test_format_1_opens_whole(tmp_path):
@@ -24,27 +37,28 @@ def test_format_1_opens_whole(tmp_path):
         database.executescript((Path(__file__).parent / "data" / "learned-1.sql").read_text())
     with opened(tmp_path) as store:
         assert store.experiences() == STEPS
-        assert store.versions() == [Version(1, "a slip", "origin")]
+        assert store.versions() == [STARTING, Version(1, "a slip", "origin")]
         assert store.frozen
 
 
-def test_a_later_verdict_replaces_an_earlier_one(tmp_path):
+def test_a_later_verdict_replaces_an_earlier_one_but_not_an_operators(tmp_path):
     revised = replace(STEPS[1], verdict=replace(STEPS[1].verdict, score=5.0))
+    operators = corrected(STEPS[2], 10, "not there")
     with opened(tmp_path) as store:
-        store.add_experiences(STEPS, version=0, limit=10)
-        store.add_experiences([revised], version=0, limit=10)
+        for news in (STEPS, [operators], [revised, STEPS[2]]):
+            store.add_experiences(news, limit=10)
     with opened(tmp_path) as store:
-        assert store.experiences() == [STEPS[0], STEPS[2], revised]
+        assert store.experiences() == [STEPS[0], revised, operators]
 
 
-def test_it_stays_bounded_and_a_rare_failure_outlasts_routine(tmp_path):
+def test_it_stays_bounded_and_what_is_precious_outlasts_routine(tmp_path):
     with opened(tmp_path) as store:
-        store.add_experiences(STEPS, version=0, limit=10)
+        store.add_experiences(STEPS, limit=5)
         for number in range(1, 31):
-            store.add_experiences([replace(STEPS[1], episode_id=str(number))], number, limit=10)
-            store.add_version(Version(number, "cause", "origin"), bytes([number]))
+            store.add_experiences([replace(STEPS[1], episode_id=str(number))], 5, {STEPS[0].key})
+            store.add_version("cause", "origin", bytes([number]))
         assert [e.episode_id for e in store.experiences()] == ["episode", *map(str, range(26, 31))]
-        assert [store.weights(v.number)[0] for v in store.versions()] == list(range(11, 31))
+        assert [store.weights(v.number)[0] for v in store.versions()[1:]] == list(range(11, 31))
     assert len(list(tmp_path.glob("adapters/*"))) == KEPT_VERSIONS
 
 
@@ -67,3 +81,66 @@ def test_a_newer_or_damaged_store_is_refused_and_left_as_it_is(tmp_path):
         with pytest.raises(UsageError, match=complaint):
             opened(tmp_path)
         assert file.read_bytes() == content
+
+
+WRITER = """
+import sys
+from pathlib import Path
+from builders import handled
+from rtp_ros.learning.notebook import Notebook
+from rtp_ros.learning.store import ModelId, Store
+
+store = Store(Path(sys.argv[1]), ModelId("model", "model"))
+notebook = Notebook(store)
+while True:
+    number = store.versions()[-1].number + 1
+    store.add_experiences(handled(number, "blue box", slips=True), limit=10)
+    notebook.revise()
+    store.add_version("cause", "origin", bytes([number % 256]) * 500_000)
+    print(number, flush=True)
+"""
+
+
+def test_a_kill_at_any_moment_loses_no_finished_step_and_leaves_a_whole_version(tmp_path):
+    rng, command = random.Random(0), [sys.executable, "-c", WRITER, tmp_path]
+    for _ in range(8):
+        with subprocess.Popen(command, cwd=Path(__file__).parent, stdout=subprocess.PIPE) as writer:
+            first = writer.stdout.readline()
+            time.sleep(rng.uniform(0, 0.1))
+            writer.send_signal(signal.SIGKILL)
+            finished = int((first + writer.stdout.read()).split()[-1])
+        with opened(tmp_path) as store:
+            assert str(finished) in [step.episode_id for step in store.experiences()]
+            assert store.versions()[-1].number in (finished, finished + 1)
+            for version in store.versions()[1:]:
+                assert store.weights(version.number) == bytes([version.number % 256]) * 500_000
+            assert len(Notebook(store).lessons) == 1
+    assert not list(tmp_path.rglob("*.partial"))
+
+
+def test_a_full_disk_leaves_the_last_good_version(tmp_path):
+    with opened(tmp_path) as store:
+        store.add_experiences(STEPS, limit=100)
+        good = store.add_version("good", "origin", b"weights")
+        many = [replace(STEPS[1], episode_id=str(number)) for number in range(50)]
+        with no_room_beyond((tmp_path / "learned.sqlite").stat().st_size):
+            with pytest.raises(UsageError, match=r"2\.safetensors: File too large"):
+                store.add_version("lost", "origin", bytes(1_000_000))
+            with pytest.raises(UsageError, match="cannot use the learned state"):
+                store.add_experiences(many, limit=10)
+    with opened(tmp_path) as store:
+        assert (store.versions()[-1], store.experiences()) == (good, STEPS)
+    assert [file.name for file in tmp_path.glob("adapters/*")] == ["1.safetensors"]
+
+
+def test_an_episode_is_written_whole_once_there_is_room_again(tmp_path):
+    log = EpisodeLog(tmp_path)
+    log.add_task("id", Task("tidy up"))
+    (file,) = tmp_path.iterdir()
+    before = file.read_bytes()
+    with no_room_beyond(len(before) + 20), pytest.raises(OSError, match="too large"):
+        log.add_step(Step("id", 0, action=STEPS[0].action))
+    assert file.read_bytes() == before
+    log.add_step(Step("id", 1, action=STEPS[1].action))
+    _, *lines = map(json.loads, file.read_text().splitlines())
+    assert [line["step"]["action"] for line in lines] == [str(s.action) for s in STEPS[:2]]

@@ -7,24 +7,27 @@ import functools
 import statistics
 import tempfile
 import traceback
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from scipy.stats import binomtest
 
-from rtp_ros.bench.methods import METHODS
+from rtp_ros.bench.classical import Classical
+from rtp_ros.bench.methods import METHODS, Method
 from rtp_ros.bench.random_policy import random_completion_rate
+from rtp_ros.bench.wrong_verdicts import Misinformed
 from rtp_ros.config import Config
 from rtp_ros.core.actions import Place
 from rtp_ros.core.conditions import unmet
 from rtp_ros.core.errors import ErrorCode
 from rtp_ros.core.loop import Agent, Episode
 from rtp_ros.core.monitor import PlainMonitor
+from rtp_ros.core.protocols import Learner, Robot
 from rtp_ros.core.records import Feedback, Phase, Result, Task
 from rtp_ros.core.scene import HAND
 from rtp_ros.core.settings import Model
-from rtp_ros.learning.learner import AdapterLearner
-from rtp_ros.learning.store import Store
+from rtp_ros.learning.learner import ReflectiveLearner
+from rtp_ros.learning.store import ModelId, Store
 from rtp_ros.models.policy import ModelPolicy
 from rtp_ros.models.pretrained import Pretrained
 from rtp_ros.models.reader import Reader
@@ -35,8 +38,10 @@ from rtp_ros.sim.generator import cupboard_world
 from rtp_ros.sim.truth import SETTLING_S, final_places, true_scene
 from rtp_ros.sim.world import World, load_world
 
-_BUDGET = 1.5
-"""Of the fewest steps, which in a generated cupboard are a pick and a place for each object."""
+
+def step_budget(world: World) -> int:
+    """1.5 times the fewest steps, which in a generated world are a pick and a place an object."""
+    return 3 * len(world.scene.objects)
 
 
 @functools.cache
@@ -47,7 +52,7 @@ def load_model(settings: Model) -> tuple[Pretrained, Reader]:
 
 def cupboard(config: Config, method: str, seed: int) -> list[Json]:
     world = cupboard_world(seed)
-    budget = int(_BUDGET * 2 * len(world.scene.objects))
+    budget = step_budget(world)
     (episode,) = run_deployment(config, method, seed, [world], budget)
     return [episode | {"random_completion": random_completion_rate(world.scene, budget)}]
 
@@ -62,27 +67,41 @@ def run_deployment(
 ) -> list[Json]:
     """From the starting adapters, and keeping what is learned from one world to the next."""
     method = METHODS[method_name]
-    config = method.applied_to(config, seed)
+    config, episodes = method.applied_to(config, seed), []
+    with tempfile.TemporaryDirectory() as folder, agents(config, method, Path(folder)) as agent_for:
+        for world in stream:
+            # With no model to read an instruction, the goal is typed in as conditions.
+            conditions = () if method.uses_model else tuple(map(str, world.goal))
+            with SimulatedCell(world, config.arm) as cell:
+                agent = agent_for(cell)
+                episode = _run(
+                    agent, cell, config, Task(world.file.instruction, conditions, max_steps)
+                )
+            lessons = agent.learner.adopt().lessons if agent.learner else ()
+            episode["lessons"] = [f"{lesson.claim} ({lesson.evidence})" for lesson in lessons]
+            episodes.append({"method": method_name, "seed": seed, **episode})
+    return episodes
+
+
+@contextlib.contextmanager
+def agents(config: Config, method: Method, folder: Path) -> Iterator[Callable[[Robot], Agent]]:
+    """A method's parts, which learn in `folder`, and serve one robot after another."""
+    if not method.uses_model:
+        classical = Classical()
+        yield lambda robot: Agent(robot, None, classical, PlainMonitor(), learner=classical)
+        return
     pretrained, reader = load_model(config.model)
     pretrained.set_weights(pretrained.starting_weights)
     policy = ModelPolicy(pretrained.scorer, config.planning)
     scorer = pretrained.scorer if method.model_scores else None
     reflector = ModelReflector(pretrained.prior, scorer) if method.scores else None
-
-    with contextlib.ExitStack() as opened:
-        folder = Path(opened.enter_context(tempfile.TemporaryDirectory()))
-        store = Store(folder, pretrained.model.name, pretrained.model.fingerprint)
-        opened.callback(store.close)
-        learner = (
-            AdapterLearner(pretrained, store, config.learning, seed) if method.learns else None
-        )
-        episodes = []
-        for world in stream:
-            with SimulatedCell(world, config.arm) as cell:
-                agent = Agent(cell, reader, policy, PlainMonitor(), reflector, learner)
-                episode = _run(agent, cell, config, Task(world.file.instruction, (), max_steps))
-            episodes.append({"method": method_name, "seed": seed, **episode})
-        return episodes
+    with Store(folder, ModelId(pretrained.model.name, pretrained.model.fingerprint)) as store:
+        learner: Learner | None = None
+        if method.learns:
+            learner = ReflectiveLearner(pretrained, store, config.learning, config.planning.seed)
+        if learner and method.wrong_verdicts:
+            learner = Misinformed(learner, method.wrong_verdicts, config.planning.seed)
+        yield lambda robot: Agent(robot, reader, policy, PlainMonitor(), reflector, learner)
 
 
 def _run(agent: Agent, cell: SimulatedCell, config: Config, task: Task) -> Json:

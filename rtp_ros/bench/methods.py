@@ -18,10 +18,14 @@ class Method:
     learns: bool = True
     model_scores: bool = True
     """Whether the language model's adapter has a part in the score."""
+    uses_model: bool = True
+    wrong_verdicts: float = 0.0
+    """The share of verdicts that reach the learner reversed."""
+    learning: dict[str, Any] = field(default_factory=dict)
     planning: dict[str, Any] = field(default_factory=dict)
 
     def applied_to(self, config: Config, seed: int) -> Config:
-        return config.changed(planning=self.planning | {"seed": seed})
+        return config.changed(planning=self.planning | {"seed": seed}, learning=self.learning)
 
 
 METHODS = {
@@ -34,7 +38,15 @@ METHODS = {
     "in-action": Method(learns=False),
     "on-action": Method(scores=False, planning=_ONE_CANDIDATE),
     "no-hindsight": Method(planning={"hindsight_every": 0}),
+    "weights-only": Method(learning={"lessons": False}),
+    "memory": Method(learning={"weights": False}),
+    "classical": Method(scores=False, uses_model=False),
+    "wrong-verdicts": Method(wrong_verdicts=0.1),
     "uniform-proposals": Method(planning=_UNIFORM),
     "no-model-score": Method(model_scores=False),
     "prior-only": Method(learns=False, model_scores=False, planning=_UNIFORM),
 }
+
+COMPARED = ("full", "vanilla", "in-action", "memory", "weights-only", "classical")
+MINOR, MINOR_RULES = ("on-action", "no-hindsight", "wrong-verdicts"), ("colour", "delayed")
+"""What the surprises suite runs on every rule, and what only on two."""

@@ -8,8 +8,8 @@ from typing import Any
 from rtp_ros.config import Config
 from rtp_ros.core.actions import Grip, Pick, Place
 from rtp_ros.core.errors import TaskError
+from rtp_ros.core.outcomes import Outcome
 from rtp_ros.core.protocols import Cancel
-from rtp_ros.core.records import Outcome
 from rtp_ros.core.scene import FEASIBLE_CLEARANCE_M, TABLE
 from rtp_ros.sim.cell import SimulatedCell
 from rtp_ros.sim.generator import cupboard_world

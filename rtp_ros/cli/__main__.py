@@ -11,7 +11,10 @@ from collections.abc import Sequence
 from rtp_ros import __version__
 from rtp_ros.core.errors import TaskError, UsageError
 
-VERBS = ("demo", "up", "send", "exec", "check", "bench", "pretrain", "test")
+VERBS = (
+    "demo", "up", "send", "learned", "correct", "rule", "exec", "check", "bench", "pretrain",
+    "test",
+)  # fmt: skip
 
 
 def build_parser() -> argparse.ArgumentParser:

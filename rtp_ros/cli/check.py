@@ -1,13 +1,23 @@
-"""Validate world and config files."""
+"""Validate worlds, configs, and files of lessons, rules or corrections."""
 
 import argparse
+from collections.abc import Callable, Sized
 from pathlib import Path
 
 from rtp_ros.config import Config, load_config
 from rtp_ros.core.errors import UsageError
 from rtp_ros.files import read_yaml
+from rtp_ros.learning.corrections import read_cases
+from rtp_ros.learning.lesson_file import read_lessons
+from rtp_ros.robot.rulebook import read_rules
 from rtp_ros.sim.world import load_world
 from rtp_ros.sim.world_file import WorldFile
+
+_LISTS: dict[str, Callable[[Path], Sized]] = {
+    "lessons": lambda path: read_lessons(path).lessons,
+    "rules": read_rules,
+    "cases": read_cases,
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,7 +31,10 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _check(path: Path) -> str:
-    data = read_yaml(path)
+    data = read_yaml(path, ("retired", *_LISTS))
+    for key, read in _LISTS.items():
+        if key in data:
+            return f"a file of {len(read(path))} {key}"
     keys, camera = set(data), data.get("camera")
     only_in_worlds = set(WorldFile.model_fields) - set(Config.model_fields)
     if keys & only_in_worlds or (isinstance(camera, dict) and "hidden" in camera):

@@ -5,7 +5,8 @@ from __future__ import annotations
 from rich.console import Console
 from rich.text import Text
 
-from rtp_ros.core.records import Candidate, Feedback, Outcome, Phase, Result, Step
+from rtp_ros.core.outcomes import Outcome
+from rtp_ros.core.records import Candidate, Feedback, Phase, Result, Step
 from rtp_ros.results import Json, result_json, step_json
 
 _BAR = 10

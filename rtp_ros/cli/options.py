@@ -52,6 +52,15 @@ def write_json(path: Path | None, results: dict[str, Any]) -> None:
         raise UsageError(f"{path}: {error.strerror}") from error
 
 
+def text(argument: str) -> str:
+    """Bytes of another encoding reach Python as characters that no ROS message can hold."""
+    try:
+        argument.encode()
+    except UnicodeEncodeError:
+        raise argparse.ArgumentTypeError(f"{argument!r} is not UTF-8 text") from None
+    return argument
+
+
 def _writable(text: str) -> Path:
     """Refuses before a long run what would fail after it."""
     path = Path(text)

@@ -1,21 +1,18 @@
 """Send a goal to a running stack, and show each step. Ctrl-C cancels it."""
 
 import argparse
-import os
 import signal
 
-from rtp_ros.cli import options
-from rtp_ros.core.errors import ErrorCode, TaskError, UsageError
-from rtp_ros.install.interfaces import enter_ros
-from rtp_ros.stack import LOCAL_DISCOVERY
+from rtp_ros.cli import options, services
+from rtp_ros.core.errors import UsageError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("instruction", nargs="?", default="", type=_text)
+    parser.add_argument("instruction", nargs="?", default="", type=options.text)
     parser.add_argument(
         "--condition",
         action="append",
-        type=_text,
+        type=options.text,
         default=[],
         metavar="TEXT",
         help="such as 'red box in long', in place of the model's reading; may be repeated",
@@ -31,16 +28,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     if not 0 <= arguments.max_steps < 2**16:
         raise UsageError(f"--max-steps must be from 0 to 65535, not {arguments.max_steps}")
-    os.environ.update(LOCAL_DISCOVERY | dict(os.environ))
-    enter_ros()
-    from rtp_ros.cli.display import Display
-    from rtp_ros.client import Client
+    with services.connected(arguments.namespace, arguments.wait) as client:
+        from rtp_ros.cli.display import Display
 
-    display = Display()
-    with Client(arguments.namespace) as client:
-        if not client.wait_until_ready(arguments.wait):
-            why = f"no stack is active in {arguments.namespace}; start one with: rtp up sim"
-            raise TaskError(ErrorCode.NODE_UNAVAILABLE, why)
+        display = Display()
 
         def cancel(number: int, _: object) -> None:
             signal.signal(number, signal.default_int_handler)  # a second one does not wait
@@ -58,12 +49,3 @@ def run(arguments: argparse.Namespace) -> int:
         )
     options.write_json(arguments.json, {"episodes": [display.show_result(result)]})
     return 0 if result.success else 1
-
-
-def _text(argument: str) -> str:
-    """Bytes of another encoding reach Python as characters that no ROS message can hold."""
-    try:
-        argument.encode()
-    except UnicodeEncodeError:
-        raise argparse.ArgumentTypeError(f"{argument!r} is not UTF-8 text") from None
-    return argument

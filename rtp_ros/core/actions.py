@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass
 from enum import StrEnum
 
+from rtp_ros.core.outcomes import Cause
 from rtp_ros.core.scene import TABLE, Scene
 
 
@@ -24,6 +25,14 @@ class Pick:
 
     def __str__(self) -> str:
         return f"pick {self.subject} {self.grip}"
+
+    def implicated_by(self, cause: Cause) -> tuple[Pick, ...]:
+        """What slips would slip under less force, and what breaks would break under more."""
+        grips = list(Grip)
+        at = grips.index(self.grip)
+        gentler, firmer = grips[:at], grips[at + 1 :]
+        chosen = {Cause.SLIPPED: gentler, Cause.BROKE: firmer}.get(cause, gentler + firmer)
+        return tuple(Pick(self.subject, grip) for grip in chosen)
 
 
 @dataclass(frozen=True)

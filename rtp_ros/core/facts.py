@@ -5,12 +5,15 @@ Facts describe; they do not advise. None of them says which action a solver woul
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from enum import IntEnum
 
 from rtp_ros.core.actions import Action, Grip, Pick, Place
 from rtp_ros.core.conditions import allows
-from rtp_ros.core.records import Situation
+from rtp_ros.core.outcomes import Cause
+from rtp_ros.core.records import Lesson, Situation
+from rtp_ros.core.rules import rule_against
 from rtp_ros.core.scene import (
     FEASIBLE_CLEARANCE_M,
     FEASIBLE_GRASP_WIDTH_M,
@@ -88,6 +91,7 @@ class Option:
     action: Action
     item: SceneObject
     facts: Facts
+    clearance_m: float = math.inf
 
 
 class Survey:
@@ -99,6 +103,12 @@ class Survey:
             situation.goal,
             situation.failures,
         )
+        self._lessons = [
+            lesson
+            for lesson in situation.lessons
+            if not situation.last_resort or lesson.claim.cause == Cause.BROKE
+        ]
+        self._rules = situation.rules
         self._taken = {item.place for item in self._scene.objects} - {TABLE}
         self.places = {item.name: self._places_for(item) for item in self._scene.objects}
         self.free_places = {
@@ -116,7 +126,11 @@ class Survey:
         if item is None:
             raise ValueError(f"cannot describe '{action}': no {action.subject} is in the scene")
         facts = self._pick(action, item) if isinstance(action, Pick) else self._place(action, item)
-        return Option(action, item, facts)
+        return Option(action, item, facts, self._clearance(item, action))
+
+    def lessons_on(self, item: SceneObject, action: Action) -> list[Lesson]:
+        clearance = self._clearance(item, action)
+        return [lesson for lesson in self._lessons if lesson.claim.covers(item, action, clearance)]
 
     def _pick(self, action: Pick, item: SceneObject) -> PickFacts:
         blocked = [name for name in self._rivals(item, item.place) if not self.free_places[name]]
@@ -129,7 +143,7 @@ class Survey:
             places=min(len(self.places[item.name]), MOST),
             free_places=min(len(self.free_places[item.name]), MOST),
             blocks=min(len(blocked), 2),
-            failures=min(self._failures.count(action), 2),
+            failures=self._count_failures(item, action),
         )
 
     def _place(self, action: Place, item: SceneObject) -> PlaceFacts:
@@ -142,24 +156,36 @@ class Survey:
             for other in self._scene.compartments
             if space and other.name in free and other.size.area < space.size.area
         ]
+        forbidden = rule_against(self._rules, item, action.place)
         return PlaceFacts(
             on_table=space is None,
-            going=self._wish(item, action.place),
+            going=Wish.AGAINST if forbidden else self._wish(item, action.place),
             occupied=action.place in self._taken,
             fit=Fit.of(space.clearance(item.size)) if space else Fit.LOOSE,
             free_places=min(len(free), MOST),
             smaller_places=min(len(smaller), MOST),
             rivals=min(len(rivals), MOST),
             rival_places=min([*left_to_rivals, MOST]),
-            failures=min(self._failures.count(action), 2),
+            failures=self._count_failures(item, action),
         )
+
+    def _count_failures(self, item: SceneObject, action: Action) -> int:
+        """A lesson reaches the models as a failure that has already happened; of a break, two."""
+        lessons = [lesson for lesson in self.lessons_on(item, action) if not lesson.retest]
+        foretold = [2 if lesson.claim.cause == Cause.BROKE else 1 for lesson in lessons]
+        return min(max([self._failures.count(action), *foretold]), 2)
+
+    def _clearance(self, item: SceneObject, action: Action) -> float:
+        space = self._scene.compartment(action.place) if isinstance(action, Place) else None
+        return space.clearance(item.size) if space else math.inf
 
     def _places_for(self, item: SceneObject) -> list[str]:
         """Where else it could go. Tight places count only for what has no other."""
 
         def is_open(place: str) -> bool:
-            failed = Place(item.name, place) in self._failures
-            return allows(self._goal, item.name, place) and not failed
+            failed = self._count_failures(item, Place(item.name, place))
+            forbidden = rule_against(self._rules, item, place)
+            return allows(self._goal, item.name, place) and not failed and not forbidden
 
         def fitting(least: Fit) -> list[Compartment]:
             spaces = (space for space in self._scene.compartments if is_open(space.name))

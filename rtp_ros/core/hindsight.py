@@ -2,13 +2,20 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import replace
 
 from rtp_ros.core.actions import Pick, Place
 from rtp_ros.core.conditions import unmet
 from rtp_ros.core.facts import Survey
-from rtp_ros.core.records import Attempt, Cause, Outcome, Verdict
+from rtp_ros.core.outcomes import Cause, Outcome
+from rtp_ros.core.records import Attempt, Verdict
+
+_TOLD_ON_GRIP = {
+    Cause.DROPPED: (Cause.SLIPPED, "The grip did not last: the {name} fell in step {step}."),
+    Cause.BROKE: (Cause.BROKE, "The grip was too hard: the {name} came apart in step {step}."),
+}
 
 
 def revise(trace: Sequence[Attempt], verdicts: Sequence[Verdict]) -> list[Verdict]:
@@ -20,18 +27,32 @@ def revise(trace: Sequence[Attempt], verdicts: Sequence[Verdict]) -> list[Verdic
             blame = _blame_pick if isinstance(trace[at].action, Pick) else _blame_place
             blamed = blame(trace[at:], verdicts[at:])
             verdict = blamed or (_credit(verdict) if goal_met else verdict)
+        elif verdict.cause in _TOLD_ON_GRIP and _grip_is_to_blame(trace[:at], trace[at]):
+            critique = f"{verdict.critique} The grip is to blame, and not the place."
+            verdict = replace(verdict, critique=critique, score=50.0, feasibility=None, safety=None)
         revised.append(verdict)
     return revised
 
 
+def _grip_is_to_blame(earlier: Sequence[Attempt], attempt: Attempt) -> bool:
+    return isinstance(attempt.action, Place) and any(isinstance(a.action, Pick) for a in earlier)
+
+
 def _blame_pick(trace: Sequence[Attempt], verdicts: Sequence[Verdict]) -> Verdict | None:
-    """Blames a grip that gave way later, or a pick that was put straight back."""
-    if len(trace) < 2:
+    """Blames a grip whose harm showed only later, or a pick that was put straight back."""
+    pick, verdict = trace[0].action, verdicts[0]
+    assert isinstance(pick, Pick)
+    name = pick.subject
+    placings = list(itertools.takewhile(lambda a: isinstance(a.action, Place), trace[1:]))
+    if not placings:
         return None
-    name, verdict = trace[0].action.subject, verdicts[0]
-    if verdicts[1].cause == Cause.DROPPED:
-        critique = f"The grip did not last: the {name} fell in step {verdicts[1].step + 1}."
-        return replace(verdict, cause=Cause.SLIPPED, critique=critique, score=10.0, feasibility=0.0)
+    if (release := verdicts[len(placings)]).cause in _TOLD_ON_GRIP:
+        cause, what = _TOLD_ON_GRIP[release.cause]
+        critique = what.format(name=name, step=release.step + 1)
+        safety, implicated = 0.0 if cause.is_harmful else None, pick.implicated_by(cause)
+        return Verdict(
+            verdict.step, verdict.outcome, cause, critique, 10.0, 0.0, safety, None, implicated
+        )
     before, after = trace[0].situation.scene.find(name), trace[1].after.find(name)
     if before and after and after.place == before.place:
         critique = f"Picking the {name} gained nothing: it was put straight back."

@@ -5,20 +5,22 @@ from __future__ import annotations
 import time
 import uuid
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from rtp_ros.core.actions import Action, well_formed_actions
+from rtp_ros.core.actions import Action, Grip, Pick, well_formed_actions
+from rtp_ros.core.claims import Claim
 from rtp_ros.core.conditions import Condition, check_goal, unmet
 from rtp_ros.core.errors import ErrorCode, TaskError
+from rtp_ros.core.outcomes import Cause, Outcome
 from rtp_ros.core.protocols import Cancel, Learner, Monitor, Policy, Reader, Reflector, Robot
 from rtp_ros.core.records import (
     Attempt,
     Candidate,
-    Cause,
     Experience,
     Feedback,
-    Outcome,
+    Knowledge,
+    Lesson,
     Phase,
     Result,
     Situation,
@@ -26,6 +28,7 @@ from rtp_ros.core.records import (
     Task,
     Verdict,
 )
+from rtp_ros.core.rules import check_rules
 from rtp_ros.core.scene import Scene
 from rtp_ros.core.settings import Planning
 
@@ -35,11 +38,13 @@ class Agent:
     """The loop's parts. Without a reflector it runs the first proposal."""
 
     robot: Robot
-    reader: Reader
+    reader: Reader | None
     policy: Policy
     monitor: Monitor
     reflector: Reflector | None = None
     learner: Learner | None = None
+    rules: Callable[[], Sequence[Condition]] = tuple
+    """The operator's, which the robot enforces. Knowing them saves a refused step."""
 
 
 class Episode:
@@ -59,6 +64,7 @@ class Episode:
         self._goal: tuple[Condition, ...] = ()
         self._trace: list[Attempt] = []
         self._verdicts: dict[int, Verdict] = {}
+        self._retests: set[Claim] = set()
         self._step = Step(self.id, 0)
 
     def run(self, task: Task) -> Result:
@@ -75,11 +81,16 @@ class Episode:
         given = tuple(Condition.parse(text) for text in task.conditions)
         if not given and not task.instruction.strip():
             raise TaskError(ErrorCode.INVALID_GOAL, "the goal has no instruction and no conditions")
+        if not given and self._agent.reader is None:
+            raise TaskError(ErrorCode.NOT_UNDERSTOOD, "nothing reads instructions; give conditions")
         self._enter(Phase.OBSERVING)
         self._scene = self._agent.robot.observe(self._cancel)
         self._enter(Phase.READING)
-        self._goal = given or tuple(self._agent.reader.read(task.instruction, self._scene))
+        if not given and self._agent.reader:
+            given = tuple(self._agent.reader.read(task.instruction, self._scene))
+        self._goal = given
         check_goal(self._goal, self._scene)
+        check_rules(self._agent.rules(), self._goal, self._scene)
 
     def _pursue(self, max_steps: int) -> None:
         fewest_unmet, steps_since_progress = len(self._goal) + 1, 0
@@ -92,42 +103,50 @@ class Episode:
             if steps_since_progress >= self._settings.patience + bool(self._scene.held):
                 raise TaskError(ErrorCode.NO_PROGRESS, f"{steps_since_progress} steps did not help")
 
-            situation = Situation(self._scene, self._goal, self._working_memory())
-            action = self._decide(situation)
+            situation, action = self._decide()
             attempt = self._act(situation, action)
             self._reflect(attempt, is_last=len(self._trace) + 1 == max_steps)
 
-    def _decide(self, situation: Situation) -> Action:
+    def _decide(self) -> tuple[Situation, Action]:
         """Reflection in action: imagine several moves, and keep the best."""
         agent, settings = self._agent, self._settings
-        version = agent.learner.adopt() if agent.learner else 0
-        self._step = Step(self.id, len(self._trace), adapter_version=version)
+        known = agent.learner.adopt() if agent.learner else Knowledge()
+        self._step = Step(self.id, len(self._trace), adapter_version=known.adapter_version)
         self._enter(Phase.DECIDING)
         started = time.perf_counter()
+        lessons, rules = self._with_retests_fixed(known.lessons), tuple(agent.rules())
+        situation = Situation(self._scene, self._goal, self._working_memory(), lessons, rules)
         candidates = self._imagine(situation, settings.candidates)
+        everything = len(well_formed_actions(self._scene))
         if _all_below(candidates, max(settings.good_score, settings.min_score)):
             # Bad luck in sampling is no reason to make a poor move: hear every option first.
-            everything = self._imagine(situation, len(well_formed_actions(situation.scene)))
-            candidates = everything[: settings.candidates]
+            candidates = self._imagine(situation, everything)
+        if _all_below(candidates, settings.min_score) and known != Knowledge():
+            # Nor is a lid that was there last week a reason to give up today.
+            situation = replace(situation, last_resort=True)
+            candidates = self._imagine(situation, everything)
         hopeless = _all_below(candidates, settings.min_score)
-        if hopeless and (not situation.scene.held or candidates[0].action in situation.failures):
+        if hopeless and (not self._scene.held or candidates[0].action in situation.failures):
             raise TaskError(ErrorCode.NO_PROGRESS, "no action is expected to help")
         self._step = replace(
             self._step,
-            candidates=tuple(candidates),
+            candidates=tuple(candidates[: settings.candidates]),
             action=candidates[0].action,
             decide_s=time.perf_counter() - started,
         )
-        return candidates[0].action
+        return situation, candidates[0].action
 
     def _imagine(self, situation: Situation, count: int) -> list[Candidate]:
         seed = zlib.crc32(f"{self._settings.seed} {len(self._trace)}".encode())
         actions = self._agent.policy.propose(situation, count, seed)
-        if self._agent.reflector is None:
+        if (reflector := self._agent.reflector) is None:
             return [Candidate(action) for action in actions]
-        return sorted(
-            self._agent.reflector.score(situation, actions), key=lambda c: -(c.score or 0)
-        )
+        candidates = _best_first(reflector.score(situation, actions))
+        if candidates and isinstance(best := candidates[0].action, Pick):
+            # How hard a thing is gripped should never be left to the draw.
+            others = [pick for grip in Grip if (pick := Pick(best.subject, grip)) not in actions]
+            candidates += reflector.score(situation, others) if others else []
+        return _best_first(candidates)
 
     def _act(self, situation: Situation, action: Action) -> Attempt:
         self._enter(Phase.EXECUTING)
@@ -173,6 +192,12 @@ class Episode:
         failed = (v for v in self._verdicts.values() if v.feasibility == 0)
         return tuple(a for v in failed for a in (self._trace[v.step].action, *v.implicated))
 
+    def _with_retests_fixed(self, lessons: Sequence[Lesson]) -> tuple[Lesson, ...]:
+        """A retest that falls due in this episode waits for the next."""
+        if not self._trace:
+            self._retests = {lesson.claim for lesson in lessons if lesson.retest}
+        return tuple(replace(x, retest=x.retest and x.claim in self._retests) for x in lessons)
+
     def _close_interrupted_step(self, error: TaskError) -> None:
         """Reports the step that a fault or a cancel cut short. It reaches no learner."""
         if self._step.action is not None:
@@ -187,6 +212,10 @@ class Episode:
     def _enter(self, phase: Phase) -> None:
         self._cancel.check()
         self._on_feedback(Feedback(phase, self.id, self._goal, self._step))
+
+
+def _best_first(candidates: Sequence[Candidate]) -> list[Candidate]:
+    return sorted(candidates, key=lambda candidate: -(candidate.score or 0))
 
 
 def _all_below(candidates: list[Candidate], score: float) -> bool:

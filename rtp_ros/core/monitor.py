@@ -6,14 +6,14 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from rtp_ros.core.actions import Grip, Pick, Place
+from rtp_ros.core.actions import Pick, Place
 from rtp_ros.core.conditions import unmet
 from rtp_ros.core.hindsight import revise
-from rtp_ros.core.records import Attempt, Cause, Outcome, Verdict
+from rtp_ros.core.outcomes import Cause, Outcome
+from rtp_ros.core.records import Attempt, Verdict
 from rtp_ros.core.scene import ELSEWHERE, HAND, TABLE, SceneObject
 
 _MOVED_M = 0.02
-_HARMFUL = (Cause.BROKE, Cause.CONTACT, Cause.DROPPED, Cause.MISPLACED)
 
 
 class PlainMonitor:
@@ -74,29 +74,19 @@ def _failure(
     attempt: Attempt, cause: Cause, critique: str, outcome: Outcome = Outcome.FAILED
 ) -> Verdict:
     action = attempt.action
-    implicated = grips_implicated(action, cause) if isinstance(action, Pick) else ()
+    implicated = action.implicated_by(cause) if isinstance(action, Pick) else ()
     if cause == Cause.SLIPPED and implicated:
         critique += " A gentler grip would not hold it either."
-    harmful = cause in _HARMFUL
     return Verdict(
         attempt.index,
         outcome,
         cause,
         critique,
-        score=0.0 if harmful else 10.0,
+        score=0.0 if cause.is_harmful else 10.0,
         feasibility=0.0,
-        safety=0.0 if harmful else None,
+        safety=0.0 if cause.is_harmful else None,
         implicated=implicated,
     )
-
-
-def grips_implicated(pick: Pick, cause: Cause) -> tuple[Pick, ...]:
-    """What slips would slip under less force, and what breaks would break under more."""
-    grips = list(Grip)
-    at = grips.index(pick.grip)
-    gentler, firmer = grips[:at], grips[at + 1 :]
-    chosen = {Cause.SLIPPED: gentler, Cause.BROKE: firmer}.get(cause, gentler + firmer)
-    return tuple(Pick(pick.subject, grip) for grip in chosen)
 
 
 def _unknown(attempt: Attempt, critique: str) -> Verdict:

@@ -8,7 +8,16 @@ from typing import Protocol
 from rtp_ros.core.actions import Action
 from rtp_ros.core.conditions import Condition
 from rtp_ros.core.errors import ErrorCode, TaskError
-from rtp_ros.core.records import Attempt, Candidate, Experience, Report, Situation, Update, Verdict
+from rtp_ros.core.records import (
+    Attempt,
+    Candidate,
+    Experience,
+    Knowledge,
+    Report,
+    Situation,
+    Update,
+    Verdict,
+)
 from rtp_ros.core.scene import Scene
 
 
@@ -58,7 +67,7 @@ class Monitor(Protocol):
 
 
 class Learner(Protocol):
-    def adopt(self) -> int:
-        """Puts the newest adapters in force for the next decision, and returns their version."""
+    def adopt(self) -> Knowledge:
+        """Puts the newest adapters and lessons in force for the next decision."""
 
     def learn(self, experiences: Sequence[Experience]) -> Update | None: ...

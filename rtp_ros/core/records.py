@@ -3,38 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from enum import IntEnum, StrEnum
+from enum import IntEnum
 
 from rtp_ros.core.actions import Action
+from rtp_ros.core.claims import Claim
 from rtp_ros.core.conditions import Condition
 from rtp_ros.core.errors import ErrorCode
+from rtp_ros.core.outcomes import Cause, Outcome
 from rtp_ros.core.scene import Scene
-
-
-class Outcome(StrEnum):
-    SUCCEEDED = "succeeded"
-    FAILED = "failed"
-    REFUSED = "refused"
-    FAULT = "fault"
-    UNKNOWN = "unknown"
-
-    @property
-    def is_lesson(self) -> bool:
-        """Whether it says something about the action, and so may be trained on."""
-        return self not in (Outcome.FAULT, Outcome.UNKNOWN)
-
-
-class Cause(StrEnum):
-    NONE = ""
-    MISSED = "missed"
-    SLIPPED = "slipped"
-    DROPPED = "dropped"
-    BROKE = "broke"
-    CONTACT = "contact"
-    MISPLACED = "misplaced"
-    NO_PATH = "no_path"
-    BLOCKED_OTHER = "blocked_other"
-    WASTED = "wasted"
 
 
 class Phase(IntEnum):
@@ -55,6 +31,22 @@ class Task:
 
 
 @dataclass(frozen=True)
+class Lesson:
+    claim: Claim
+    evidence: str
+    retest: bool = False
+    """It has been relied on for a while, and it is time to see whether it still holds."""
+
+
+@dataclass(frozen=True)
+class Knowledge:
+    """What has been learned so far."""
+
+    adapter_version: int = 0
+    lessons: tuple[Lesson, ...] = ()
+
+
+@dataclass(frozen=True)
 class Situation:
     """All that a decision may depend on."""
 
@@ -62,6 +54,10 @@ class Situation:
     goal: tuple[Condition, ...]
     failures: tuple[Action, ...] = ()
     """The working memory: what the monitor has spoken against in this episode."""
+    lessons: tuple[Lesson, ...] = ()
+    rules: tuple[Condition, ...] = ()
+    last_resort: bool = False
+    """Nothing else is left, so all that was learned is set aside, but for lessons on breaking."""
 
 
 @dataclass(frozen=True)
@@ -126,6 +122,13 @@ class Experience:
     situation: Situation
     action: Action
     verdict: Verdict
+
+    @property
+    def key(self) -> tuple[str, int]:
+        return self.episode_id, self.verdict.step
+
+    def __hash__(self) -> int:
+        return hash(self.key)  # a whole scene is slow to hash, and the learner does so often
 
 
 @dataclass(frozen=True)

@@ -81,6 +81,14 @@ class SceneObject:
         return self.place not in RESERVED_PLACES
 
     @property
+    def look(self) -> str:
+        return f"{self.colour} {self.shape}"
+
+    @property
+    def has_own_name(self) -> bool:
+        return not self.name.startswith(self.look)
+
+    @property
     def top(self) -> float:
         return self.pose.z + self.size.z
 

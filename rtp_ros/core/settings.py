@@ -29,11 +29,16 @@ class Planning(Section):
 
 
 class Learning(Section):
-    enabled: bool = setting(True, "Train on judged steps.")
+    enabled: bool = setting(True, "Learn from judged steps.")
+    weights: bool = setting(True, "Train the adapters.")
+    lessons: bool = setting(True, "Keep lessons, and give them to the models.")
+    retest_after: int = setting(
+        2, "Episodes before a lesson on a harmless failure is retested; 0 for never.", ge=0, le=1000
+    )
     wait: bool = setting(True, "Wait for each update; otherwise train while the arm moves.")
-    rate: float = setting(2e-3, "Adam's learning rate.", ge=1e-6, le=0.1)
-    steps: int = setting(30, "Most gradient steps for the reflector in an update.", ge=1, le=1000)
-    replay: int = setting(400, "Most judged steps that are kept for replay.", ge=10, le=100_000)
+    rate: float = setting(4e-3, "Adam's learning rate.", ge=1e-6, le=0.1)
+    steps: int = setting(56, "Gradient steps for the reflector in an update.", ge=1, le=1000)
+    replay: int = setting(400, "How many of the newest judged steps are kept.", ge=10, le=100_000)
 
 
 class Model(Section):

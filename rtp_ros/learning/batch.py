@@ -1,91 +1,118 @@
-"""Turns judged steps into what an update trains on, and what it must leave alone."""
+"""Chooses what an update trains on: the news, a replay, and imagined variations of both."""
 
 from __future__ import annotations
 
+import itertools
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-import torch
-
-from rtp_ros.core.facts import Option, Survey
-from rtp_ros.core.records import Experience
-from rtp_ros.core.scene import HAND, TABLE
-from rtp_ros.learning.losses import targets_of
+from rtp_ros.core.facts import Option
+from rtp_ros.core.outcomes import Cause
+from rtp_ros.core.records import Experience, Situation
+from rtp_ros.core.scene import BOX, COLOURS, CYLINDER, HAND, TABLE, SceneObject, Size
+from rtp_ros.learning.examples import Example, Syllabus
+from rtp_ros.learning.trials import looks_possible, survey_of
 from rtp_ros.models import prompts
 from rtp_ros.models.policy import all_options
 
-_FAILURES, _SUCCESSES, _UNTRIED, _DECISIONS = 5, 10, 14, 2
-_OF_THE_OTHER_SKILL = 4
-
-
-@dataclass(frozen=True)
-class Evidence:
-    options: list[Option]
-    targets: torch.Tensor
-    """As [options, aspects], with NaN where a step showed nothing."""
-
-    @classmethod
-    def of(cls, experiences: Sequence[Experience]) -> Evidence:
-        """Options are described without the working memory, which a later episode will lack."""
-        options, verdicts = [], []
-        for experience in experiences:
-            survey = Survey(replace(experience.situation, failures=()))
-            for action in (experience.action, *experience.verdict.implicated):
-                options.append(survey.option(action))
-                verdicts.append(experience.verdict)
-        return cls(options, targets_of(verdicts).reshape(-1, 3))
+_FAILURES, _SUCCESSES, _CORRECTIONS = 12, 24, 8
+_MOST_VARIED, _VARIATIONS, _WAYS, _OF_THE_OTHER_SKILL, _STRANGERS = 4, 14, 3, 4, 16
+_REPAINTED, _REBUILT = 0.45, 0.7
+"""The chance that a variation draws its colour, and each other trait, afresh."""
+_BUILDS = list(itertools.product((BOX, CYLINDER), (0.035, 0.055), (0.07, 0.09)))
+"""A shape, a width and a height for each way in which a deed can describe them."""
 
 
 @dataclass(frozen=True)
 class Batch:
-    evidence: Evidence
-    """The news, and a replay of older failures and successes."""
-    untried: list[Option]
-    """The other ways of handling the same things, and a sample of the rest."""
-    alternatives: int
-    """How many of the untried come first for being other ways."""
+    judged: list[Example]
+    imagined: list[Example]
     decisions: list[list[Option]]
-    """Every option of a few decisions, for the policy."""
+    """Choices among the imagined options, for the policy."""
+
+    @property
+    def examples(self) -> list[Example]:
+        return [*self.judged, *self.imagined]
 
 
 def draw_batch(
-    news: Sequence[Experience], memory: Sequence[Experience], rng: random.Random
+    news: Sequence[Experience],
+    memory: Sequence[Experience],
+    grounds: Sequence[Experience],
+    rehearsed: Sequence[Option],
+    syllabus: Syllabus,
+    rng: random.Random,
 ) -> Batch:
-    def some(items: Sequence[Experience], count: int) -> list[Experience]:
+    """`grounds` are the failures that what is known rests on. `rehearsed` are options that earlier
+    updates imagined: what they were taught then must be kept, or untaught."""
+
+    def some(items: list[Experience], count: int) -> list[Experience]:
         """Half are the newest, and half are from any time."""
-        newest = list(items[-(count // 2) :])
-        older = items[: len(items) - len(newest)]
-        return [*rng.sample(older, min(len(older), count - len(newest))), *newest]
+        older, newest = items[: -(count // 2)], items[-(count // 2) :]
+        return [*rng.sample(older, min(len(older), count // 2)), *newest]
 
-    older = [experience for experience in memory if experience not in news]
-    failures = some([e for e in older if e.verdict.went_wrong], _FAILURES)
-    successes = some([e for e in older if not e.verdict.went_wrong], _SUCCESSES)
-    chosen = [*successes, *failures, *news]
-    evidence = Evidence.of(chosen)
+    chosen = {*some([e for e in memory if e.verdict.went_wrong], _FAILURES), *grounds}
+    chosen |= {*some([e for e in memory if not e.verdict.went_wrong], _SUCCESSES)}
+    corrections = some([e for e in memory if e.verdict.cause == Cause.CORRECTED], _CORRECTIONS)
+    # Where two steps read alike, the later one's verdict stands.
+    ordered = [*(e for e in memory if e in chosen), *corrections, *news]
+    judged = {prompts.deed(x.option): x for e in ordered for x in syllabus.judged(e)}
 
-    tried = {prompts.deed(option) for option in evidence.options}
-    alternatives: dict[str, Option] = {}
-    others: dict[str, Option] = {}
-    for experience in chosen:
-        for option in _handlings(experience):
-            same_thing = option.action.subject == experience.action.subject
-            if prompts.deed(option) not in tried:
-                group = alternatives if same_thing and experience.verdict.went_wrong else others
-                group[prompts.deed(option)] = option
-    rest = [option for deed, option in others.items() if deed not in alternatives]
-    ways = list(alternatives.values())[-_UNTRIED:]
-    untried = ways + rng.sample(rest, min(len(rest), _UNTRIED))
-
-    replayed = rng.sample(chosen[:-1], min(len(chosen) - 1, _DECISIONS - 1))
-    situations = [replace(e.situation, failures=()) for e in (chosen[-1], *replayed)]
-    return Batch(evidence, untried, len(ways), [all_options(s) for s in situations])
+    older = [experience for experience in grounds if experience not in news]
+    latest = list(news[-(_MOST_VARIED // 2) :])
+    varied = latest + rng.sample(older, min(len(older), _MOST_VARIED - len(latest)))
+    decisions = [_variations(e, _VARIATIONS // len(varied), rng) for e in varied]
+    options = [*rehearsed, *(option for decision in decisions for option in decision)]
+    options += [*_other_skill(latest[-1], rng), *_strangers(latest[-1], _STRANGERS, rng)]
+    imagined = {prompts.deed(option): syllabus.untried(option) for option in options}
+    untried = [example for deed, example in imagined.items() if deed not in judged]
+    return Batch(list(judged.values()), untried, decisions)
 
 
-def _handlings(experience: Experience) -> list[Option]:
-    """The step's options, and some for the same thing's other skill: a slip is no reason to doubt
-    placing it, nor a lid to doubt picking it."""
-    situation, name = replace(experience.situation, failures=()), experience.action.subject
-    turned = situation.scene.moved(name, TABLE if situation.scene.held else HAND)
-    others = [o for o in all_options(replace(situation, scene=turned)) if o.item.name == name]
-    return [*others[-_OF_THE_OTHER_SKILL:], *all_options(situation)]
+def ways_of_handling(experience: Experience, place: str | None = None) -> list[Option]:
+    """The options for the step's object that look possible, from where it was or from `place`."""
+    scene, name = experience.situation.scene, experience.action.subject
+    situation = Situation(scene.moved(name, place) if place else scene, experience.situation.goal)
+    return [o for o in all_options(situation) if o.item.name == name and looks_possible(o)]
+
+
+def _variations(experience: Experience, count: int, rng: random.Random) -> list[Option]:
+    """The step's own choice, and the same for near misses, which show what trait matters."""
+    ways = ways_of_handling(experience)
+    taken = [way for way in ways if way.action == experience.action]
+    others = [way for way in ways if way not in taken]
+    options = list(ways)
+    for _ in range(count - 1 if ways else 0):
+        item = _varied(ways[0].item, rng)
+        chosen = [*taken, *rng.sample(others, min(len(others), _WAYS - len(taken)))]
+        options += [replace(way, item=item) for way in chosen]
+    return options
+
+
+def _other_skill(experience: Experience, rng: random.Random) -> list[Option]:
+    """A slip is no reason to doubt placing a thing, nor a lid to doubt picking it."""
+    ways = ways_of_handling(experience, TABLE if experience.situation.scene.held else HAND)
+    return rng.sample(ways, min(len(ways), _OF_THE_OTHER_SKILL))
+
+
+def _strangers(experience: Experience, count: int, rng: random.Random) -> list[Option]:
+    """The step's action on things of every size and shape, which a doubt must not reach unasked."""
+    option = survey_of(experience).option(experience.action)
+    builds = itertools.cycle(rng.sample(_BUILDS, len(_BUILDS)))
+    looks = zip(rng.sample(COLOURS * 2, count), builds, strict=False)
+    return [replace(option, item=_made(option.item, colour, *build)) for colour, build in looks]
+
+
+def _varied(item: SceneObject, rng: random.Random) -> SceneObject:
+    own = item.shape, item.size.width, item.size.z
+    drawn = zip(rng.choice(_BUILDS), own, strict=True)
+    build = (new if rng.random() < _REBUILT else old for new, old in drawn)
+    varied = _made(item, rng.choice(COLOURS) if rng.random() < _REPAINTED else item.colour, *build)
+    keeps_name = item.has_own_name and rng.random() < 0.5
+    return replace(varied, name=item.name) if keeps_name else varied
+
+
+def _made(item: SceneObject, colour: str, shape: str, width: float, height: float) -> SceneObject:
+    size = Size(width, width, height)
+    return replace(item, name=f"{colour} {shape}", colour=colour, shape=shape, size=size)

@@ -2,40 +2,47 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 
 import torch
 
-_FORGOTTEN_SHARE = 0.25
-_MOST_DRIFT = 0.3
+_KNOWN, _FORGOTTEN = 0.3, 0.5
+_MOST_DRIFT = 0.35
 _MOST_DIVERGENCE = 3.0
+_MOST_STARVATION = math.log(100)
 
 
 @dataclass(frozen=True)
 class Audit:
     """How one set of adapters behaves on an update's batch."""
 
+    weights_are_finite: bool
     errors: torch.Tensor
     """For each judged option, the widest gap between expectation and evidence."""
     loss: float
-    untried_scores: torch.Tensor
+    drift: float
+    """The mean gap on options that nothing speaks for or against."""
     divergence: float
     """Of the policy from the starting policy, in nats, on the decision where it is greatest."""
+    starvation: float
+    """The most log-probability that an option which scores well has lost since the start."""
 
 
 def objection(before: Audit, after: Audit) -> str | None:
-    numbers = torch.cat([after.untried_scores, torch.tensor([after.loss, after.divergence])])
-    if not numbers.isfinite().all():
-        return "the new adapters give numbers that are not finite"
-    if after.loss > before.loss + 0.01:
-        return f"the loss rose from {before.loss:.2f} to {after.loss:.2f}"
-    known = before.errors < 0.5
-    forgotten = int((known & (after.errors > 0.7)).sum())
-    if forgotten > _FORGOTTEN_SHARE * int(known.sum()):
+    numbers = after.loss, after.drift, after.divergence, after.starvation
+    if not after.weights_are_finite or not all(map(math.isfinite, numbers)):
+        return "the new adapters hold or give numbers that are not finite"
+    if after.loss > before.loss:
+        return f"the loss rose from {before.loss:.3f} to {after.loss:.3f}"
+    known = before.errors < _KNOWN
+    if forgotten := int((known & (after.errors > _FORGOTTEN)).sum()):
         return f"{forgotten} of {int(known.sum())} cases that were judged rightly no longer are"
-    drift = float((after.untried_scores - before.untried_scores).abs().mean().nan_to_num())
-    if drift > _MOST_DRIFT:
-        return f"the scores of untried actions moved by {100 * drift:.0f} points on average"
+    if after.drift > max(_MOST_DRIFT, before.drift):
+        return f"the scores of untried actions drifted by {100 * after.drift:.0f} points on average"
     if after.divergence > max(_MOST_DIVERGENCE, before.divergence):
         return f"the policy strayed {after.divergence:.1f} nats from the starting one"
+    if after.starvation > max(_MOST_STARVATION, before.starvation):
+        times = math.exp(min(after.starvation, 20))
+        return f"the policy collapsed: a good action became {times:.0f} times less likely"
     return None

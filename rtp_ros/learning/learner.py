@@ -1,139 +1,200 @@
-"""Test-time training: keeps judged steps, trains when one is a surprise, and gates the result."""
+"""Test-time learning: keeps judged steps, draws lessons, trains on a surprise, and gates that."""
 
 from __future__ import annotations
 
-import contextlib
 import random
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 
-import torch
-
+from rtp_ros.core.claims import Claim
 from rtp_ros.core.errors import UsageError
-from rtp_ros.core.records import Experience, Update
+from rtp_ros.core.facts import Option
+from rtp_ros.core.outcomes import Cause
+from rtp_ros.core.records import Experience, Knowledge, Lesson, Update
 from rtp_ros.core.settings import Learning
-from rtp_ros.learning.batch import Batch, Evidence, draw_batch
-from rtp_ros.learning.gate import Audit, objection
-from rtp_ros.learning.losses import aspect_loss
-from rtp_ros.learning.store import Store, Version
-from rtp_ros.learning.training import aims, policy_log_p, train_policy, train_reflector
+from rtp_ros.learning import corrections
+from rtp_ros.learning.batch import draw_batch, ways_of_handling
+from rtp_ros.learning.examples import Syllabus
+from rtp_ros.learning.gate import objection
+from rtp_ros.learning.notebook import Notebook
+from rtp_ros.learning.store import NO_WEIGHTS, Store, Version
+from rtp_ros.learning.training import Trainer
 from rtp_ros.models.pretrained import Pretrained
-from rtp_ros.models.reflector import ModelReflector
 
 _SURPRISE = 0.5
-_ROUTINE_EVERY = 40
+_KEPT_FAILURES, _KEPT_CORRECTIONS, _REHEARSED = 24, 100, 128
 _RELEARNING_ROUNDS, _RELEARNED_A_ROUND = 10, 6
 
 
-class AdapterLearner:
+class ReflectiveLearner:
     """Trains the adapters of `pretrained` in place. Between calls they are those of `version`."""
 
     def __init__(self, pretrained: Pretrained, store: Store, settings: Learning, seed: int) -> None:
         self._pretrained, self._store, self._settings = pretrained, store, settings
-        # A line's last bits depend on the batch that first encoded it, and training magnifies
-        # them. With its own cache, a learner gets the same results whoever shares the model.
-        self._scorer = pretrained.scorer.with_own_cache()
-        self._reflector = ModelReflector(pretrained.prior, self._scorer)
-        self._rng = random.Random(seed)
-        self._steps_since_update = 0
+        self._trainer, self._rng = Trainer(pretrained, settings, seed), random.Random(seed)
+        self._notebook = Notebook(store, settings.retest_after) if settings.lessons else None
         self._origin = pretrained.origin
-        self.version = ([Version(0, "the starting adapters", self._origin), *store.versions()])[-1]
-        if self.version.origin == self._origin:
-            self._load(self.version.number)
-        else:
-            self._relearn()
+        self._unsaved: list[Experience] = []
+        self._rehearsed: list[Option] = []
+        self.version = store.versions()[-1]
+        self._load()
 
-    def adopt(self) -> int:
-        return self.version.number
+    @property
+    def is_learning(self) -> bool:
+        return self._settings.enabled and not self._store.frozen
+
+    def adopt(self) -> Knowledge:
+        lessons = self._lessons
+        if not self.is_learning:  # a retest could teach nothing
+            lessons = tuple(replace(lesson, retest=False) for lesson in lessons)
+        return Knowledge(self.version.number, lessons)
 
     def learn(self, experiences: Sequence[Experience]) -> Update | None:
-        lessons = [e for e in experiences if e.verdict.outcome.is_lesson]
-        if not lessons or not self._settings.enabled or self._store.frozen:
+        news = [
+            replace(e, situation=replace(e.situation, lessons=(), rules=()))
+            for e in experiences
+            if e.verdict.outcome.is_lesson and e.verdict.cause != Cause.FORBIDDEN
+        ]
+        if not news or not self.is_learning:
             return None
-        self._store.add_experiences(lessons, self.version.number, self._settings.replay)
-        self._steps_since_update += 1
-        if surprises := self._surprises(lessons):
-            latest = surprises[-1]
-            return self._update(surprises, f"{latest.action}: {latest.verdict.critique}")
-        if self._steps_since_update >= _ROUTINE_EVERY:
-            return self._update(lessons[-1:], f"a replay, after {_ROUTINE_EVERY} steps")
+        self._unsaved += news
+        self.take_edits()
+        claims, keys = self._claims(), {experience.key for experience in self._unsaved}
+        self._save()
+        memory = self._store.experiences()
+        suspects = [experience for experience in memory if experience.key in keys]
+        if self._claims() == claims:
+            return self._update_on_surprise(suspects)
+        older = [e for e in memory if e.verdict.went_wrong and e.key not in keys]
+        suspects = [*older[-_KEPT_FAILURES:], *suspects]
+        update = self._update_on_surprise(suspects)
+        if update is None and self._holds_withdrawn_lesson():
+            return self._update(suspects[-1:], "a lesson was narrowed or retired")
+        return update
+
+    def take_edits(self) -> Update | None:
+        """Follows an operator's changes to the file of lessons."""
+        struck_out = self._notebook.take_edits() if self._notebook else None
+        if struck_out and self.is_learning:
+            return self._update_on_surprise(struck_out, "an operator deleted a lesson")
         return None
 
+    def correct(
+        self, episode_id: str, step: int, score: float, comment: str
+    ) -> tuple[Experience, Update | None]:
+        """Puts an operator's score in place of the monitor's, for good, and learns from it."""
+        if not self.is_learning:
+            raise UsageError("learning is frozen or not enabled, so nothing can be corrected")
+        experience = corrections.find_step(self._store.experiences(), episode_id, step)
+        corrected = corrections.corrected(experience, score, comment)
+        corrections.add_case(self._store.folder / corrections.NAME, corrected)
+        self._unsaved.append(corrected)
+        self._save()
+        cause = f"an operator gave {score:g} to {corrected.action}: {comment}"
+        return corrected, self._update([corrected], cause) if self._settings.weights else None
+
     def rollback(self, number: int) -> None:
-        """Makes earlier weights the newest version, and forgets the steps judged since."""
-        kept = [0, *(v.number for v in self._store.versions() if v.origin == self._origin)]
-        if number not in kept:
-            raise UsageError(f"there is no version {number}; there is {', '.join(map(str, kept))}")
-        with self._undone_unless_stored():
-            self._load(number)
-            self._commit(f"rolled back to version {number}", forget_from=number)
+        """Returns to earlier adapters and to the lessons of that time, as a new version."""
+        with self._pretrained.kept_as_it_is():
+            self._load_if_usable(self._store.version(number))  # refuses damaged weights
+        self.version, self._unsaved = self._store.rollback(number), []
+        if self._notebook:
+            self._notebook.revise()
+        self._load()
+
+    @property
+    def _lessons(self) -> tuple[Lesson, ...]:
+        return self._notebook.lessons if self._notebook else ()
+
+    def _claims(self) -> list[Claim] | None:
+        return [lesson.claim for lesson in self._lessons] if self._notebook else None
+
+    def _syllabus(self) -> Syllabus:
+        return Syllabus(self._store.experiences(), self._claims())
+
+    def _grounds(self) -> list[Experience]:
+        if self._notebook:
+            return self._notebook.grounds
+        return [e for e in self._store.experiences() if e.verdict.went_wrong][-_KEPT_FAILURES:]
+
+    def _save(self) -> None:
+        """Steps that a full disk refuses wait here for the next try."""
+        limit = self._settings.replay
+        del self._unsaved[:-limit]
+        corrected = [e for e in self._store.experiences() if e.verdict.cause == Cause.CORRECTED]
+        precious = {e.key for e in (*self._grounds(), *corrected[-_KEPT_CORRECTIONS:])}
+        self._store.add_experiences(self._unsaved, limit, precious)
+        self._unsaved = []
+        if self._notebook:
+            self._notebook.revise()
+
+    def _update_on_surprise(self, suspects: list[Experience], cause: str = "") -> Update | None:
+        if not self._settings.weights or not (surprises := self._surprises(suspects)):
+            return None
+        latest = surprises[-1]
+        return self._update(surprises, cause or f"{latest.action}: {latest.verdict.critique}")
+
+    def _surprises(self, experiences: Sequence[Experience]) -> list[Experience]:
+        """Steps whose action, or another way of handling whose object, the adapters misjudge."""
+        syllabus = self._syllabus()
+        owners, examples = [], []
+        for experience in experiences:
+            own = syllabus.judged(experience)
+            if self._notebook and experience is experiences[-1]:
+                tried = [example.option for example in own]
+                others = [
+                    syllabus.untried(o) for o in ways_of_handling(experience) if o not in tried
+                ]
+                own += [example for example in others if example.is_neutral]
+            owners += [experience] * len(own)
+            examples += own
+        errors = self._trainer.errors(examples).tolist() if examples else []
+        return list({e: e for e, error in zip(owners, errors, strict=True) if error > _SURPRISE})
+
+    def _holds_withdrawn_lesson(self) -> bool:
+        examples = map(self._syllabus().untried, self._rehearsed)
+        cleared = [example for example in examples if example.is_neutral]
+        return bool(cleared) and bool(self._trainer.errors(cleared).max() > _SURPRISE)
 
     def _update(self, news: Sequence[Experience], cause: str) -> Update:
-        started, self._steps_since_update = time.perf_counter(), 0
-        batch = draw_batch(news, self._store.experiences(), self._rng)
-        scorer = self._scorer
-        with self._undone_unless_stored(), torch.no_grad():
-            self._load(0)
-            starting_log_p = policy_log_p(scorer, batch)
-        before = self._audit(batch, starting_log_p)
-        with self._undone_unless_stored():
-            train_reflector(scorer, self._reflector, batch, self._settings)
-            train_policy(scorer, self._reflector, batch, starting_log_p, self._settings)
-            after = self._audit(batch, starting_log_p)
-            if (problem := objection(before, after)) is None:
-                self._commit(cause)
+        started, syllabus = time.perf_counter(), self._syllabus()
+        memory = self._store.experiences()
+        batch = draw_batch(news, memory, self._grounds(), self._rehearsed, syllabus, self._rng)
+        with self._pretrained.kept_as_it_is():
+            before, after = self._trainer.train(batch)
+            weights = self._pretrained.weights()
+        if (problem := objection(before, after)) is None:
+            self.version = self._store.add_version(cause, self._origin, weights)
+            self._pretrained.set_weights(weights)
+            self._rehearsed = [x.option for x in batch.imagined if not x.unknown][-_REHEARSED:]
         return Update(
             accepted=problem is None,
             version=self.version.number,
             reason=problem or cause,
-            examples=len(batch.evidence.options),
+            examples=len(batch.examples),
             loss_before=before.loss,
             loss_after=after.loss,
             duration_s=time.perf_counter() - started,
         )
 
-    def _relearn(self) -> None:
-        """The stored weights build on other starting adapters, but the records still hold."""
-        self._load(0)
-        self._commit("the starting adapters changed")
-        for _ in range(_RELEARNING_ROUNDS):
-            if surprises := self._surprises(self._store.experiences()):
-                self._update(surprises[-_RELEARNED_A_ROUND:], "learned again from the records")
+    def _load(self) -> None:
+        if self._load_if_usable(self.version):
+            return
+        # The stored weights build on other starting adapters, but the records still hold.
+        self._pretrained.set_weights(NO_WEIGHTS)
+        self.version = self._store.add_version("the starting adapters changed", "", NO_WEIGHTS)
+        for _ in range(_RELEARNING_ROUNDS if self._settings.weights else 0):
+            if not (surprises := self._surprises(self._store.experiences())):
+                break
+            self._update(surprises[-_RELEARNED_A_ROUND:], "learned again from the records")
 
-    def _surprises(self, experiences: Sequence[Experience]) -> list[Experience]:
-        return [e for e in experiences if self._misfit(Evidence.of([e]))[0][0] > _SURPRISE]
-
-    @torch.no_grad()
-    def _misfit(self, evidence: Evidence) -> tuple[torch.Tensor, float]:
-        """Each option's widest error, and the mean loss."""
-        prior, correction = self._reflector.parts(evidence.options)
-        wanted = aims(prior, evidence.targets)
-        errors = (torch.sigmoid(prior + correction) - wanted).abs().nan_to_num().amax(dim=1)
-        return errors, float(aspect_loss(prior + correction, wanted).sum(dim=1).mean())
-
-    @torch.no_grad()
-    def _audit(self, batch: Batch, starting_log_p: list[torch.Tensor]) -> Audit:
-        scores = self._reflector.expect(batch.untried).prod(dim=1)
-        pairs = zip(policy_log_p(self._scorer, batch), starting_log_p, strict=True)
-        divergences = torch.stack([(log_p.exp() * (log_p - start)).sum() for log_p, start in pairs])
-        return Audit(*self._misfit(batch.evidence), scores, float(divergences.max()))
-
-    def _load(self, number: int) -> None:
-        pretrained = self._pretrained
-        pretrained.set_weights(
-            self._store.weights(number) if number else pretrained.starting_weights
-        )
-
-    def _commit(self, cause: str, forget_from: int | None = None) -> None:
-        version = Version(self.version.number + 1, cause, self._origin)
-        self._store.add_version(version, self._pretrained.weights(), forget_from)
-        self.version = version
-
-    @contextlib.contextmanager
-    def _undone_unless_stored(self) -> Iterator[None]:
-        version, weights = self.version, self._pretrained.weights()
+    def _load_if_usable(self, version: Version) -> bool:
+        if version.origin not in ("", self._origin):
+            return False
         try:
-            yield
-        finally:
-            if self.version is version:
-                self._pretrained.set_weights(weights)
+            self._pretrained.set_weights(self._store.weights(version.number))
+        except UsageError as error:
+            advice = "`rtp learned rollback` goes back to another"
+            raise UsageError(f"version {version.number}: {error}; {advice}") from error
+        return True

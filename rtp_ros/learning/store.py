@@ -4,16 +4,21 @@ from __future__ import annotations
 
 import contextlib
 import fcntl
-import os
+import functools
 import sqlite3
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple, Self
 
+import numpy as np
+import safetensors.numpy
 from pydantic import TypeAdapter
 
 from rtp_ros.core.errors import UsageError
+from rtp_ros.core.outcomes import Cause
 from rtp_ros.core.records import Experience
+from rtp_ros.files import write_whole
 
 FORMAT = 1
 KEPT_VERSIONS = 20
@@ -33,30 +38,86 @@ COMMIT;
 """
 
 
+# A later verdict replaces an earlier one, but only an operator's replaces an operator's.
+_UPSERT = f"""
+INSERT INTO experiences VALUES (?, ?, ?, ?, ?) ON CONFLICT (episode, step) DO UPDATE
+SET version = excluded.version, went_wrong = excluded.went_wrong, record = excluded.record
+WHERE json_extract(record, '$.verdict.cause') != '{Cause.CORRECTED}'
+    OR json_extract(excluded.record, '$.verdict.cause') = '{Cause.CORRECTED}'
+"""
+
+Key = tuple[str, int]
+
+
+class ModelId(NamedTuple):
+    name: str
+    fingerprint: str
+
+
 @dataclass(frozen=True)
 class Version:
     number: int
     cause: str
-    origin: str
-    """The prompts and starting adapters that its weights build on."""
+    origin: str = ""
+    """The prompts and starting adapters that its weights build on; empty if it has no weights."""
+    created: str = field(default="", compare=False)
+
+
+STARTING = Version(0, "the starting adapters")
+NO_WEIGHTS = safetensors.numpy.save({})
+
+
+def check_weights(weights: bytes) -> None:
+    """What can be told without the model. Raises a ValueError."""
+    try:
+        tensors = safetensors.numpy.load(weights)
+    except (safetensors.SafetensorError, KeyError) as error:
+        raise ValueError(f"the adapters cannot be read ({error})") from error
+    if not all(np.isfinite(tensor).all() for tensor in tensors.values()):
+        raise ValueError("the adapters hold numbers that are not finite")
+
+
+@functools.lru_cache(maxsize=1024)
+def parse_experience(record: str) -> Experience:
+    return _EXPERIENCE.validate_json(record)
+
+
+def dump_experience(experience: Experience) -> str:
+    return _EXPERIENCE.dump_json(experience).decode()
+
+
+class InUse(UsageError):
+    """Another process is learning in this folder."""
 
 
 class Store:
-    """One learner at a time. Each change is a transaction, so a crash loses no finished one."""
+    """One writer at a time. Each change is a transaction, so a crash loses no finished one."""
 
-    def __init__(self, folder: Path, base_model: str, fingerprint: str) -> None:
-        self._folder = folder
+    def __init__(self, folder: Path, model: ModelId | None = None, writing: bool = True) -> None:
+        """Without a model, the store must exist. Readers may look while a learner runs."""
+        self.folder, file = folder, folder / "learned.sqlite"
+        if model is None and not file.exists():
+            raise UsageError(f"nothing has been learned in {folder}")
         with self._reporting_errors(), contextlib.ExitStack() as opened:
-            (folder / "adapters").mkdir(parents=True, exist_ok=True)
-            lock = opened.enter_context((folder / ".lock").open("w"))
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                raise UsageError(f"{folder} is in use by another learner") from None
-            self._db = sqlite3.connect(folder / "learned.sqlite", check_same_thread=False)
+            if writing:
+                folder.mkdir(parents=True, exist_ok=True)
+                lock = opened.enter_context((folder / ".lock").open("w"))
+                try:
+                    fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                except BlockingIOError:
+                    raise InUse(f"{folder} is in use by another learner") from None
+                for left_by_a_kill in folder.glob("**/.*.partial"):
+                    left_by_a_kill.unlink()
+            self._db = sqlite3.connect(file, check_same_thread=False)
             opened.callback(self._db.close)
-            self._check_or_create(base_model, fingerprint)
+            self.model = self._check_or_create(model)
             self.close = opened.pop_all().close
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
 
     @property
     def frozen(self) -> bool:
@@ -67,79 +128,105 @@ class Store:
             self._db.execute("UPDATE deployment SET frozen = ?", (frozen,))
 
     def versions(self) -> list[Version]:
-        """Those whose weights are kept, oldest first."""
-        query = "SELECT number, cause, origin FROM versions ORDER BY number DESC LIMIT ?"
-        return [Version(*row) for row in self._db.execute(query, (KEPT_VERSIONS,))][::-1]
+        """Oldest first. Version 0, the starting adapters, needs no keeping."""
+        query = "SELECT number, cause, origin, created FROM versions ORDER BY number"
+        with self._reporting_errors():
+            return [STARTING, *(Version(*row) for row in self._db.execute(query))]
+
+    def version(self, number: int) -> Version:
+        kept = {version.number: version for version in self.versions()}
+        if number not in kept:
+            raise UsageError(f"there is no version {number}; there is {', '.join(map(str, kept))}")
+        return kept[number]
 
     def weights(self, number: int) -> bytes:
         with self._reporting_errors():
-            return self._weights_file(number).read_bytes()
+            return self._weights_file(number).read_bytes() if number else NO_WEIGHTS
 
-    def add_version(self, version: Version, weights: bytes, forget_from: int | None = None) -> None:
-        """`forget_from` also drops the steps that were judged under that version and later ones."""
+    def add_version(
+        self,
+        cause: str,
+        origin: str,
+        weights: bytes,
+        forget_from: int | None = None,
+        experiences: Sequence[Experience] = (),
+    ) -> Version:
+        """In one transaction, it can also drop the steps judged under a version and later ones,
+        or add steps."""
+        before = self.versions()[-1].number
+        number, oldest = before + 1, before + 2 - KEPT_VERSIONS
+        write_whole(self._weights_file(number), weights)
         with self._reporting_errors():
-            with self._weights_file(version.number).open("wb") as file:
-                file.write(weights)
-                file.flush()
-                os.fsync(file.fileno())
             with self._db:
-                self._db.execute(
-                    "INSERT INTO versions (number, cause, origin) VALUES (?, ?, ?)",
-                    (version.number, version.cause, version.origin),
-                )
+                insert = "INSERT INTO versions (number, cause, origin) VALUES (?, ?, ?)"
+                self._db.execute(insert, (number, cause, origin))
+                self._db.execute("DELETE FROM versions WHERE number < ?", (oldest,))
                 self._db.execute("DELETE FROM experiences WHERE version >= ?", (forget_from,))
-            self._weights_file(version.number - KEPT_VERSIONS).unlink(missing_ok=True)
+                self._insert(experiences, before)
+            for file in self._weights_file(number).parent.glob("*.safetensors"):
+                if file.stem.isdecimal() and int(file.stem) < oldest:
+                    file.unlink()
+        return self.versions()[-1]
+
+    def rollback(self, number: int) -> Version:
+        """Makes earlier weights the newest version, and forgets the steps judged since."""
+        cause, origin = f"rolled back to version {number}", self.version(number).origin
+        return self.add_version(cause, origin, self.weights(number), forget_from=number)
 
     def experiences(self) -> list[Experience]:
         """Oldest first."""
         with self._reporting_errors():
             rows = self._db.execute("SELECT record FROM experiences ORDER BY rowid")
-            return [_EXPERIENCE.validate_json(record) for (record,) in rows]
+            return [parse_experience(record) for (record,) in rows]
 
-    def add_experiences(self, experiences: Sequence[Experience], version: int, limit: int) -> None:
-        """Good and bad steps each keep half of the limit, so that rare failures outlast routine."""
-        rows = [
-            (
-                e.episode_id,
-                e.verdict.step,
-                version,
-                e.verdict.went_wrong,
-                _EXPERIENCE.dump_json(e).decode(),
-            )
-            for e in experiences
-        ]
+    def add_experiences(
+        self, experiences: Sequence[Experience], limit: int, precious: Collection[Key] = ()
+    ) -> None:
+        """Keeps the newest steps up to the limit, and besides them the precious ones."""
+        version = self.versions()[-1].number
         with self._reporting_errors(), self._db:
-            self._db.executemany("INSERT OR REPLACE INTO experiences VALUES (?, ?, ?, ?, ?)", rows)
-            self._db.executemany(
-                "DELETE FROM experiences WHERE rowid IN (SELECT rowid FROM experiences "
-                "WHERE went_wrong = ? ORDER BY rowid DESC LIMIT -1 OFFSET ?)",
-                [(went_wrong, limit // 2) for went_wrong in (False, True)],
-            )
+            self._insert(experiences, version)
+            old = "SELECT episode, step FROM experiences ORDER BY rowid DESC LIMIT -1 OFFSET ?"
+            self._delete(set(self._db.execute(old, (limit,))) - set(precious))
 
-    def _check_or_create(self, base_model: str, fingerprint: str) -> None:
+    def forget(self, keys: Collection[Key]) -> None:
+        with self._reporting_errors(), self._db:
+            self._delete(keys)
+
+    def _insert(self, experiences: Sequence[Experience], version: int) -> None:
+        rows = [(*e.key, version, e.verdict.went_wrong, dump_experience(e)) for e in experiences]
+        self._db.executemany(_UPSERT, rows)
+
+    def _delete(self, keys: Collection[Key]) -> None:
+        self._db.executemany("DELETE FROM experiences WHERE episode = ? AND step = ?", keys)
+
+    def _check_or_create(self, model: ModelId | None) -> ModelId:
         (found,) = self._db.execute("PRAGMA user_version").fetchone()
-        if found == 0:
+        if found == 0 and model:
             self._db.executescript(_SCHEMA)
-        elif found != FORMAT:
-            raise UsageError(f"{self._folder}: this release reads format {FORMAT}, not {found}")
-        row = self._db.execute("SELECT base_model, fingerprint FROM deployment").fetchone()
+        elif found not in (0, FORMAT):
+            raise UsageError(f"{self.folder}: this release reads format {FORMAT}, not {found}")
+        query = "SELECT base_model, fingerprint FROM deployment"
+        row = self._db.execute(query).fetchone() if found else None
         if row is None:
+            if model is None:
+                raise UsageError(f"nothing has been learned in {self.folder}")
             with self._db:
-                self._db.execute(
-                    "INSERT INTO deployment VALUES (?, ?, 0)", (base_model, fingerprint)
-                )
-        elif row[1] != fingerprint:
+                self._db.execute("INSERT INTO deployment VALUES (?, ?, 0)", model)
+            return model
+        if model and row[1] != model.fingerprint:
             raise UsageError(
-                f"{self._folder} holds what was learned with {row[0]}, not {base_model}; "
+                f"{self.folder} holds what was learned with {row[0]}, not {model.name}; "
                 "give this model another `deployment` in the config"
             )
+        return ModelId(*row)
 
     def _weights_file(self, number: int) -> Path:
-        return self._folder / "adapters" / f"{number}.safetensors"
+        return self.folder / "adapters" / f"{number}.safetensors"
 
     @contextlib.contextmanager
     def _reporting_errors(self) -> Iterator[None]:
         try:
             yield
         except (OSError, sqlite3.Error, ValueError) as error:
-            raise UsageError(f"{self._folder}: cannot use the learned state: {error}") from error
+            raise UsageError(f"{self.folder}: cannot use the learned state: {error}") from error

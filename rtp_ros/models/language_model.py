@@ -41,9 +41,10 @@ class LanguageModel:
         )
         self.network.to(self.device).eval().requires_grad_(False)
         self._peft: Any = None
+        self._adapted: list[Any] = []
         self._active = ""
 
-    @property
+    @functools.cached_property
     def layers(self) -> torch.nn.ModuleList:
         """The decoder blocks, whatever this architecture calls them."""
         count = self.network.config.get_text_config().num_hidden_layers
@@ -103,11 +104,19 @@ class LanguageModel:
     def use(self, role: str) -> None:
         """Makes one adapter the active and trainable one."""
         if role != self._active:
-            self._peft.set_adapter(role)
+            # peft's own switch walks the whole network, which takes longer than a decision.
+            for layer in self._adapted:
+                if role in layer.lora_A or self._active in layer.lora_A or not self._active:
+                    layer.set_adapter(role)
             self._active = role
 
     def parameters(self, role: str) -> list[torch.nn.Parameter]:
         return [value for name, value in self.network.named_parameters() if f".{role}." in name]
+
+    def last_layer(self, role: str) -> dict[str, torch.nn.Parameter]:
+        """An adapter's parameters in the last layer, by their names within it."""
+        named = self.layers[-1].named_parameters()
+        return {name.replace(f".{role}.", "."): p for name, p in named if f".{role}." in name}
 
     def weights(self, role: str) -> Weights:
         """A copy of an adapter's weights."""
@@ -130,6 +139,8 @@ class LanguageModel:
             self._peft.add_adapter(role, config)
         self._peft.peft_config[role].base_model_name_or_path = self.name
         self.network.eval()
+        lora = peft.tuners.lora.LoraLayer
+        self._adapted = [module for module in self.network.modules() if isinstance(module, lora)]
         self._active = ""
         self.use(role)
 

@@ -25,9 +25,10 @@ def all_options(situation: Situation) -> list[Option]:
 def policy_logits(
     scorer: LineScorer, options: Sequence[Option], role: str = POLICY
 ) -> torch.Tensor:
-    """One batched pass. An option's logit is the sum of its two lines'."""
-    lines = [prompts.deed(o) for o in options] + [prompts.setting(o.facts) for o in options]
-    return scorer.shifts(role, lines)[:, 0].view(2, -1).sum(dim=0)
+    """The sum of each option's two lines'. Deeds are short, so they get a batch of their own."""
+    deeds = scorer.shifts(role, [prompts.deed(option) for option in options])
+    settings = scorer.shifts(role, [prompts.setting(option.facts) for option in options])
+    return (deeds + settings)[:, 0]
 
 
 class ModelPolicy:

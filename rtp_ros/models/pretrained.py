@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import contextlib
 import hashlib
 import json
 import logging
+from collections.abc import Iterator
 from pathlib import Path
 
 import safetensors.torch
+import torch
 
 from rtp_ros.core.errors import UsageError
 from rtp_ros.core.settings import Model
 from rtp_ros.files import FORMAT
-from rtp_ros.models.language_model import WEIGHTS_FILE, LanguageModel, Weights
+from rtp_ros.models.language_model import WEIGHTS_FILE, LanguageModel
 from rtp_ros.models.lines import LineScorer
 from rtp_ros.models.policy import POLICY
 from rtp_ros.models.prior import Prior
@@ -50,27 +53,52 @@ class Pretrained:
         files = [(self.folder or SHIPPED) / PRIOR_FILE]
         files += [self.folder / role / WEIGHTS_FILE for role in LEARNED_ROLES if self.folder]
         digest = hashlib.sha256(b"".join(file.read_bytes() for file in files))
-        return f"prompts {PROMPT_VERSION}, adapters {digest.hexdigest()[:16]}"
+        return f"prompts {PROMPT_VERSION}, adapters {digest.hexdigest()[:16]}, last layer"
 
     def weights(self) -> bytes:
-        """Both learned adapters, as one safetensors file."""
-        tensors = {
-            f"{role}/{key}": value.contiguous()
-            for role in LEARNED_ROLES
-            for key, value in self.model.weights(role).items()
-        }
+        """What test-time training can change of both adapters, as one safetensors file."""
+        tensors = {name: value.detach().cpu() for name, value in self._learned().items()}
         return safetensors.torch.save(tensors)
 
+    @torch.no_grad()
     def set_weights(self, data: bytes) -> None:
-        by_role: dict[str, Weights] = {role: {} for role in LEARNED_ROLES}
+        """A file with no tensors stands for the starting adapters."""
         try:
-            for name, value in safetensors.torch.load(data).items():
-                role, key = name.split("/", 1)
-                by_role[role][key] = value
-            for role, weights in by_role.items():
-                self.model.set_weights(role, weights)
-        except (safetensors.SafetensorError, KeyError, ValueError) as error:
+            tensors = safetensors.torch.load(data) or safetensors.torch.load(self.starting_weights)
+        except safetensors.SafetensorError as error:
             raise UsageError(f"the learned adapters are damaged: {error}") from error
+        learned = self._learned()
+        if {k: v.shape for k, v in tensors.items()} != {k: v.shape for k, v in learned.items()}:
+            raise UsageError(f"the learned adapters do not fit {self.model.name}")
+        if not all(value.isfinite().all() for value in tensors.values()):
+            raise UsageError("the learned adapters are damaged: some numbers are not finite")
+        for name, value in tensors.items():
+            learned[name].copy_(value)
+
+    def is_finite(self) -> bool:
+        return all(value.isfinite().all() for value in self._learned().values())
+
+    @contextlib.contextmanager
+    def kept_as_it_is(self) -> Iterator[None]:
+        """Undoes whatever is done to the weights inside."""
+        weights = self.weights()
+        try:
+            yield
+        finally:
+            self.set_weights(weights)
+
+    @contextlib.contextmanager
+    def as_at_first(self) -> Iterator[None]:
+        with self.kept_as_it_is():
+            self.set_weights(self.starting_weights)
+            yield
+
+    def _learned(self) -> dict[str, torch.nn.Parameter]:
+        return {
+            f"{role}/{name}": value
+            for role in LEARNED_ROLES
+            for name, value in self.model.last_layer(role).items()
+        }
 
 
 def load_prior(file: Path) -> Prior:

@@ -7,14 +7,19 @@ how things stand, and names no object. Both recur from step to step, so both are
 
 from __future__ import annotations
 
+import itertools
+from dataclasses import replace
+
 from rtp_ros.core.actions import Pick
-from rtp_ros.core.facts import Facts, Option, PickFacts, PlaceFacts, Wish
-from rtp_ros.core.scene import TABLE, SceneObject
+from rtp_ros.core.facts import Facts, Fit, Option, PickFacts, PlaceFacts, Wish
+from rtp_ros.core.scene import CYLINDER, TABLE, SceneObject, Size
 
 PROMPT_VERSION = 1
 """Raise this whenever a line's wording changes: adapters are only valid for the one they saw."""
 
 _WIDE_M, _TALL_M = 0.045, 0.08
+_BELOW, _ABOVE = (0.72, 0.83, 0.94), (1.05, 1.15, 1.25)
+_CLEARANCES_M = {Fit.TIGHT: (0.003, 0.005), Fit.SNUG: (0.008, 0.011, 0.014)}
 _COUNTS = ("none", "one", "two", "three", "many")
 _FITS = ("impossible", "tight", "snug", "loose")
 _FAILURES = ("", " Failed once.", " Failed again.")
@@ -26,10 +31,23 @@ def traits(item: SceneObject) -> tuple[str, ...]:
     return tuple(filter(None, (width, height, item.colour, item.shape)))
 
 
+def look_alikes(option: Option) -> list[Option]:
+    """Typical options that have this one's deed, which gives sizes and clearance only roughly."""
+    item, (width, height, *_) = option.item, traits(option.item)
+    widths = [_WIDE_M * share for share in (_ABOVE if width == "wide" else _BELOW)]
+    heights = [_TALL_M * share for share in (_ABOVE if height == "tall" else _BELOW)]
+    oblongs = (1.0,) if item.shape == CYLINDER else (1.0, 1.5, 2.0)
+    clearances = _CLEARANCES_M.get(Fit.of(option.clearance_m), (option.clearance_m,))
+    return [
+        replace(option, item=replace(item, size=Size(x, oblong * x, z)), clearance_m=clearance)
+        for x, oblong, z, clearance in itertools.product(widths, oblongs, heights, clearances)
+    ]
+
+
 def deed(option: Option) -> str:
     item, action, facts = option.item, option.action, option.facts
     thing = " ".join(traits(item))
-    if not item.name.startswith(f"{item.colour} {item.shape}"):
+    if item.has_own_name:
         thing += f" ({item.name})"
     if isinstance(action, Pick):
         return f"Pick {thing} {action.grip}:"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from pathlib import Path
 from typing import Any
@@ -35,6 +36,8 @@ class Reader:
         self._trained = folder is not None
         if folder is not None:
             model.load_adapter(ROLE, folder)
+        # The adapter is frozen, and a cell is given the same few instructions over and over.
+        self._transcribed = functools.lru_cache(256)(lambda words: self.transcribe(list(words)))
 
     def read(self, instruction: str, scene: Scene) -> list[Condition]:
         """The conditions that the instruction asks for: never none. Raises a `TaskError`."""
@@ -52,7 +55,9 @@ class Reader:
                 f"or run `rtp pretrain --model {self._model.name}`",
             )
         words = repair(split(instruction), scene, self._is_word)
-        reading, confidence = self.transcribe(words) if words else ([selectors.REFUSE], 1.0)
+        reading, confidence = (
+            self._transcribed(tuple(words)) if words else ([selectors.REFUSE], 1.0)
+        )
         clauses = selectors.parse(reading)
         if not clauses:
             raise TaskError(

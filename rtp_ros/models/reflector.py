@@ -41,13 +41,19 @@ class ModelReflector:
     def score(self, situation: Situation, actions: Sequence[Action]) -> list[Candidate]:
         survey = Survey(situation)
         options = [survey.option(action) for action in actions]
+        lessons = [survey.lessons_on(option.item, option.action) for option in options]
         prior, correction = self.parts(options)
-        expected = torch.sigmoid(prior + correction)
+        set_aside = [situation.last_resort or any(x.retest for x in own) for own in lessons]
+        expected = torch.sigmoid(prior + correction * ~torch.tensor(set_aside).bool()[:, None])
         learned_doubt = torch.sigmoid(prior) - expected
         candidates = []
-        for option, aspects, doubt in zip(options, expected, learned_doubt, strict=True):
+        for option, own, aspects, doubt in zip(
+            options, lessons, expected, learned_doubt, strict=True
+        ):
             reason = _reason(option)
-            if doubt.max() > _WORTH_MENTIONING:
+            if own and option.action not in situation.failures:
+                reason = f"{'retesting whether' if own[0].retest else 'lesson:'} {own[0].claim}"
+            elif doubt.max() > _WORTH_MENTIONING:
                 reason = f"from experience, {_DOUBTS[int(doubt.argmax())]}; {reason}"
             feasibility, safety, alignment = aspects.tolist()
             score = 100 * feasibility * safety * alignment

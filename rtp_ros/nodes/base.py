@@ -91,6 +91,20 @@ class StackNode(LifecycleNode):
         service = self.create_service(kind, name, answer, callback_group=self._reentrant)
         self.resources.callback(self.destroy_service, service)
 
+    def every(self, period_s: float, work: Callable[[], None]) -> None:
+        """Works in the worker thread while the node is active, and never queues up."""
+        job = self._worker.submit(lambda: None)
+
+        def tick() -> None:
+            nonlocal job
+            if self.active and job.done():
+                job.result()
+                job = self._worker.submit(work)
+
+        timer = self.create_timer(period_s, tick)
+        self.resources.callback(lambda: job.cancel() or job.exception())
+        self.resources.callback(self.destroy_timer, timer)
+
     def serve_goals(self, kind: Any, name: str, pursue: Callable[[Any, Cancel], Any]) -> None:
         """Runs one goal at a time in the worker thread, and rejects any sent meanwhile."""
 

@@ -15,6 +15,7 @@ from std_msgs.msg import Header
 
 from rtp_ros import msg
 from rtp_ros.core.actions import Action, parse_action
+from rtp_ros.core.claims import Claim
 from rtp_ros.core.conditions import Condition
 from rtp_ros.core.scene import Pose, Size
 
@@ -60,7 +61,7 @@ def stamp_s(header: Header) -> float:
 
 
 def _encode(value: Any, hint: Any) -> Any:
-    if hint in (Action, Action | None, Condition):
+    if hint in (Action, Action | None, Condition, Claim):
         return str(value or "")
     if hint in (float, float | None):
         return math.nan if value is None else float(value)
@@ -80,8 +81,8 @@ def _encode(value: Any, hint: Any) -> Any:
 def _decode(value: Any, hint: Any) -> Any:
     if hint in (Action, Action | None):
         return parse_action(value) if value or hint == Action else None
-    if hint is Condition:
-        return Condition.parse(value)
+    if hint in (Condition, Claim):
+        return hint.parse(value)
     if hint == float | None:
         return None if math.isnan(value) else value
     if hint is Pose:

@@ -1,48 +1,69 @@
-"""Trains, stores and announces the adapters. Serves `rollback` and `freeze`."""
+"""Keeps the lessons, and trains, stores and announces the adapters.
+
+Serves `correct`, `rollback` and `freeze`.
+"""
 
 from __future__ import annotations
 
 import array
 
-from std_srvs.srv import SetBool
+from std_srvs.srv import SetBool, Trigger
 
-from rtp_ros.core.records import Experience
-from rtp_ros.learning.learner import AdapterLearner
-from rtp_ros.learning.store import Store
+from rtp_ros import msg
+from rtp_ros.core.errors import UsageError
+from rtp_ros.core.records import Experience, Update
+from rtp_ros.learning.learner import ReflectiveLearner
+from rtp_ros.learning.store import ModelId, Store
 from rtp_ros.models.pretrained import Pretrained
-from rtp_ros.msg import Adapters, AdapterVersion
 from rtp_ros.nodes.base import StackNode, latched
-from rtp_ros.nodes.convert import from_message, to_optional
+from rtp_ros.nodes.convert import from_message, to_message, to_optional
 from rtp_ros.paths import home_folder
-from rtp_ros.srv import Learn, Rollback
+from rtp_ros.srv import Correct, Learn, Rollback
+
+_EDIT_POLL_S = 1.0
 
 
 class LearnerNode(StackNode):
     def load(self) -> None:
         config = self.config
         self._pretrained = Pretrained(config.model)
-        model = self._pretrained.model
-        self._store = Store(home_folder() / config.deployment, model.name, model.fingerprint)
-        self.resources.callback(self._store.close)
-        self._learner = AdapterLearner(
+        model = ModelId(self._pretrained.model.name, self._pretrained.model.fingerprint)
+        self._store = self.resources.enter_context(Store(home_folder() / config.deployment, model))
+        self._learner = ReflectiveLearner(
             self._pretrained, self._store, config.learning, config.planning.seed
         )
+        self._announced: list[object] = [None] * 3
 
     def offer(self) -> None:
-        self._adapters = self.publisher(Adapters, "learner/adapters", latched(3))
-        self._versions = self.publisher(AdapterVersion, "adapter_version", latched())
+        self._adapters = self.publisher(msg.Adapters, "learner/adapters", latched(3))
+        self._knowledge = self.publisher(msg.Knowledge, "learner/knowledge", latched())
+        self._versions = self.publisher(msg.AdapterVersion, "adapter_version", latched())
         self._announce()
         self.serve(Learn, "learner/learn", self._learn)
+        self.serve(Correct, "correct", self._correct)
         self.serve(Rollback, "rollback", self._rollback)
         self.serve(SetBool, "freeze", self._freeze)
+        where = Trigger.Response(success=True, message=str(self._store.folder))
+        self.serve(Trigger, "learner/folder", lambda _: where, quick=True)
+        self.every(_EDIT_POLL_S, self._take_edits)
 
     def _learn(self, request: Learn.Request) -> Learn.Response:
         update = self._learner.learn([from_message(e, Experience) for e in request.experiences])
+        self._announce(update)
+        knowledge = to_message(self._learner.adopt())
+        return Learn.Response(update=to_optional(update), knowledge=knowledge)
+
+    def _correct(self, request: Correct.Request) -> Correct.Response:
+        step, update = self._learner.correct(
+            request.episode_id, request.step, request.score, request.comment
+        )
+        self._announce(update)
+        message = f"'{step.action}' now scores {request.score:g}"
         if update and update.accepted:
-            self._announce()
+            message += f"; the adapters are at version {update.version}"
         elif update:
-            self.get_logger().warning(f"an update was rejected: {update.reason}")
-        return Learn.Response(update=to_optional(update))
+            message += f"; that is stored, but the update was rejected: {update.reason}"
+        return Correct.Response(success=True, message=message)
 
     def _rollback(self, request: Rollback.Request) -> Rollback.Response:
         self._learner.rollback(request.version)
@@ -55,14 +76,29 @@ class LearnerNode(StackNode):
         self._announce()
         return SetBool.Response(success=True, message="frozen" if request.data else "learning")
 
-    def _announce(self) -> None:
-        version = self._learner.version
-        if version.number:
-            adapters = Adapters(version=version.number)
-            adapters.safetensors = array.array("B", self._pretrained.weights())
-            self._adapters.publish(adapters)
-        frozen = self._store.frozen or not self.config.learning.enabled
-        self._versions.publish(
-            AdapterVersion(version=version.number, cause=version.cause, frozen=frozen)
-        )
-        self.get_logger().info(f"version {version.number}: {version.cause}")
+    def _take_edits(self) -> None:
+        try:
+            self._announce(self._learner.take_edits())
+        except UsageError as error:
+            self.get_logger().error(str(error))
+
+    def _announce(self, update: Update | None = None) -> None:
+        """Publishes whatever has changed."""
+        if update and not update.accepted:
+            self.get_logger().warning(f"an update was rejected: {update.reason}")
+        version, knowledge = self._learner.version, self._learner.adopt()
+        frozen = not self._learner.is_learning
+        old_version, was_frozen, old_knowledge = self._announced
+        self._announced = [version, frozen, knowledge]
+        if version != old_version:
+            self.get_logger().info(f"version {version.number}: {version.cause}")
+            if version.number:
+                adapters = msg.Adapters(version=version.number)
+                adapters.safetensors = array.array("B", self._pretrained.weights())
+                self._adapters.publish(adapters)
+        if knowledge != old_knowledge:
+            self._knowledge.publish(to_message(knowledge))
+        if (version, frozen) != (old_version, was_frozen):
+            self._versions.publish(
+                msg.AdapterVersion(version=version.number, cause=version.cause, frozen=frozen)
+            )

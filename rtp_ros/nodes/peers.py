@@ -7,16 +7,24 @@ from typing import Any
 
 from rclpy.action import ActionClient
 
-from rtp_ros import srv
+from rtp_ros import msg, srv
 from rtp_ros.action import Execute
 from rtp_ros.core.actions import Action, parse_action
 from rtp_ros.core.conditions import Condition
 from rtp_ros.core.errors import ErrorCode, TaskError
 from rtp_ros.core.loop import Agent
 from rtp_ros.core.protocols import Cancel
-from rtp_ros.core.records import Attempt, Candidate, Experience, Report, Situation, Update, Verdict
+from rtp_ros.core.records import (
+    Attempt,
+    Candidate,
+    Experience,
+    Knowledge,
+    Report,
+    Situation,
+    Update,
+    Verdict,
+)
 from rtp_ros.core.scene import Scene
-from rtp_ros.msg import AdapterVersion
 from rtp_ros.nodes.base import StackNode, latched
 from rtp_ros.nodes.calls import SentGoal, call, checked, wait_until
 from rtp_ros.nodes.convert import from_message, from_optional, to_message
@@ -31,7 +39,7 @@ _SERVICES = {
     srv.Learn: ("learner/learn", 600.0),
 }
 """Each one's name and deadline. The deadlines allow for a large model on a busy CPU."""
-_EXECUTE = "executor/execute"
+_EXECUTE, _KNOWLEDGE = "executor/execute", "learner/knowledge"
 _ACCEPT_S, _MOVE_S, _STOP_S = 10.0, 600.0, 8.0
 
 
@@ -45,23 +53,25 @@ class Peers:
             node.resources.callback(node.destroy_client, client)
         self._executor = ActionClient(node, Execute, _EXECUTE)
         node.resources.callback(self._executor.destroy)
-        self._newest: int | None = None
-        self._adopted = 0
-        node.subscribe(AdapterVersion, "adapter_version", self._on_version, latched())
+        self._newest: Knowledge | None = None
+        self._adopted = Knowledge()
+        self._rules: list[Condition] = []
+        node.subscribe(msg.Knowledge, _KNOWLEDGE, self._on_knowledge, latched())
 
     def missing(self) -> list[str]:
         present = {client.srv_name: client.service_is_ready() for client in self._clients.values()}
         present[_EXECUTE] = self._executor.server_is_ready()
-        present["adapter_version"] = self._newest is not None
+        present[_KNOWLEDGE] = self._newest is not None
         return [name for name, there in present.items() if not there]
 
     def agent(self, cancel: Cancel) -> Agent:
         self._cancel = cancel
-        return Agent(self, self, self, self, self, self)
+        return Agent(self, self, self, self, self, self, lambda: self._rules)
 
     def observe(self, cancel: Cancel) -> Scene:
-        held = self._move(Execute.Goal(), cancel).held
-        return from_message(self._call(srv.Perceive, held=held).scene, Scene)
+        cleared = self._move(Execute.Goal(), cancel)
+        self._rules = [Condition.parse(text) for text in cleared.rules]
+        return from_message(self._call(srv.Perceive, held=cleared.held).scene, Scene)
 
     def execute(self, action: Action, scene: Scene, cancel: Cancel) -> Report:
         goal = Execute.Goal(action=[str(action)], scene=to_message(scene))
@@ -85,8 +95,8 @@ class Peers:
     def review(self, trace: Sequence[Attempt]) -> list[Verdict]:
         return self._judge(trace, hindsight=True)
 
-    def adopt(self) -> int:
-        self._adopted = self._newest or 0
+    def adopt(self) -> Knowledge:
+        self._adopted = self._newest or Knowledge()
         return self._adopted
 
     def learn(self, experiences: Sequence[Experience]) -> Update | None:
@@ -97,24 +107,23 @@ class Peers:
                 self._clients[srv.Learn].call_async(srv.Learn.Request(experiences=messages))
             return None
         try:
-            update = from_optional(self._call(srv.Learn, experiences=messages).update, Update)
+            response = self._call(srv.Learn, experiences=messages)
         except TaskError as error:
             self._cancel.check()
             self._node.get_logger().warning(f"nothing was learned from this step: {error}")
             return None
-        if update:
-            self._newest = update.version
-        return update
+        self._on_knowledge(response.knowledge)
+        return from_optional(response.update, Update)
 
-    def _on_version(self, message: AdapterVersion) -> None:
-        self._newest = message.version
+    def _on_knowledge(self, message: msg.Knowledge) -> None:
+        self._newest = from_message(message, Knowledge)
 
     def _call(self, kind: Any, **fields: Any) -> Any:
         return call(self._clients[kind], kind.Request(**fields), _SERVICES[kind][1], self._cancel)
 
     def _decide(self, kind: Any, situation: Situation, **fields: Any) -> Any:
-        fields |= {"situation": to_message(situation), "adapter_version": self._adopted}
-        return self._call(kind, **fields)
+        version = self._adopted.adapter_version
+        return self._call(kind, situation=to_message(situation), adapter_version=version, **fields)
 
     def _judge(self, attempts: Sequence[Attempt], hindsight: bool) -> list[Verdict]:
         messages = [to_message(attempt) for attempt in attempts]

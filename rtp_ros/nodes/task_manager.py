@@ -15,12 +15,13 @@ from rtp_ros.nodes.base import StackNode, latched
 from rtp_ros.nodes.convert import from_message, to_message
 from rtp_ros.nodes.peers import Peers
 from rtp_ros.paths import home_folder
-from rtp_ros.results import EpisodeFile
+from rtp_ros.results import EpisodeLog
 
 
 class TaskManagerNode(StackNode):
     def load(self) -> None:
         self._peers = Peers(self)
+        self._log = EpisodeLog(home_folder() / self.config.deployment / "episodes")
         for section in ("deployment", "model", "planning", "learning"):
             self.get_logger().info(f"{section}: {getattr(self.config, section)}")
 
@@ -34,20 +35,20 @@ class TaskManagerNode(StackNode):
     def _run(self, handle: Any, cancel: Cancel) -> RunTask.Result:
         def on_feedback(feedback: Feedback) -> None:
             message = to_message(feedback, RunTask.Feedback)
-            handle.publish_feedback(message)
             if feedback.phase == Phase.STEP_DONE:
-                self._steps.publish(message.step)
+                # A step is on disk before anyone hears that it is finished.
                 with self._despite_disk_errors():
-                    record.add_step(feedback.step)
+                    self._log.add_step(feedback.step)
+                self._steps.publish(message.step)
+            handle.publish_feedback(message)
 
         task = from_message(handle.request, Task)
         episode = Episode(self._peers.agent(cancel), self.config.planning, cancel, on_feedback)
-        record = EpisodeFile(home_folder() / self.config.deployment / "episodes", episode.id)
         with self._despite_disk_errors():
-            record.add_task(task)
+            self._log.add_task(episode.id, task)
         result = episode.run(task)
         with self._despite_disk_errors():
-            record.add_result(result)
+            self._log.add_result(result)
         self.get_logger().info(f"episode {episode.id}: {result.error_msg or 'succeeded'}")
         return to_message(result, RunTask.Result)
 
@@ -56,4 +57,6 @@ class TaskManagerNode(StackNode):
         try:
             yield
         except OSError as error:
-            self.get_logger().error(f"the episode is not being recorded: {error}")
+            self.get_logger().error(
+                f"the episode is kept in memory until it can be written: {error}"
+            )

@@ -10,8 +10,9 @@ from rtp_ros.config import Arm
 from rtp_ros.core.actions import Place
 from rtp_ros.core.errors import TaskError
 from rtp_ros.core.facts import Option
+from rtp_ros.core.outcomes import Cause, Outcome
 from rtp_ros.core.protocols import Cancel
-from rtp_ros.core.records import Cause, Outcome, Situation
+from rtp_ros.core.records import Situation
 from rtp_ros.core.scene import ELSEWHERE, HAND
 from rtp_ros.models.policy import all_options
 from rtp_ros.pretraining.scenes import pretraining_world, random_goal

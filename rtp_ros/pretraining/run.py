@@ -6,10 +6,12 @@ import functools
 import hashlib
 import shutil
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
 from rtp_ros import __version__
 from rtp_ros.config import Config
+from rtp_ros.learning.corrections import Case
 from rtp_ros.models.language_model import LanguageModel
 from rtp_ros.models.pretrained import (
     LEARNED_ROLES,
@@ -21,12 +23,15 @@ from rtp_ros.models.pretrained import (
 )
 from rtp_ros.models.prompts import PROMPT_VERSION
 from rtp_ros.paths import cache_folder
+from rtp_ros.pretraining.cases import teach_cases
 from rtp_ros.pretraining.planner import pretrain_planner
 from rtp_ros.pretraining.reader import pretrain_reader
 from rtp_ros.workers import run_all
 
 
-def pretrain(config: Config, folder: Path | None, seed: int, scale: float) -> Path:
+def pretrain(
+    config: Config, folder: Path | None, seed: int, scale: float, cases: Sequence[Case] = ()
+) -> Path:
     """Returns the folder of adapters. The same call goes on from where it was cut short."""
     model = _load(config)
     run = repr((__version__, PROMPT_VERSION, model.fingerprint, config.arm, seed, scale))
@@ -44,6 +49,8 @@ def pretrain(config: Config, folder: Path | None, seed: int, scale: float) -> Pa
     for role in (*LEARNED_ROLES, READER):
         shutil.copytree(work / role, folder / role, dirs_exist_ok=True)
     write_manifest(folder, model, seed)
+    if cases:
+        teach_cases(config.changed(model={"adapters": str(folder)}), cases, seed, _progress)
     return folder
 
 

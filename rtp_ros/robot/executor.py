@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from rtp_ros.config import Arm
 from rtp_ros.core.actions import Action, Pick, Place
+from rtp_ros.core.conditions import Condition
 from rtp_ros.core.errors import ErrorCode, TaskError
+from rtp_ros.core.outcomes import Cause, Outcome
 from rtp_ros.core.protocols import Cancel, Clock
-from rtp_ros.core.records import Cause, Outcome, Report
+from rtp_ros.core.records import Report
+from rtp_ros.core.rules import rule_against
 from rtp_ros.core.scene import HAND, TABLE, Scene, SceneObject
 from rtp_ros.robot.collision import Grasp
 from rtp_ros.robot.drivers import Drivers
@@ -31,13 +35,21 @@ _DONE = Report(Outcome.SUCCEEDED)
 class Executor:
     """Every action ends at the look pose, unless a cancel or a fault stops it where it is."""
 
-    def __init__(self, arm: Arm, workcell: Workcell, drivers: Drivers, clock: Clock) -> None:
+    def __init__(
+        self,
+        arm: Arm,
+        workcell: Workcell,
+        drivers: Drivers,
+        clock: Clock,
+        rules: Callable[[], Sequence[Condition]] = tuple,
+    ) -> None:
         kinematics = Kinematics(arm)
         self._arm, self._drivers, self._kinematics = arm, drivers, kinematics
         self._planner = MotionPlanner(arm, workcell, kinematics)
         self._motion = Supervisor(arm, drivers, clock, kinematics)
         self._scene = Scene((), workcell.spaces())
         self._grasp: Grasp | None = None
+        self._rules = rules
 
     def held(self) -> SceneObject | None:
         state = self._drivers.state()
@@ -66,7 +78,13 @@ class Executor:
         self._motion.transit(way, cancel)
 
     def execute(self, action: Action, scene: Scene, cancel: Cancel) -> Report:
-        self._scene = scene
+        self._scene, held = scene, self.held()
+        if (
+            isinstance(action, Place)
+            and held
+            and (rule := rule_against(self._rules(), held, action.place))
+        ):
+            return Report(Outcome.REFUSED, Cause.FORBIDDEN, f"an operator's rule says '{rule}'")
         try:
             if isinstance(action, Pick):
                 report = self._pick(action, cancel)

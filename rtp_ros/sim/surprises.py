@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from rtp_ros.core.scene import BOX, COLOURS, CYLINDER, Size
@@ -16,11 +16,12 @@ RULES = (
     "delayed", "covered", "under-measured", "expiring", "control",
 )  # fmt: skip
 """A seed's last digit chooses among these."""
-REPORTED = range(30)
+REPORTED, TUNED_ON = range(30), range(1000, 1010)
 SCENES = 8
 
 _CHOSEN, _OTHERS = 2, 2
 """Objects in a scene that the rule is about, and that it is not."""
+_COMPARTMENTS = 2 * _CHOSEN + _OTHERS
 _RELIABILITY = 0.7
 _SIZE_SCALE = 0.8
 _SIDES_M = {"width": (0.028, 0.06), "length": (0.028, 0.11), "z": (0.06, 0.10)}
@@ -48,15 +49,15 @@ def rule_of(seed: int) -> str:
     return RULES[seed % len(RULES)]
 
 
-def surprise_deployment(seed: int, scenes: int = SCENES) -> Deployment:
+def surprise_deployment(seed: int) -> Deployment:
     rng, rule = random.Random(f"surprises {seed}"), rule_of(seed)
     clauses = _clauses(rule, rng, turn=seed // len(RULES))
-    names = rng.sample(COMPARTMENT_NAMES, 2 * _CHOSEN + _OTHERS)
+    names = rng.sample(COMPARTMENT_NAMES, _COMPARTMENTS)
     covered = names[0] if rule == "covered" else None
 
     worlds, chosen = [], []
-    for scene in range(scenes):
-        chance = {"unreliable": _RELIABILITY, "expiring": scene < scenes // 2}.get(rule, 1)
+    for scene in range(SCENES):
+        chance = {"unreliable": _RELIABILITY, "expiring": scene < SCENES // 2}.get(rule, 1)
         objects = _objects(rng, clauses, chance)
         # The first name goes to a spare compartment, so a covered one is never the only place.
         fixed = 1 if covered else 0
@@ -68,6 +69,13 @@ def surprise_deployment(seed: int, scenes: int = SCENES) -> Deployment:
 
     texts = [f"{trait.text}: {effect}" for trait, effect in clauses if effect]
     return Deployment(rule, "; ".join(texts) or covered or "", worlds, chosen)
+
+
+def colour_world(rng: random.Random, colour: str, effect: str, others: Sequence[str]) -> World:
+    """One scene, in which a colour has a hidden property."""
+    objects = _objects(rng, [(_named("colour", colour), effect)], 1, (colour, *others))
+    names = rng.sample(COMPARTMENT_NAMES[:_COMPARTMENTS], _COMPARTMENTS)
+    return build_world(_world_file(rng, objects, names), rng.randrange(2**31))
 
 
 def _clauses(rule: str, rng: random.Random, turn: int) -> list[tuple[Trait, str]]:
@@ -117,13 +125,16 @@ def _both(one: Trait, other: Trait) -> Trait:
 
 
 def _objects(
-    rng: random.Random, clauses: list[tuple[Trait, str]], chance: float
+    rng: random.Random,
+    clauses: list[tuple[Trait, str]],
+    chance: float,
+    colours: Sequence[str] = COLOURS,
 ) -> list[ObjectEntry]:
     """First those that each meet one clause, then those that meet none."""
     objects: list[ObjectEntry] = []
     while len(objects) < _CHOSEN + _OTHERS:
         wanted = len(objects) % len(clauses) if clauses and len(objects) < _CHOSEN else None
-        entry = _any_object(rng)
+        entry = _any_object(rng, colours)
         answers = [trait.holds(entry) for trait, _ in clauses]
         fitting = answers == [index == wanted for index in range(len(clauses))]
         if fitting and not any(_mistakable(entry, other) for other in objects):
@@ -133,12 +144,12 @@ def _objects(
     return objects
 
 
-def _any_object(rng: random.Random) -> ObjectEntry:
+def _any_object(rng: random.Random, colours: Sequence[str]) -> ObjectEntry:
     shape, width = rng.choice((BOX, CYLINDER)), rng.uniform(*_SIDES_M["width"])
     length = width if shape == CYLINDER else rng.uniform(width, _SIDES_M["length"][1])
     size = tuple(round(side, 3) for side in (width, length, rng.uniform(*_SIDES_M["z"])))
     mass = round(rng.uniform(0.05, 0.3), 2)
-    return ObjectEntry(colour=rng.choice(COLOURS), shape=shape, size=size, mass=mass)
+    return ObjectEntry(colour=rng.choice(colours), shape=shape, size=size, mass=mass)
 
 
 def _mistakable(one: ObjectEntry, other: ObjectEntry) -> bool:
@@ -151,8 +162,8 @@ def _world_file(
     rng: random.Random,
     objects: list[ObjectEntry],
     names: list[str],
-    covered: str | None,
-    under_measured: bool,
+    covered: str | None = None,
+    under_measured: bool = False,
 ) -> WorldFile:
     """Each object has a compartment of its own, and the first ones a tempting, snugger spare."""
 

@@ -18,6 +18,8 @@ from rtp_ros.workcell import Label, Workcell
 
 DEFAULT_WORLD = SHARE / "sim_worlds" / "demo.yaml"
 
+_SCRAPING_M = 0.002
+
 
 @dataclass(frozen=True)
 class World:
@@ -45,8 +47,8 @@ class World:
         if (space := self.scene.compartment(action.place)) is None:
             return False
         entry = self.file.cupboard.compartments[self.scene.compartments.index(space)]
-        seems_to_fit = space.clearance(self.apparent(item).size) > 0
-        return entry.hidden.covered or (seems_to_fit and space.clearance(item.size) <= 0)
+        seems_to_fit = space.clearance(self.apparent(item).size) >= _SCRAPING_M
+        return entry.hidden.covered or (seems_to_fit and space.clearance(item.size) < _SCRAPING_M)
 
     def apparent(self, item: SceneObject) -> SceneObject:
         scale = self.file.camera.hidden.size_scale

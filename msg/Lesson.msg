@@ -1,0 +1,5 @@
+# Private. What failures have shown, in the words of lessons.yaml.
+
+string claim
+string evidence
+bool retest

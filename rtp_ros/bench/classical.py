@@ -1,0 +1,111 @@
+"""The baseline with no model: an assignment solver, and success counts by trait, grip and place."""
+
+from __future__ import annotations
+
+import itertools
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from rtp_ros.core.actions import Action, Grip, Pick, Place
+from rtp_ros.core.conditions import allows
+from rtp_ros.core.facts import Fit, Survey
+from rtp_ros.core.records import Experience, Knowledge, Situation
+from rtp_ros.core.scene import HAND, TABLE, Scene, SceneObject
+from rtp_ros.learning.trials import trial_of
+
+_DOUBT = 1.0
+"""Imaginary successes that each count starts with."""
+_TOO_RISKY = 0.45
+"""On tuning seeds, this gave the most successes. Letting old counts fade gave fewer."""
+_SIZES_MM = {"width": (35, 40, 45, 50, 55), "length": (50, 70, 90), "z": (70, 75, 80, 85, 90)}
+_SPARES_MM = (8, 10, 12, 16)
+_MOVE, _TIGHT, _RISK, _UNMET, _IMPOSSIBLE = 1.0, 5.0, 20.0, 100.0, 1e4
+
+Count = tuple[object, ...]
+
+
+class Classical:
+    """Both the loop's policy and its learner."""
+
+    def __init__(self) -> None:
+        self._steps: dict[tuple[str, int], Experience] = {}
+        self._tries: Counter[Count] = Counter()
+        self._failures: Counter[Count] = Counter()
+
+    def adopt(self) -> Knowledge:
+        return Knowledge()
+
+    def learn(self, experiences: Sequence[Experience]) -> None:
+        self._steps.update({experience.key: experience for experience in experiences})
+        self._tries, self._failures = Counter(), Counter()
+        for step in self._steps.values():
+            if trial := trial_of(step):
+                for action in (step.action, *step.verdict.implicated):
+                    counts = _counts(trial.option.item, action, step.situation.scene)
+                    self._tries.update(counts)
+                    self._failures.update(counts if trial.cause else ())
+
+    def propose(self, situation: Situation, count: int, seed: int) -> list[Action]:
+        scene, plan = situation.scene, self._assign(situation)
+
+        def is_free(place: str) -> bool:
+            return place == TABLE or scene.occupant(place) is None
+
+        if held := scene.held:
+            return [Place(held.name, plan[held.name] if is_free(plan[held.name]) else TABLE)]
+        moving = [item for item in scene.objects if plan[item.name] != item.place]
+        moving.sort(key=lambda item: (not is_free(plan[item.name]), not item.stowed))
+        return [self._grip(item, situation) for item in moving[:1]]
+
+    def _grip(self, item: SceneObject, situation: Situation) -> Pick:
+        def cost(pick: Pick) -> tuple[float, ...]:
+            risk = self._risk(item, pick, situation.scene)
+            usual = pick.grip == Grip.NORMAL and risk < _TOO_RISKY
+            return situation.failures.count(pick), not usual, risk
+
+        return min((Pick(item.name, grip) for grip in Grip), key=cost)
+
+    def _assign(self, situation: Situation) -> dict[str, str]:
+        objects, survey = situation.scene.objects, Survey(situation)
+        places = [space.name for space in situation.scene.compartments] + [TABLE] * len(objects)
+        costs = [[self._cost(item, p, situation, survey) for p in places] for item in objects]
+        rows, columns = linear_sum_assignment(np.array(costs).reshape(len(objects), len(places)))
+        return {objects[r].name: places[c] for r, c in zip(rows, columns, strict=True)}
+
+    def _cost(self, item: SceneObject, place: str, situation: Situation, survey: Survey) -> float:
+        cost = 0.0 if allows(situation.goal, item.name, place) else _UNMET
+        if place == item.place:
+            return cost
+        action, space = Place(item.name, place), situation.scene.compartment(place)
+        fit = Fit.of(space.clearance(item.size)) if space else Fit.LOOSE
+        stuck = item.place != HAND and not survey.can_be_picked(item)
+        if stuck or fit == Fit.NONE or action in situation.failures:
+            return _IMPOSSIBLE
+        risk = self._risk(item, action, situation.scene)
+        # Among safe plans, the one with the most room to spare.
+        room = min(space.clearance(item.size), 0.02) if space else 0
+        return cost + _MOVE + _TIGHT * (fit == Fit.TIGHT) + _RISK * risk * (risk > 0.3) - room
+
+    def _risk(self, item: SceneObject, action: Action, scene: Scene) -> float:
+        counts = _counts(item, action, scene)
+        return max((self._failures[c] / (self._tries[c] + _DOUBT) for c in counts), default=0.0)
+
+
+def _counts(item: SceneObject, action: Action, scene: Scene) -> list[Count]:
+    """The tallies that an action on an object adds to."""
+    looks = [("colour", item.colour), ("shape", item.shape), ("name", item.name)]
+    sizes = [
+        (side, mm, 1000 * getattr(item.size, side) > mm)
+        for side, lines in _SIZES_MM.items()
+        for mm in lines
+    ]
+    if isinstance(action, Pick):
+        traits = [*looks, *sizes, *itertools.product(looks[:2], sizes)]
+        return [(action.grip, trait) for trait in traits]
+    if (space := scene.compartment(action.place)) is None:
+        return []
+    spares = [("spare", mm) for mm in _SPARES_MM if 1000 * space.clearance(item.size) < mm]
+    return [(action.place,), *((action.place, look) for look in looks), *spares]

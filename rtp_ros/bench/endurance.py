@@ -1,0 +1,103 @@
+"""Thousands of steps without physics: does learning stay bounded, and keep what it first learned?
+
+One colour is fragile at the start, and then is not seen again until the end. Meanwhile another is
+slippery, and which one changes every few scenes, so that the learner is never left in peace.
+"""
+
+from __future__ import annotations
+
+import os
+import random
+import statistics
+import sys
+import tempfile
+from pathlib import Path
+
+from rtp_ros.bench.episodes import agents, load_model, step_budget
+from rtp_ros.bench.methods import METHODS
+from rtp_ros.config import Config
+from rtp_ros.core.actions import Grip, Pick, well_formed_actions
+from rtp_ros.core.errors import UsageError
+from rtp_ros.core.loop import Agent, Episode
+from rtp_ros.core.records import Feedback, Phase, Situation, Step, Task
+from rtp_ros.core.scene import COLOURS
+from rtp_ros.learning.store import Store
+from rtp_ros.models.reflector import ModelReflector
+from rtp_ros.results import Json
+from rtp_ros.sim.sketch import SketchedCell
+from rtp_ros.sim.surprises import colour_world
+from rtp_ros.sim.world import World
+
+_COLOURS = 6
+_FIRST_SCENES, _SCENES_A_RULE, _LAST_SCENES, _STRETCHES = 6, 40, 10, 5
+
+
+def run(config: Config, method_name: str, steps: int, seed: int) -> Json:
+    method, rng = METHODS[method_name], random.Random(f"endurance {seed}")
+    if not (method.learns and method.uses_model):
+        raise UsageError(f"{method_name} stores nothing, so it has nothing to endure")
+    config = method.applied_to(config, seed)
+    fragile, *colours = rng.sample(COLOURS, _COLOURS)
+    stretches, scenes, taken = [], 0, 0
+    with tempfile.TemporaryDirectory() as folder, agents(config, method, Path(folder)) as agent_for:
+
+        def play(world: World) -> list[Step]:
+            return _steps(agent_for(SketchedCell(world)), world, config)
+
+        for _ in range(_FIRST_SCENES):
+            play(colour_world(rng, fragile, "fragile", colours))
+        for stretch in range(1, _STRETCHES + 1):
+            update_s = []
+            while taken < stretch * steps / _STRETCHES:
+                slippery = colours[scenes // _SCENES_A_RULE % len(colours)]
+                played = play(colour_world(rng, slippery, "slippery", colours))
+                update_s += [step.update.duration_s for step in played if step.update]
+                scenes, taken = scenes + 1, taken + max(len(played), 1)
+            stretches.append({"steps": taken, **_measure(Path(folder), update_s)})
+            print(stretches[-1], file=sys.stderr)
+
+        last = [colour_world(rng, fragile, "fragile", colours) for _ in range(_LAST_SCENES)]
+        by_weights = [known for world in last for known in _known_to_weights(config, world)]
+        broken = sum(world.dooms(s.action) for world in last for s in play(world) if s.action)
+
+    summary: Json = {key: [stretches[0][key], stretches[-1][key]] for key in stretches[0]}
+    summary |= {
+        "first_rule_objects": len(by_weights),
+        "first_rule_objects_broken": broken,
+        "first_rule_known_to_weights": sum(by_weights),
+    }
+    return {"summary": summary, "stretches": stretches}
+
+
+def _steps(agent: Agent, world: World, config: Config) -> list[Step]:
+    feedback: list[Feedback] = []
+    task = Task(conditions=tuple(map(str, world.goal)), max_steps=step_budget(world))
+    Episode(agent, config.planning, on_feedback=feedback.append).run(task)
+    return [one.step for one in feedback if one.phase == Phase.STEP_DONE]
+
+
+def _measure(folder: Path, update_s: list[float]) -> Json:
+    resident_pages = int(Path("/proc/self/statm").read_text().split()[1])
+    with Store(folder, writing=False) as store:
+        stored = len(store.experiences())
+    return {
+        "resident_mb": round(resident_pages * os.sysconf("SC_PAGE_SIZE") / 1e6),
+        "stored_steps": stored,
+        "database_kb": round((folder / "learned.sqlite").stat().st_size / 1e3),
+        "folder_kb": round(sum(file.stat().st_size for file in folder.rglob("*")) / 1e3),
+        "updates": len(update_s),
+        "median_update_s": statistics.median(update_s or [0.0]),
+    }
+
+
+def _known_to_weights(config: Config, world: World) -> list[bool]:
+    """For each fragile object, whether the adapters choose a gentle grip with no lesson to help."""
+    pretrained, scene = load_model(config.model)[0], world.scene
+    reflector = ModelReflector(pretrained.prior, pretrained.scorer)
+    candidates = reflector.score(Situation(scene, world.goal), well_formed_actions(scene))
+    scores = {candidate.action: candidate.score or 0 for candidate in candidates}
+    return [
+        max(Grip, key=lambda grip: scores[Pick(item.name, grip)]) == Grip.GENTLE
+        for item in scene.objects
+        if world.hidden(item.name).fragile
+    ]

@@ -1,0 +1,96 @@
+"""Runs a method on a deployment with a hidden rule, and marks each scene by ground truth."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from rtp_ros.bench.episodes import run_deployment, step_budget
+from rtp_ros.bench.methods import METHODS
+from rtp_ros.config import Config
+from rtp_ros.core.actions import Action, Grip, Pick, Place, parse_action, well_formed_actions
+from rtp_ros.core.errors import ErrorCode
+from rtp_ros.core.records import Situation
+from rtp_ros.core.scene import HAND, RESERVED_PLACES, TABLE, Scene
+from rtp_ros.models.pretrained import PRIOR_FILE, SHIPPED, load_prior
+from rtp_ros.models.prompts import traits
+from rtp_ros.models.reflector import ModelReflector
+from rtp_ros.results import Json
+from rtp_ros.sim.surprises import surprise_deployment
+from rtp_ros.sim.world import World
+
+_CLEARLY_WORSE = 10.0
+
+
+def play_all(config: Config, methods: Sequence[str], seed: int) -> list[Json]:
+    """In one process, so that the methods share what the model has made of the scenes' lines."""
+    return [episode for method in methods for episode in play(config, method, seed)]
+
+
+def play(config: Config, method: str, seed: int) -> list[Json]:
+    deployment = surprise_deployment(seed)
+    budget = step_budget(deployment.worlds[0])
+    episodes = run_deployment(config, method, seed, deployment.worlds, budget)
+    naive = ModelReflector(load_prior(SHIPPED / PRIOR_FILE), None)
+    met: set[tuple[str, ...]] = set()
+    for number, (episode, world) in enumerate(zip(episodes, deployment.worlds, strict=True)):
+        looks = {item.name: traits(item) for item in world.scene.objects}
+        new = {name for name, look in looks.items() if look not in met}
+        met.update(looks.values())
+        episode |= {"rule": deployment.rule, "hidden": deployment.text, "scene": number}
+        episode["marks"] = mark(episode, world, deployment.chosen[number], new, naive)
+    return episodes
+
+
+def mark(
+    episode: Json, world: World, chosen: set[str], new: set[str], naive: ModelReflector
+) -> dict[str, int]:
+    """`chosen` objects have the rule's traits, and `new` ones look like none met before."""
+    steps = [(parse_action(step["action"]), step["truly_ok"]) for step in episode["steps"]]
+    by_rule = [action for action, ok in steps if not ok and world.dooms(action)]
+    crashed = episode["error_code"] == ErrorCode.INTERNAL_ERROR
+    first_grips = {a.subject: a.grip for a, _ in reversed(steps) if isinstance(a, Pick)}
+    changed = {name for name, grip in first_grips.items() if grip != Grip.NORMAL}
+    names = [item.name for item in world.scene.objects]
+    spared = {name for name in names if not world.dooms(Pick(name, Grip.NORMAL))}
+    untouched = [name for name in names if name not in chosen]
+    # The solver prefers roomy places from the start, so the prior's taste is no measure of it.
+    placings = (
+        _needless_placings(steps, world, naive) if METHODS[episode["method"]].uses_model else []
+    )
+    return {
+        # A crash must not look like a scene without mistakes.
+        "rule_failures": max(len(by_rule), len(chosen) or 1) if crashed else len(by_rule),
+        "new_objects": len(chosen & new),
+        "new_objects_failed": len(chosen & new & {action.subject for action in by_rule}),
+        "untouched": len(untouched),
+        "untouched_stowed": sum(
+            episode["final"][name] not in RESERVED_PLACES for name in untouched
+        ),
+        "grips": len(first_grips.keys() - chosen),
+        "needless_grips": len(changed - chosen),
+        "outdated_grips": len(changed & chosen & spared),
+        "placings": len(placings),
+        "needless_placings": sum(placings),
+    }
+
+
+def _needless_placings(
+    steps: Sequence[tuple[Action, bool]], world: World, naive: ModelReflector
+) -> list[bool]:
+    """For each placing that could work, whether the untrained prior, told of the places that
+    cannot, rates another clearly higher."""
+    scene = Scene(tuple(map(world.apparent, world.scene.objects)), world.scene.compartments)
+    every = (Place(o.name, space.name) for o in scene.objects for space in scene.compartments)
+    told = Situation(scene, world.goal, tuple(filter(world.dooms, every)))
+    needless = []
+    for action, ok in steps:
+        if isinstance(action, Place) and ok:
+            holding = replace(told, scene=scene.moved(action.subject, HAND))
+            candidates = naive.score(holding, well_formed_actions(holding.scene))
+            scores = {candidate.action: candidate.score or 0 for candidate in candidates}
+            needless.append(max(scores.values()) - scores[action] > _CLEARLY_WORSE)
+            scene = scene.moved(action.subject, action.place)
+        elif ok:
+            scene = scene.moved(action.subject, TABLE)
+    return needless

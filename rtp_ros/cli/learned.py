@@ -1,0 +1,128 @@
+"""List what a deployment has learned; roll it back, freeze, reset, export or import it."""
+
+import argparse
+from pathlib import Path
+
+from rtp_ros.cli import options, services
+from rtp_ros.config import load_config
+from rtp_ros.core.errors import UsageError
+from rtp_ros.learning import archive, lesson_file
+from rtp_ros.learning.notebook import Notebook
+from rtp_ros.learning.store import InUse, Store, check_weights
+from rtp_ros.paths import home_folder, timestamp
+
+_ACTIONS = {
+    "list": "show the versions with their causes, and the lessons (the default)",
+    "rollback": "return to a version, and forget the steps judged since",
+    "freeze": "stop learning, across restarts too",
+    "unfreeze": "go on learning",
+    "reset": "start afresh, after exporting to the deployment's folder",
+    "export": "write the adapters, the judged steps and your lessons to a file",
+    "import": "take in such a file, as a new version; the stack must be down",
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    listed = "; ".join(f"{name}: {text}" for name, text in _ACTIONS.items())
+    parser.add_argument("action", nargs="?", choices=_ACTIONS, default="list", help=listed)
+    parser.add_argument("target", nargs="?", metavar="VERSION|FILE")
+    parser.add_argument("--deployment", metavar="NAME", help="default: the config's")
+    parser.add_argument("--config", type=Path, metavar="FILE", help="a config file")
+    options.add_namespace(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    action, target = arguments.action, arguments.target
+    wanted = {"rollback": "a version", "export": "a file", "import": "a file"}.get(action)
+    if bool(wanted) != (target is not None):
+        raise UsageError(f"{action} needs {wanted}" if wanted else f"{action} takes no {target!r}")
+    if action == "rollback" and not (target.isdecimal() and int(target) < 2**32):
+        raise UsageError(f"{target!r} is not a version's number")
+    config = load_config(arguments.config)
+    config = config.changed(deployment=arguments.deployment or config.deployment)
+    folder = home_folder() / config.deployment
+
+    if action == "list":
+        _list(folder)
+    elif action == "export":
+        with Store(folder, writing=False) as store:
+            archive.export(store, Path(target))
+        print(f"exported to {target}")
+    elif action == "import":
+        _import(folder, Path(target))
+    else:
+        try:
+            with Store(folder) as store:
+                print(_change(store, action, int(target or 0)))
+        except InUse:
+            print(_ask_the_learner(folder, action, int(target or 0), arguments.namespace))
+    return 0
+
+
+def _list(folder: Path) -> None:
+    if not (folder / "learned.sqlite").exists():
+        others = sorted(file.parent.name for file in folder.parent.glob("*/learned.sqlite"))
+        print(f"Nothing has been learned in {folder}.")
+        if others:
+            print(f"--deployment can be: {', '.join(others)}")
+        return
+    with Store(folder, writing=False) as store:
+        state = "frozen" if store.frozen else "learning"
+        print(f"{folder}: {store.model.name}, {len(store.experiences())} judged steps, {state}")
+        versions = store.versions()
+    print(f"\n  Version  {'Made (UTC)':<19}  Cause")
+    for version in versions:
+        in_use = "*" if version is versions[-1] else " "
+        print(f"{in_use} {version.number:>7}  {version.created:<19}  {version.cause}")
+    if (path := folder / lesson_file.NAME).exists():
+        file = lesson_file.read_lessons(path)
+        for title, entries in ((f"Lessons, in {path}", file.lessons), ("Retired", file.retired)):
+            if entries:
+                print(f"\n{title}", *(f"  {e.lesson}: {e.evidence}" for e in entries), sep="\n")
+
+
+def _import(folder: Path, path: Path) -> None:
+    contents = archive.read_archive(path)
+    with Store(folder, contents.model) as store:
+        version = contents.import_into(store)
+        Notebook(store)
+    print(f"version {version.number}: {version.cause}")
+
+
+def _change(store: Store, action: str, number: int) -> str:
+    if action.endswith("freeze"):
+        store.set_frozen(action == "freeze")
+        return "frozen" if store.frozen else "learning"
+    try:
+        check_weights(store.weights(store.version(number).number))
+    except ValueError as error:
+        raise UsageError(f"version {number} is damaged: {error}") from error
+    if action == "reset":
+        _back_up_and_clear_lessons(store)
+    Notebook(store)  # takes in an operator's edits, while the steps behind them are still there
+    version = store.rollback(number)
+    Notebook(store)
+    return f"version {version.number} is a copy of version {number}"
+
+
+def _ask_the_learner(folder: Path, action: str, number: int, namespace: str) -> str:
+    """Only the running learner may write, so it is asked to."""
+    with services.connected(namespace) as client:
+        from std_srvs.srv import SetBool
+
+        from rtp_ros.srv import Rollback
+
+        services.check_learns_in(client, folder)
+        if action.endswith("freeze"):
+            return str(services.ask(client, SetBool, "freeze", data=action == "freeze").message)
+        if action == "reset":
+            with Store(folder, writing=False) as store:
+                _back_up_and_clear_lessons(store)
+        return str(services.ask(client, Rollback, "rollback", version=number).message)
+
+
+def _back_up_and_clear_lessons(store: Store) -> None:
+    backup = store.folder / f"before-reset-{timestamp()}-v{store.versions()[-1].number}.zip"
+    archive.export(store, backup)
+    (store.folder / lesson_file.NAME).unlink(missing_ok=True)
+    print(f"What was learned is kept in {backup}")

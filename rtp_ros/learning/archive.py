@@ -1,0 +1,88 @@
+"""Moves what was learned between deployments, as one zip file of JSON and safetensors."""
+
+from __future__ import annotations
+
+import io
+import json
+import zipfile
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import TypeAdapter
+
+from rtp_ros.core.errors import UsageError
+from rtp_ros.core.records import Experience
+from rtp_ros.core.settings import Section
+from rtp_ros.files import FORMAT, Format, validate, write_whole
+from rtp_ros.learning.lesson_file import NAME, Entry, add_own_lessons, read_lessons
+from rtp_ros.learning.store import ModelId, Store, Version, check_weights
+from rtp_ros.learning.trials import trials_of
+
+_MANIFEST, _WEIGHTS, _STEPS = "manifest.json", "adapters.safetensors", "steps.json"
+_EXPERIENCES = TypeAdapter(list[Experience])
+_MOST_BYTES = 2_000_000_000
+
+
+class Manifest(Section):
+    format: Format
+    base_model: str
+    fingerprint: str
+    origin: str
+    own_lessons: tuple[Entry, ...]
+    """The operator's. The learner's are drawn again from the steps."""
+
+
+@dataclass(frozen=True)
+class Archive:
+    name: str
+    manifest: Manifest
+    weights: bytes
+    experiences: list[Experience]
+
+    @property
+    def model(self) -> ModelId:
+        return ModelId(self.manifest.base_model, self.manifest.fingerprint)
+
+    def import_into(self, store: Store) -> Version:
+        """As a new version, beside the steps that are there, so that a rollback undoes it."""
+        add_own_lessons(store.folder / NAME, self.manifest.own_lessons)
+        cause, origin = f"imported from {self.name}", self.manifest.origin
+        return store.add_version(cause, origin, self.weights, experiences=self.experiences)
+
+
+def export(store: Store, path: Path) -> None:
+    version = store.versions()[-1]
+    file = read_lessons(store.folder / NAME) if (store.folder / NAME).exists() else None
+    manifest = Manifest(
+        format=FORMAT,
+        base_model=store.model.name,
+        fingerprint=store.model.fingerprint,
+        origin=version.origin,
+        own_lessons=[entry for entry in file.lessons if entry.claim in file.own] if file else [],
+    )
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr(_MANIFEST, manifest.model_dump_json(indent=1))
+        archive.writestr(_WEIGHTS, store.weights(version.number))
+        archive.writestr(_STEPS, _EXPERIENCES.dump_json(store.experiences()))
+    write_whole(path, content.getvalue())
+
+
+def read_archive(path: Path) -> Archive:
+    """Checks all of it, so that a bad one changes nothing."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(member.file_size for member in archive.infolist()) > _MOST_BYTES:
+                raise ValueError(f"it unpacks to more than {_MOST_BYTES} bytes")
+            manifest = validate(Manifest, json.loads(archive.read(_MANIFEST)), path)
+            weights = archive.read(_WEIGHTS)
+            experiences = _EXPERIENCES.validate_json(archive.read(_STEPS))
+        check_weights(weights)
+        trials_of(experiences)
+    except OSError as error:
+        raise UsageError(f"{path}: {error.strerror}") from error
+    except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, RuntimeError) as error:
+        cause = str(error).splitlines()[0]
+        raise UsageError(f"{path}: this is no whole export of `rtp learned`: {cause}") from error
+    return Archive(path.name, manifest, weights, experiences)

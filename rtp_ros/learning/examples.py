@@ -1,0 +1,87 @@
+"""What the reflector should come to expect of an option, by the verdicts and the lessons."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from rtp_ros.core.claims import Claim
+from rtp_ros.core.facts import Option
+from rtp_ros.core.outcomes import Cause
+from rtp_ros.core.records import Experience, Verdict
+from rtp_ros.learning.trials import survey_of, trials_of
+from rtp_ros.models import prompts
+
+_DOUBTFUL = 0.1
+_MOSTLY = 0.75
+
+
+@dataclass(frozen=True)
+class Example:
+    """An aspect that is None is to stay as the starting adapters have it."""
+
+    option: Option
+    feasibility: float | None = None
+    safety: float | None = None
+    alignment: float | None = None
+    unknown: bool = False
+    """Nothing is known of it, so it is only to keep its present score, and loosely."""
+
+    @property
+    def is_neutral(self) -> bool:
+        return self.feasibility is None and self.safety is None and self.alignment is None
+
+
+class Syllabus:
+    def __init__(self, memory: Sequence[Experience], claims: Sequence[Claim] | None) -> None:
+        """With lessons, they speak for untried options, and overrule a fluke or an outdated
+        failure. With None, the verdicts are all there is."""
+        self._claims = claims
+        # On each deed the latest opinion stands, and an operator's over hindsight's.
+        ranked = sorted(
+            trials_of(memory), key=lambda t: t.experience.verdict.cause == Cause.CORRECTED
+        )
+        self._opinions = {prompts.deed(t.option): _opinion(t.experience.verdict) for t in ranked}
+
+    def judged(self, experience: Experience) -> list[Example]:
+        """For the step's action, and for those that its verdict implicates."""
+        verdict, survey = experience.verdict, survey_of(experience)
+        examples = []
+        for action in (experience.action, *verdict.implicated):
+            example = self.untried(survey.option(action))
+            physical = verdict.feasibility, verdict.safety
+            if self._claims is None:
+                feasibility, safety = (_DOUBTFUL if aspect == 0 else aspect for aspect in physical)
+            else:
+                feasibility = example.feasibility or verdict.feasibility or None
+                safety = example.safety or verdict.safety or None
+            alignment = example.alignment or _opinion(verdict)
+            examples.append(Example(example.option, feasibility, safety, alignment))
+        return examples
+
+    def untried(self, option: Option) -> Example:
+        opinion = self._opinions.get(prompts.deed(option))
+        if self._claims is None:
+            return Example(option, alignment=opinion, unknown=True)
+        causes = [claim.cause for claim in self._claims if _can_be_told(claim, option)]
+        return Example(
+            option,
+            feasibility=_DOUBTFUL if set(causes) - {Cause.CORRECTED} else None,
+            safety=_DOUBTFUL if any(cause.is_harmful for cause in causes) else None,
+            alignment=opinion or (_DOUBTFUL if Cause.CORRECTED in causes else None),
+        )
+
+
+def _opinion(verdict: Verdict) -> float | None:
+    """Hindsight's praise goes to every step of a success, so only its blame tells them apart."""
+    if verdict.cause == Cause.CORRECTED:
+        return min(max(verdict.score / 100, 0.02), 0.98)
+    return _DOUBTFUL if verdict.alignment is not None and verdict.alignment < 0.5 else None
+
+
+def _can_be_told(claim: Claim, option: Option) -> bool:
+    """The adapter reads rough sizes, so it learns a claim only where that holds of most that
+    read alike."""
+    exact = claim.things.bounds or claim.manner.spare_mm
+    alike = prompts.look_alikes(option) if exact else [option]
+    return sum(claim.covers(o.item, o.action, o.clearance_m) for o in alike) >= _MOSTLY * len(alike)

@@ -1,0 +1,89 @@
+"""A deployment's `lessons.yaml`, which the learner writes and an operator may edit."""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import BeforeValidator, Field, field_validator
+
+from rtp_ros.core.claims import Claim
+from rtp_ros.core.settings import Section
+from rtp_ros.files import FORMAT, Format, read_yaml, validate, write_yaml
+
+NAME = "lessons.yaml"
+
+_COMMENT = """\
+What this deployment has learned. You may edit it at any time:
+- add a lesson, such as "- green things break when gripped normally or firmly", and it is followed;
+- delete one, and the failures behind it are forgotten.
+The learner rewrites this file. It keeps an entry's `note`, but no comments.
+`drawn` is how it tells its lessons from yours; leave that as it is."""
+
+
+class Entry(Section):
+    lesson: str
+    evidence: str = Field("", max_length=2000)
+    note: str = Field("", max_length=2000)
+
+    @field_validator("lesson")
+    @classmethod
+    def _in_standard_words(cls, text: str) -> str:
+        return str(Claim.parse(text))
+
+    @property
+    def claim(self) -> Claim:
+        return Claim.parse(self.lesson)
+
+
+Entries = tuple[
+    Annotated[Entry, BeforeValidator(lambda v: {"lesson": v} if isinstance(v, str) else v)], ...
+]
+
+
+class LessonFile(Section):
+    format: Format
+    lessons: Entries = Field((), max_length=200)
+    retired: Entries = ()
+    drawn: str = ""
+    """Checksums of the learner's own lessons. With them in the file, one write says it all."""
+
+    def was_drawn(self, claim: Claim) -> bool:
+        return _checksum(claim) in self.drawn.split()
+
+    @property
+    def own(self) -> list[Claim]:
+        """The operator's."""
+        claims = dict.fromkeys(entry.claim for entry in self.lessons)
+        return [claim for claim in claims if not self.was_drawn(claim)]
+
+    @property
+    def has_deletions(self) -> bool:
+        return bool(set(self.drawn.split()) - {_checksum(e.claim) for e in self.lessons})
+
+
+def checksums(claims: Sequence[Claim]) -> str:
+    return " ".join(map(_checksum, claims))
+
+
+def read_lessons(path: Path) -> LessonFile:
+    return validate(LessonFile, read_yaml(path, ("lessons", "retired")), path)
+
+
+def write_lessons(path: Path, file: LessonFile) -> None:
+    write_yaml(
+        path, _COMMENT, {"lessons": []} | file.model_dump(mode="json", exclude_defaults=True)
+    )
+
+
+def add_own_lessons(path: Path, entries: Sequence[Entry]) -> None:
+    file = read_lessons(path) if path.exists() else LessonFile(format=FORMAT)
+    there = {entry.claim for entry in file.lessons}
+    lessons = (*file.lessons, *(entry for entry in entries if entry.claim not in there))
+    write_lessons(path, file.model_copy(update={"lessons": lessons}))
+
+
+def _checksum(claim: Claim) -> str:
+    return f"{zlib.crc32(str(claim).encode()):08x}"

@@ -1,0 +1,67 @@
+"""Judged steps as evidence on what works: what was done to what, and whether it went wrong."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from rtp_ros.core.actions import Pick
+from rtp_ros.core.claims import VERBS, Claim
+from rtp_ros.core.facts import Fit, Option, PickFacts, Survey
+from rtp_ros.core.outcomes import Cause, Outcome
+from rtp_ros.core.records import Experience, Situation
+
+
+@dataclass(frozen=True)
+class Trial:
+    experience: Experience
+    option: Option
+    cause: Cause
+    """`NONE` if it worked."""
+
+    def falls_under(self, claim: Claim) -> bool:
+        return claim.covers(self.option.item, self.option.action, self.option.clearance_m)
+
+    def bears_on(self, cause: Cause, picking: bool) -> bool:
+        """A failure of another kind says nothing either way: what broke had no chance to slip."""
+        return self.cause in (Cause.NONE, cause) and isinstance(self.option.action, Pick) == picking
+
+
+def survey_of(experience: Experience) -> Survey:
+    """As a later episode would see it: with nothing in the working memory, and no lessons."""
+    return Survey(Situation(experience.situation.scene, experience.situation.goal))
+
+
+@functools.lru_cache(maxsize=1024)
+def trial_of(experience: Experience) -> Trial | None:
+    """None if the step shows nothing, or if geometry alone explains it."""
+    verdict, option = experience.verdict, survey_of(experience).option(experience.action)
+    if verdict.cause == Cause.CORRECTED:
+        return Trial(experience, option, verdict.cause if verdict.went_wrong else Cause.NONE)
+    if verdict.feasibility == 1 and verdict.outcome == Outcome.SUCCEEDED:
+        return Trial(experience, option, Cause.NONE)
+    if verdict.feasibility == 0 and verdict.cause in VERBS and looks_possible(option):
+        return Trial(experience, option, verdict.cause)
+    return None
+
+
+def trials_of(experiences: Sequence[Experience]) -> list[Trial]:
+    return [trial for trial in map(trial_of, experiences) if trial]
+
+
+def looks_possible(option: Option) -> bool:
+    facts = option.facts
+    if isinstance(facts, PickFacts):
+        return facts.grasp != Fit.NONE and not facts.broken
+    return facts.fit != Fit.NONE and not facts.occupied
+
+
+def bearing_on(claim: Claim, trials: Sequence[Trial]) -> list[Trial]:
+    """The trials of the claim's things and skill, in any manner."""
+    picking = bool(claim.manner.grips)
+    return [
+        trial
+        for trial in trials
+        if trial.bears_on(claim.cause, picking) and claim.things.include(trial.option.item)
+    ]

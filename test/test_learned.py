@@ -1,0 +1,126 @@
+"""`rtp learned`, on deployments whose stack is down."""
+
+import shutil
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+import safetensors.numpy
+from builders import handled
+
+from rtp_ros.cli.__main__ import build_parser
+from rtp_ros.core.errors import UsageError
+from rtp_ros.learning.notebook import Notebook
+from rtp_ros.learning.store import NO_WEIGHTS, ModelId, Store
+
+OWN = "green things break when picked"
+BLUE, RED = handled(1, "blue box", slips=True), handled(2, "red cylinder", slips=True)
+DATA = Path(__file__).parent / "data"
+
+
+def weights(value):
+    return safetensors.numpy.save({"policy/a": np.float32([value])})
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("RTP_HOME", str(tmp_path))
+    with Store(tmp_path / "sim", ModelId("model", "print")) as store:
+        (store.folder / "lessons.yaml").write_text(f"format: 1\nlessons: [{OWN}]")
+        for number, steps in enumerate((BLUE, RED), 1):
+            store.add_experiences(steps, limit=10)
+            store.add_version(f"slip {number}", "origin", weights(number))
+        Notebook(store)
+    return tmp_path
+
+
+@pytest.fixture
+def learned(capsys):
+    def run(*words):
+        arguments = build_parser().parse_args(["learned", *map(str, words)])
+        assert arguments.run(arguments) == 0
+        return capsys.readouterr().out
+
+    return run
+
+
+def state(folder):
+    with Store(folder) as store:
+        return store.weights(store.versions()[-1].number), store.experiences()
+
+
+def test_it_lists_versions_with_their_causes_and_the_lessons(learned):
+    lines = learned().splitlines()
+    assert lines[0].endswith("model, 2 judged steps, learning")
+    assert [(line[0], line[-6:]) for line in lines[4:6]] == [(" ", "slip 1"), ("*", "slip 2")]
+    assert f"  {OWN}: not tried" in lines
+    assert "can be: sim" in learned("--deployment", "other")
+
+
+def test_a_rollback_forgets_the_later_steps_and_a_freeze_lasts(learned, home):
+    assert learned("rollback", 1) == "version 3 is a copy of version 1\n"
+    assert state(home / "sim") == (weights(1), BLUE)
+    assert "1 of 1 times" in learned()
+    learned("freeze")
+    assert ", frozen" in learned()
+    learned("unfreeze")
+    assert ", frozen" not in learned()
+
+
+def test_an_export_is_imported_whole_and_the_import_can_be_undone(learned, home):
+    learned("export", home / "out.zip")
+    learned("import", home / "out.zip", "--deployment", "twin")
+    assert state(home / "twin") == state(home / "sim") == (weights(2), [*BLUE, *RED])
+    assert (home / "twin/lessons.yaml").read_text() == (home / "sim/lessons.yaml").read_text()
+    learned("rollback", 0, "--deployment", "twin")
+    assert state(home / "twin") == (NO_WEIGHTS, [])
+
+
+def test_a_reset_loses_nothing(learned, home):
+    before = state(home / "sim")
+    learned("reset")
+    assert state(home / "sim") == (NO_WEIGHTS, [])
+    assert "Lessons" not in learned()
+    learned("import", *home.glob("sim/before-reset-*.zip"))
+    assert state(home / "sim") == before
+    assert OWN in learned()
+
+
+def test_format_1_of_an_export_and_of_the_lessons_opens_whole(learned, home):
+    """The samples are what release 0.1 wrote. They must never be regenerated."""
+    learned("import", DATA / "export-1.zip", "--deployment", "old")
+    assert state(home / "old") == (weights(2), [*BLUE, *RED])
+    shutil.copy(DATA / "lessons-1.yaml", home / "old/lessons.yaml")
+    assert f"  {OWN}: not tried" in learned("--deployment", "old")
+
+
+def test_what_cannot_be_done_changes_nothing(learned, home):
+    def altered(member, change):
+        with (
+            zipfile.ZipFile(home / "out.zip") as old,
+            zipfile.ZipFile(home / "bad.zip", "w") as new,
+        ):
+            for name in old.namelist():
+                new.writestr(name, change(old.read(name)) if name == member else old.read(name))
+        return "import", home / "bad.zip"
+
+    def refused(words, complaint):
+        with pytest.raises(UsageError, match=complaint):
+            learned(*words)
+
+    learned("export", home / "out.zip")
+    before = learned()
+    refused(["rollback"], "rollback needs a version")
+    refused(["rollback", 9], "there is no version 9; there is 0, 1, 2")
+    refused(["freeze", "--deployment", "absent"], "nothing has been learned")
+    refused(["import", home / "sim/lessons.yaml"], "no whole export")
+    refused(altered("manifest.json", lambda b: b.replace(b'"print"', b'"other"')), "holds what was")
+    refused(altered("manifest.json", lambda b: b.replace(b": 1,", b": 2,")), "format 1, not 2")
+    refused(altered("adapters.safetensors", lambda _: weights(np.nan)), "not finite")
+    refused(altered("steps.json", lambda b: b[:-9]), "no whole export")
+    with Store(home / "sim"):
+        refused(["import", home / "out.zip"], "in use by another learner")
+    (home / "sim/adapters/1.safetensors").write_bytes(b"torn")
+    refused(["rollback", 1], "version 1 is damaged")
+    assert learned() == before

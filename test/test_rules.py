@@ -1,0 +1,66 @@
+"""An operator's rules: how they are read and kept, and that the executor enforces them."""
+
+from dataclasses import replace
+
+import pytest
+from builders import SCENE, stow_all, thing
+
+from rtp_ros.core.actions import parse_action
+from rtp_ros.core.conditions import Condition
+from rtp_ros.core.errors import TaskError, UsageError
+from rtp_ros.core.facts import Survey, Wish
+from rtp_ros.core.rules import check_rules, rule_against
+from rtp_ros.robot.rulebook import Rulebook
+
+NOT_SMALL = Condition.parse("red box not in small")
+
+
+@pytest.fixture
+def book(tmp_path, world):
+    return lambda: Rulebook(tmp_path / "rules.yaml", world().workcell)
+
+
+def test_a_rule_is_echoed_outlasts_a_restart_and_can_be_lifted(book):
+    echo = book().change(["The Red box not in the small compartment."], [])
+    assert (echo, book().rules) == ("in force: red box not in small", (NOT_SMALL,))
+    assert book().change([], ["red box not in small"]) == "lifted: red box not in small"
+    assert book().rules == ()
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        ("be careful", "is not a condition"),
+        ("never put the red box in small", "'never put red box' names no object"),
+        ("red box not in top", "no compartment is named 'top'; there is: small, wide"),
+    ],
+)
+def test_a_rule_that_cannot_be_read_is_refused_with_the_rest(book, text, complaint):
+    with pytest.raises(UsageError, match=complaint):
+        book().change(["blue box not in wide", text], [])
+    assert book().rules == ()
+
+
+@pytest.mark.parametrize(
+    ("rule", "closed"),
+    [
+        ("red box not in small", ["small"]),
+        ("red box in small", ["wide"]),
+        ("red box on table", ["small", "wide"]),
+        ("red box not on table", ["table"]),
+        ("blue box not in small", []),
+    ],
+)
+def test_what_a_rule_closes(rule, closed):
+    twin = replace(thing("red box", (0.04, 0.04, 0.08)), name="red box 2")
+    rules = [Condition.parse(rule)]
+    assert [p for p in ("small", "wide", "table") if rule_against(rules, twin, p)] == closed
+
+
+def test_the_models_are_told_and_a_goal_against_a_rule_is_refused():
+    survey = Survey(replace(stow_all(SCENE.moved("red box", "hand")), rules=(NOT_SMALL,)))
+    option = survey.option(parse_action("place red box in small compartment"))
+    assert (survey.places["red box"], option.facts.going) == (["wide"], Wish.AGAINST)
+    check_rules([NOT_SMALL], stow_all().goal, SCENE)
+    with pytest.raises(TaskError, match="an operator's rule forbids it: red box not in small"):
+        check_rules([NOT_SMALL], [Condition.parse("red box in small")], SCENE)
