@@ -73,6 +73,7 @@ class _Dumper(yaml.SafeDumper):
 
 
 def write_yaml(path: Path, comment: str, data: dict[str, Any]) -> None:
+    """`comment` goes on top, for whoever opens the file."""
     header = "".join(f"# {line}".rstrip() + "\n" for line in comment.splitlines())
     body = yaml.dump(
         {"format": FORMAT, **data}, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=200

@@ -20,6 +20,7 @@ def test_the_demo_slips_learns_recovers_and_agrees_with_the_in_process_route(con
     assert (slip["verdict"]["cause"], slip["update"]["accepted"]) == ("slipped", True)
     assert over_ros["steps"][-1]["adapter_version"] > 0
     assert "update to adapters v1" in done.stdout
+    assert "Lesson: blue things slip when gripped gently or normally" in done.stdout
 
     (in_process,) = episodes.worlds([DEFAULT_WORLD], config, "full", 0)
     assert over_ros["final"] == in_process["final"]

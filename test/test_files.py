@@ -50,6 +50,21 @@ def test_a_bad_file_is_named_with_key_and_cause(text, complaint, write, capsys):
     assert complaint in line
 
 
+@pytest.mark.parametrize(
+    ("text", "verdict"),
+    [
+        ("lessons: [blue things slip when picked]", "a file of 1 lessons"),
+        ("lessons:", "a file of 0 lessons"),
+        ("rules: [red box not in top, mug on table]", "a file of 2 rules"),
+        ("rules: [be careful]", "rules[0]: 'be careful' is not a condition"),
+        ("cases: [{action: wave}]", "cases[0].action: 'wave' is not an action"),
+    ],
+)
+def test_an_operators_files_are_checked_too(text, verdict, write, capsys):
+    main(["check", str(write(f"format: 1\n{text}"))])
+    assert verdict in "".join(capsys.readouterr())
+
+
 def test_files_are_read_as_people_type_them(write):
     text = SMALL_WORLD.replace("colour: red", "color: Gray").replace("0.04,", "4e-2,")
     text = text.replace("format: ", "format:\xa0")

@@ -51,6 +51,16 @@ def test_a_later_verdict_replaces_an_earlier_one_but_not_an_operators(tmp_path):
         assert store.experiences() == [STEPS[0], revised, operators]
 
 
+def test_a_rollback_keeps_an_earlier_step_that_was_only_praised_later(tmp_path):
+    praised = replace(STEPS[1], verdict=replace(STEPS[1].verdict, score=100.0))
+    with opened(tmp_path) as store:
+        store.add_experiences(STEPS[:2], limit=10)
+        store.add_version("a slip", "origin", b"weights")
+        store.add_experiences([praised, STEPS[2]], limit=10)
+        store.rollback(1)
+        assert store.experiences() == [STEPS[0], praised]
+
+
 def test_it_stays_bounded_and_what_is_precious_outlasts_routine(tmp_path):
     with opened(tmp_path) as store:
         store.add_experiences(STEPS, limit=5)

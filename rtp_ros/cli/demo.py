@@ -6,6 +6,7 @@ import time
 
 from rtp_ros.cli import options
 from rtp_ros.install.interfaces import enter_ros
+from rtp_ros.learning import lesson_file
 from rtp_ros.paths import home_folder, timestamp
 from rtp_ros.results import truth_json
 from rtp_ros.sim.world import load_world
@@ -45,5 +46,8 @@ def run(arguments: argparse.Namespace) -> int:
     options.write_json(arguments.json, {"episodes": [episode]})
     if truth.success != result.success:
         print(f"In truth, the world's goal is {'met' if truth.success else 'not met'}.")
+    if (lessons := home_folder() / deployment / lesson_file.NAME).exists():
+        for entry in lesson_file.read_lessons(lessons).lessons:
+            print(f"Lesson: {entry.lesson} ({entry.evidence})")
     print(f"The episode, the logs and what was learned are in {home_folder() / deployment}")
     return 0 if truth.success and result.success else 1

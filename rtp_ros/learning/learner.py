@@ -77,7 +77,11 @@ class ReflectiveLearner:
         """Follows an operator's changes to the file of lessons."""
         struck_out = self._notebook.take_edits() if self._notebook else None
         if struck_out and self.is_learning:
-            return self._update_on_surprise(struck_out, "an operator deleted a lesson")
+            unsaid = [
+                replace(e, verdict=replace(e.verdict, cause=Cause.NONE, alignment=None))
+                for e in struck_out
+            ]
+            return self._update_on_surprise(unsaid, "an operator deleted a lesson")
         return None
 
     def correct(
@@ -100,6 +104,7 @@ class ReflectiveLearner:
             self._load_if_usable(self._store.version(number))  # refuses damaged weights
         self.version, self._unsaved = self._store.rollback(number), []
         if self._notebook:
+            self._notebook.take_edits()
             self._notebook.revise()
         self._load()
 
@@ -143,10 +148,8 @@ class ReflectiveLearner:
             own = syllabus.judged(experience)
             if self._notebook and experience is experiences[-1]:
                 tried = [example.option for example in own]
-                others = [
-                    syllabus.untried(o) for o in ways_of_handling(experience) if o not in tried
-                ]
-                own += [example for example in others if example.is_neutral]
+                others = map(syllabus.untried, ways_of_handling(experience))
+                own += [x for x in others if x.is_neutral and x.option not in tried]
             owners += [experience] * len(own)
             examples += own
         errors = self._trainer.errors(examples).tolist() if examples else []

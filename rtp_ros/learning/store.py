@@ -38,10 +38,13 @@ COMMIT;
 """
 
 
-# A later verdict replaces an earlier one, but only an operator's replaces an operator's.
+# A later verdict replaces an earlier one, but only an operator's replaces an operator's. A step
+# keeps its version when it is only praised again, so that a rollback leaves it be.
 _UPSERT = f"""
 INSERT INTO experiences VALUES (?, ?, ?, ?, ?) ON CONFLICT (episode, step) DO UPDATE
-SET version = excluded.version, went_wrong = excluded.went_wrong, record = excluded.record
+SET went_wrong = excluded.went_wrong, record = excluded.record, version = CASE
+    WHEN json_extract(excluded.record, '$.verdict.cause') = '' THEN version
+    ELSE excluded.version END
 WHERE json_extract(record, '$.verdict.cause') != '{Cause.CORRECTED}'
     OR json_extract(excluded.record, '$.verdict.cause') = '{Cause.CORRECTED}'
 """

@@ -1,6 +1,6 @@
 # What this deployment has learned. You may edit it at any time:
-# - add a lesson, such as "- green things break when gripped normally or firmly", and it is followed;
-# - delete one, and the failures behind it are forgotten.
+#   add a lesson, as in "- green things break when gripped firmly", and it is followed;
+#   delete one, and the failures behind it are forgotten.
 # The learner rewrites this file. It keeps an entry's `note`, but no comments.
 # `drawn` is how it tells its lessons from yours; leave that as it is.
 format: 1
