@@ -77,6 +77,15 @@ def test_an_update_changes_the_next_scores_outlives_a_restart_and_rolls_back(
     )
 
 
+def test_a_failure_is_trained_on_even_if_its_lesson_is_too_fine_for_a_deed(pretrained, store):
+    fine = "things over 59 mm wide and under 61 mm wide slip when gripped gently or normally"
+    (store.folder / "lessons.yaml").write_text(f"format: 1\nlessons: [{fine}]")
+    own = learner(pretrained, store)
+    assert own.learn(SLIP).accepted
+    assert scores(pretrained)[NORMALLY] < 25
+    assert own.learn(experiences(FIRMLY, episode="next")) is None
+
+
 def test_a_slip_casts_no_doubt_on_placing(pretrained, store):
     holding = stow_all(SCENE.moved("blue cylinder", "hand"))
     reflector = ModelReflector(pretrained.prior, pretrained.scorer)

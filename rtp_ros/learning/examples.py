@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rtp_ros.core.claims import Claim
 from rtp_ros.core.facts import Option
@@ -37,11 +37,17 @@ class Syllabus:
         """With lessons, they speak for untried options, and overrule a fluke or an outdated
         failure. With None, the verdicts are all there is."""
         self._claims = claims
+        trials = trials_of(memory)
         # On each deed the latest opinion stands, and an operator's over hindsight's.
-        ranked = sorted(
-            trials_of(memory), key=lambda t: t.experience.verdict.cause == Cause.CORRECTED
-        )
+        ranked = sorted(trials, key=lambda t: t.experience.verdict.cause == Cause.CORRECTED)
         self._opinions = {prompts.deed(t.option): _opinion(t.experience.verdict) for t in ranked}
+        # The very deed that failed is taught even where its lesson is too fine for a deed to tell.
+        self._feared: dict[str, Cause] = {}
+        for trial in trials:
+            explained = any(c.cause == trial.cause and trial.falls_under(c) for c in claims or ())
+            for action in (trial.option.action, *trial.experience.verdict.implicated):
+                deed = prompts.deed(replace(trial.option, action=action))
+                self._feared[deed] = trial.cause if explained else Cause.NONE
 
     def judged(self, experience: Experience) -> list[Example]:
         """For the step's action, and for those that its verdict implicates."""
@@ -60,10 +66,12 @@ class Syllabus:
         return examples
 
     def untried(self, option: Option) -> Example:
-        opinion = self._opinions.get(prompts.deed(option))
+        deed = prompts.deed(option)
+        opinion = self._opinions.get(deed)
         if self._claims is None:
             return Example(option, alignment=opinion, unknown=True)
         causes = [claim.cause for claim in self._claims if _can_be_told(claim, option)]
+        causes += filter(None, [self._feared.get(deed)])
         return Example(
             option,
             feasibility=_DOUBTFUL if set(causes) - {Cause.CORRECTED} else None,

@@ -96,9 +96,9 @@ class Notebook:
         if not file.has_deletions:
             return []
         trials, kept = trials_of(self._store.experiences()), [e.claim for e in file.lessons]
-        drawn = [lesson.claim for lesson in self.lessons] or induce(trials) + induce(
-            trials, file.own
-        )
+        drawn = [lesson.claim for lesson in self.lessons]
+        if not drawn:  # it was edited while no learner ran, so find out what the checksums were of
+            drawn = [*induce(trials), *induce(trials, file.own)]
         forgotten = [
             trial.experience
             for claim in drawn

@@ -81,12 +81,8 @@ def check_weights(weights: bytes) -> None:
 
 
 @functools.lru_cache(maxsize=1024)
-def parse_experience(record: str) -> Experience:
+def _parsed(record: str) -> Experience:
     return _EXPERIENCE.validate_json(record)
-
-
-def dump_experience(experience: Experience) -> str:
-    return _EXPERIENCE.dump_json(experience).decode()
 
 
 class InUse(UsageError):
@@ -180,7 +176,7 @@ class Store:
         """Oldest first."""
         with self._reporting_errors():
             rows = self._db.execute("SELECT record FROM experiences ORDER BY rowid")
-            return [parse_experience(record) for (record,) in rows]
+            return [_parsed(record) for (record,) in rows]
 
     def add_experiences(
         self, experiences: Sequence[Experience], limit: int, precious: Collection[Key] = ()
@@ -197,7 +193,10 @@ class Store:
             self._delete(keys)
 
     def _insert(self, experiences: Sequence[Experience], version: int) -> None:
-        rows = [(*e.key, version, e.verdict.went_wrong, dump_experience(e)) for e in experiences]
+        rows = [
+            (*e.key, version, e.verdict.went_wrong, _EXPERIENCE.dump_json(e).decode())
+            for e in experiences
+        ]
         self._db.executemany(_UPSERT, rows)
 
     def _delete(self, keys: Collection[Key]) -> None:

@@ -37,9 +37,8 @@ def teach_cases(config: Config, cases: Sequence[Case], seed: int, progress: Prog
         news = rng.sample(left, min(len(left), _A_ROUND))
         learned = [step for step in steps if step not in left]
         weights = pretrained.weights()
-        if problem := objection(
-            *trainer.train(draw_batch(news, learned, learned, (), syllabus, rng))
-        ):
+        batch = draw_batch(news, learned, learned, (), syllabus, rng)
+        if problem := objection(*trainer.train(batch)):
             pretrained.set_weights(weights)
             progress(f"corrections: an update was rejected: {problem}")
     progress(f"corrections: {len(steps) - len(unlearned())} of {len(steps)} cases are learned")
