@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from rtp_ros.core.errors import ErrorCode
+from rtp_ros.models.reflector import RETESTING
 from rtp_ros.results import Json
 from rtp_ros.sim.surprises import SCENES
 
@@ -15,6 +16,7 @@ RATIOS = {
     "success": ("successes", "scenes"),
     "early_failures": ("early_failures", "deployments"),
     "late_failures": ("late_failures", "deployments"),
+    "late_retests": ("late_retests", "deployments"),
     "late_new_objects_failed": ("late_new_objects_failed", "late_new_objects"),
     "untouched_stowed": ("untouched_stowed", "untouched"),
     "needless_grips": ("needless_grips", "grips"),
@@ -59,9 +61,14 @@ def _totals(episode: Json) -> dict[str, int]:
         "updates": len(updates),
         "updates_rejected": sum(not update["accepted"] for update in updates),
         f"{half}_failures": marks["rule_failures"],
+        f"{half}_retests": sum(map(_is_failed_retest, episode["steps"])),
         f"{half}_new_objects": marks["new_objects"],
         f"{half}_new_objects_failed": marks["new_objects_failed"],
     }
+
+
+def _is_failed_retest(step: Json) -> bool:
+    return not step["truly_ok"] and step["candidates"][0]["reason"].startswith(RETESTING)
 
 
 def _figures(totals: Totals) -> Json:

@@ -12,10 +12,12 @@ from rtp_ros.results import Json
 from rtp_ros.sim.surprises import RULES, SCENES
 
 _SHARE, _POINTS, _COUNT, _SIGNED = "{:.1%}", "{:+.1%}", "{:.2f}", "{:+.2f}"
+_TICKS = (0, 0.5, 1, 1.5, 2, 4, 8)
 _OWN = {
     "Success": ("success", _SHARE),
     "Failures, first half": ("early_failures", _COUNT),
     "Failures, second half": ("late_failures", _COUNT),
+    "Of those, retests": ("late_retests", _COUNT),
     "New objects failed, second half": ("late_new_objects_failed", _SHARE),
 }
 _SIDE_EFFECTS = {
@@ -82,9 +84,11 @@ def plot(episodes: Sequence[Json], path: Path) -> None:
             mean, error = failures.mean(axis=0), 1.96 * failures.std(axis=0) / np.sqrt(most)
             style = {"linewidth": 3, "zorder": 3} if method == "full" else {"linewidth": 1.3}
             (line,) = axes.plot(scenes, mean, "o-", markersize=4, label=method, **style)
-            axes.fill_between(
-                scenes, mean - error, mean + error, color=line.get_color(), alpha=0.1, linewidth=0
-            )
+            low, high = mean - error, mean + error
+            axes.fill_between(scenes, low, high, color=line.get_color(), alpha=0.1, linewidth=0)
+    # Logarithmic above 2, lest vanilla flatten the rest.
+    axes.set_yscale("symlog", linthresh=2, linscale=1.5)
+    axes.set_yticks(_TICKS, [f"{tick:g}" for tick in _TICKS])
     axes.set(xlabel="Scene of the deployment", ylabel="Failures caused by the rule", ylim=0)
     axes.set_title(f"Mean of {most} deployments, with 95% bands", loc="left")
     axes.spines[["top", "right"]].set_visible(False)

@@ -6,6 +6,7 @@ import itertools
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from rtp_ros.core.facts import Option
 from rtp_ros.core.outcomes import Cause
@@ -22,6 +23,8 @@ _REPAINTED, _REBUILT = 0.45, 0.7
 """The chance that a variation draws its colour, and each other trait, afresh."""
 _BUILDS = list(itertools.product((BOX, CYLINDER), (0.035, 0.055), (0.07, 0.09)))
 """A shape, a width and a height for each way in which a deed can describe them."""
+
+Trait = TypeVar("Trait")
 
 
 @dataclass(frozen=True)
@@ -105,10 +108,18 @@ def _strangers(experience: Experience, count: int, rng: random.Random) -> list[O
 
 
 def _varied(item: SceneObject, rng: random.Random) -> SceneObject:
-    own = item.shape, item.size.width, item.size.z
-    drawn = zip(rng.choice(_BUILDS), own, strict=True)
-    build = (new if rng.random() < _REBUILT else old for new, old in drawn)
-    varied = _made(item, rng.choice(COLOURS) if rng.random() < _REPAINTED else item.colour, *build)
+    def either(new: Trait, old: Trait) -> Trait:
+        return new if rng.random() < _REBUILT else old
+
+    shape, width, height = rng.choice(_BUILDS)
+    colour = rng.choice(COLOURS) if rng.random() < _REPAINTED else item.colour
+    varied = _made(
+        item,
+        colour,
+        either(shape, item.shape),
+        either(width, item.size.width),
+        either(height, item.size.z),
+    )
     keeps_name = item.has_own_name and rng.random() < 0.5
     return replace(varied, name=item.name) if keeps_name else varied
 

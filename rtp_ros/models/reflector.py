@@ -14,6 +14,7 @@ from rtp_ros.models.lines import LineScorer
 from rtp_ros.models.prior import Prior
 
 REFLECTOR = "reflector"
+RETESTING = "retesting whether"
 
 _DOUBTS = ("expected to fail", "expected to do harm", "expected to set the goal back")
 _WORTH_MENTIONING = 0.25
@@ -52,7 +53,7 @@ class ModelReflector:
         ):
             reason = _reason(option)
             if own and option.action not in situation.failures:
-                reason = f"{'retesting whether' if own[0].retest else 'lesson:'} {own[0].claim}"
+                reason = f"{RETESTING if own[0].retest else 'lesson:'} {own[0].claim}"
             elif doubt.max() > _WORTH_MENTIONING:
                 reason = f"from experience, {_DOUBTS[int(doubt.argmax())]}; {reason}"
             feasibility, safety, alignment = aspects.tolist()
