@@ -73,8 +73,8 @@ class Display:
         if (update := step.update) and update.accepted:
             self._line(
                 (f"  update to adapters v{update.version}: ", "cyan"),
-                f"{update.examples} examples, loss {update.loss_before:.2f} to "
-                f"{update.loss_after:.2f}, in {update.duration_s:.1f} s",
+                f"{update.examples} examples, loss {update.loss_before:.3f} to "
+                f"{update.loss_after:.3f}, in {update.duration_s:.1f} s",
             )
         elif update:
             self._line(("  update rejected: ", "cyan"), update.reason)
