@@ -45,7 +45,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="default: full. surprises runs all by default, and takes several",
     )
     parser.add_argument("--seeds", type=_seeds, metavar="A-B", help="both included")
-    parser.add_argument("--tuning", action="store_true", help="surprises: a short tier, on tuning seeds")
+    parser.add_argument(
+        "--tuning", action="store_true", help="surprises: a short tier, on tuning seeds"
+    )
     parser.add_argument("--steps", type=int, default=5000, metavar="N", help="of endurance")
     workers = min(len(os.sched_getaffinity(0)), _MOST_WORKERS)
     parser.add_argument("--workers", type=int, default=workers, metavar="N")

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import safetensors.torch
 import torch
-from pydantic import TypeAdapter
+from pydantic import ConfigDict, TypeAdapter
 
 from rtp_ros.config import Arm
 from rtp_ros.models.language_model import LanguageModel
@@ -22,7 +22,7 @@ from rtp_ros.pretraining.fitting import Progress, fit_policy, fit_prior, fit_ref
 
 _PHYSICAL_EPISODES, _IMAGINED_EPISODES, _POLICY_EPISODES = 100, 1500, 150
 _PRIOR_STEPS, _POLICY_STEPS, _REFLECTOR_STEPS = 1500, 600, 40
-_TRIALS = TypeAdapter(list[Labelled])
+_TRIALS = TypeAdapter(list[Labelled], config=ConfigDict(ser_json_inf_nan="constants"))
 
 
 def pretrain_planner(
