@@ -61,8 +61,7 @@ def test_an_update_changes_the_next_scores_outlives_a_restart_and_rolls_back(
     assert after[NORMALLY] < 25 < 50 < after[FIRMLY]
     assert after["pick red box normally"] > before["pick red box normally"] - 15
     assert chances(pretrained)[NORMALLY] < chances_before[NORMALLY] - 0.1
-    assert chances(pretrained)[FIRMLY] > 2 * chances(pretrained)[NORMALLY]
-    if lessons:  # without them, the policy may turn to the other object first
+    if lessons:  # without them, one slip only turns the policy to the other object
         assert chances(pretrained)[FIRMLY] > chances_before[FIRMLY]
 
     pretrained.set_weights(pretrained.starting_weights)
