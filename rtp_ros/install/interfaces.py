@@ -37,6 +37,8 @@ def ros_environment() -> dict[str, str]:
     environment = dict(os.environ)
     if _ros_is_from_wheels():
         environment = _with_prefix(environment, Path(sys.prefix))
+        # Not only before our own builds, which a reinstalled venv finds cached: colcon needs it.
+        _repair_cmake_exports()
     sources = {name: SHARE / "standalone" / name for name in ("tf2_msgs", "control_msgs")}
     for name, source in {**sources, "rtp_ros": SHARE}.items():
         if not _is_generated(name):
@@ -106,8 +108,6 @@ def _cached_build(name: str, source: Path, environment: Mapping[str, str]) -> Pa
 
 def _build(folder: Path, environment: Mapping[str, str]) -> None:
     ensure_compilers()
-    if _ros_is_from_wheels():
-        _repair_cmake_exports()
     options = {
         "CMAKE_INSTALL_PREFIX": folder / "install",
         "Python3_EXECUTABLE": sys.executable,
@@ -134,7 +134,7 @@ def _repair_cmake_exports() -> None:
         r"/opt/python/cp\d+-cp\d+/include/python[\d.]+": sysconfig.get_path("include"),
         r"/opt/python/cp\d+-cp\d+/lib/[^;\"]*/numpy/_?core/include": numpy.get_include(),
     }
-    for file in Path(sys.prefix, "share").glob("*/cmake/*.cmake"):
+    for file in Path(sys.prefix, "share").glob("*/cmake/*_pyExport.cmake"):
         text = original = file.read_text()
         for pattern, folder in repairs.items():
             text = re.sub(pattern, folder, text)
