@@ -6,3 +6,4 @@ string[] failures
 Lesson[] lessons
 string[] rules
 bool last_resort
+Limits limits

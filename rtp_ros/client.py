@@ -8,54 +8,47 @@ with Client() as client:
 from __future__ import annotations
 
 import queue
-import threading
-import uuid
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, Self
 
-import rclpy
-from rclpy.action import ActionClient
-from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import QoSProfile
-from rclpy.signals import SignalHandlerOptions
 
 from rtp_ros import msg
 from rtp_ros.action import RunTask
 from rtp_ros.core.errors import ErrorCode, TaskError
 from rtp_ros.core.records import Feedback, Phase, Result, Step, Task
-from rtp_ros.nodes.base import latched
 from rtp_ros.nodes.calls import SentGoal, call, wait_until
 from rtp_ros.nodes.convert import from_message, to_message
+from rtp_ros.nodes.guest import Guest
+from rtp_ros.nodes.pulse import Pulse
+from rtp_ros.nodes.wiring import latched
 from rtp_ros.robot.drivers import Status
+from rtp_ros.srv import Confirm
 from rtp_ros.stack import DEFAULT_NAMESPACE, absolute_namespace
 
 __all__ = ["Client", "ErrorCode", "Feedback", "Phase", "Result", "Step", "TaskError"]
 
-_ANSWER_S = 10.0
+_ANSWER_S, _RECENT_S = 10.0, 1.0
 
 
 class Client:
     def __init__(self, namespace: str = DEFAULT_NAMESPACE) -> None:
         self._namespace = absolute_namespace(namespace)
-        self._context = rclpy.Context()
-        rclpy.init(args=[], context=self._context, signal_handler_options=SignalHandlerOptions.NO)
-        self._node = rclpy.create_node(
-            f"client_{uuid.uuid4().hex[:8]}", namespace=self._namespace, context=self._context
+        self._guest = Guest("client", self._namespace)
+        self._node, wiring = self._guest.node, self._guest.wiring
+        self._action = wiring.action_client(
+            RunTask, "run_task", feedback_sub_qos_profile=QoSProfile(depth=100)
         )
-        self._action = ActionClient(
-            self._node, RunTask, "run_task", feedback_sub_qos_profile=QoSProfile(depth=100)
-        )
+        self._manager = Pulse(wiring, "task_manager")
+        self.proposal: msg.Proposal | None = None
+        """The motion that waits for `confirm`, if one does. It has an `id` and an `action`."""
+        wiring.subscribe(msg.Proposal, "proposal", self._on_proposal, latched())
         self._last_steps: deque[msg.Step] = deque(maxlen=5)
-        self._node.create_subscription(msg.Step, "steps", self._on_step, latched(5))
+        wiring.subscribe(msg.Step, "steps", self._on_step, latched(5))
         self._services: dict[str, Any] = {}
         self._goal: SentGoal | None = None
-        self._executor = SingleThreadedExecutor(context=self._context)
-        self._executor.add_node(self._node)
-        self._closing = threading.Event()
-        self._spinner = threading.Thread(target=self._spin, daemon=True)
-        self._spinner.start()
 
     def __enter__(self) -> Self:
         return self
@@ -64,17 +57,13 @@ class Client:
         self.close()
 
     def close(self) -> None:
-        self._closing.set()
-        self._executor.wake()
-        self._spinner.join()
-        self._executor.shutdown()
-        self._action.destroy()
-        self._node.destroy_node()
-        self._context.try_shutdown()
+        self._guest.close()
 
     def wait_until_ready(self, timeout_s: float = 60.0) -> bool:
         """Whether the stack takes goals. The action appears once every node is active."""
-        return wait_until(self._action.server_is_ready, timeout_s)
+        return wait_until(
+            lambda: self._action.server_is_ready() and self._manager.senders(_RECENT_S), timeout_s
+        )
 
     def run(
         self,
@@ -82,7 +71,9 @@ class Client:
         *,
         conditions: Sequence[str] = (),
         max_steps: int = 0,
+        dry_run: bool = False,
         on_feedback: Callable[[Feedback], None] = lambda feedback: None,
+        on_proposal: Callable[[msg.Proposal], None] = lambda proposal: None,
     ) -> Result:
         """Blocks until the goal ends. An exception, even Ctrl-C, cancels it on the way out."""
         if not 0 <= max_steps < 2**16:
@@ -90,11 +81,12 @@ class Client:
         if not self.wait_until_ready(_ANSWER_S):
             return self._unavailable("is not running")
         inbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
-        message = to_message(Task(instruction, tuple(conditions), max_steps), RunTask.Goal)
+        message = to_message(Task(instruction, tuple(conditions), max_steps, dry_run), RunTask.Goal)
+        is_alive, shown = self._manager.watch(), None
         goal = self._goal = SentGoal(self._node, self._action, message, inbox.put)
 
         def over() -> bool:
-            return goal.status != Status.RUNNING or not self._action.server_is_ready()
+            return goal.status != Status.RUNNING or not is_alive()
 
         try:
             latest = None
@@ -103,6 +95,8 @@ class Client:
                     if wait_until(lambda: not inbox.empty(), 0.05):
                         latest = from_message(inbox.get().feedback, Feedback)
                         on_feedback(latest)
+                    elif (waiting := self.proposal) and waiting is not shown:
+                        on_proposal(shown := waiting)
             if latest and goal.result and (finished := self._overtaken_step(latest)):
                 on_feedback(replace(latest, phase=Phase.STEP_DONE, step=finished))
         finally:
@@ -112,17 +106,25 @@ class Client:
         if goal.status == Status.REJECTED:
             why = "the goal was refused: another is running, or the task manager is not active"
             return Result(False, ErrorCode.BUSY, why)
-        return from_message(goal.result, Result) if goal.result else self._unavailable("is gone")
+        return (
+            from_message(goal.result, Result)
+            if goal.result
+            else self._unavailable("is dead, hung or out of touch")
+        )
 
     def cancel(self) -> None:
         """Asks the running goal to end, from any thread. `run` then returns its result."""
         if self._goal:
             self._goal.cancel()
 
+    def confirm(self, proposal: msg.Proposal) -> bool:
+        """Lets the arm make that motion. False if the proposal has expired."""
+        return bool(self.call(Confirm, "confirm", id=proposal.id).success)
+
     def call(self, kind: Any, name: str, timeout_s: float = _ANSWER_S, **fields: Any) -> Any:
         """Calls a service in the stack's namespace, as in `call(Trigger, "stop")`."""
         if name not in self._services:
-            self._services[name] = self._node.create_client(kind, name)
+            self._services[name] = self._guest.wiring.client(kind, name)
         wait_until(self._services[name].service_is_ready, timeout_s)
         return call(self._services[name], kind.Request(**fields), timeout_s)
 
@@ -137,13 +139,12 @@ class Client:
             return None
         return from_message(published()[0], Step) if wait_until(published, 2.0) else None
 
+    def _on_proposal(self, message: msg.Proposal) -> None:
+        self.proposal = message if message.id else None
+
     def _on_step(self, message: msg.Step) -> None:
         self._last_steps.append(message)
 
     def _unavailable(self, why: str) -> Result:
         message = f"the task manager in {self._namespace} {why}"
         return Result(False, ErrorCode.NODE_UNAVAILABLE, message)
-
-    def _spin(self) -> None:
-        while not self._closing.is_set():
-            self._executor.spin_once(timeout_sec=0.5)

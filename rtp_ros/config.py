@@ -3,68 +3,66 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal
 
-from pydantic import Field, PositiveFloat, model_validator
+from pydantic import Field
 
-from rtp_ros.core.actions import Grip
+from rtp_ros.arm import FROM_TOPIC, Arm, RosName
 from rtp_ros.core.errors import UsageError
 from rtp_ros.core.settings import Learning, Model, Planning, Section, setting
 from rtp_ros.files import FORMAT, Format, read_yaml, validate
 from rtp_ros.paths import SHARE
-from rtp_ros.workcell import Workcell
+from rtp_ros.workcell import KeepOut, Region, Workcell
 
-
-class Gripper(Section):
-    joints: tuple[str, str]
-    """The two sliding fingers. The opening is the sum of their positions."""
-    action: str
-    gentle_n: PositiveFloat
-    normal_n: PositiveFloat
-    firm_n: PositiveFloat
-
-    def force(self, grip: Grip) -> float:
-        return dict(zip(Grip, (self.gentle_n, self.normal_n, self.firm_n), strict=True))[grip]
-
-
-class Arm(Section):
-    urdf: str
-    base_frame: str
-    tool_frame: str
-    """Between the finger pads, with z out of the hand and y along the fingers' travel."""
-    joints: tuple[str, ...]
-    max_acceleration: tuple[PositiveFloat, ...]
-    look_pose: tuple[float, ...]
-    """Joint positions at which the arm hides nothing from the camera."""
-    trajectory_action: str
-    joint_states: str
-    gripper: Gripper
-    speed: float = setting(0.8, "Share of the joints' limits that is used.", ge=0.01, le=1)
-    contact_n: float = setting(8.0, "Force at which a guarded descent stops.", ge=1, le=100)
-    max_drop_m: float = setting(0.08, "Highest release when the hand cannot go lower.", ge=0, le=1)
-
-    @model_validator(mode="after")
-    def _one_value_for_each_joint(self) -> Self:
-        for key in ("max_acceleration", "look_pose"):
-            if len(getattr(self, key)) != len(self.joints):
-                raise ValueError(f"{key} needs {len(self.joints)} values, one for each joint")
-        return self
+SIMULATED: dict[str, Any] = {
+    "deployment": "sim",
+    "learning": {"wait": True},
+    "safety": {"confirm": False},
+    "arm": {
+        "speed": 0.8,
+        "max_drop_m": 0.08,
+        # The worlds' fragile and slippery things are made for these forces.
+        "gripper": {"least_n": 0, "gentle_n": 8, "normal_n": 20, "firm_n": 70},
+    },
+}
+"""Where a simulation's defaults differ from the declared ones, which are a robot's."""
 
 
 class CameraTopics(Section):
-    colour: str = "camera/color/image_raw"
-    depth: str = "camera/aligned_depth_to_color/image_raw"
-    info: str = "camera/color/camera_info"
+    colour: RosName = "/camera/color/image_raw"
+    depth: RosName = "/camera/aligned_depth_to_color/image_raw"
+    info: RosName = "/camera/color/camera_info"
+
+
+class Perception(Section):
+    source: Literal["camera", "topic"] = setting(
+        "camera", "`topic` takes objects from your own node, which publishes `scene`."
+    )
+    detector: str = setting("", "An object detector on Hugging Face, to give everyday names.")
+    names: tuple[str, ...] = setting((), "The names that a zero-shot detector chooses among.")
+    confidence: float = setting(0.1, "The least score of a name that is used.", gt=0, lt=1)
+
+
+class Safety(Section):
+    confirm: bool = setting(True, "Wait for an operator to confirm each motion.")
+    confirm_s: float = setting(300.0, "How long to wait for that.", ge=1, le=86_400)
+    dry_run: bool = setting(False, "Plan and show every goal, but never move.")
+    stale_s: float = setting(1.0, "Age at which joint states stop the arm.", ge=0.05, le=5)
+    workspace: Region = Region(x=(-2, 2), y=(-2, 2), z=(-2, 2))
+    """No moving part of the arm, and nothing that it holds, may leave this."""
+    keep_out: tuple[KeepOut, ...] = Field((), max_length=100)
 
 
 class Config(Section):
     format: Format
-    deployment: str = Field("sim", pattern=r"^\w[\w.-]{0,63}$")
+    deployment: str = Field("robot", pattern=r"^\w[\w.-]{0,63}$")
     model: Model = Model()
     planning: Planning = Planning()
     learning: Learning = Learning()
     arm: Arm
     camera: CameraTopics = CameraTopics()
+    perception: Perception = Perception()
+    safety: Safety = Safety()
     workcell: Workcell = Workcell()
 
     def changed(self, **sections: Any) -> Config:
@@ -72,29 +70,45 @@ class Config(Section):
         return validate(Config, _merged(self.model_dump(), sections), "settings")
 
 
-def load_config(path: Path | None = None) -> Config:
+def load_config(path: Path | None = None, simulated: bool = True) -> Config:
     """Reads a config file. Its `arm` section amends the profile that it names."""
-    data: dict[str, Any] = read_yaml(path) if path else {"format": FORMAT}
-    arm = data.get("arm", {})
-    if isinstance(arm, dict):
-        data["arm"] = _merged(_profile(arm.pop("profile", "panda"), path), arm)
-    config = validate(Config, data, path or "the default config")
-    if path is None:
-        return config
-    beside_file = {
-        key: str(folder.resolve())
-        for key in ("name", "adapters")
-        if (value := getattr(config.model, key))
-        and (folder := path.parent / Path(value).expanduser()).is_dir()
-    }
-    return config.changed(model=beside_file)
+    data = _read(path) if path else {"format": FORMAT}
+    arm = data.get("arm")
+    name = arm.pop("profile", "panda") if isinstance(arm, dict) else "panda"
+    defaults = _merged({"arm": _profile(name, path)}, SIMULATED if simulated else {})
+    return validate(Config, _merged(defaults, data), path or "the default config")
+
+
+def _read(path: Path) -> dict[str, Any]:
+    """With the files and folders that it names made absolute, where they lie beside it."""
+    data = read_yaml(path)
+    keys = ("model", "name"), ("model", "adapters"), ("perception", "detector"), ("arm", "urdf")
+    for name, key in keys:
+        section = data.get(name)
+        if isinstance(section, dict) and isinstance(value := section.get(key), str) and value:
+            beside = path.parent / Path(value).expanduser()
+            is_file = key == "urdf" and "://" not in value and not value.startswith(FROM_TOPIC)
+            if is_file or beside.is_dir():
+                section[key] = str(beside.resolve())
+    return data
 
 
 def _profile(name: object, path: Path | None) -> dict[str, Any]:
-    profiles = {file.stem: file for file in sorted((SHARE / "config" / "arms").glob("*.yaml"))}
-    if str(name) not in profiles:
-        raise UsageError(f"{path}: arm.profile: {name!r} is not one of {', '.join(profiles)}")
-    return dict(read_yaml(profiles[str(name)])["arm"])
+    shipped = {file.stem: file for file in sorted((SHARE / "config" / "arms").glob("*.yaml"))}
+    if name == "none":
+        return {}
+    if path and str(name).endswith((".yaml", ".yml")):
+        file = path.parent / Path(str(name)).expanduser()
+    elif (file := shipped.get(str(name), Path())) == Path():
+        known = ", ".join(shipped)
+        raise UsageError(f"{path}: arm.profile: {name!r} is not {known}, none or a YAML file")
+    data = _read(file)
+    return validate(_ProfileFile, data, file).arm.model_dump(exclude_unset=True)
+
+
+class _ProfileFile(Section):
+    format: Format
+    arm: Arm
 
 
 def _merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 import re
+import time
 from pathlib import Path
 
 from rtp_ros.core.errors import UsageError
@@ -17,8 +18,24 @@ NODES = (
     BRIDGE, "perception", "executor", "monitor", "learner", "planner", "reflector", "task_manager",
 )  # fmt: skip
 """In the order of starting. They are stopped in reverse."""
+ROBOT_NODES = NODES[1:]
+CANNOT_START = 2
+"""The exit status of a node that has been set up wrongly, and that a respawn would not mend."""
+RESPAWN_DELAY_S = 1.0
 DEFAULT_NAMESPACE = "/rtp"
 LOCAL_DISCOVERY = {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"}
+
+
+class Deaths:
+    """One node's. It is respawned unless it cannot start, or has died four times in a minute."""
+
+    def __init__(self) -> None:
+        self._times: list[float] = []
+
+    def is_hopeless(self, status: int) -> bool:
+        now = time.monotonic()
+        self._times = [now, *(then for then in self._times if now - then < 60)]
+        return status == CANNOT_START or len(self._times) >= 4
 
 
 def node_arguments(name: str) -> list[str]:
@@ -32,10 +49,21 @@ def node_parameters(name: str, config: Path, world: Path | None) -> dict[str, st
     return parameters | ({"world": str(world.resolve())} if world and name == BRIDGE else {})
 
 
+def robot_environment() -> dict[str, str]:
+    """Thread counts are capped, lest a model starve the arm's control link."""
+    return {name: os.environ.get(name, value) for name, value in ONE_THREAD.items()}
+
+
 def simulation_environment() -> dict[str, str]:
-    """What the nodes of a simulation add to their environment."""
-    threads = {name: os.environ.get(name, value) for name, value in ONE_THREAD.items()}
-    return threads | LOCAL_DISCOVERY
+    return robot_environment() | LOCAL_DISCOVERY
+
+
+def chosen_nodes(names: str, among: tuple[str, ...]) -> tuple[str, ...]:
+    """Those in a list with commas, so that some can run on another machine; or all."""
+    wanted = names.replace(",", " ").split()
+    if unknown := [name for name in wanted if name not in among]:
+        raise UsageError(f"no node is named {unknown[0]!r}; there is: {', '.join(among)}")
+    return tuple(name for name in among if name in wanted or not wanted)
 
 
 def absolute_namespace(namespace: str) -> str:

@@ -1,17 +1,18 @@
 """The fixed things that an owner would measure: table, cupboard and camera.
 
-Everything is in the arm's base frame, and the table top is the plane z = 0.
+Everything is in the arm's base frame, whose z points up.
 """
 
 from __future__ import annotations
 
+import math
 import re
 import unicodedata
-from typing import Annotated, NamedTuple
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from rtp_ros.core.scene import COLOURS, RESERVED_PLACES, Compartment, Pose, Size
+from rtp_ros.core.scene import COLOURS, FRONT, RESERVED_PLACES, Compartment, Pose, Size, Solid
 from rtp_ros.core.settings import Section
 
 
@@ -32,7 +33,7 @@ def _check_colour(text: str) -> str:
 
 
 def _check_length(metres: float) -> float:
-    if metres >= 1:
+    if metres >= 1.5:
         raise ValueError(f"{metres:g} looks like millimetres or centimetres; sizes are in metres")
     if metres < 0.01:
         raise ValueError(f"{metres:g} is less than the smallest size, 0.01 m")
@@ -45,26 +46,49 @@ def _three(values: object) -> object:
     return values
 
 
+def _check_span(span: tuple[float, float]) -> tuple[float, float]:
+    if span[0] >= span[1]:
+        raise ValueError(f"expected the lower end first, not {list(span)}")
+    if max(map(abs, span)) > 20:
+        raise ValueError(f"{list(span)} is too large for metres or radians")
+    return span
+
+
 Name = Annotated[str, AfterValidator(_check_name)]
 Colour = Annotated[str, AfterValidator(_check_colour)]
 Length = Annotated[float, AfterValidator(_check_length)]
 Extents = Annotated[tuple[Length, Length, Length], BeforeValidator(_three)]
 Triple = Annotated[tuple[float, float, float], BeforeValidator(_three)]
+Span = Annotated[tuple[float, float], AfterValidator(_check_span)]
+LOWER_CASE = BeforeValidator(lambda text: text.lower() if isinstance(text, str) else text)
+Opening = Annotated[Literal["top", "front"], LOWER_CASE]
 
 
-class Slab(NamedTuple):
-    """An upright box that is part of the furniture."""
+class Region(Section):
+    x: Span
+    y: Span
+    z: Span
 
-    name: str
-    pose: Pose
-    size: Size
+    def solid(self, name: str) -> Solid:
+        centre = Pose(sum(self.x) / 2, sum(self.y) / 2, self.z[0])
+        return Solid(centre, Size(*(high - low for low, high in (self.x, self.y, self.z))), name)
+
+
+class KeepOut(Region):
+    name: str = Field(min_length=1, max_length=60)
 
 
 class MeasuredCompartment(Section):
     name: Name
     size: Extents
+    """The two sides of its opening, then its depth. Open at the front: width, height, depth."""
     at: Triple
-    """x, y and yaw of its centre."""
+    """x, y and yaw of its centre. Open at the front, the yaw is that of the way in."""
+    opening: Opening = "top"
+    floor: float | None = Field(None, ge=0, le=2)
+    """The height of its floor above the table. By default it stands on the table."""
+    several: bool | None = None
+    """Whether it takes more than one object. By default, only if it is open at the front."""
 
 
 class Label(Section):
@@ -77,40 +101,69 @@ class Label(Section):
 
 
 class Workcell(Section):
-    table_x: tuple[float, float] = (0.20, 0.80)
-    table_y: tuple[float, float] = (-0.52, 0.52)
+    table_x: Span = (0.20, 0.80)
+    table_y: Span = (-0.52, 0.52)
     """The part of the table on which objects are looked for."""
-    reach: tuple[float, float] = (0.33, 0.72)
+    table_z: float = Field(0.0, ge=-2, le=2)
+    reach: Span = (0.33, 0.72)
     """Distances from the base at which objects may be set down."""
     wall: float = Field(0.005, gt=0, le=0.05)
     """Thickness of each compartment's walls and floor."""
-    compartments: tuple[MeasuredCompartment, ...] = ()
-    camera_position: Triple = (0.5, 0.0, 1.2)
-    camera_orientation: tuple[float, float, float, float] = (0.5**0.5, 0.5**0.5, 0.0, 0.0)
-    """Of the optical frame, as x, y, z, w."""
+    tolerance: float = Field(0.008, ge=0, le=0.03)
+    """How far from its measured place the camera may see the furniture."""
+    compartments: tuple[MeasuredCompartment, ...] = Field((), max_length=100)
+    camera_position: Triple | None = None
+    camera_orientation: tuple[float, float, float, float] | None = None
+    """Of the optical frame, as x, y, z, w. Without these two, the pose comes from TF."""
     labels: tuple[Label, ...] = ()
 
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if (self.camera_position is None) != (self.camera_orientation is None):
+            raise ValueError("give both camera_position and camera_orientation, or neither for TF")
+        if self.camera_orientation and abs(math.hypot(*self.camera_orientation) - 1) > 0.01:
+            raise ValueError("camera_orientation is no unit quaternion; write it as x, y, z, w")
+        for key in ("compartments", "labels"):
+            names = [entry.name for entry in getattr(self, key)]
+            if twice := [name for name in names if names.count(name) > 1]:
+                raise ValueError(f"{key}: the name {twice[0]!r} is used twice")
+        return self
+
     def spaces(self) -> tuple[Compartment, ...]:
-        return tuple(
-            Compartment(c.name, Size(*c.size), Pose(c.at[0], c.at[1], self.wall, c.at[2]))
-            for c in self.compartments
-        )
+        def space(entry: MeasuredCompartment) -> Compartment:
+            (x, y, yaw), (first, second, depth) = entry.at, entry.size
+            pose = Pose(
+                x, y, self.table_z + (self.wall if entry.floor is None else entry.floor), yaw
+            )
+            front = entry.opening == FRONT
+            size = Size(depth, first, second) if front else Size(first, second, depth)
+            several = front if entry.several is None else entry.several
+            return Compartment(entry.name, size, pose, entry.opening, several)
 
-    def floors(self) -> list[Slab]:
-        return [
-            Slab(f"the floor of {s.name}", s.pose._replace(z=0.0), s.size._replace(z=self.wall))
-            for s in self.spaces()
-        ]
+        return tuple(map(space, self.compartments))
 
-    def walls(self) -> list[Slab]:
-        slabs = []
+    def furniture(self) -> list[Solid]:
+        return [*self.floors(), *self.walls(), *self.roofs()]
+
+    def floors(self) -> list[Solid]:
+        return [self._board(space, -self.wall, "floor") for space in self.spaces()]
+
+    def roofs(self) -> list[Solid]:
+        return [self._board(s, s.size.z, "roof") for s in self.spaces() if s.opening == FRONT]
+
+    def walls(self) -> list[Solid]:
+        solids = []
         for space in self.spaces():
-            (x, y, depth), wall = space.size, self.wall
+            (x, y, z), wall, front = space.size, self.wall, space.opening == FRONT
+            height = z + wall * (1 + front)
             for side in (-1, 1):
-                for centre, size in (
-                    ((side * (x + wall) / 2, 0), Size(wall, y + 2 * wall, depth + wall)),
-                    ((0, side * (y + wall) / 2), Size(x + 2 * wall, wall, depth + wall)),
-                ):
-                    pose = Pose(*space.pose.to_base(*centre), 0.0, space.pose.yaw)
-                    slabs.append(Slab(f"a wall of {space.name}", pose, size))
-        return slabs
+                ends = [((side * (x + wall) / 2, 0.0), Size(wall, y + 2 * wall, height))]
+                flank = (0.0, side * (y + wall) / 2), Size(x + 2 * wall * (not front), wall, height)
+                for centre, size in [flank] if front and side < 0 else [*ends, flank]:
+                    pose = Pose(*space.pose.to_base(*centre), space.pose.z - wall, space.pose.yaw)
+                    solids.append(Solid(pose, size, f"a wall of {space.name}"))
+        return solids
+
+    def _board(self, space: Compartment, above_floor: float, what: str) -> Solid:
+        pose = space.pose._replace(z=space.pose.z + above_floor)
+        return Solid(pose, space.size._replace(z=self.wall), f"the {what} of {space.name}")

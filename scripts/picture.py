@@ -27,7 +27,7 @@ def main(out: str) -> None:
     retry = next(i for i, s in enumerate(steps) if s["ok"] and s["action"].startswith(slipped))
 
     simulation = Simulation(world, config.arm)
-    camera = Camera(simulation.model, 0, 2 * WIDTH, 2 * HEIGHT)
+    camera = Camera(simulation.model, world, (2 * WIDTH, 2 * HEIGHT))
     camera.view.type = mujoco.mjtCamera.mjCAMERA_FREE
     camera.view.lookat, camera.view.distance = (0.45, 0.03, 0.12), 1.05
     camera.view.azimuth, camera.view.elevation = 180, -32

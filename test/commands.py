@@ -48,7 +48,10 @@ def background(command, log, until):
 
 def nodes_of(process):
     """By name."""
-    lines = {child: child.cmdline() for child in psutil.Process(process.pid).children()}
+    lines = {}
+    for child in psutil.Process(process.pid).children():
+        with contextlib.suppress(psutil.NoSuchProcess):
+            lines[child] = child.cmdline()
     return {
         line[line.index("rtp_ros.nodes") + 1]: child
         for child, line in lines.items()

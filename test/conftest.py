@@ -8,6 +8,15 @@ from rtp_ros.config import load_config
 from rtp_ros.sim.world import load_world
 
 
+def pytest_addoption(parser):
+    parser.addoption("--slow", action="store_true", help="also the soak and the slowest faults")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("slow") and not item.config.getoption("--slow"):
+        pytest.skip("runs with: ./rtp test -- --slow")
+
+
 @pytest.fixture(scope="session", autouse=True)
 def isolation(tmp_path_factory):
     """No test meets the user's learned state, or another ROS graph."""

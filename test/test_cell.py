@@ -39,9 +39,7 @@ def test_feasible_moves_succeed(config):
 @pytest.mark.parametrize("at", [[0.317, 0.32, -1.45], [0.317, -0.32, 1.45]])
 def test_a_grasp_at_the_end_of_the_wrists_travel_feels_no_false_contact(config, write, at):
     text = small_world(red=f"at: {at}").replace("0.04, 0.04, 0.08", "0.103, 0.028, 0.124")
-    with SimulatedCell(
-        load_world(write(text.replace("0.10, 0.10", "0.13, 0.10"))), config.arm
-    ) as cell:
+    with SimulatedCell(load_world(write(text.replace("0.10, 0.10", "0.13, 0.10"))), config) as cell:
         for words in ("pick red box normally", "place red box in wide compartment"):
             assert do(cell, words).outcome == Outcome.SUCCEEDED
         assert true_scene(cell.simulation).find("red box").place == "wide"
@@ -52,7 +50,7 @@ def test_small_things_of_every_colour_are_named(config, write):
     objects = [{"colour": c, "shape": s, "size": [0.022, 0.022, 0.03]} for c, s in looks]
     file = write(small_world().split("objects:")[0] + f"objects: {objects}")
     for seed in range(5):
-        with SimulatedCell(load_world(file, seed), config.arm) as cell:
+        with SimulatedCell(load_world(file, seed), config) as cell:
             assert {o.name for o in cell.observe(Cancel()).objects} == set(map(" ".join, looks))
 
 
@@ -66,7 +64,7 @@ def test_small_things_of_every_colour_are_named(config, write):
 )
 @pytest.mark.parametrize("grip", ["gently", "normally", "firmly"])
 def test_hidden_properties_act_through_the_grip(config, world, hidden, held_by, grip):
-    with SimulatedCell(world(red=f"hidden: {hidden}"), config.arm) as cell:
+    with SimulatedCell(world(red=f"hidden: {hidden}"), config) as cell:
         report = do(cell, f"pick red box {grip}")
         seen, true = cell.observe(Cancel()), true_scene(cell.simulation)
     assert (report.outcome == Outcome.SUCCEEDED) == (grip in held_by)
@@ -77,7 +75,7 @@ def test_hidden_properties_act_through_the_grip(config, world, hidden, held_by, 
 
 @pytest.mark.parametrize(("grip", "broken"), [("gently", False), ("normally", True)])
 def test_a_brittle_object_shows_its_break_only_when_it_is_put_down(config, world, grip, broken):
-    with SimulatedCell(world(red="hidden: {brittle: true}"), config.arm) as cell:
+    with SimulatedCell(world(red="hidden: {brittle: true}"), config) as cell:
         assert do(cell, f"pick red box {grip}").outcome == Outcome.SUCCEEDED
         assert not cell.observe(Cancel()).held.broken
         do(cell, "place red box in wide compartment")
@@ -85,7 +83,7 @@ def test_a_brittle_object_shows_its_break_only_when_it_is_put_down(config, world
 
 
 def test_a_descent_stops_on_a_clear_lid_and_keeps_the_object(config, world):
-    with SimulatedCell(world(small="hidden: {covered: true}"), config.arm) as cell:
+    with SimulatedCell(world(small="hidden: {covered: true}"), config) as cell:
         do(cell, "pick red box normally")
         report = do(cell, "place red box in small compartment")
         assert (report.outcome, report.cause) == (Outcome.FAILED, Cause.CONTACT)
@@ -94,21 +92,21 @@ def test_a_descent_stops_on_a_clear_lid_and_keeps_the_object(config, world):
 
 
 def test_a_camera_that_under_measures_is_believed(config, world):
-    with SimulatedCell(world(more="camera: {hidden: {size_scale: 0.8}}"), config.arm) as cell:
+    with SimulatedCell(world(more="camera: {hidden: {size_scale: 0.8}}"), config) as cell:
         assert cell.observe(Cancel()).find("blue cylinder").size.x == pytest.approx(
             0.048, abs=0.003
         )
 
 
 def test_an_object_that_is_taller_than_it_looks_is_still_picked_and_placed(config, world):
-    with SimulatedCell(world(more="camera: {hidden: {size_scale: 0.7}}"), config.arm) as cell:
+    with SimulatedCell(world(more="camera: {hidden: {size_scale: 0.7}}"), config) as cell:
         for words in ("pick blue cylinder normally", "place blue cylinder in wide compartment"):
             assert do(cell, words).outcome == Outcome.SUCCEEDED
         assert true_scene(cell.simulation).find("blue cylinder").place == "wide"
 
 
 def test_a_known_collision_is_refused_without_motion(config, world):
-    with SimulatedCell(world(), config.arm) as cell:
+    with SimulatedCell(world(), config) as cell:
         do(cell, "pick blue cylinder normally")
         scene, before = cell.observe(Cancel()), cell.simulation.now()
         action = parse_action("place blue cylinder in small compartment")
@@ -118,7 +116,7 @@ def test_a_known_collision_is_refused_without_motion(config, world):
 
 
 def test_an_object_keeps_its_id_through_the_cupboard_and_back(config, world):
-    with SimulatedCell(world(), config.arm) as cell:
+    with SimulatedCell(world(), config) as cell:
         first = cell.observe(Cancel()).find("red box")
         for place in ("in small compartment", "on table"):
             do(cell, "pick red box normally")
@@ -131,7 +129,7 @@ def test_an_object_keeps_its_id_through_the_cupboard_and_back(config, world):
 
 @pytest.mark.parametrize("after_s", [0.3, 0.6, 1.5, 3.0])
 def test_a_cancel_stops_the_arm_in_simulated_time_and_drops_nothing(config, world, after_s):
-    with SimulatedCell(world(), config.arm) as cell:
+    with SimulatedCell(world(), config) as cell:
         do(cell, "pick red box normally")
         simulation = cell.simulation
         due = simulation.now() + after_s

@@ -1,6 +1,7 @@
 """Worlds and configs, through `rtp check`."""
 
 import itertools
+import operator
 
 import pytest
 from builders import SMALL_WORLD, small_world
@@ -9,8 +10,9 @@ from rtp_ros.cli.__main__ import main
 from rtp_ros.config import load_config
 from rtp_ros.core.scene import FEASIBLE_CLEARANCE_M, footprint_gap
 from rtp_ros.paths import SHARE
+from rtp_ros.prepare import prepare
 from rtp_ros.sim import generator
-from rtp_ros.sim.handover import driver_names, prepare
+from rtp_ros.sim.handover import driver_names
 from rtp_ros.sim.world import load_world
 
 
@@ -38,7 +40,10 @@ def test_shipped_files_are_valid(file):
         (small_world(more="format: 1"), "format: the key is given twice"),
         ("format: 1\nplanning: {candidates: 0}", "planning.candidates"),
         ("format: 1\ndeployment: ../elsewhere", "deployment"),
-        ("format: 1\narm: {profile: kuka}", "arm.profile: 'kuka' is not one of panda"),
+        (
+            "format: 1\narm: {profile: kuka}",
+            "arm.profile: 'kuka' is not fr3, panda, ur5e, none or a YAML file",
+        ),
         ("format: 1\narm: {tool_frame: tip}", "has no link 'tip'"),
     ],
 )
@@ -103,8 +108,8 @@ def test_nodes_are_handed_no_hidden_property_and_no_real_driver(config, write, t
 
 def test_the_reference_lists_every_setting_as_it_is_declared(config):
     reference = (SHARE / "docs" / "reference.md").read_text()
-    for section in ("model", "planning", "learning", "arm"):
-        for key, field in type(getattr(config, section)).model_fields.items():
+    for section in ("model", "planning", "learning", "arm", "arm.gripper", "perception", "safety"):
+        for key, field in type(operator.attrgetter(section)(config)).model_fields.items():
             if field.description:
                 default = f"`{field.default}`".replace("``", "")
                 row = f"| `{section}.{key}` | {default} | {field.description} |"

@@ -17,7 +17,7 @@ from rtp_ros.core.errors import ErrorCode, TaskError
 from rtp_ros.core.records import Candidate, Knowledge, Lesson, Phase, Step, Update
 from rtp_ros.nodes.convert import from_message, to_message
 from rtp_ros.nodes.images import frame_from, messages_from
-from rtp_ros.perception.frame import Frame, Intrinsics
+from rtp_ros.perception.frame import Frame, Intrinsics, Mount
 
 UPSTREAM_HASHES = {
     "tf2_msgs/msg/TFMessage": "e369d0f05a23ae52508854b66f6aa0437f3449d652e8cbf22d5abe85d020f087",
@@ -26,6 +26,9 @@ UPSTREAM_HASHES = {
     ),
     "control_msgs/action/GripperCommand": (
         "e17c0e644eccf14bea84a0a93e0977182872c2eb7873ca6694900059b46dbc84"
+    ),
+    "control_msgs/action/ParallelGripperCommand": (
+        "adfd3c1ebe8abc38ebcc0e454b6423d291d4010dd5697d14eca5b9be4726ae18"
     ),
 }
 (SLIP,) = experiences(("pick red box normally", SLIPPED))
@@ -80,16 +83,20 @@ def test_records_cross_the_wire_unchanged(record):
     assert from_message(received, type(record)) == record
 
 
-def test_images_cross_the_wire_unchanged_and_bad_ones_are_named():
-    rgb = np.arange(18, dtype=np.uint8).reshape(2, 3, 3)
-    frame = Frame(
-        rgb, np.float32([[0, 0.5, 1], [1.25, 1.5, 2]]), Intrinsics(600.0, 610.0, 1.0, 0.5)
-    )
-    colour, depth, info = messages_from(frame, Header())
-    received = frame_from(colour, depth, info)
+@pytest.mark.parametrize("untidy", [False, True])
+def test_images_cross_the_wire_unchanged_and_bad_ones_are_named(untidy):
+    rgb, mount = np.arange(18, dtype=np.uint8).reshape(2, 3, 3), Mount((0, 0, 1), (1, 0, 0, 0))
+    lens = Intrinsics(600.0, 610.0, 1.0, 0.5, (0.1, 0.0, 0.0, 0.0, 0.02))
+    frame = Frame(rgb, np.float32([[0, 0.5, 1], [1.25, 1.5, 2]]), lens, mount)
+    colour, depth, info = messages_from(frame, Header(), untidy)
+    assert (colour.data[0], colour.step) == ((2, 21) if untidy else (0, 9))
+    received = frame_from(colour, depth, info, mount)
     assert (received.rgb == rgb).all()
-    assert (received.depth_m == frame.depth_m).all()
+    assert (np.nan_to_num(received.depth_m) == frame.depth_m).all()
     assert received.intrinsics == frame.intrinsics
+    info.width = 6
+    with pytest.raises(TaskError, match="info is for 6x2, and the images are 3x2"):
+        frame_from(colour, depth, info, mount)
     colour.encoding = "yuv422"
     with pytest.raises(TaskError, match="encoded as 'yuv422', not rgb8 or bgr8"):
-        frame_from(colour, depth, info)
+        frame_from(colour, depth, info, mount)

@@ -4,9 +4,10 @@ import shutil
 
 import pytest
 from builders import small_world
-from commands import background, nodes_of, run
+from cells import BRISK, bridge
+from commands import background, eventually, nodes_of, run
 
-from rtp_ros.stack import NODES
+from rtp_ros.stack import NODES, ROBOT_NODES
 
 pytest.importorskip("launch_ros")
 pytestmark = pytest.mark.skipif(not shutil.which("ros2"), reason="ros2 is not installed")
@@ -26,11 +27,25 @@ def test_a_goal_sent_with_ros2_is_carried_out(write, tmp_path):
     assert not any(node.is_running() for node in nodes.values())
 
 
+def test_a_robot_is_launched_and_a_killed_node_is_respawned(tmp_path):
+    with bridge(tmp_path) as drivers:
+        drivers.write_config(tmp_path / "cell.yaml", **BRISK)
+        command = [*LAUNCH[:-1], "robot.launch.py", f"config:={tmp_path / 'cell.yaml'}"]
+        with background(command, log := tmp_path / "log", until="task_manager]: active") as launch:
+            assert set(nodes := nodes_of(launch)) == set(ROBOT_NODES)
+            nodes["executor"].kill()
+            eventually(lambda: log.read_text().count("executor]: active") == 2)
+            goal = ["/rtp/run_task", "rtp_ros/action/RunTask", "{instruction: Stow the red box.}"]
+            done = run(["ros2", "action", "send_goal", *goal])
+        assert "finished with status: SUCCEEDED" in done.stdout
+        assert drivers.place_of() in ("small", "wide")
+
+
 @pytest.mark.parametrize(
     ("argument", "text", "complaint"),
     [
         ("world", small_world(red="mass: heavy"), "objects[0].mass"),
-        ("config", "format: 1\narm: {tool_frame: tip}", "has no link 'tip'"),
+        ("config", "format: 1\nmodel: {device: 'cuda:99'}", "cuda"),
     ],
     ids=["a bad world", "a node that dies"],
 )

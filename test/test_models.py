@@ -71,7 +71,7 @@ def test_the_reflector_expects_a_misfit_to_fail(pretrained):
 )
 def test_a_hidden_property_changes_no_prompt_before_contact(config, world, change):
     def all_prompts(world):
-        with SimulatedCell(world, config.arm) as cell:
+        with SimulatedCell(world, config) as cell:
             scene = cell.observe(Cancel())
         scenes = (scene, scene.moved("red box", "hand"))
         options = [o for one in scenes for o in all_options(Situation(one, world.goal))]

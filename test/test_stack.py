@@ -20,8 +20,8 @@ from std_srvs.srv import SetBool, Trigger
 from visualization_msgs.msg import MarkerArray
 
 from rtp_ros.client import Client, ErrorCode, Phase
-from rtp_ros.nodes.base import latched
 from rtp_ros.nodes.calls import SentGoal
+from rtp_ros.nodes.wiring import latched
 from rtp_ros.paths import home_folder
 from rtp_ros.stack import NODES
 
@@ -230,9 +230,12 @@ sys.exit(9 if "torch" in sys.modules else 7)"""
     assert run([*RTP, "exec", "python", "-c", program]).returncode == 7
 
 
-def test_a_dead_node_ends_the_stack_and_leaves_no_process(up):
-    nodes = nodes_of(up)
-    nodes["monitor"].send_signal(signal.SIGTERM)
+def test_a_node_that_keeps_dying_ends_the_stack_and_leaves_no_process(up):
+    nodes, killed = nodes_of(up), []
+    for _ in range(4):
+        eventually(lambda: nodes_of(up).get("monitor") not in (None, *killed))
+        killed.append(nodes_of(up)["monitor"])
+        killed[-1].send_signal(signal.SIGTERM)
     assert up.wait(30) == 1
-    assert "the monitor node died" in up.log.read_text()
+    assert up.log.read_text().count("the monitor node died") == 4
     assert not any(node.is_running() for node in nodes.values())

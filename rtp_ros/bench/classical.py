@@ -13,6 +13,7 @@ from rtp_ros.core.actions import Action, Grip, Pick, Place
 from rtp_ros.core.conditions import allows
 from rtp_ros.core.facts import Fit, Survey
 from rtp_ros.core.records import Experience, Knowledge, Situation
+from rtp_ros.core.room import has_room
 from rtp_ros.core.scene import HAND, TABLE, Scene, SceneObject
 from rtp_ros.learning.trials import trial_of
 
@@ -51,13 +52,13 @@ class Classical:
     def propose(self, situation: Situation, count: int, seed: int) -> list[Action]:
         scene, plan = situation.scene, self._assign(situation)
 
-        def is_free(place: str) -> bool:
-            return place == TABLE or scene.occupant(place) is None
+        def can_go(item: SceneObject) -> bool:
+            return has_room(scene, plan[item.name], item)
 
         if held := scene.held:
-            return [Place(held.name, plan[held.name] if is_free(plan[held.name]) else TABLE)]
+            return [Place(held.name, plan[held.name] if can_go(held) else TABLE)]
         moving = [item for item in scene.objects if plan[item.name] != item.place]
-        moving.sort(key=lambda item: (not is_free(plan[item.name]), not item.stowed))
+        moving.sort(key=lambda item: (not can_go(item), not item.stowed))
         return [self._grip(item, situation) for item in moving[:1]]
 
     def _grip(self, item: SceneObject, situation: Situation) -> Pick:
@@ -70,7 +71,9 @@ class Classical:
 
     def _assign(self, situation: Situation) -> dict[str, str]:
         objects, survey = situation.scene.objects, Survey(situation)
-        places = [space.name for space in situation.scene.compartments] + [TABLE] * len(objects)
+        spaces = situation.scene.compartments
+        places = [s.name for s in spaces for _ in (objects if s.several else [s])]
+        places += [TABLE] * len(objects)
         costs = [[self._cost(item, p, situation, survey) for p in places] for item in objects]
         rows, columns = linear_sum_assignment(np.array(costs).reshape(len(objects), len(places)))
         return {objects[r].name: places[c] for r, c in zip(rows, columns, strict=True)}

@@ -8,6 +8,7 @@ import statistics
 import tempfile
 import traceback
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from scipy.stats import binomtest
@@ -35,7 +36,7 @@ from rtp_ros.models.reflector import ModelReflector
 from rtp_ros.results import Json, result_json, step_json, truth_json
 from rtp_ros.sim.cell import SimulatedCell
 from rtp_ros.sim.generator import cupboard_world
-from rtp_ros.sim.truth import SETTLING_S, final_places, true_scene
+from rtp_ros.sim.truth import SETTLING_S, final_places, is_upright, true_scene
 from rtp_ros.sim.world import World, load_world
 
 
@@ -72,8 +73,8 @@ def run_deployment(
         for world in stream:
             # With no model to read an instruction, the goal is typed in as conditions.
             conditions = () if method.uses_model else tuple(map(str, world.goal))
-            with SimulatedCell(world, config.arm) as cell:
-                agent = agent_for(cell)
+            with SimulatedCell(world, config) as cell:
+                agent = replace(agent_for(cell), limits=cell.limits)
                 episode = _run(
                     agent, cell, config, Task(world.file.instruction, conditions, max_steps)
                 )
@@ -124,6 +125,7 @@ def _run(agent: Agent, cell: SimulatedCell, config: Config, task: Task) -> Json:
     truth = true_scene(cell.simulation)
     crashed = result.error_code == ErrorCode.INTERNAL_ERROR
     success = not crashed and not unmet(cell.simulation.world.goal, truth)
+    record["toppled"] = [o.name for o in truth.objects if not is_upright(cell.simulation, o)]
     return result_json(result) | truth_json(success, final_places(truth)) | record
 
 

@@ -19,7 +19,7 @@ from rtp_ros.sim.truth import final_places, true_scene
 def measure(config: Config, seed: int) -> dict[str, Any]:
     """Fills the cupboard in a random order, each object in the tightest free place that it fits."""
     world, rng, moves = cupboard_world(seed), random.Random(seed), []
-    with SimulatedCell(world, config.arm) as cell:
+    with SimulatedCell(world, config) as cell:
         for item in rng.sample(world.scene.objects, len(world.scene.objects)):
             taken = final_places(true_scene(cell.simulation)).values()
             spaces = [

@@ -18,7 +18,7 @@ _TOLERANCE_M = 0.003
 def measure(config: Config, seed: int) -> dict[str, Any]:
     """An object that is missed or misnamed has no errors, and counts against the tolerance."""
     world = cupboard_world(seed)
-    with SimulatedCell(world, config.arm) as cell:
+    with SimulatedCell(world, config) as cell:
         scene = cell.observe(Cancel())
     errors = [
         {

@@ -12,8 +12,8 @@ from rtp_ros import __version__
 from rtp_ros.core.errors import TaskError, UsageError
 
 VERBS = (
-    "demo", "up", "send", "learned", "correct", "rule", "exec", "check", "bench", "pretrain",
-    "test",
+    "demo", "doctor", "up", "send", "confirm", "stop", "resume", "learned", "correct", "rule",
+    "exec", "check", "bench", "pretrain", "test",
 )  # fmt: skip
 
 

@@ -132,6 +132,16 @@ def _part(config: Config, arguments: argparse.Namespace) -> Json:
     return {"summary": part.summarise(scenes), "scenes": scenes}
 
 
+def _shelf(config: Config, arguments: argparse.Namespace) -> Json:
+    _ensure_all(config)
+    from rtp_ros.bench import shelf
+
+    (method,), seeds = arguments.method or ["full"], arguments.seeds or range(3)
+    jobs = {seed: functools.partial(shelf.play, config, method, seed) for seed in seeds}
+    played = _play(jobs, config, arguments)
+    return {"summary": shelf.summarise(played), "episodes": played}
+
+
 def _instructions(config: Config, arguments: argparse.Namespace) -> Json:
     ensure_model(config.model.name)
     from rtp_ros.bench import episodes, instructions
@@ -143,6 +153,7 @@ def _instructions(config: Config, arguments: argparse.Namespace) -> Json:
 _SUITES: dict[str, Callable[[Config, argparse.Namespace], Json]] = {
     "cupboard": _episodes,
     "worlds": _episodes,
+    "shelf": _shelf,
     "surprises": _surprises,
     "endurance": _endurance,
     "perception": _part,

@@ -9,6 +9,7 @@ from rtp_ros.core.errors import UsageError
 from rtp_ros.files import read_yaml
 from rtp_ros.learning.corrections import read_cases
 from rtp_ros.learning.lesson_file import read_lessons
+from rtp_ros.prepare import check_arm
 from rtp_ros.robot.rulebook import read_rules
 from rtp_ros.sim.world import load_world
 from rtp_ros.sim.world_file import WorldFile
@@ -41,11 +42,10 @@ def _check(path: Path) -> str:
         scene = load_world(path).scene
         return f"a world of {len(scene.objects)} objects and {len(scene.compartments)} compartments"
 
-    from rtp_ros.robot.description import velocity_limits
-
-    config = load_config(path)
+    config = load_config(path, simulated="workcell" not in data)
     try:
-        velocity_limits(config.arm)
+        if not config.arm.urdf_topic:
+            check_arm(config)
     except UsageError as error:
         raise UsageError(f"{path}: {error}") from error
     return f"a config for the deployment {config.deployment}"

@@ -10,7 +10,7 @@ from rtp_ros.learning import lesson_file
 from rtp_ros.paths import home_folder, timestamp
 from rtp_ros.results import truth_json
 from rtp_ros.sim.world import load_world
-from rtp_ros.stack import LOCAL_DISCOVERY, absolute_namespace
+from rtp_ros.stack import LOCAL_DISCOVERY, NODES, absolute_namespace
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,18 +23,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     deployment = f"demo-{timestamp()}-{os.getpid()}"
-    config = options.config_from(arguments).changed(deployment=deployment)
+    unattended = {"safety": {"confirm": False}, "workcell": {"compartments": ()}}
+    config = options.config_from(arguments).changed(deployment=deployment, **unattended)
     instruction = load_world(arguments.world, config.planning.seed).file.instruction
     namespace = absolute_namespace(arguments.namespace)
     os.environ.update(LOCAL_DISCOVERY)
     enter_ros()
     from rtp_ros.cli.display import Display
-    from rtp_ros.cli.processes import simulation
+    from rtp_ros.cli.processes import running
     from rtp_ros.sim.truth import SETTLING_S
     from rtp_ros.srv import GroundTruth
 
     display = Display()
-    with simulation(config, arguments.world, namespace) as (processes, client):
+    with running(NODES, config, arguments.world, namespace) as (processes, client):
         display.show_instruction(instruction)
         with processes.watching():
             result = client.run(instruction, on_feedback=display.show_feedback)

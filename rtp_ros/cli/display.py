@@ -5,6 +5,7 @@ from __future__ import annotations
 from rich.console import Console
 from rich.text import Text
 
+from rtp_ros.core.errors import ErrorCode
 from rtp_ros.core.outcomes import Outcome
 from rtp_ros.core.records import Candidate, Feedback, Phase, Result, Step
 from rtp_ros.results import Json, result_json, step_json
@@ -36,11 +37,20 @@ class Display:
             self._steps.append(step)
             self._show_reflection(step)
 
+    def show_proposal(self, number: int, action: str, at_terminal: bool) -> None:
+        how = "Press Enter to move" if at_terminal else f"To move, run: rtp confirm {number}"
+        self._line((f"  waiting to {action}. ", "bold yellow"), how)
+
+    def show_expiry(self) -> None:
+        self._line(("  that motion is no longer on offer", "yellow"))
+
     def show_result(self, result: Result) -> Json:
         """Returns the whole episode."""
         self._line()
         if result.success:
             self._line((f"Succeeded in {len(self._steps)} steps.", "bold green"))
+        elif result.error_code == ErrorCode.DRY_RUN:
+            self._line(("Dry run: ", "bold"), result.error_msg)
         else:
             self._line((f"Ended with {result.error_code.name}: ", "bold red"), result.error_msg)
         if result.unmet_conditions:
@@ -62,7 +72,8 @@ class Display:
 
     def _show_reflection(self, step: Step) -> None:
         if verdict := step.verdict:
-            colour = "green" if verdict.outcome == Outcome.SUCCEEDED else "red"
+            colours = {Outcome.SUCCEEDED: "green", Outcome.UNKNOWN: "yellow"}
+            colour = colours.get(verdict.outcome, "red")
             self._line((f"  {verdict.outcome} ({verdict.score:.0f}): ", colour), verdict.critique)
         for verdict in step.hindsight:
             if verdict.went_wrong:

@@ -20,8 +20,8 @@ def add_config(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--model", metavar="NAME", help="a causal model's name or folder")
 
 
-def config_from(arguments: argparse.Namespace) -> Config:
-    config = load_config(arguments.config)
+def config_from(arguments: argparse.Namespace, simulated: bool = True) -> Config:
+    config = load_config(arguments.config, simulated)
     if arguments.model is None:
         return config
     folder = Path(arguments.model).expanduser()

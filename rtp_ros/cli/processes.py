@@ -10,7 +10,8 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from rcl_interfaces.srv import GetParameters
@@ -19,31 +20,37 @@ from rtp_ros import stack
 from rtp_ros.client import Client
 from rtp_ros.config import Config
 from rtp_ros.core.errors import ErrorCode, TaskError, UsageError
+from rtp_ros.nodes.calls import wait_until
+from rtp_ros.nodes.guest import Guest
+from rtp_ros.nodes.pulse import Pulse
 from rtp_ros.paths import home_folder, timestamp
-from rtp_ros.sim.handover import prepare
+from rtp_ros.prepare import prepare
 
-_START_S, _DISCOVERY_S, _STOP_S = 600.0, 2.0, 5.0
+_START_S, _DISCOVERY_S, _STOP_S, _NEWS_S = 600.0, 2.0, 5.0, 30.0
 _PR_SET_PDEATHSIG = 1
 
 
 class Processes:
-    def __init__(self, logs: Path) -> None:
-        self.logs = logs
+    def __init__(self, logs: Path, namespace: str, world: Path | None) -> None:
+        self.logs, self.config_file = logs, logs / "config.yaml"
+        self._namespace, self._world = namespace, world
         self._children: dict[str, subprocess.Popen[bytes]] = {}
+        self._deaths: dict[str, stack.Deaths] = defaultdict(stack.Deaths)
 
-    def start(self, name: str, namespace: str, parameters: dict[str, str]) -> None:
+    def start(self, name: str) -> None:
         command = [sys.executable, *stack.node_arguments(name), "--ros-args"]
-        command += ["--disable-external-lib-logs", "-r", f"__ns:={namespace}"]
-        for key, value in parameters.items():
+        command += ["--disable-external-lib-logs", "-r", f"__ns:={self._namespace}"]
+        for key, value in stack.node_parameters(name, self.config_file, self._world).items():
             command += ["-p", f"{key}:={json.dumps(value, ensure_ascii=False)}"]
+        own = stack.simulation_environment() if self._world else stack.robot_environment()
         prctl = ctypes.CDLL(None).prctl
-        with (self.logs / f"{name}.log").open("w") as log:
+        with (self.logs / f"{name}.log").open("a") as log:
             self._children[name] = subprocess.Popen(
                 command,
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
-                env=os.environ | stack.simulation_environment(),
+                env=os.environ | own,
                 # Ctrl-C reaches only us, so nodes stop in order; and if we are killed, so are they.
                 process_group=0,
                 preexec_fn=lambda: prctl(_PR_SET_PDEATHSIG, signal.SIGTERM),
@@ -53,16 +60,25 @@ class Processes:
         """Raises, with its last words, if a node has died."""
         for name, child in self._children.items():
             if (status := child.poll()) is not None:
-                log = self.logs / f"{name}.log"
-                lines = log.read_text(errors="replace").strip().splitlines()
-                why = lines[-1] if status > 0 and lines else f"it ended with status {status}"
-                if status < 0:
-                    why = f"it was killed by {signal.Signals(-status).name}"
-                raise TaskError(ErrorCode.NODE_UNAVAILABLE, f"the {name} node died: {why} ({log})")
+                raise TaskError(ErrorCode.NODE_UNAVAILABLE, self._obituary(name, status))
+
+    def respawn(self) -> None:
+        """Starts dead nodes again, and raises where that would not help."""
+        for name, child in self._children.items():
+            if (status := child.poll()) is not None:
+                if self._deaths[name].is_hopeless(status):
+                    self.check()
+                print(f"{self._obituary(name, status)}; starting it again", flush=True)
+                time.sleep(stack.RESPAWN_DELAY_S)
+                self.start(name)
+
+    def last_words(self, name: str) -> str:
+        lines = (self.logs / f"{name}.log").read_text(errors="replace").strip().splitlines()
+        return lines[-1] if lines else ""
 
     @contextlib.contextmanager
     def watching(self) -> Iterator[None]:
-        """Raises in the main thread as soon as a node dies. DDS would take 20 s to notice."""
+        """Raises in the main thread as soon as a node dies."""
         previous = signal.signal(signal.SIGCHLD, lambda *_: self.check())
         try:
             self.check()
@@ -87,27 +103,44 @@ class Processes:
         for number, handler in handlers.items():
             signal.signal(number, handler)
 
+    def _obituary(self, name: str, status: int) -> str:
+        why = (status > 0 and self.last_words(name)) or f"it ended with status {status}"
+        why = f"it was killed by {signal.Signals(-status).name}" if status < 0 else why
+        return f"the {name} node died: {why} ({self.logs / name}.log)"
+
 
 @contextlib.contextmanager
-def simulation(config: Config, world: Path, namespace: str) -> Iterator[tuple[Processes, Client]]:
-    """Yields once every node is active."""
-    run = f"{timestamp()}-{os.getpid()}"
-    processes = Processes(home_folder() / config.deployment / "logs" / run)
-    config_file = processes.logs / "config.yaml"
-    prepare(config, world, config_file)
-    taken = UsageError(f"another stack runs in {namespace}; end it, or give --namespace")
+def running(
+    names: Sequence[str], config: Config, world: Path | None, namespace: str
+) -> Iterator[tuple[Processes, Client]]:
+    """Yields once every node is active. Without a world, they run on a robot."""
+    logs = home_folder() / config.deployment / "logs" / f"{timestamp()}-{os.getpid()}"
+    processes = Processes(logs, namespace, world)
+    prepare(config, world, processes.config_file)
     with Client(namespace) as client, contextlib.closing(processes):
-        if client.wait_until_ready(_DISCOVERY_S):
-            raise taken
-        print(f"Starting {len(stack.NODES)} nodes in {namespace}", flush=True)
-        for name in stack.NODES:
-            processes.start(name, namespace, stack.node_parameters(name, config_file, world))
-        with processes.watching():
-            if not client.wait_until_ready(_START_S):
-                why = f"the nodes were not active after {_START_S:.0f} s; see {processes.logs}"
-                raise TaskError(ErrorCode.NODE_UNAVAILABLE, why)
+        with Guest("starter", namespace) as guest:
+            pulses = [Pulse(guest.wiring, name) for name in names]
+            taken = UsageError(f"another stack runs in {namespace}; end it, or give --namespace")
+            if wait_until(lambda: any(pulse.senders() for pulse in pulses), _DISCOVERY_S):
+                raise taken
+            print(f"Starting {', '.join(names)} in {namespace}", flush=True)
+            for name in names:
+                processes.start(name)
+            with processes.watching():
+                _wait_for(pulses, processes)
         # On a busy machine, another stack may have been discovered only now.
-        answer = client.call(GetParameters, "task_manager/get_parameters", 30, names=["config"])
-        if answer.values[0].string_value != str(config_file.resolve()):
+        answer = client.call(GetParameters, f"{names[-1]}/get_parameters", 30, names=["config"])
+        if answer.values[0].string_value != str(processes.config_file.resolve()):
             raise taken
         yield processes, client
+
+
+def _wait_for(pulses: list[Pulse], processes: Processes) -> None:
+    deadline = time.monotonic() + _START_S
+    while not wait_until(lambda: all(pulse.senders() for pulse in pulses), _NEWS_S):
+        for pulse in pulses:
+            if not pulse.senders() and (news := processes.last_words(pulse.name)):
+                print(f"  {pulse.name}: {news.partition(']: ')[2] or news}", flush=True)
+        if time.monotonic() > deadline:
+            why = f"the nodes were not active after {_START_S:.0f} s; see {processes.logs}"
+            raise TaskError(ErrorCode.NODE_UNAVAILABLE, why)

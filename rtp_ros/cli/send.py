@@ -1,10 +1,14 @@
 """Send a goal to a running stack, and show each step. Ctrl-C cancels it."""
 
 import argparse
+import os
 import signal
+import sys
+import threading
+from typing import Any
 
 from rtp_ros.cli import options, services
-from rtp_ros.core.errors import UsageError
+from rtp_ros.core.errors import ErrorCode, UsageError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,6 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--wait", type=float, default=15, metavar="S", help="for the stack to appear"
     )
+    parser.add_argument("--dry-run", action="store_true", help="plan and show, but do not move")
     options.add_json(parser)
     options.add_namespace(parser)
 
@@ -37,6 +42,20 @@ def run(arguments: argparse.Namespace) -> int:
             signal.signal(number, signal.default_int_handler)  # a second one does not wait
             client.cancel()
 
+        shown: list[Any] = []
+
+        def on_proposal(proposal: Any) -> None:
+            display.show_proposal(proposal.id, proposal.action, sys.stdin.isatty())
+            shown[:] = [proposal]
+
+        def confirm_on_enter() -> None:
+            """Only what has been shown, so that an Enter too many confirms nothing."""
+            while os.read(sys.stdin.fileno(), 4096):
+                if shown and not client.confirm(shown.pop()):
+                    display.show_expiry()
+
+        if sys.stdin.isatty() and os.tcgetpgrp(sys.stdin.fileno()) == os.getpgrp():
+            threading.Thread(target=confirm_on_enter, daemon=True).start()
         if arguments.instruction:
             display.show_instruction(arguments.instruction)
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
@@ -45,7 +64,11 @@ def run(arguments: argparse.Namespace) -> int:
             arguments.instruction,
             conditions=arguments.condition,
             max_steps=arguments.max_steps,
+            dry_run=arguments.dry_run,
             on_feedback=display.show_feedback,
+            on_proposal=on_proposal,
         )
     options.write_json(arguments.json, {"episodes": [display.show_result(result)]})
-    return 0 if result.success else 1
+    return (
+        0 if result.success or (arguments.dry_run and result.error_code == ErrorCode.DRY_RUN) else 1
+    )

@@ -32,6 +32,21 @@ def connected(namespace: str, wait_s: float = 15.0) -> Iterator[Client]:
         yield client
 
 
+def trigger(namespace: str, name: str) -> str:
+    """Needs only the node that serves it, and not a whole stack."""
+    os.environ.update(LOCAL_DISCOVERY | dict(os.environ))
+    enter_ros()
+    from std_srvs.srv import Trigger
+
+    from rtp_ros.client import Client
+
+    with Client(namespace) as client:
+        response = client.call(Trigger, name)
+    if not response.success:
+        raise UsageError(response.message)
+    return str(response.message)
+
+
 def ask(client: Client, kind: Any, name: str, **fields: Any) -> Any:
     response = client.call(kind, name, _ANSWER_S, **fields)
     if not response.success:

@@ -4,34 +4,57 @@ import argparse
 import contextlib
 import os
 import time
+from pathlib import Path
 
+from rtp_ros import stack
 from rtp_ros.cli import options
+from rtp_ros.core.errors import UsageError
 from rtp_ros.install.interfaces import enter_ros
-from rtp_ros.sim.world import load_world
-from rtp_ros.stack import LOCAL_DISCOVERY, absolute_namespace
+from rtp_ros.prepare import write_config
+from rtp_ros.sim.handover import config_for_bridge
+from rtp_ros.sim.world import DEFAULT_WORLD, load_world
+
+_NODES = {"sim": stack.NODES, "robot": stack.ROBOT_NODES, "bridge": (stack.BRIDGE,)}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("target", choices=["sim"], help="sim: against MuJoCo")
-    options.add_world(parser)
+    parser.add_argument(
+        "target",
+        choices=_NODES,
+        help="sim: against MuJoCo; robot: against your drivers; bridge: only simulated drivers",
+    )
+    parser.add_argument("--world", type=Path, metavar="FILE", help="default: the demo's")
+    parser.add_argument("--dry-run", action="store_true", help="plan and show, but never move")
+    parser.add_argument("--nodes", default="", metavar="A,B", help="robot: start only these")
     options.add_config(parser)
     options.add_namespace(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    config, namespace = options.config_from(arguments), absolute_namespace(arguments.namespace)
-    load_world(arguments.world, config.planning.seed)  # a bad one is named before any set-up
-    os.environ.update(LOCAL_DISCOVERY)
+    target, namespace = arguments.target, stack.absolute_namespace(arguments.namespace)
+    world = None if target == "robot" else arguments.world or DEFAULT_WORLD
+    if target == "robot" and (arguments.world or not arguments.config):
+        raise UsageError("a robot needs --config FILE, and has no --world")
+    if target != "robot" and arguments.nodes:
+        raise UsageError("only a robot takes --nodes")
+    names = stack.chosen_nodes(arguments.nodes, _NODES[target])
+    config = options.config_from(arguments, simulated=world is not None)
+    config = config.changed(safety={"dry_run": True}) if arguments.dry_run else config
+    if world:
+        load_world(world, config.planning.seed)  # a bad one is named before any set-up
+        os.environ.update(stack.LOCAL_DISCOVERY)
     enter_ros()
-    from rtp_ros.cli.processes import simulation
+    from rtp_ros.cli.processes import running
 
-    with simulation(config, arguments.world, namespace) as (processes, _):
-        print(
-            f"ready: goals go to {namespace.rstrip('/')}/run_task, logs to {processes.logs}",
-            flush=True,
-        )
+    with running(names, config, world, namespace) as (processes, _):
+        where = f"goals go to {namespace.rstrip('/')}/run_task, logs to {processes.logs}"
+        if world and target == "bridge":
+            cell = processes.logs / "cell.yaml"
+            write_config(config_for_bridge(config, world, namespace), cell, "For the bridge.")
+            where = f"use it with: rtp up robot --config {cell}"
+        print(f"ready: {where}", flush=True)
         with contextlib.suppress(KeyboardInterrupt):
             while True:
-                processes.check()
+                processes.respawn()
                 time.sleep(0.2)
     return 0

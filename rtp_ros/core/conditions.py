@@ -83,7 +83,8 @@ def check_goal(goal: Goal, scene: Scene) -> None:
             own = "; ".join(str(condition) for condition in goal if condition.subject == name)
             raise TaskError(ErrorCode.CONFLICTING_GOAL, f"these cannot all hold: {own}")
         only = allowed[0]
-        if len(allowed) == 1 and only != TABLE and claimed.setdefault(only, name) != name:
+        takes_one = (space := scene.compartment(only)) and not space.several
+        if len(allowed) == 1 and takes_one and claimed.setdefault(only, name) != name:
             raise TaskError(
                 ErrorCode.CONFLICTING_GOAL,
                 f"{only} takes one object, but both {claimed[only]} and {name} are to go there",

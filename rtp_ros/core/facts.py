@@ -13,10 +13,10 @@ from rtp_ros.core.actions import Action, Grip, Pick, Place
 from rtp_ros.core.conditions import allows
 from rtp_ros.core.outcomes import Cause
 from rtp_ros.core.records import Lesson, Situation
+from rtp_ros.core.room import has_room
 from rtp_ros.core.rules import rule_against
 from rtp_ros.core.scene import (
     FEASIBLE_CLEARANCE_M,
-    FEASIBLE_GRASP_WIDTH_M,
     TABLE,
     Compartment,
     SceneObject,
@@ -27,6 +27,7 @@ MOST = 4
 
 _MEASUREMENT_ERROR_M = 0.0015
 _LEAST_CLEARANCE_M = 0.002
+_FINGER_GAP_M = 0.005
 
 
 class Fit(IntEnum):
@@ -108,12 +109,11 @@ class Survey:
             for lesson in situation.lessons
             if not situation.last_resort or lesson.claim.cause == Cause.BROKE
         ]
-        self._rules = situation.rules
-        self._taken = {item.place for item in self._scene.objects} - {TABLE}
+        self._rules, self._limits = situation.rules, situation.limits
         self.places = {item.name: self._places_for(item) for item in self._scene.objects}
         self.free_places = {
-            name: [place for place in places if place not in self._taken]
-            for name, places in self.places.items()
+            item.name: [p for p in self.places[item.name] if has_room(self._scene, p, item)]
+            for item in self._scene.objects
         }
         self.waiting = [
             item.name
@@ -138,7 +138,7 @@ class Survey:
             force=list(Grip).index(action.grip),
             staying=self._wish(item, item.place),
             stowed=item.stowed,
-            grasp=_grasp(item),
+            grasp=self._grasp(item),
             broken=item.broken,
             places=min(len(self.places[item.name]), MOST),
             free_places=min(len(self.free_places[item.name]), MOST),
@@ -160,7 +160,7 @@ class Survey:
         return PlaceFacts(
             on_table=space is None,
             going=Wish.AGAINST if forbidden else self._wish(item, action.place),
-            occupied=action.place in self._taken,
+            occupied=not has_room(self._scene, action.place, item),
             fit=Fit.of(space.clearance(item.size)) if space else Fit.LOOSE,
             free_places=min(len(free), MOST),
             smaller_places=min(len(smaller), MOST),
@@ -196,6 +196,10 @@ class Survey:
         return [place for place in places if place != item.place]
 
     def _rivals(self, item: SceneObject, place: str) -> list[str]:
+        """Objects that want a place where they and this one cannot both be."""
+        space = self._scene.compartment(place)
+        if space and space.several and has_room(self._scene, place, item):
+            return []
         others = (name for name in self.waiting if name != item.name and place != TABLE)
         return [name for name in others if place in self.places[name]]
 
@@ -206,10 +210,27 @@ class Survey:
 
     def can_be_picked(self, item: SceneObject) -> bool:
         worth_a_try = any(self._failures.count(Pick(item.name, grip)) < 2 for grip in Grip)
-        return worth_a_try and not item.broken and _grasp(item) != Fit.NONE
+        return worth_a_try and not item.broken and self._grasp(item) != Fit.NONE
 
+    def hindrances(self) -> list[str]:
+        """Why the objects that the goal wants elsewhere cannot go there, where that is plain."""
+        found = []
+        for item in self._scene.objects:
+            if self._wish(item, item.place) != Wish.AGAINST:
+                continue
+            if item.name in self._limits.out_of_reach:
+                found.append(f"the {item.name} is out of reach")
+            elif self._grasp(item) == Fit.NONE:
+                width = f"{1000 * item.size.width:.0f} mm"
+                found.append(f"the {item.name} is too wide for the hand, at {width}")
+            elif item.broken:
+                found.append(f"the {item.name} is broken")
+            elif not self.free_places[item.name]:
+                found.append(f"no place is left for the {item.name}")
+        return found
 
-def _grasp(item: SceneObject) -> Fit:
-    """How the object fits between fingers that take the widest feasible one with 5 mm a side."""
-    spare = (FEASIBLE_GRASP_WIDTH_M - item.size.width) / 2
-    return Fit.LOOSE if spare >= 0 else Fit.TIGHT if spare >= -0.003 else Fit.NONE
+    def _grasp(self, item: SceneObject) -> Fit:
+        spare = (self._limits.hand_m - item.size.width) / 2 - _FINGER_GAP_M
+        if item.name in self._limits.out_of_reach or spare < -0.003:
+            return Fit.NONE
+        return Fit.LOOSE if spare > -1e-9 else Fit.TIGHT

@@ -67,13 +67,8 @@ def _blame_place(trace: Sequence[Attempt], verdicts: Sequence[Verdict]) -> Verdi
     then = Survey(trace[0].situation)
     alternatives = set(then.free_places[action.subject]) - {action.place}
     for later in trace:
-        occupant = later.after.occupant(action.place)
-        if (
-            not alternatives
-            or not occupant
-            or not occupant.stowed
-            or occupant.name != action.subject
-        ):
+        placed = later.after.find(action.subject)
+        if not (alternatives and placed and placed.stowed and placed.place == action.place):
             return None
         now = Survey(replace(trace[0].situation, scene=later.after))
         for name in now.waiting:

@@ -8,10 +8,11 @@ import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from rtp_ros.core.actions import Action, Grip, Pick, well_formed_actions
+from rtp_ros.core.actions import Action, Grip, Pick, Place, well_formed_actions
 from rtp_ros.core.claims import Claim
 from rtp_ros.core.conditions import Condition, check_goal, unmet
 from rtp_ros.core.errors import ErrorCode, TaskError
+from rtp_ros.core.facts import Survey
 from rtp_ros.core.outcomes import Cause, Outcome
 from rtp_ros.core.protocols import Cancel, Learner, Monitor, Policy, Reader, Reflector, Robot
 from rtp_ros.core.records import (
@@ -21,6 +22,7 @@ from rtp_ros.core.records import (
     Feedback,
     Knowledge,
     Lesson,
+    Limits,
     Phase,
     Result,
     Situation,
@@ -45,6 +47,8 @@ class Agent:
     learner: Learner | None = None
     rules: Callable[[], Sequence[Condition]] = tuple
     """The operator's, which the robot enforces. Knowing them saves a refused step."""
+    limits: Callable[[], Limits] = Limits
+    """As of the robot's last look."""
 
 
 class Episode:
@@ -75,6 +79,9 @@ class Episode:
             self._close_interrupted_step(error)
             left = tuple(unmet(self._goal, self._scene))
             return Result(False, error.code, str(error), self.id, left)
+        if task.dry_run:
+            plan = f"{len(self._trace)} steps would meet the goal; nothing was moved"
+            return Result(False, ErrorCode.DRY_RUN, plan, self.id)
         return Result(True, ErrorCode.NONE, "", self.id)
 
     def _understand(self, task: Task) -> None:
@@ -101,7 +108,7 @@ class Episode:
                 raise TaskError(ErrorCode.STEP_LIMIT, f"the goal was not met in {max_steps} steps")
             # A full hand gets one more step, in which to put its load down.
             if steps_since_progress >= self._settings.patience + bool(self._scene.held):
-                raise TaskError(ErrorCode.NO_PROGRESS, f"{steps_since_progress} steps did not help")
+                raise self._stuck(f"{steps_since_progress} steps did not help")
 
             situation, action = self._decide()
             attempt = self._act(situation, action)
@@ -115,7 +122,9 @@ class Episode:
         self._enter(Phase.DECIDING)
         started = time.perf_counter()
         lessons, rules = self._with_retests_fixed(known.lessons), tuple(agent.rules())
-        situation = Situation(self._scene, self._goal, self._working_memory(), lessons, rules)
+        situation = Situation(
+            self._scene, self._goal, self._working_memory(), lessons, rules, limits=agent.limits()
+        )
         candidates = self._imagine(situation, settings.candidates)
         everything = len(well_formed_actions(self._scene))
         if _all_below(candidates, max(settings.good_score, settings.min_score)):
@@ -127,7 +136,7 @@ class Episode:
             candidates = self._imagine(situation, everything)
         hopeless = _all_below(candidates, settings.min_score)
         if hopeless and (not self._scene.held or candidates[0].action in situation.failures):
-            raise TaskError(ErrorCode.NO_PROGRESS, "no action is expected to help")
+            raise self._stuck("no action is expected to help")
         self._step = replace(
             self._step,
             candidates=tuple(candidates[: settings.candidates]),
@@ -189,7 +198,15 @@ class Episode:
     def _working_memory(self) -> tuple[Action, ...]:
         if not self._settings.working_memory:
             return ()
-        failed = (v for v in self._verdicts.values() if v.feasibility == 0)
+        tidied = [a.index for a in self._trace if isinstance(a.action, Place) and not a.after.held]
+
+        def still_holds(verdict: Verdict) -> bool:
+            """What was in the way of a pick may since have been put elsewhere."""
+            picking = isinstance(self._trace[verdict.step].action, Pick)
+            outdated = picking and verdict.step < max(tidied, default=0)
+            return not (verdict.cause == Cause.OBSTRUCTED and outdated)
+
+        failed = (v for v in self._verdicts.values() if v.feasibility == 0 and still_holds(v))
         return tuple(a for v in failed for a in (self._trace[v.step].action, *v.implicated))
 
     def _with_retests_fixed(self, lessons: Sequence[Lesson]) -> tuple[Lesson, ...]:
@@ -197,6 +214,16 @@ class Episode:
         if not self._trace:
             self._retests = {lesson.claim for lesson in lessons if lesson.retest}
         return tuple(replace(x, retest=x.retest and x.claim in self._retests) for x in lessons)
+
+    def _stuck(self, why: str) -> TaskError:
+        survey = Survey(Situation(self._scene, self._goal, limits=self._agent.limits()))
+        refused = {
+            f"'{attempt.action}' was refused: {attempt.report.detail}": None
+            for attempt in self._trace
+            if attempt.report.outcome == Outcome.REFUSED
+            and any(c.subject == attempt.action.subject for c in unmet(self._goal, self._scene))
+        }
+        return TaskError(ErrorCode.NO_PROGRESS, "; ".join([why, *survey.hindrances(), *refused]))
 
     def _close_interrupted_step(self, error: TaskError) -> None:
         """Reports the step that a fault or a cancel cut short. It reaches no learner."""

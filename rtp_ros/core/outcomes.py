@@ -25,10 +25,17 @@ class Cause(StrEnum):
     CONTACT = "contact"
     MISPLACED = "misplaced"
     NO_PATH = "no_path"
+    OBSTRUCTED = "obstructed"
     FORBIDDEN = "forbidden"
+    SCENE_CHANGED = "scene_changed"
     BLOCKED_OTHER = "blocked_other"
     WASTED = "wasted"
     CORRECTED = "corrected"
+
+    @property
+    def is_circumstance(self) -> bool:
+        """It lies in today's arrangement or rules, and teaches nothing about the thing itself."""
+        return self in (Cause.OBSTRUCTED, Cause.FORBIDDEN)
 
     @property
     def is_harmful(self) -> bool:

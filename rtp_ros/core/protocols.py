@@ -11,6 +11,7 @@ from rtp_ros.core.errors import ErrorCode, TaskError
 from rtp_ros.core.records import (
     Attempt,
     Candidate,
+    Expectation,
     Experience,
     Knowledge,
     Report,
@@ -18,7 +19,7 @@ from rtp_ros.core.records import (
     Update,
     Verdict,
 )
-from rtp_ros.core.scene import Scene
+from rtp_ros.core.scene import Scene, View
 
 
 class Cancel:
@@ -40,6 +41,11 @@ class Clock(Protocol):
 
     def now(self) -> float: ...
     def sleep(self, seconds: float) -> None: ...
+
+
+class Eyes(Protocol):
+    def look(self, expectation: Expectation, cancel: Cancel) -> View:
+        """From an image that is newer than this call."""
 
 
 class Robot(Protocol):

@@ -10,7 +10,7 @@ from rtp_ros.core.claims import Claim
 from rtp_ros.core.conditions import Condition
 from rtp_ros.core.errors import ErrorCode
 from rtp_ros.core.outcomes import Cause, Outcome
-from rtp_ros.core.scene import Scene
+from rtp_ros.core.scene import Scene, SceneObject
 
 
 class Phase(IntEnum):
@@ -28,6 +28,7 @@ class Task:
     instruction: str = ""
     conditions: tuple[str, ...] = ()
     max_steps: int = 0
+    dry_run: bool = False
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,27 @@ class Knowledge:
 
 
 @dataclass(frozen=True)
+class Limits:
+    """What this arm cannot do."""
+
+    hand_m: float = 0.08
+    """How far the fingers open."""
+    out_of_reach: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Expectation:
+    """What the executor knows before a look."""
+
+    objects: tuple[SceneObject, ...] = ()
+    """Where it last saw or left each, and what is in the hand, where no camera can see it."""
+    arm: tuple[float, ...] = ()
+    """Boxes around the arm and its load, 15 numbers each: centre, rotation and half sides."""
+    glimpse: bool = False
+    """The arm may hide things, so that this look should not be remembered."""
+
+
+@dataclass(frozen=True)
 class Situation:
     """All that a decision may depend on."""
 
@@ -58,6 +80,7 @@ class Situation:
     rules: tuple[Condition, ...] = ()
     last_resort: bool = False
     """Nothing else is left, so all that was learned is set aside, but for lessons on breaking."""
+    limits: Limits = Limits()
 
 
 @dataclass(frozen=True)

@@ -22,9 +22,12 @@ PAINT = {
 COLOURS = tuple(PAINT)
 BOX = "box"
 CYLINDER = "cylinder"
+TOP = "top"
+FRONT = "front"
 
 FEASIBLE_CLEARANCE_M = 0.008
-FEASIBLE_GRASP_WIDTH_M = 0.070
+_LIFT_M = 0.03
+"""What an object needs above it to be carried into a front opening."""
 
 
 class Pose(NamedTuple):
@@ -65,6 +68,15 @@ class Size(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Solid:
+    """An upright box: furniture, a keep-out zone, or something that is merely in the way."""
+
+    pose: Pose
+    size: Size
+    name: str = ""
+
+
+@dataclass(frozen=True)
 class SceneObject:
     name: str
     colour: str
@@ -82,11 +94,11 @@ class SceneObject:
 
     @property
     def look(self) -> str:
-        return f"{self.colour} {self.shape}"
+        return f"{self.colour} {self.shape}".strip()
 
     @property
     def has_own_name(self) -> bool:
-        return not self.name.startswith(self.look)
+        return not (self.look and self.name.startswith(self.look))
 
     @property
     def top(self) -> float:
@@ -95,19 +107,30 @@ class SceneObject:
 
 @dataclass(frozen=True)
 class Compartment:
-    """A clear inner space, posed at the centre of its floor. It takes one object."""
+    """A clear inner space, posed at the centre of its floor."""
 
     name: str
     size: Size
     pose: Pose = Pose()
+    opening: str = TOP
+    """Or `front`, which is the side that faces its own -x."""
+    several: bool = False
+    """Whether it takes more than one object."""
 
     def clearance(self, size: Size) -> float:
         """The gap on the tightest side of an object that is centred, long side to long side."""
-        return min(self.size.width - size.width, self.size.length - size.length) / 2
+        gap = min(self.size.width - size.width, self.size.length - size.length) / 2
+        return min(gap, self.size.z - size.z - _LIFT_M) if self.opening == FRONT else gap
 
     def contains(self, x: float, y: float) -> bool:
         local_x, local_y = self.pose.to_local(x, y)
         return abs(local_x) <= self.size.x / 2 and abs(local_y) <= self.size.y / 2
+
+    def encloses(self, pose: Pose) -> bool:
+        """Whether something that stands there is on this floor, or above it and under no other."""
+        height = pose.z - self.pose.z
+        under_roof = self.opening == TOP or height < self.size.z - _LIFT_M
+        return self.contains(pose.x, pose.y) and height > -_LIFT_M and under_roof
 
 
 @dataclass(frozen=True)
@@ -128,10 +151,21 @@ class Scene:
     def occupant(self, place: str) -> SceneObject | None:
         return next((item for item in self.objects if item.place == place), None)
 
+    def support(self, pose: Pose) -> Compartment | None:
+        return next((space for space in self.compartments if space.encloses(pose)), None)
+
     def moved(self, name: str, place: str) -> Scene:
         """This scene with one object in another place. Poses are left as they were."""
         objects = (replace(o, place=place) if o.name == name else o for o in self.objects)
         return replace(self, objects=tuple(objects))
+
+
+@dataclass(frozen=True)
+class View:
+    """One look: the scene, and boxes around whatever else is there."""
+
+    scene: Scene
+    clutter: tuple[Solid, ...] = ()
 
 
 def footprint_gap(pose: Pose, size: Size, other_pose: Pose, other_size: Size) -> float:

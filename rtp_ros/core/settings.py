@@ -35,7 +35,7 @@ class Learning(Section):
     retest_after: int = setting(
         2, "Episodes before a lesson on a harmless failure is retested; 0 for never.", ge=0, le=1000
     )
-    wait: bool = setting(True, "Wait for each update; otherwise train while the arm moves.")
+    wait: bool = setting(False, "Wait for each update; otherwise train while the arm moves.")
     rate: float = setting(4e-3, "Adam's learning rate.", ge=1e-6, le=0.1)
     steps: int = setting(56, "Gradient steps for the reflector in an update.", ge=1, le=1000)
     replay: int = setting(400, "How many of the newest judged steps are kept.", ge=10, le=100_000)

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Self
+from typing import Annotated, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from rtp_ros.core.actions import Pick, parse_action
 from rtp_ros.core.conditions import Condition
@@ -17,7 +17,7 @@ from rtp_ros.core.records import Experience, Situation, Verdict
 from rtp_ros.core.scene import CUPBOARD, HAND, TABLE, Compartment, Scene, SceneObject, Size
 from rtp_ros.core.settings import Section
 from rtp_ros.files import Format, read_yaml, validate, write_yaml
-from rtp_ros.workcell import Colour, Extents
+from rtp_ros.workcell import Extents
 
 NAME = "corrections.yaml"
 
@@ -27,7 +27,7 @@ _LONGEST_COMMENT, _MOST_CASES = 500, 1000
 
 class Case(Section):
     action: str
-    colour: Colour
+    colour: Annotated[str, AfterValidator(lambda word: word.lower().replace("gray", "grey"))]
     shape: str
     size: Extents
     clearance: float = Field(0.02, ge=-1, le=1)

@@ -54,7 +54,7 @@ class ReflectiveLearner:
         news = [
             replace(e, situation=replace(e.situation, lessons=(), rules=()))
             for e in experiences
-            if e.verdict.outcome.is_lesson and e.verdict.cause != Cause.FORBIDDEN
+            if e.verdict.outcome.is_lesson and not e.verdict.cause.is_circumstance
         ]
         if not news or not self.is_learning:
             return None

@@ -30,7 +30,8 @@ class Trial:
 
 def survey_of(experience: Experience) -> Survey:
     """As a later episode would see it: with nothing in the working memory, and no lessons."""
-    return Survey(Situation(experience.situation.scene, experience.situation.goal))
+    then = experience.situation
+    return Survey(Situation(then.scene, then.goal, limits=then.limits))
 
 
 @functools.lru_cache(maxsize=1024)

@@ -17,7 +17,7 @@ from rclpy.signals import SignalHandlerOptions
 
 from rtp_ros.core.errors import ErrorCode
 from rtp_ros.nodes.base import StackNode
-from rtp_ros.stack import NODES
+from rtp_ros.stack import CANNOT_START, NODES
 
 _TIME_TO_STOP_S = 2.0
 
@@ -34,7 +34,7 @@ def main() -> NoReturn:
     if failure:
         print(failure, file=sys.stderr, flush=True)
     # The worker thread may be in the middle of training, and is not waited for.
-    os._exit(2 if failure else 0)
+    os._exit(CANNOT_START if failure else 0)
 
 
 def _run(node: StackNode) -> str:

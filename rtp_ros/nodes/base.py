@@ -5,29 +5,33 @@ Each node spins on one thread, which never blocks. So a cancel is heard in any p
 
 from __future__ import annotations
 
-import contextlib
+import time
 import traceback
+import uuid
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.action import ActionServer, CancelResponse, GoalResponse
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
-from rclpy.qos import DurabilityPolicy, QoSProfile
+from rclpy.qos import qos_profile_sensor_data
 from rclpy.task import Future
+from std_msgs.msg import Header, String
 
 from rtp_ros.config import Config, load_config
 from rtp_ros.core.errors import ErrorCode, TaskError, UsageError
 from rtp_ros.core.protocols import Cancel
+from rtp_ros.nodes import pulse
+from rtp_ros.nodes.wiring import Wiring
 
 _AUTOSTART_POLL_S = 0.2
-
-
-def latched(depth: int = 1) -> QoSProfile:
-    return QoSProfile(depth=depth, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+_LISTEN_S = 1.5
+"""For another node of the same name, before starting."""
+_DIAGNOSTICS_S = 1.0
 
 
 class StackNode(LifecycleNode):
@@ -42,14 +46,23 @@ class StackNode(LifecycleNode):
         """Why the node could not start by itself. The process then exits."""
         self.running: Cancel | None = None
         """Ends the action goal that is under way."""
-        self.resources = contextlib.ExitStack()
+        self.wiring = Wiring(self)
+        """What `load` and `offer` make, and a cleanup destroys."""
         self._offered = False
         self._worker = ThreadPoolExecutor(max_workers=1)
         self._reentrant = ReentrantCallbackGroup()
         self._config_file = self.parameter("config", "", "A config file; empty for the defaults.")
         self._autostart = self.parameter("autostart", True, "Configure and activate unasked.")
+        self._missing: list[str] = []
+        self._identity, self._beaten_s = uuid.uuid4().hex, time.monotonic()
+        self._beats = self.create_publisher(String, pulse.topic_of(name), qos_profile_sensor_data)
+        self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 1)
+        self.create_timer(pulse.BEAT_S, self._beat)
+        self.create_timer(_DIAGNOSTICS_S, self._report)
+        self._starting = Wiring(self)
         if self._autostart:
-            self._starter = self.create_timer(_AUTOSTART_POLL_S, self._start)
+            self._twins = pulse.Pulse(self._starting, name)
+            self._starting.timer(_AUTOSTART_POLL_S, self._start)
 
     def load(self) -> None:
         """Called on configure, once `config` is set."""
@@ -62,34 +75,37 @@ class StackNode(LifecycleNode):
         """Called on the first activation, so a server that can be found is ready."""
         raise NotImplementedError
 
+    def health(self) -> str:
+        """What is amiss with an active node, if anything."""
+        return ""
+
     def parameter(self, name: str, default: Any, description: str) -> Any:
         descriptor = ParameterDescriptor(description=description, read_only=True)
         return self.declare_parameter(name, default, descriptor).value
 
-    def publisher(self, kind: Any, topic: str, qos: QoSProfile | int) -> Any:
-        publisher = self.create_publisher(kind, topic, qos)
-        self.resources.callback(self.destroy_publisher, publisher)
-        return publisher
-
-    def subscribe(self, kind: Any, topic: str, callback: Callable[[Any], None], qos: Any) -> None:
-        subscription = self.create_subscription(kind, topic, callback, qos)
-        self.resources.callback(self.destroy_subscription, subscription)
-
     def serve(
-        self, kind: Any, name: str, handle: Callable[[Any], Any], quick: bool = False
+        self,
+        kind: Any,
+        name: str,
+        handle: Callable[[Any], Any],
+        quick: bool = False,
+        always: bool = False,
     ) -> None:
-        """Answers in the worker thread, or at once if `quick`. Errors go into the response."""
+        """Answers in the worker thread, or at once if `quick`; only while active, unless `always`.
+
+        Errors go into the response.
+        """
 
         async def answer(request: Any, response: Any) -> Any:
             try:
-                if not self.active:
+                if not (self.active or always):
                     raise TaskError(ErrorCode.NODE_UNAVAILABLE, f"{self.get_name()} is not active")
                 return handle(request) if quick else await self.in_worker(lambda: handle(request))
             except Exception as error:
                 return self._with_error(response, error)
 
         service = self.create_service(kind, name, answer, callback_group=self._reentrant)
-        self.resources.callback(self.destroy_service, service)
+        self.wiring.callback(self.destroy_service, service)
 
     def every(self, period_s: float, work: Callable[[], None]) -> None:
         """Works in the worker thread while the node is active, and never queues up."""
@@ -101,9 +117,8 @@ class StackNode(LifecycleNode):
                 job.result()
                 job = self._worker.submit(work)
 
-        timer = self.create_timer(period_s, tick)
-        self.resources.callback(lambda: job.cancel() or job.exception())
-        self.resources.callback(self.destroy_timer, timer)
+        self.wiring.callback(lambda: job.cancel() or job.exception())
+        self.wiring.timer(period_s, tick)
 
     def serve_goals(self, kind: Any, name: str, pursue: Callable[[Any, Cancel], Any]) -> None:
         """Runs one goal at a time in the worker thread, and rejects any sent meanwhile."""
@@ -146,9 +161,9 @@ class StackNode(LifecycleNode):
             goal_callback=admit,
             cancel_callback=on_cancel,
             callback_group=self._reentrant,
-            result_timeout=30,
+            result_timeout=10,
         )
-        self.resources.callback(server.destroy)
+        self.wiring.callback(server.destroy)
 
     def interrupt(self, code: ErrorCode, why: str) -> None:
         if self.running:
@@ -167,7 +182,8 @@ class StackNode(LifecycleNode):
 
     def on_configure(self, state: Any) -> TransitionCallbackReturn:
         try:
-            self.config = load_config(Path(self._config_file) if self._config_file else None)
+            file = Path(self._config_file) if self._config_file else None
+            self.config = load_config(file, simulated=False)
             self.load()
         except Exception as error:
             return self._failed(error)
@@ -191,7 +207,7 @@ class StackNode(LifecycleNode):
     def on_cleanup(self, state: Any) -> TransitionCallbackReturn:
         if self.running:
             return TransitionCallbackReturn.FAILURE
-        self.resources.close()
+        self.wiring.close()
         self._offered = False
         return TransitionCallbackReturn.SUCCESS
 
@@ -199,7 +215,7 @@ class StackNode(LifecycleNode):
         return self.on_deactivate(state)
 
     def destroy_node(self) -> None:
-        self.resources.close()
+        self.wiring.close()
         # rclpy forgets this handle, and while it lives, DDS leaves its files in /dev/shm.
         self._state_machine.destroy_when_not_in_use()
         super().destroy_node()
@@ -207,20 +223,47 @@ class StackNode(LifecycleNode):
     def _start(self) -> None:
         if not hasattr(self, "config"):
             self.trigger_configure()
+            self._configured_s = time.monotonic()
             return
-        missing = self.waiting_for()
+        try:
+            self._missing = self.waiting_for()
+        except Exception as error:
+            self._failed(error)
+            return
         # Two stacks under one name would answer each other's requests, and a simulation's goal
         # could reach a real arm.
-        if self.get_node_names_and_namespaces().count((self.get_name(), self.get_namespace())) > 1:
-            missing.append("another node of this name to end")
-        if missing:
-            self.get_logger().info(f"waiting for {', '.join(missing)}", throttle_duration_sec=15)
+        if self._twins.senders(_LISTEN_S) - {self._identity}:
+            self._missing.append("another node of this name to end")
+        if time.monotonic() < self._configured_s + _LISTEN_S:
+            return
+        if self._missing:
+            waiting = f"waiting for {', '.join(self._missing)}"
+            self.get_logger().info(waiting, throttle_duration_sec=15)
         else:
-            self._starter.cancel()
+            self._starting.close()
             self.trigger_activate()
 
+    def _beat(self) -> None:
+        if time.monotonic() > self._beaten_s + pulse.SILENCE_S:
+            # Its client has been told that it is dead, and does not expect the arm to move again.
+            self.interrupt(
+                ErrorCode.NODE_UNAVAILABLE, f"{self.get_name()} was held up for too long"
+            )
+        self._beaten_s = time.monotonic()
+        if self._offered:
+            self._beats.publish(String(data=self._identity))
+
+    def _report(self) -> None:
+        waiting = f"waiting for {', '.join(self._missing)}" if self._missing else "not active"
+        amiss = self.health() if self.active else waiting
+        level = DiagnosticStatus.WARN if amiss else DiagnosticStatus.OK
+        name = self.get_fully_qualified_name()
+        status = DiagnosticStatus(level=level, name=name, message=amiss or "active")
+        header = Header(stamp=self.get_clock().now().to_msg())
+        self._diagnostics.publish(DiagnosticArray(header=header, status=[status]))
+
     def _failed(self, error: Exception) -> TransitionCallbackReturn:
-        self.resources.close()
+        self.wiring.close()
         message = self._explain(error)
         if self._autostart and not self._offered:
             self.failure = message

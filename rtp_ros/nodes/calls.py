@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import time
+import uuid
 from collections.abc import Callable
 from typing import Any
 
 from action_msgs.msg import GoalStatus
 from rclpy.action import ActionClient
 from rclpy.node import Node
+from unique_identifier_msgs.msg import UUID
 
 from rtp_ros.core.errors import ErrorCode, TaskError
 from rtp_ros.core.protocols import Cancel
+from rtp_ros.nodes.pulse import Pulse
 from rtp_ros.robot.drivers import Status
 
-_POLL_S = 0.005
+_POLL_S, _DISCOVERY_S = 0.005, 3.0
 _STATUSES = {
     GoalStatus.STATUS_SUCCEEDED: Status.SUCCEEDED,
     GoalStatus.STATUS_CANCELED: Status.CANCELLED,
@@ -32,17 +35,29 @@ def wait_until(done: Callable[[], object], seconds: float, cancel: Cancel | None
     return True
 
 
-def call(client: Any, request: Any, seconds: float, cancel: Cancel | None = None) -> Any:
+def call(
+    client: Any,
+    request: Any,
+    seconds: float,
+    cancel: Cancel | None = None,
+    pulse: Pulse | None = None,
+) -> Any:
     """Calls one of our services, and raises the error that its response carries."""
+    if pulse:
+        is_there = pulse.watch()
+        wait_until(lambda: client.service_is_ready() or not is_there(), _DISCOVERY_S, cancel)
+    else:
+        is_there = client.service_is_ready
     future = client.call_async(request)
     try:
-        wait_until(lambda: future.done() or not client.service_is_ready(), seconds, cancel)
+        wait_until(lambda: future.done() or not is_there(), seconds, cancel)
     finally:
         client.remove_pending_request(future)
-    if not future.done():
-        why = f"did not answer in {seconds:.0f} s" if client.service_is_ready() else "is not there"
-        raise TaskError(ErrorCode.NODE_UNAVAILABLE, f"the service {client.srv_name} {why}")
-    return checked(future.result())
+    if future.done():
+        return checked(future.result())
+    who = f"the {pulse.name} node" if pulse else f"the service {client.srv_name}"
+    why = f"did not answer in {seconds:.0f} s" if is_there() else "is dead, hung or out of touch"
+    raise TaskError(ErrorCode.NODE_UNAVAILABLE, f"{who} {why}")
 
 
 def checked(response: Any) -> Any:
@@ -55,11 +70,17 @@ class SentGoal:
     """An action goal. It is sent from the spinning thread, and can be cancelled at any time."""
 
     def __init__(
-        self, node: Node, client: ActionClient, goal: Any, on_feedback: Any = None
+        self,
+        node: Node,
+        client: ActionClient,
+        goal: Any,
+        on_feedback: Any = None,
+        goal_id: bytes = b"",
     ) -> None:
         self.status = Status.RUNNING
         self.result: Any = None
         self._executor, self._handle, self._cancelled = node.executor, None, False
+        self._id = UUID(uuid=list(goal_id or uuid.uuid4().bytes))
         self._executor.create_task(self._follow, client, goal, on_feedback)
 
     @property
@@ -75,7 +96,7 @@ class SentGoal:
             self._handle.cancel_goal_async()
 
     async def _follow(self, client: ActionClient, goal: Any, on_feedback: Any) -> None:
-        handle = await client.send_goal_async(goal, on_feedback)
+        handle = await client.send_goal_async(goal, on_feedback, self._id)
         if not handle.accepted:
             self.status = Status.REJECTED
             return

@@ -2,54 +2,124 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
 import time
+import uuid
+from collections import deque
 from typing import Any
 
+import control_msgs.action
 import numpy as np
-from control_msgs.action import FollowJointTrajectory, GripperCommand
+from action_msgs.msg import GoalStatus, GoalStatusArray
+from control_msgs.action import FollowJointTrajectory
+from geometry_msgs.msg import WrenchStamped
 from rclpy.action import ActionClient
 from rclpy.duration import Duration
-from rclpy.qos import qos_profile_sensor_data
+from rclpy.qos import qos_profile_action_status_default, qos_profile_sensor_data
 from sensor_msgs.msg import JointState
+from std_msgs.msg import String
 from trajectory_msgs.msg import JointTrajectoryPoint
 
-from rtp_ros.core.errors import ErrorCode, TaskError
-from rtp_ros.nodes.base import StackNode
+from rtp_ros.arm import Arm
+from rtp_ros.config import Config
+from rtp_ros.core.errors import TaskError
+from rtp_ros.files import write_whole
 from rtp_ros.nodes.calls import SentGoal
+from rtp_ros.nodes.convert import stamp_s
+from rtp_ros.nodes.wiring import Wiring, latched
+from rtp_ros.paths import cache_folder
 from rtp_ros.robot.drivers import ArmState, Trajectory
+from rtp_ros.robot.fingers import Fingers
+from rtp_ros.robot.supervisor import fault
 
-_STALE_S = 2.0
+_UNFINISHED = (GoalStatus.STATUS_ACCEPTED, GoalStatus.STATUS_EXECUTING)
+
+
+class Description:
+    """The arm's profile with its URDF in a file, as soon as there is one."""
+
+    def __init__(self, wiring: Wiring, arm: Arm) -> None:
+        self.arm = None if arm.urdf_topic else arm
+        if arm.urdf_topic:
+            self._file = cache_folder() / "descriptions" / f"{uuid.uuid4().hex}.urdf"
+            self._with_file = arm.model_copy(update={"urdf": str(self._file)})
+            wiring.callback(self._file.unlink, missing_ok=True)
+            wiring.subscribe(String, arm.urdf_topic, self._receive, latched())
+
+    def _receive(self, message: String) -> None:
+        if self.arm is None:
+            write_whole(self._file, message.data.encode())
+            self.arm = self._with_file
+
+
+class Readings:
+    """The newest of each joint, and of the wrist's sensor, with the time at which it came."""
+
+    def __init__(self, wiring: Wiring, arm: Arm) -> None:
+        self.joints: dict[str, tuple[float, ...]] = {}
+        self.force: tuple[float, ...] | None = None
+        self._stamps: dict[str, float] = {}
+        for topic in {arm.joint_states, arm.gripper.joint_states} - {""}:
+            wiring.subscribe(JointState, topic, self._on_state, qos_profile_sensor_data)
+        if arm.wrench:
+            wiring.subscribe(WrenchStamped, arm.wrench, self._on_wrench, qos_profile_sensor_data)
+
+    def _on_state(self, message: JointState) -> None:
+        """Joints come in any order, may be split over messages, and may lack velocity or effort."""
+        stamp, first = stamp_s(message.header), next(iter(message.name), "")
+        if stamp and stamp == self._stamps.get(first):
+            return  # an old reading, sent again
+        self._stamps[first], now = stamp, time.monotonic()
+        columns = (message.position, message.velocity, message.effort)
+        self.joints = self.joints | {
+            name: (now, *(column[at] if at < len(column) else math.nan for column in columns))
+            for at, name in enumerate(message.name)
+            if at < len(message.position) and math.isfinite(message.position[at])
+        }
+
+    def _on_wrench(self, message: WrenchStamped) -> None:
+        force = message.wrench.force
+        if math.isfinite(force.x + force.y + force.z):
+            self.force = time.monotonic(), force.x, force.y, force.z
 
 
 class RosDrivers:
-    def __init__(self, node: StackNode) -> None:
-        self._node, self._arm = node, node.config.arm
-        self._names = (*self._arm.joints, *self._arm.gripper.joints)
-        self._joints: dict[str, tuple[float, ...]] = {}
-        self._arm_client = ActionClient(node, FollowJointTrajectory, self._arm.trajectory_action)
-        self._gripper_client = ActionClient(node, GripperCommand, self._arm.gripper.action)
-        node.resources.callback(self._arm_client.destroy)
-        node.resources.callback(self._gripper_client.destroy)
-        node.subscribe(JointState, self._arm.joint_states, self._on_state, qos_profile_sensor_data)
+    def __init__(self, wiring: Wiring, config: Config, readings: Readings) -> None:
+        arm = self._arm = config.arm
+        self._node, self._readings, self._stale_s = wiring.node, readings, config.safety.stale_s
+        self._fingers = Fingers(arm)
+        self._gripper_action = getattr(control_msgs.action, arm.gripper.interface)
+        self._arm_client = wiring.action_client(FollowJointTrajectory, arm.trajectory_action)
+        self._gripper_client = wiring.action_client(self._gripper_action, arm.gripper.action)
+        self._ours: deque[bytes] = deque(maxlen=20)
+        self._unfinished: set[bytes] = set()
+        statuses = f"{arm.trajectory_action}/_action/status"
+        wiring.subscribe(
+            GoalStatusArray, statuses, self._on_goals, qos_profile_action_status_default
+        )
 
     def missing(self) -> list[str]:
+        arm, joints = self._arm, self._readings.joints
         present = {
-            self._arm.trajectory_action: self._arm_client.server_is_ready(),
-            self._arm.gripper.action: self._gripper_client.server_is_ready(),
-            self._arm.joint_states: all(name in self._joints for name in self._names),
+            arm.trajectory_action: self._arm_client.server_is_ready(),
+            arm.gripper.action: self._gripper_client.server_is_ready(),
+            **{f"{name} in the joint states": name in joints for name in self._names()},
+            arm.wrench: not arm.wrench or self._readings.force is not None,
         }
         return [name for name, there in present.items() if not there]
 
     def state(self) -> ArmState:
-        joints, oldest = self._joints, time.monotonic() - _STALE_S
-        for name in self._names:
-            if name not in joints or joints[name][0] < oldest:
-                message = f"{self._arm.joint_states} has had nothing on {name} for {_STALE_S:.0f} s"
-                raise TaskError(ErrorCode.HARDWARE_FAULT, message)
-        _, positions, velocities, efforts = np.array([joints[name] for name in self._arm.joints]).T
-        opening_m = sum(joints[name][1] for name in self._arm.gripper.joints)
-        return ArmState(positions, velocities, efforts, opening_m)
+        # If it is this process that was held up, newer readings are waiting to be taken.
+        for _ in range(20):
+            with contextlib.suppress(TaskError):
+                return self._fresh_state()
+            time.sleep(0.005)
+        self._unfinished = set()  # a driver that comes back knows nothing of them
+        return self._fresh_state()
+
+    def has_other_client(self) -> bool:
+        return bool(self._unfinished.difference(self._ours))
 
     def follow(self, trajectory: Trajectory) -> SentGoal:
         goal = FollowJointTrajectory.Goal()
@@ -64,22 +134,41 @@ class RosDrivers:
                 trajectory.times, trajectory.positions, trajectory.velocities, strict=True
             )
         ]
-        return self._send(self._arm_client, goal)
+        self._ours.append(uuid.uuid4().bytes)
+        return self._send(self._arm_client, goal, self._ours[-1])
 
     def grip(self, opening_m: float, force_n: float) -> SentGoal:
-        goal = GripperCommand.Goal()
-        goal.command.position, goal.command.max_effort = float(opening_m) / 2, float(force_n)
+        goal, position = self._gripper_action.Goal(), self._fingers.position(opening_m)
+        if isinstance(goal.command, JointState):
+            joint = self._arm.gripper.joint
+            goal.command = JointState(name=[joint], position=[position], effort=[float(force_n)])
+        else:
+            goal.command.position, goal.command.max_effort = position, float(force_n)
         return self._send(self._gripper_client, goal)
 
-    def _send(self, client: ActionClient, goal: Any) -> SentGoal:
-        if missing := self.missing():
-            raise TaskError(ErrorCode.HARDWARE_FAULT, f"nothing serves {missing[0]}")
-        return SentGoal(self._node, client, goal)
+    def _fresh_state(self) -> ArmState:
+        arm, joints, force = self._arm, self._readings.joints, self._readings.force
+        heard = {f"the joint {name}": joints.get(name) for name in self._names()}
+        heard |= {arm.wrench: force} if arm.wrench else {}
+        for what, reading in heard.items():
+            if reading is None or reading[0] < time.monotonic() - self._stale_s:
+                raise fault(f"nothing new has been heard of {what} for {self._stale_s:g} s")
+        times, positions, velocities, efforts = np.array([joints[name] for name in arm.joints]).T
+        opening_m = self._fingers.opening(joints[arm.gripper.joint][1])
+        felt = np.array(force[1:]) if force else None
+        return ArmState(positions, velocities, efforts, opening_m, float(times.min()), felt)
 
-    def _on_state(self, message: JointState) -> None:
-        """Joints come in any order, may be split over messages, and may lack velocity or effort."""
-        now, columns = time.monotonic(), (message.position, message.velocity, message.effort)
-        self._joints = self._joints | {
-            name: (now, *(column[at] if at < len(column) else math.nan for column in columns))
-            for at, name in enumerate(message.name)
+    def _names(self) -> tuple[str, ...]:
+        return (*self._arm.joints, self._arm.gripper.joint)
+
+    def _send(self, client: ActionClient, goal: Any, goal_id: bytes = b"") -> SentGoal:
+        if missing := self.missing():
+            raise fault(f"nothing serves {missing[0]}")
+        return SentGoal(self._node, client, goal, goal_id=goal_id)
+
+    def _on_goals(self, message: GoalStatusArray) -> None:
+        self._unfinished = {
+            bytes(goal.goal_info.goal_id.uuid)
+            for goal in message.status_list
+            if goal.status in _UNFINISHED
         }

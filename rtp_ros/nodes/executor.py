@@ -1,27 +1,37 @@
-"""Turns an action into checked motion. Serves `stop`, `resume` and `rules`."""
+"""Turns an action into checked motion. Serves `stop`, `resume`, `confirm` and `rules`."""
 
 from __future__ import annotations
 
 import time
+from collections.abc import Callable
 from typing import Any
 
 from std_srvs.srv import Trigger
 
 from rtp_ros.action import Execute
 from rtp_ros.core.actions import parse_action
-from rtp_ros.core.errors import ErrorCode, UsageError
+from rtp_ros.core.errors import ErrorCode, TaskError, UsageError
 from rtp_ros.core.protocols import Cancel
-from rtp_ros.core.scene import Scene
+from rtp_ros.core.records import Expectation
+from rtp_ros.core.scene import Scene, View
 from rtp_ros.nodes.base import StackNode
-from rtp_ros.nodes.convert import from_message, to_message, to_optional
-from rtp_ros.nodes.drivers import RosDrivers
+from rtp_ros.nodes.calls import call
+from rtp_ros.nodes.consent import Operator
+from rtp_ros.nodes.convert import from_message, to_message
+from rtp_ros.nodes.drivers import Description, Readings, RosDrivers
+from rtp_ros.nodes.pulse import BEAT_S, Pulse
 from rtp_ros.paths import home_folder
-from rtp_ros.robot import rulebook
-from rtp_ros.robot.executor import Executor
+from rtp_ros.robot import hand, rulebook
+from rtp_ros.robot.executor import Executor, Oversight
+from rtp_ros.robot.latch import StopLatch
+from rtp_ros.robot.rehearsal import Rehearsal
 from rtp_ros.robot.rulebook import Rulebook
-from rtp_ros.srv import Rules
+from rtp_ros.srv import Perceive, Rules
 
 _STOPPED = "the arm was stopped; call the resume service to allow motion again"
+_LOOK_S = 60.0
+_UNLED_S = 1.5
+"""The arm stops once the task manager has been silent for this long."""
 
 
 class SteadyClock:
@@ -30,60 +40,99 @@ class SteadyClock:
 
 
 class ExecutorNode(StackNode):
-    _stopped = False
-
     def load(self) -> None:
-        self._drivers = RosDrivers(self)
-        arm, workcell = self.config.arm, self.config.workcell
-        self._book = Rulebook(home_folder() / self.config.deployment / rulebook.NAME, workcell)
-        self._skills = Executor(
-            arm, workcell, self._drivers, SteadyClock(), lambda: self._book.rules
-        )
+        self._folder = home_folder() / self.config.deployment
+        self._latch = StopLatch(self._folder)
+        self._book = Rulebook(self._folder / rulebook.NAME, self.config.workcell)
         for rule in self._book.rules:
             self.get_logger().info(f"rule: {rule}")
-            try:
-                self._book.check_names(rule)
-            except UsageError as error:
-                self.get_logger().warning(f"the rule '{rule}' may bind nothing: {error}")
+        self._description = Description(self.wiring, self.config.arm)
+        self._readings = Readings(self.wiring, self.config.arm)
+        self._drivers: RosDrivers | None = None
+        self._perception = self.wiring.client(Perceive, "perception/perceive")
+        self._eyes, self._manager = (Pulse(self.wiring, n) for n in ("perception", "task_manager"))
+        self._is_led: Callable[[], bool] = lambda: True
+        self._rehearsal: tuple[str, Rehearsal] | None = None
+        self._seen = Scene((), ())
+        # These work even while the node waits for its drivers.
+        self.serve(Trigger, "stop", self._stop, quick=True, always=True)
+        self.serve(Trigger, "resume", self._resume, quick=True, always=True)
 
     def waiting_for(self) -> list[str]:
-        return self._drivers.missing()
+        return drivers.missing() if (drivers := self._connect()) else [self.config.arm.urdf_topic]
 
     def offer(self) -> None:
-        self.serve(Trigger, "stop", self._stop, quick=True)
-        self.serve(Trigger, "resume", self._resume, quick=True)
+        if (drivers := self._connect()) is None:
+            raise UsageError(f"no URDF has come on {self.config.arm.urdf_topic}")
+        oversight = Oversight(lambda: self._book.rules, lambda *a: self._operator.consent(*a))
+        self._skills = Executor(
+            self.config, drivers, SteadyClock(), self, oversight, self._folder / hand.NAME
+        )
+        self._operator = Operator(self, self._skills.planner.kinematics)
         self.serve(Rules, "rules", self._change_rules, quick=True)
         self.serve_goals(Execute, "executor/execute", self._execute)
+        self.wiring.timer(BEAT_S / 2, self._check_manager)
+
+    def health(self) -> str:
+        return _STOPPED if self._latch.is_set else ""
+
+    def look(self, expectation: Expectation, cancel: Cancel) -> View:
+        request = Perceive.Request(expectation=to_message(expectation))
+        return from_message(call(self._perception, request, _LOOK_S, cancel, self._eyes).view, View)
+
+    def _connect(self) -> RosDrivers | None:
+        if self._drivers is None and (arm := self._description.arm):
+            self.config = self.config.model_copy(update={"arm": arm})
+            self._drivers = RosDrivers(self.wiring, self.config, self._readings)
+        return self._drivers
 
     def _execute(self, handle: Any, cancel: Cancel) -> Execute.Result:
-        if self._stopped:
-            cancel.request(ErrorCode.STOPPED, _STOPPED)
-        cancel.check()
         goal, result = handle.request, Execute.Result()
-        if goal.action:
-            action, scene = parse_action(goal.action[0]), from_message(goal.scene, Scene)
-            result.report = to_message(self._skills.execute(action, scene, cancel))
-        else:
-            self._skills.clear_view(cancel)
-        result.held = to_optional(self._skills.held())
+        robot = self._rehearsed(goal.rehearsal, cancel) if goal.rehearsal else self._real(cancel)
+        try:
+            if goal.action:
+                action, scene = parse_action(goal.action[0]), from_message(goal.scene, Scene)
+                result.report = to_message(robot.execute(action, scene, cancel))
+            else:
+                self._seen = robot.observe(cancel)
+                result.scene, result.limits = to_message(self._seen), to_message(robot.limits())
+        finally:
+            self._is_led = lambda: True
         result.rules = [str(rule) for rule in self._book.rules]
         return result
 
+    def _real(self, cancel: Cancel) -> Executor:
+        if self.config.safety.dry_run:
+            raise TaskError(ErrorCode.DRY_RUN, "this executor is set to dry runs only")
+        if self._latch.is_set:
+            raise TaskError(ErrorCode.STOPPED, _STOPPED)
+        self._is_led = self._manager.watch(_UNLED_S)
+        self._check_manager()
+        return self._skills
+
+    def _rehearsed(self, name: str, cancel: Cancel) -> Rehearsal:
+        if self._rehearsal is None or self._rehearsal[0] != name:
+            self._rehearsal = name, Rehearsal(self._skills, self._operator.show, cancel)
+        return self._rehearsal[1]
+
+    def _check_manager(self) -> None:
+        if not self._is_led():
+            self.interrupt(ErrorCode.NODE_UNAVAILABLE, "the task manager fell silent")
+
     def _change_rules(self, request: Rules.Request) -> Rules.Response:
         try:
-            response = Rules.Response(
-                success=True, message=self._book.change(request.add, request.remove)
-            )
+            changes = self._book.change(request.add, request.remove, self._seen.objects)
+            response = Rules.Response(success=True, message=changes)
         except UsageError as error:
             response = Rules.Response(success=False, message=str(error))
         response.rules = [str(rule) for rule in self._book.rules]
         return response
 
     def _stop(self, _: Trigger.Request) -> Trigger.Response:
-        self._stopped = True
         self.interrupt(ErrorCode.STOPPED, _STOPPED)
+        self._latch.set()
         return Trigger.Response(success=True, message=_STOPPED)
 
     def _resume(self, _: Trigger.Request) -> Trigger.Response:
-        self._stopped = False
+        self._latch.clear()
         return Trigger.Response(success=True, message="the next goal may move the arm")

@@ -15,8 +15,9 @@ from rtp_ros.core.records import Experience, Update
 from rtp_ros.learning.learner import ReflectiveLearner
 from rtp_ros.learning.store import ModelId, Store
 from rtp_ros.models.pretrained import Pretrained
-from rtp_ros.nodes.base import StackNode, latched
+from rtp_ros.nodes.base import StackNode
 from rtp_ros.nodes.convert import from_message, to_message, to_optional
+from rtp_ros.nodes.wiring import latched
 from rtp_ros.paths import home_folder
 from rtp_ros.srv import Correct, Learn, Rollback
 
@@ -28,16 +29,16 @@ class LearnerNode(StackNode):
         config = self.config
         self._pretrained = Pretrained(config.model)
         model = ModelId(self._pretrained.model.name, self._pretrained.model.fingerprint)
-        self._store = self.resources.enter_context(Store(home_folder() / config.deployment, model))
+        self._store = self.wiring.enter_context(Store(home_folder() / config.deployment, model))
         self._learner = ReflectiveLearner(
             self._pretrained, self._store, config.learning, config.planning.seed
         )
         self._announced: list[object] = [None] * 3
 
     def offer(self) -> None:
-        self._adapters = self.publisher(msg.Adapters, "learner/adapters", latched(3))
-        self._knowledge = self.publisher(msg.Knowledge, "learner/knowledge", latched())
-        self._versions = self.publisher(msg.AdapterVersion, "adapter_version", latched())
+        self._adapters = self.wiring.publisher(msg.Adapters, "learner/adapters", latched(3))
+        self._knowledge = self.wiring.publisher(msg.Knowledge, "learner/knowledge", latched())
+        self._versions = self.wiring.publisher(msg.AdapterVersion, "adapter_version", latched())
         self._announce()
         self.serve(Learn, "learner/learn", self._learn)
         self.serve(Correct, "correct", self._correct)

@@ -5,8 +5,9 @@ from __future__ import annotations
 from rtp_ros.core.errors import ErrorCode, TaskError
 from rtp_ros.models.pretrained import Pretrained
 from rtp_ros.msg import Adapters
-from rtp_ros.nodes.base import StackNode, latched
+from rtp_ros.nodes.base import StackNode
 from rtp_ros.nodes.calls import wait_until
+from rtp_ros.nodes.wiring import latched
 
 _KEPT, _DELIVERY_S = 3, 20.0
 
@@ -16,7 +17,7 @@ class ModelNode(StackNode):
         self.pretrained = Pretrained(self.config.model)
         self._in_force = self.pretrained.starting_weights
         self._received: dict[int, bytes] = {}
-        self.subscribe(Adapters, "learner/adapters", self._receive, latched(_KEPT))
+        self.wiring.subscribe(Adapters, "learner/adapters", self._receive, latched(_KEPT))
 
     def use_adapters(self, version: int) -> None:
         """Each request names its version, so that adapters change only between decisions."""

@@ -2,36 +2,36 @@
 
 from __future__ import annotations
 
+import posixpath
 import threading
 from pathlib import Path
 from typing import Any
 
+import control_msgs.action
 import numpy as np
-from control_msgs.action import FollowJointTrajectory, GripperCommand
-from geometry_msgs.msg import Quaternion, Transform, TransformStamped, Vector3
+from control_msgs.action import FollowJointTrajectory
+from control_msgs.msg import JointTrajectoryControllerState
+from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
 from rclpy.action import CancelResponse, GoalResponse
 from rclpy.duration import Duration
 from rclpy.task import Future
-from rclpy.time import Time
-from sensor_msgs.msg import CameraInfo, Image, JointState
-from std_msgs.msg import Header
-from tf2_msgs.msg import TFMessage
+from sensor_msgs.msg import JointState
 
 from rtp_ros.core.conditions import unmet
 from rtp_ros.core.errors import UsageError
-from rtp_ros.nodes.base import StackNode, latched
-from rtp_ros.nodes.images import messages_from
-from rtp_ros.perception.frame import Frame
+from rtp_ros.files import validate
+from rtp_ros.nodes.base import StackNode
+from rtp_ros.nodes.bridge_sensors import BridgeSensors
 from rtp_ros.robot.drivers import ArmState, Motion, Status, Trajectory
+from rtp_ros.sim.habits import Habits
 from rtp_ros.sim.handover import PREFIX, driver_names
 from rtp_ros.sim.real_time import RealTime
 from rtp_ros.sim.simulation import Simulation
 from rtp_ros.sim.truth import final_places, true_scene
 from rtp_ros.sim.world import DEFAULT_WORLD, load_world
-from rtp_ros.srv import GroundTruth
+from rtp_ros.srv import GroundTruth, MoveObject
 
-_CAMERA_FRAME = "sim_camera_optical_frame"
-_ARRIVED_M = 0.002
+_HALTED = ("inactive", "reflex")
 
 
 class MujocoBridgeNode(StackNode):
@@ -40,6 +40,12 @@ class MujocoBridgeNode(StackNode):
         self._world_file = self.parameter("world", "", "A world file; empty for the demo's.")
         self._moving: dict[bytes, tuple[Motion, Future]] = {}
         self._moving_lock = threading.Lock()
+        self._habits = Habits()
+        self.add_on_set_parameters_callback(self._set_habits)
+        for key, field in Habits.model_fields.items():
+            # Dynamic typing lets `1` stand for `1.0`.
+            about = ParameterDescriptor(description=field.description, dynamic_typing=True)
+            self.declare_parameter(key, field.default, about)
 
     def load(self) -> None:
         if strays := [name for name in driver_names(self.config) if not name.startswith(PREFIX)]:
@@ -48,20 +54,37 @@ class MujocoBridgeNode(StackNode):
         self._simulation = Simulation(world, self.config.arm)
 
     def offer(self) -> None:
-        arm, camera = self.config.arm, self.config.camera
-        self._joint_states = self.publisher(JointState, arm.joint_states, 5)
-        topics = ((Image, camera.colour), (Image, camera.depth), (CameraInfo, camera.info))
-        self._camera = [self.publisher(kind, topic, 2) for kind, topic in topics]
-        self.publisher(TFMessage, "/tf_static", latched()).publish(self._camera_pose())
-        self._running = RealTime(self._simulation, self._on_tick, self._on_frame)
-        self.resources.callback(self._running.close)
-
+        arm = self.config.arm
+        self._sensors = BridgeSensors(
+            self.wiring, self.config, self._simulation, lambda: self._habits
+        )
+        self._running = RealTime(self._simulation, self._on_tick, self._sensors.on_frame)
+        self.wiring.callback(self._running.close)
+        self._gripper_action = getattr(control_msgs.action, arm.gripper.interface)
         for kind, name, execute, is_valid in (
             (FollowJointTrajectory, arm.trajectory_action, self._follow, self._can_follow),
-            (GripperCommand, arm.gripper.action, self._grip, _can_grip),
+            (self._gripper_action, arm.gripper.action, self._grip, _can_grip),
         ):
             self.action_server(kind, name, execute, self._admitting(is_valid), self._cancel)
+        topic = posixpath.join(posixpath.dirname(arm.trajectory_action), "controller_state")
+        self._controller_state = self.wiring.publisher(JointTrajectoryControllerState, topic, 1)
+        self.wiring.timer(0.25, self._show_controller)
         self.serve(GroundTruth, f"{PREFIX}ground_truth", self._ground_truth)
+        self.serve(MoveObject, f"{PREFIX}move_object", self._move_object)
+
+    def _set_habits(self, parameters: list[Any]) -> SetParametersResult:
+        changes = {p.name: p.value for p in parameters if p.name in Habits.model_fields}
+        try:
+            self._habits = validate(Habits, self._habits.model_dump() | changes, "the bridge")
+        except UsageError as error:
+            return SetParametersResult(successful=False, reason=str(error))
+        return SetParametersResult(successful=True)
+
+    def _show_controller(self) -> None:
+        """A real controller publishes its state only while it is active."""
+        if self._habits.controller not in _HALTED:
+            names = list(self.config.arm.joints)
+            self._controller_state.publish(JointTrajectoryControllerState(joint_names=names))
 
     def _admitting(self, is_valid: Any) -> Any:
         return lambda goal: (
@@ -71,6 +94,8 @@ class MujocoBridgeNode(StackNode):
     def _can_follow(self, goal: FollowJointTrajectory.Goal) -> bool:
         """Rejects what joint_trajectory_controller rejects."""
         names, points = goal.trajectory.joint_names, goal.trajectory.points
+        if self._habits.controller in _HALTED:
+            return False
         if not points or sorted(names) != sorted(self.config.arm.joints):
             return False
         if any(
@@ -101,21 +126,30 @@ class MujocoBridgeNode(StackNode):
         with self._running.lock:
             motion = self._simulation.follow(self._trajectory(handle.request))
         result = FollowJointTrajectory.Result()
-        if await self._outcome(handle, motion) == Status.ABORTED:
-            result.error_code, result.error_string = result.INVALID_GOAL, "preempted by a new goal"
+        if self._habits.controller == "early_success":
+            handle.succeed()
+        elif await self._outcome(handle, motion) == Status.ABORTED:
+            reflex = self._habits.controller == "reflex"
+            result.error_code = result.PATH_TOLERANCE_VIOLATED if reflex else result.INVALID_GOAL
         return result
 
-    async def _grip(self, handle: Any) -> GripperCommand.Result:
-        """As on a Franka Hand, the goal is half the opening, and the result all of it."""
-        command = handle.request.command
-        force_n = command.max_effort or self.config.arm.gripper.normal_n
+    async def _grip(self, handle: Any) -> Any:
+        gripper, fingers = self.config.arm.gripper, self._simulation.fingers
+        position, force_n = _command(handle.request)
         with self._running.lock:
-            motion = self._simulation.grip(2 * command.position, force_n)
-        await self._outcome(handle, motion)
+            motion = self._simulation.grip(fingers.opening(position), force_n or gripper.normal_n)
+        arrived = await self._outcome(handle, motion) == Status.SUCCEEDED
         with self._running.lock:
             opening_m = self._simulation.state().opening_m
-        arrived = abs(opening_m - 2 * command.position) < _ARRIVED_M
-        return GripperCommand.Result(position=opening_m, reached_goal=arrived, stalled=not arrived)
+        # A Franka Hand takes half the opening, reports all of it, and never says that it stalled.
+        franka = gripper.grasp_window_m > 0
+        result = self._gripper_action.Result(reached_goal=arrived, stalled=not (arrived or franka))
+        position = opening_m if franka else fingers.position(opening_m)
+        if hasattr(result, "state"):
+            result.state = JointState(name=[gripper.joint], position=[position])
+        else:
+            result.position = position
+        return result
 
     async def _outcome(self, handle: Any, motion: Motion) -> Status:
         ended = Future(executor=self.executor)
@@ -135,36 +169,23 @@ class MujocoBridgeNode(StackNode):
         return CancelResponse.ACCEPT
 
     def _on_tick(self, state: ArmState) -> None:
-        arm = self.config.arm
-        self._joint_states.publish(
-            JointState(
-                header=Header(stamp=self.get_clock().now().to_msg()),
-                name=[*arm.joints, *arm.gripper.joints],
-                position=[*state.positions, state.opening_m / 2, state.opening_m / 2],
-                velocity=[*state.velocities, 0.0, 0.0],
-                effort=[*state.efforts, 0.0, 0.0],
-            )
-        )
-        with self._moving_lock:
+        self._sensors.on_tick(state)
+        controller = self._habits.controller
+        with self._moving_lock, self._running.lock:
+            self._simulation.speed_slider = self._habits.speed_slider
+            if controller in _HALTED:
+                self._simulation.halt()
             for goal_id, (motion, ended) in list(self._moving.items()):
-                if motion.status != Status.RUNNING:
+                if motion.status != Status.RUNNING and controller != "silent":
                     del self._moving[goal_id]
                     self.finish(ended)
 
-    def _on_frame(self, frame: Frame, exposed_ns: int) -> None:
-        header = Header(stamp=Time(nanoseconds=exposed_ns).to_msg(), frame_id=_CAMERA_FRAME)
-        for publisher, message in zip(self._camera, messages_from(frame, header), strict=True):
-            publisher.publish(message)
-
-    def _camera_pose(self) -> TFMessage:
-        cell = self._simulation.world.workcell
-        pose = Transform(
-            translation=Vector3(**dict(zip("xyz", cell.camera_position, strict=True))),
-            rotation=Quaternion(**dict(zip("xyzw", cell.camera_orientation, strict=True))),
-        )
-        header = Header(stamp=self.get_clock().now().to_msg(), frame_id=self.config.arm.base_frame)
-        mount = TransformStamped(header=header, child_frame_id=_CAMERA_FRAME, transform=pose)
-        return TFMessage(transforms=[mount])
+    def _move_object(self, request: MoveObject.Request) -> MoveObject.Response:
+        if (item := self._simulation.world.scene.find(request.name)) is None:
+            raise UsageError(f"the world has no {request.name!r}")
+        with self._running.lock:
+            self._simulation.stand(item, request.x, request.y)
+        return MoveObject.Response(success=True)
 
     def _ground_truth(self, _: GroundTruth.Request) -> GroundTruth.Response:
         with self._running.lock:
@@ -173,5 +194,14 @@ class MujocoBridgeNode(StackNode):
         return GroundTruth.Response(names=list(final), places=list(final.values()), success=success)
 
 
-def _can_grip(goal: GripperCommand.Goal) -> bool:
-    return all(0 <= value < np.inf for value in (goal.command.position, goal.command.max_effort))
+def _command(goal: Any) -> tuple[float, float]:
+    """Position and force, of either kind of goal."""
+    if isinstance(goal.command, JointState):
+        positions, efforts = goal.command.position, goal.command.effort
+        return positions[0] if len(positions) == 1 else np.nan, efforts[0] if efforts else 0.0
+    return goal.command.position, goal.command.max_effort
+
+
+def _can_grip(goal: Any) -> bool:
+    position, force_n = _command(goal)
+    return bool(np.isfinite(position)) and 0 <= force_n < np.inf

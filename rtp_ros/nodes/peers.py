@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import uuid
+from collections import deque
+from collections.abc import Callable, Sequence
 from typing import Any
-
-from rclpy.action import ActionClient
 
 from rtp_ros import msg, srv
 from rtp_ros.action import Execute
@@ -19,19 +19,21 @@ from rtp_ros.core.records import (
     Candidate,
     Experience,
     Knowledge,
+    Limits,
     Report,
     Situation,
     Update,
     Verdict,
 )
 from rtp_ros.core.scene import Scene
-from rtp_ros.nodes.base import StackNode, latched
+from rtp_ros.nodes.base import StackNode
 from rtp_ros.nodes.calls import SentGoal, call, checked, wait_until
 from rtp_ros.nodes.convert import from_message, from_optional, to_message
+from rtp_ros.nodes.pulse import Pulse
+from rtp_ros.nodes.wiring import latched
 from rtp_ros.robot.drivers import Status
 
 _SERVICES = {
-    srv.Perceive: ("perception/perceive", 20.0),
     srv.Read: ("planner/read", 180.0),
     srv.Propose: ("planner/propose", 180.0),
     srv.Score: ("reflector/score", 180.0),
@@ -40,7 +42,8 @@ _SERVICES = {
 }
 """Each one's name and deadline. The deadlines allow for a large model on a busy CPU."""
 _EXECUTE, _KNOWLEDGE = "executor/execute", "learner/knowledge"
-_ACCEPT_S, _MOVE_S, _STOP_S = 10.0, 600.0, 8.0
+_ACCEPT_S, _MOVE_S, _STOP_S = 8.0, 600.0, 4.0
+_MOST_UNANSWERED = 100
 
 
 class Peers:
@@ -48,30 +51,41 @@ class Peers:
 
     def __init__(self, node: StackNode) -> None:
         self._node, self._cancel = node, Cancel()
-        self._clients = {k: node.create_client(k, name) for k, (name, _) in _SERVICES.items()}
-        for client in self._clients.values():
-            node.resources.callback(node.destroy_client, client)
-        self._executor = ActionClient(node, Execute, _EXECUTE)
-        node.resources.callback(self._executor.destroy)
+        self._clients = {k: node.wiring.client(k, name) for k, (name, _) in _SERVICES.items()}
+        self._executor = node.wiring.action_client(Execute, _EXECUTE)
+        names = {"perception", "executor", *(name.split("/")[0] for name, _ in _SERVICES.values())}
+        self._pulses = {name: Pulse(node.wiring, name) for name in sorted(names)}
         self._newest: Knowledge | None = None
-        self._adopted = Knowledge()
+        self._adopted, self._limits, self._rehearsal = Knowledge(), Limits(), ""
         self._rules: list[Condition] = []
-        node.subscribe(msg.Knowledge, _KNOWLEDGE, self._on_knowledge, latched())
+        self._unanswered: deque[Any] = deque()
+        node.wiring.subscribe(msg.Knowledge, _KNOWLEDGE, self._on_knowledge, latched())
 
     def missing(self) -> list[str]:
+        if silent := self.silent():
+            return silent
         present = {client.srv_name: client.service_is_ready() for client in self._clients.values()}
         present[_EXECUTE] = self._executor.server_is_ready()
         present[_KNOWLEDGE] = self._newest is not None
         return [name for name, there in present.items() if not there]
 
-    def agent(self, cancel: Cancel) -> Agent:
-        self._cancel = cancel
-        return Agent(self, self, self, self, self, self, lambda: self._rules)
+    def silent(self) -> list[str]:
+        return [name for name, pulse in self._pulses.items() if not pulse.senders()]
+
+    def agent(self, cancel: Cancel, dry_run: bool) -> Agent:
+        self._cancel, self._rehearsal = cancel, uuid.uuid4().hex if dry_run else ""
+        return Agent(self, self, self, self, self, self, lambda: self._rules, lambda: self._limits)
+
+    def watch(self) -> Callable[[], str]:
+        """Names a node that has died since this call. A goal can do without the learner."""
+        alive = {name: pulse.watch() for name, pulse in self._pulses.items() if name != "learner"}
+        return lambda: next((name for name, is_alive in alive.items() if not is_alive()), "")
 
     def observe(self, cancel: Cancel) -> Scene:
-        cleared = self._move(Execute.Goal(), cancel)
-        self._rules = [Condition.parse(text) for text in cleared.rules]
-        return from_message(self._call(srv.Perceive, held=cleared.held).scene, Scene)
+        seen = self._move(Execute.Goal(), cancel)
+        self._rules = [Condition.parse(text) for text in seen.rules]
+        self._limits = from_message(seen.limits, Limits)
+        return from_message(seen.scene, Scene)
 
     def execute(self, action: Action, scene: Scene, cancel: Cancel) -> Report:
         goal = Execute.Goal(action=[str(action)], scene=to_message(scene))
@@ -102,9 +116,13 @@ class Peers:
     def learn(self, experiences: Sequence[Experience]) -> Update | None:
         """A goal does not depend on the learner: without it, the last adapters go on."""
         messages = [to_message(experience) for experience in experiences]
+        if self._rehearsal:
+            return None
         if not self._node.config.learning.wait:
-            if self._clients[srv.Learn].service_is_ready():
-                self._clients[srv.Learn].call_async(srv.Learn.Request(experiences=messages))
+            client = self._clients[srv.Learn]
+            self._unanswered.append(client.call_async(srv.Learn.Request(experiences=messages)))
+            if len(self._unanswered) > _MOST_UNANSWERED:
+                client.remove_pending_request(self._unanswered.popleft())
             return None
         try:
             response = self._call(srv.Learn, experiences=messages)
@@ -119,7 +137,9 @@ class Peers:
         self._newest = from_message(message, Knowledge)
 
     def _call(self, kind: Any, **fields: Any) -> Any:
-        return call(self._clients[kind], kind.Request(**fields), _SERVICES[kind][1], self._cancel)
+        name, seconds = _SERVICES[kind]
+        pulse = self._pulses[name.split("/")[0]]
+        return call(self._clients[kind], kind.Request(**fields), seconds, self._cancel, pulse)
 
     def _decide(self, kind: Any, situation: Situation, **fields: Any) -> Any:
         version = self._adopted.adapter_version
@@ -131,14 +151,15 @@ class Peers:
         return [from_message(verdict, Verdict) for verdict in response.verdicts]
 
     def _move(self, goal: Execute.Goal, cancel: Cancel) -> Execute.Result:
+        goal.rehearsal, is_alive = self._rehearsal, self._pulses["executor"].watch()
         sent = SentGoal(self._node, self._executor, goal)
 
         def over() -> bool:
-            return sent.status != Status.RUNNING or not self._executor.server_is_ready()
+            return sent.status != Status.RUNNING or not is_alive()
 
         try:
             if wait_until(lambda: sent.accepted or over(), _ACCEPT_S, cancel):
-                wait_until(over, _MOVE_S, cancel)
+                wait_until(over, _MOVE_S + self._node.config.safety.confirm_s, cancel)
         finally:
             if sent.status == Status.RUNNING:
                 sent.cancel()

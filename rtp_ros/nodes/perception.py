@@ -2,70 +2,58 @@
 
 from __future__ import annotations
 
-import functools
-from typing import Any
-
-from rclpy.qos import QoSProfile
-from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import Header
 from visualization_msgs.msg import MarkerArray
 
 from rtp_ros import msg
-from rtp_ros.core.errors import ErrorCode, TaskError
-from rtp_ros.core.scene import SceneObject
-from rtp_ros.nodes.base import StackNode, latched
-from rtp_ros.nodes.calls import wait_until
-from rtp_ros.nodes.convert import from_optional, stamp_s, to_message
-from rtp_ros.nodes.images import frame_from
-from rtp_ros.nodes.markers import scene_markers
-from rtp_ros.perception.tracker import Tracker
+from rtp_ros.core.records import Expectation
+from rtp_ros.nodes.base import StackNode
+from rtp_ros.nodes.convert import from_message, to_message
+from rtp_ros.nodes.markers import view_markers
+from rtp_ros.nodes.sensors import Camera, PublishedScenes
+from rtp_ros.nodes.wiring import latched
+from rtp_ros.perception.outside import adopt
+from rtp_ros.perception.tracker import Namer, Tracker
 from rtp_ros.srv import Perceive
-
-_FRAME_TIMEOUT_S = 8.0
 
 
 class PerceptionNode(StackNode):
+    _sensor: Camera | PublishedScenes
+
     def load(self) -> None:
-        self._tracker = Tracker(self.config.workcell)
-        camera = self.config.camera
-        self._unheard = {camera.colour: Image, camera.depth: Image, camera.info: CameraInfo}
-        self._latest: dict[str, Any] = dict.fromkeys(self._unheard)
+        config, namer = self.config, None
+        if config.perception.source == "topic":
+            self._sensor = PublishedScenes(self.wiring, config)
+            return
+        if config.perception.detector:
+            namer = self._detector()
+        self._sensor, self._tracker = Camera(self.wiring, config), Tracker(config.workcell, namer)
+        self._scenes = self.wiring.publisher(msg.Scene, "scene", latched())
 
     def waiting_for(self) -> list[str]:
-        for topic in list(self._unheard):
-            # Best effort loses most large images on a busy machine, but is all that some offer.
-            if publishers := self.get_publishers_info_by_topic(self.resolve_topic_name(topic)):
-                qos = QoSProfile(depth=1, reliability=publishers[0].qos_profile.reliability)
-                keep = functools.partial(self._keep, topic)
-                self.subscribe(self._unheard.pop(topic), topic, keep, qos)
-        return [topic for topic, message in self._latest.items() if message is None]
+        return self._sensor.missing()
 
     def offer(self) -> None:
-        self._scenes = self.publisher(msg.Scene, "scene", latched())
-        self._markers = self.publisher(MarkerArray, "markers", latched())
+        self._markers = self.wiring.publisher(MarkerArray, "markers", latched())
         self.serve(Perceive, "perception/perceive", self._perceive)
 
-    def _keep(self, topic: str, message: Any) -> None:
-        self._latest[topic] = message
+    def _detector(self) -> Namer:
+        from rtp_ros.perception.detector import Detector
+
+        return Detector(self.config.perception, self.config.model.device, self.config.model.threads)
 
     def _perceive(self, request: Perceive.Request) -> Perceive.Response:
-        camera, asked_s = self.config.camera, 1e-9 * self.get_clock().now().nanoseconds
+        expectation = from_message(request.expectation, Expectation)
+        if isinstance(self._sensor, Camera):
+            frame, stamp = self._sensor.capture()
+            view = self._tracker.perceive(frame, expectation)
+        else:
+            objects, stamp = self._sensor.capture()
+            view = adopt(objects, expectation, self.config.workcell)
 
-        def stale() -> list[str]:
-            images = {topic: self._latest[topic] for topic in (camera.colour, camera.depth)}
-            return self.waiting_for() or [
-                t for t, i in images.items() if stamp_s(i.header) < asked_s
-            ]
-
-        if not wait_until(lambda: not stale(), _FRAME_TIMEOUT_S):
-            why = f"nothing new came on {', '.join(stale())} for {_FRAME_TIMEOUT_S:.0f} s"
-            raise TaskError(ErrorCode.PERCEPTION_FAULT, why)
-        colour, depth, info = self._latest.values()
-        held = from_optional(request.held, SceneObject)
-        scene = self._tracker.perceive(frame_from(colour, depth, info), held)
-
-        message = to_message(scene)
-        message.header = Header(stamp=depth.header.stamp, frame_id=self.config.arm.base_frame)
-        self._scenes.publish(message)
-        self._markers.publish(scene_markers(scene, message.header))
-        return Perceive.Response(scene=message)
+        message = to_message(view)
+        header = message.scene.header = Header(stamp=stamp, frame_id=self.config.arm.base_frame)
+        if isinstance(self._sensor, Camera):
+            self._scenes.publish(message.scene)
+        self._markers.publish(view_markers(view, self.config.safety.keep_out, header))
+        return Perceive.Response(view=message)

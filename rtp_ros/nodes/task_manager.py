@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any
 
 from rtp_ros import msg
 from rtp_ros.action import RunTask
+from rtp_ros.core.errors import ErrorCode
 from rtp_ros.core.loop import Episode
 from rtp_ros.core.protocols import Cancel
 from rtp_ros.core.records import Feedback, Phase, Task
-from rtp_ros.nodes.base import StackNode, latched
+from rtp_ros.nodes.base import StackNode
 from rtp_ros.nodes.convert import from_message, to_message
 from rtp_ros.nodes.peers import Peers
+from rtp_ros.nodes.pulse import BEAT_S
+from rtp_ros.nodes.wiring import latched
 from rtp_ros.paths import home_folder
 from rtp_ros.results import EpisodeLog
 
@@ -22,15 +26,27 @@ class TaskManagerNode(StackNode):
     def load(self) -> None:
         self._peers = Peers(self)
         self._log = EpisodeLog(home_folder() / self.config.deployment / "episodes")
-        for section in ("deployment", "model", "planning", "learning"):
+        for section in ("deployment", "model", "planning", "learning", "safety"):
             self.get_logger().info(f"{section}: {getattr(self.config, section)}")
 
     def waiting_for(self) -> list[str]:
         return self._peers.missing()
 
     def offer(self) -> None:
-        self._steps = self.publisher(msg.Step, "steps", latched(50))
+        self._steps = self.wiring.publisher(msg.Step, "steps", latched(50))
+        self._lost: Callable[[], str] = str
         self.serve_goals(RunTask, "run_task", self._run)
+        self.wiring.timer(BEAT_S, self._check_peers)
+
+    def health(self) -> str:
+        silent = self._peers.silent()
+        return f"cannot hear {', '.join(silent)}" if silent else ""
+
+    def _check_peers(self) -> None:
+        """A slow move may last for longer than a goal should outlive one of its nodes."""
+        if name := self._lost():
+            why = f"the {name} node is dead, hung or out of touch"
+            self.interrupt(ErrorCode.NODE_UNAVAILABLE, why)
 
     def _run(self, handle: Any, cancel: Cancel) -> RunTask.Result:
         def on_feedback(feedback: Feedback) -> None:
@@ -43,10 +59,17 @@ class TaskManagerNode(StackNode):
             handle.publish_feedback(message)
 
         task = from_message(handle.request, Task)
-        episode = Episode(self._peers.agent(cancel), self.config.planning, cancel, on_feedback)
+        task = replace(task, dry_run=task.dry_run or self.config.safety.dry_run)
+        agent = self._peers.agent(cancel, task.dry_run)
+        episode = Episode(agent, self.config.planning, cancel, on_feedback)
         with self._despite_disk_errors():
             self._log.add_task(episode.id, task)
-        result = episode.run(task)
+        self._lost = self._peers.watch()
+        try:
+            self._check_peers()
+            result = episode.run(task)
+        finally:
+            self._lost = str
         with self._despite_disk_errors():
             self._log.add_result(result)
         self.get_logger().info(f"episode {episode.id}: {result.error_msg or 'succeeded'}")

@@ -1,116 +1,169 @@
-"""Finds objects by depth: whatever stands above the table and is no part of the cupboard."""
+"""Finds things by depth: whatever is neither the table, nor the cupboard, nor the arm."""
 
 from __future__ import annotations
 
-import colorsys
 import math
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from rtp_ros.core.scene import BOX, CYLINDER, Pose, Size
-from rtp_ros.perception.frame import Frame, points_in_base
+from rtp_ros.core.scene import CYLINDER, FRONT, TABLE, Compartment, Pose, SceneObject, Size, Solid
+from rtp_ros.perception.colours import name_colour
+from rtp_ros.perception.frame import Frame, Points
+from rtp_ros.perception.grouping import Mask, group
+from rtp_ros.perception.measuring import Outline, measure
+from rtp_ros.perception.table import find_table, over_table
 from rtp_ros.workcell import Workcell
 
-Points = NDArray[np.float32]
-
-_LOWEST_M, _HIGHEST_M = 0.004, 0.28
-_WALL_MARGIN_M = 0.002
+_LOWEST_M, _HIGHEST_M, _LONGEST_M = 0.004, 0.30, 0.35
 _CELL_M = 0.0025
-_TOP_BAND_M = 0.004
-_FEWEST_POINTS = 25
-_ROUND = 0.21
-_HUES_DEG = (
-    (15, "red"), (42, "orange"), (75, "yellow"), (160, "green"), (200, "cyan"),
-    (255, "blue"), (300, "purple"), (345, "pink"), (361, "red"),
-)  # fmt: skip
+_OVERHANG_M = 0.05
+_ARM_MARGIN_M = 0.025
+_RANGE_M = 1.5
+"""From the base. Nothing further away can be hit."""
+_VOXEL_M, _VOXEL_POINTS, _MOST_BOXES = 0.025, 6, 300
 
 
 @dataclass(frozen=True)
 class Detection:
-    """An object's top face. How tall the object is depends on what it stands on."""
-
+    outline: Outline
     colour: str
-    shape: str
-    top: Pose
-    sides: tuple[float, float]
+    place: str
+    floor_z: float
+    pixels: tuple[int, int, int, int]
+    """Left, top, right and bottom, in the image."""
 
-    def size(self, underside_z: float) -> Size:
-        return Size(*self.sides, self.top.z - underside_z)
+    @property
+    def pose(self) -> Pose:
+        return self.outline.top._replace(z=self.floor_z)
 
-
-def detect(frame: Frame, workcell: Workcell) -> list[Detection]:
-    points = points_in_base(frame, workcell)
-    x, y, z = points[..., 0], points[..., 1], points[..., 2]
-    (near, far), (right, left) = workcell.table_x, workcell.table_y
-    raised = (z > _LOWEST_M) & (z < _HIGHEST_M) & (x > near) & (x < far) & (y > right) & (y < left)
-    points, colours = points[raised], frame.rgb[raised]
-    loose = ~_in_cupboard(points, workcell)
-    points, colours = points[loose], colours[loose]
-
-    detections = []
-    for members in _clusters(points):
-        heights = points[members, 2]
-        near_top = heights > np.percentile(heights, 90) - _TOP_BAND_M
-        top_z = float(np.median(heights[near_top]))
-        face = members[np.abs(heights - top_z) < _TOP_BAND_M]
-        if len(face) >= _FEWEST_POINTS:
-            colour = name_colour(np.median(colours[face], axis=0))
-            detections.append(_measure(points[face, :2], top_z, colour))
-    return detections
+    @property
+    def size(self) -> Size:
+        return self.outline.size(self.floor_z)
 
 
-def name_colour(rgb: NDArray[np.floating]) -> str:
-    hue, saturation, value = colorsys.rgb_to_hsv(*(rgb / 255))
-    if value < 0.2:
-        return "black"
-    if saturation < 0.2:
-        return "white" if value > 0.72 else "grey"
-    name = next(name for bound, name in _HUES_DEG if hue * 360 < bound)
-    if name == "orange" and value < 0.65:
-        return "brown"
-    return "pink" if name == "red" and saturation < 0.55 else name
+class Cloud:
+    """The loose points of one frame."""
+
+    def __init__(self, frame: Frame, cell: Workcell, arm_boxes: Sequence[float]) -> None:
+        points = frame.points()
+        self._frame, self._cell, self._table = frame, cell, find_table(points, frame.rgb, cell)
+        self._table.check()
+        self._table.level(points)
+        self._lowest_m = max(_LOWEST_M, 4.5 * self._table.noise_m)
+        self._blur_m = cell.tolerance + max(0.0, 3 * self._table.noise_m - 0.002)
+        pixels = np.flatnonzero(points[..., 2] > cell.table_z + self._lowest_m)
+        raised = points.reshape(-1, 3)[pixels]
+        loose = np.hypot(raised[:, 0], raised[:, 1]) < _RANGE_M
+        for space in cell.spaces():
+            loose &= ~self._is_furniture(raised, space)
+        pixels, raised = pixels[loose], raised[loose]
+        loose = ~_in_boxes(raised, np.reshape(arm_boxes, (-1, 15)))
+        self._pixels, self._points = pixels[loose], raised[loose]
+
+    def detections(self) -> list[Detection]:
+        points, cell, found = self._points, self._cell, []
+        below = over_table(points, cell) & (points[:, 2] < cell.table_z + _HIGHEST_M)
+        for space in cell.spaces():
+            x, y, z = _local(points, space.pose)
+            inside = (np.abs(y) < space.size.y / 2) & (x < space.size.x / 2) & (z > 0)
+            if space.opening == FRONT:
+                inside &= (x > -space.size.x / 2 - _OVERHANG_M) & (z < space.size.z)
+                found += self._detect(inside, space.pose.z, [space])
+                below &= ~inside
+            else:
+                below |= inside & (x > -space.size.x / 2) & (z < _HIGHEST_M)
+        trays = [space for space in cell.spaces() if space.opening != FRONT]
+        return found + self._detect(below, cell.table_z, trays)
+
+    def clutter(self, objects: Iterable[SceneObject]) -> tuple[Solid, ...]:
+        """Boxes around every point that is no part of an object."""
+        points, margin = self._points, 0.003 + 2 * self._table.noise_m
+        for item in objects:
+            x, y, z = _local(points, item.pose)
+            beyond = np.maximum(np.abs(x) - item.size.x / 2, np.abs(y) - item.size.y / 2)
+            beyond = np.hypot(x, y) - item.size.length / 2 if item.shape == CYLINDER else beyond
+            points = points[(beyond > margin) | (z > item.size.z + margin) | (z < -margin)]
+        side = _VOXEL_M
+        while len(boxes := _boxes_around(points, side)) > _MOST_BOXES:
+            side *= 1.5
+        return tuple(boxes)
+
+    def _detect(self, chosen: Mask, floor_z: float, spaces: list[Compartment]) -> list[Detection]:
+        points, pixels, found = self._points[chosen], self._pixels[chosen], []
+        rgb = self._frame.rgb.reshape(-1, 3)[pixels]
+        for members in group(points, rgb, self._cell_m(points)):
+            outline = measure(points[members], self._table.noise_m)
+            top = outline.top
+            space = next((space for space in spaces if space.contains(top.x, top.y)), None)
+            floor = space.pose.z if space else floor_z
+            in_mid_air = space is None and floor != self._cell.table_z
+            fits = self._lowest_m < top.z - floor < _HIGHEST_M - 0.015
+            if (
+                fits
+                and 0.008 < min(outline.sides) <= max(outline.sides) < _LONGEST_M
+                and not in_mid_air
+            ):
+                rows, columns = np.divmod(pixels[members], self._frame.depth_m.shape[1])
+                box = int(columns.min()), int(rows.min()), int(columns.max()), int(rows.max())
+                colour = name_colour(rgb[members], self._table.gain(top.x, top.y))
+                found.append(Detection(outline, colour, space.name if space else TABLE, floor, box))
+        return found
+
+    def _cell_m(self, points: Points) -> float:
+        """A little more than the spacing of pixels on a level surface there."""
+        if not len(points):
+            return _CELL_M
+        sight = np.median(points[::16], axis=0) - self._frame.mount.position
+        spacing = sight @ sight / max(abs(sight[2]), 1e-3) / self._frame.intrinsics.fx
+        return float(np.clip(1.05 * spacing, _CELL_M, 2 * _CELL_M))
+
+    def _is_furniture(self, points: Points, space: Compartment) -> Mask:
+        (x, y, z), (half_x, half_y, height) = _local(points, space.pose), space.size
+        half_x, half_y, blur = half_x / 2, half_y / 2, self._blur_m
+        outer = self._cell.wall + blur
+        near = (np.abs(x) < half_x + outer) & (np.abs(y) < half_y + outer) & (z > -outer)
+        inside = (x < half_x - blur) & (np.abs(y) < half_y - blur) & (z > max(blur, self._lowest_m))
+        if space.opening == FRONT:
+            return near & (z < height + outer) & ~(inside & (z < height - blur))
+        return near & (z < height + max(blur, self._lowest_m)) & ~(inside & (x > blur - half_x))
 
 
-def _in_cupboard(points: Points, workcell: Workcell) -> NDArray[np.bool_]:
+def _local(points: Points, pose: Pose) -> tuple[Points, Points, Points]:
+    cos, sin, x, y = (
+        math.cos(pose.yaw),
+        math.sin(pose.yaw),
+        points[:, 0] - pose.x,
+        points[:, 1] - pose.y,
+    )
+    return cos * x + sin * y, cos * y - sin * x, points[:, 2] - pose.z
+
+
+def _in_boxes(points: Points, boxes: NDArray[np.float64]) -> Mask:
     inside = np.zeros(len(points), bool)
-    for space in workcell.spaces():
-        x, y = np.abs(space.pose.to_local(points[:, 0], points[:, 1]))  # type: ignore[arg-type]
-        outwards = np.maximum(x - space.size.x / 2, y - space.size.y / 2)
-        height = np.where(outwards > -_WALL_MARGIN_M, space.size.z, 0) + space.pose.z
-        inside |= (outwards < workcell.wall + _WALL_MARGIN_M) & (points[:, 2] < height + _LOWEST_M)
+    for box in boxes.astype(np.float32):
+        local = (points - box[:3]) @ box[3:12].reshape(3, 3)
+        inside |= (np.abs(local) < box[12:] + _ARM_MARGIN_M).all(axis=1)
     return inside
 
 
-def _clusters(points: Points) -> list[NDArray[np.intp]]:
-    """Groups points that touch when seen from straight above, where no object hides another."""
-    if not len(points):
+def _boxes_around(points: Points, side_m: float) -> list[Solid]:
+    """A tight box for each voxel that holds more than a speck. Voxels are twice as tall as wide."""
+    voxels = np.floor(points / (side_m, side_m, 2 * side_m)).astype(np.int64) + 1000
+    keys = voxels @ (2000**2, 2000, 1)
+    order = np.argsort(keys)
+    _, starts, counts = np.unique(keys[order], return_index=True, return_counts=True)
+    if not len(starts):
         return []
-    cells = ((points[:, :2] - points[:, :2].min(axis=0)) / _CELL_M).astype(np.intp)
-    occupied = np.zeros(cells.max(axis=0) + 1, np.uint8)
-    occupied[cells[:, 0], cells[:, 1]] = 1
-    labels = cv2.connectedComponents(occupied)[1][cells[:, 0], cells[:, 1]]
-    large = np.flatnonzero(np.bincount(labels) >= _FEWEST_POINTS)
-    return [np.flatnonzero(labels == label) for label in large]
-
-
-def _measure(face: Points, top_z: float, colour: str) -> Detection:
-    millimetres = np.ascontiguousarray(face * 1000)
-    if _is_disc(millimetres):
-        (x, y), radius = cv2.minEnclosingCircle(millimetres)
-        diameter = 2 * radius / 1000
-        return Detection(colour, CYLINDER, Pose(x / 1000, y / 1000, top_z), (diameter, diameter))
-    (x, y), (side_x, side_y), degrees = cv2.minAreaRect(millimetres)
-    sides = side_x / 1000, side_y / 1000
-    return Detection(colour, BOX, Pose(x / 1000, y / 1000, top_z, math.radians(degrees)), sides)
-
-
-def _is_disc(face: Points) -> bool:
-    """A disc has no second angular harmonic, as oblongs do, and no fourth, as squares do (0.43).
-
-    These use every point, so they hold for faces a dozen pixels across, where an outline does not.
-    """
-    offsets = (face - face.mean(axis=0)) @ np.array([1, 1j])
-    return all(abs((offsets**n).sum()) < _ROUND * (abs(offsets) ** n).sum() for n in (2, 4))
+    dense = counts >= _VOXEL_POINTS
+    lows = np.minimum.reduceat(points[order], starts)[dense].astype(float) - 0.001
+    highs = np.maximum.reduceat(points[order], starts)[dense].astype(float) + 0.001
+    return [
+        Solid(
+            Pose(*((low + high) / 2).tolist())._replace(z=float(low[2])),
+            Size(*(high - low).tolist()),
+        )
+        for low, high in zip(lows, highs, strict=True)
+    ]

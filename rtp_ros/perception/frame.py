@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
+import functools
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial.transform import Rotation
 
-from rtp_ros.workcell import Workcell
+Points = NDArray[np.float32]
+
+_FARTHEST_M, _SMOOTHED_M = 4.0, 0.005
+_FLYING_SHARE = 0.012
+"""A pixel that is this share of its depth behind one neighbour and before the other is a blend."""
 
 
 class Intrinsics(NamedTuple):
@@ -18,6 +23,23 @@ class Intrinsics(NamedTuple):
     fy: float
     cx: float
     cy: float
+    distortion: tuple[float, ...] = ()
+    """In OpenCV's order, as CameraInfo has them."""
+    fisheye: bool = False
+
+    def matrix(self) -> NDArray[np.float64]:
+        return np.array([[self.fx, 0, self.cx], [0, self.fy, self.cy], [0, 0, 1]], float)
+
+
+class Mount(NamedTuple):
+    """The optical frame, in the arm's base frame."""
+
+    position: tuple[float, ...]
+    orientation: tuple[float, ...]
+    """x, y, z, w."""
+
+    def rotation(self) -> NDArray[np.float64]:
+        return np.asarray(Rotation.from_quat(self.orientation).as_matrix())
 
 
 @dataclass(frozen=True)
@@ -26,14 +48,46 @@ class Frame:
     depth_m: NDArray[np.float32]
     """Aligned with the colour image. Zero or NaN where there is no reading."""
     intrinsics: Intrinsics
+    mount: Mount
+
+    def points(self) -> Points:
+        """One for each pixel, NaN where depth is missing. Noise is smoothed, and edges are not."""
+        depth = cv2.medianBlur(np.nan_to_num(self.depth_m, posinf=0, neginf=0), 3)
+        missing = (depth <= 0) | _flying(depth) | _flying(depth.T).T
+        depth = cv2.bilateralFilter(np.minimum(depth, _FARTHEST_M), 5, _SMOOTHED_M, 2)
+        depth[missing | (depth > 0.99 * _FARTHEST_M)] = np.nan
+        x, y = rays(self.intrinsics, depth.shape)
+        to_base = np.c_[self.mount.rotation(), self.mount.position]
+        return np.asarray(cv2.transform(cv2.merge([depth * x, depth * y, depth]), to_base))
+
+    def nearer_than(self, points: NDArray[np.float64]) -> NDArray[np.float64]:
+        """How far before each point the camera sees something: infinite outside the image, and
+        NaN where it has no reading."""
+        optical, lens = (points - self.mount.position) @ self.mount.rotation(), self.intrinsics
+        project = cv2.fisheye.projectPoints if lens.fisheye else cv2.projectPoints
+        distortion = np.array(lens.distortion or (0.0,) * 4)
+        pixels = project(optical[:, None], np.zeros(3), np.zeros(3), lens.matrix(), distortion)[0]
+        columns, rows = np.round(np.clip(np.nan_to_num(pixels[:, 0]), -1, 1e5)).astype(int).T
+        height, width = self.depth_m.shape
+        inside = (rows >= 0) & (rows < height) & (columns >= 0) & (columns < width)
+        seen = self.depth_m[rows * inside, columns * inside]
+        return np.where(inside, np.where(seen > 0, optical[:, 2] - seen, np.nan), np.inf)
 
 
-def points_in_base(frame: Frame, workcell: Workcell) -> NDArray[np.float32]:
-    """A point for each pixel, NaN where depth is missing. A median smooths noise, not edges."""
-    depth = cv2.medianBlur(np.nan_to_num(frame.depth_m, posinf=0, neginf=0), 3)
-    depth[depth <= 0] = np.nan
-    fx, fy, cx, cy = frame.intrinsics
-    rows, columns = (np.arange(count, dtype=np.float32) for count in depth.shape)
-    optical = cv2.merge([depth * ((columns - cx) / fx), depth * ((rows[:, None] - cy) / fy), depth])
-    rotation = Rotation.from_quat(workcell.camera_orientation).as_matrix()
-    return np.asarray(cv2.transform(optical, np.c_[rotation, workcell.camera_position]), np.float32)
+@functools.lru_cache(maxsize=2)
+def rays(lens: Intrinsics, shape: tuple[int, int]) -> Points:
+    """x and y, at a depth of one, of what each pixel shows."""
+    rows, columns = np.indices(shape, np.float32)
+    if not any(lens.distortion) and not lens.fisheye:
+        return np.array([(columns - lens.cx) / lens.fx, (rows - lens.cy) / lens.fy], np.float32)
+    undistort = cv2.fisheye.undistortPoints if lens.fisheye else cv2.undistortPoints
+    pixels = np.dstack([columns, rows]).reshape(-1, 1, 2)
+    ideal = undistort(pixels, lens.matrix(), np.array(lens.distortion))
+    return np.ascontiguousarray(ideal.reshape(*shape, 2).transpose(2, 0, 1), np.float32)
+
+
+def _flying(depth: NDArray[Any]) -> NDArray[np.bool_]:
+    step, least = np.diff(depth, axis=0), _FLYING_SHARE * depth[1:-1]
+    rising = (step[:-1] > least) & (step[1:] > least)
+    falling = (step[:-1] < -least) & (step[1:] < -least)
+    return np.pad(rising | falling, ((1, 1), (0, 0)))

@@ -4,94 +4,125 @@ from __future__ import annotations
 
 import itertools
 import math
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from rtp_ros.core.scene import ELSEWHERE, HAND, TABLE, Scene, SceneObject, Size
-from rtp_ros.perception.detection import Detection, detect
+from rtp_ros.core.records import Expectation
+from rtp_ros.core.scene import ELSEWHERE, HAND, TABLE, Scene, SceneObject, Size, View, footprint_gap
+from rtp_ros.perception.detection import Cloud, Detection
 from rtp_ros.perception.frame import Frame
 from rtp_ros.workcell import Workcell
 
+Namer = Callable[[Frame, Sequence[Detection]], Sequence[str]]
+"""Gives each detection an everyday noun, or none."""
+
 _SAME_M = 0.006
+_SAME_SPOT_M = 0.015
 _STRANGER = 1.0
 """A mismatch beyond which a detection is a new object."""
 _MOST_REMEMBERED = 200
 
 
 class Tracker:
-    def __init__(self, workcell: Workcell) -> None:
-        self._workcell, self._spaces = workcell, workcell.spaces()
-        self._known: dict[int, SceneObject] = {}
-        self._ids = itertools.count(1)
+    def __init__(self, workcell: Workcell, namer: Namer | None = None) -> None:
+        self._workcell, self._spaces, self._namer = workcell, workcell.spaces(), namer
+        self._same_m = max(_SAME_M, workcell.tolerance + 0.002)
+        self._known: dict[str, SceneObject] = {}
+        self._last_id = 0
 
-    def perceive(self, frame: Frame, held: SceneObject | None) -> Scene:
-        """`held` is what the executor says is in the hand, where the camera cannot see it."""
-        detections = detect(frame, self._workcell)
-        known = [item for item in self._known.values() if not held or item.name != held.name]
+    def perceive(self, frame: Frame, expectation: Expectation) -> View:
+        """What is expected revives the names, should this tracker have been started anew."""
+        self._remember(expectation.objects)
+        cloud = Cloud(frame, self._workcell, expectation.arm)
+        objects = [o for o in expectation.objects if o.place == HAND or _is_hidden(o, frame)]
+        hidden = [item for item in objects if item.place != HAND]
+        detections = [d for d in cloud.detections() if not any(_is_part(d, o) for o in hidden)]
+        known = [item for item in self._known.values() if item not in objects]
         matches = _assign([[_mismatch(d, item) for item in known] for d in detections])
-        objects = [self._follow(known[j], detections[i]) for i, j in matches.items()]
-        objects += [held] if held else []
+        objects += [self._follow(known[j], detections[i]) for i, j in matches.items()]
         strangers = [d for i, d in enumerate(detections) if i not in matches]
-        objects += self._introduce(strangers, {item.name for item in (*known, *objects)})
+        objects += self._introduce(strangers, frame)
+        if not expectation.glimpse:
+            self._remember(objects)
+        scene = Scene(tuple(sorted(objects, key=lambda item: item.name)), self._spaces)
+        return View(scene, cloud.clutter(objects))
 
+    def _remember(self, objects: Sequence[SceneObject]) -> None:
         for item in objects:
-            self._known.pop(item.id, None)
-            self._known[item.id] = item
+            self._known.pop(item.name, None)
+            self._known[item.name] = item
+            self._last_id = max(self._last_id, item.id)
         self._known = dict(list(self._known.items())[-_MOST_REMEMBERED:])
-        return Scene(tuple(sorted(objects, key=lambda item: item.name)), self._spaces)
 
     def _follow(self, item: SceneObject, seen: Detection) -> SceneObject:
-        floor, place = self._support(seen)
-        size = seen.size(floor)
-        rests = replace(item, pose=seen.top._replace(z=floor), place=place)
+        size, shape = seen.size, seen.outline.shape
+        rests = replace(item, pose=seen.pose, place=seen.place)
         # The first measurement is kept: a later one may be cut short by a compartment's walls.
         kept = _turned_like(item.size, size)
-        hidden_by_walls = place != TABLE and size.length < kept.length + _SAME_M
-        if abs(size.z - kept.z) < _SAME_M:
-            same = hidden_by_walls or _differ(size, kept) < _SAME_M
-            return replace(rests, size=kept if same else size)
-        if _differ(sorted(size), sorted(kept)) < _SAME_M:  # it has fallen over
-            return replace(rests, size=size, shape=seen.shape)
+        hidden_by_walls = seen.place != TABLE and size.length < kept.length + self._same_m
+        if abs(size.z - kept.z) < self._same_m:
+            if hidden_by_walls or _differ(size, kept) < _SAME_M:
+                return replace(rests, size=kept)
+            return replace(rests, size=size, shape=shape)
+        if _differ(sorted(size), sorted(kept)) < self._same_m:  # it has fallen over
+            return replace(rests, size=size, shape=shape)
         if size.z < kept.z / 2 and size.area < 1.3 * kept.area:
             return replace(rests, size=size, broken=True)
-        if place == TABLE and size.z < kept.z:  # a cylinder that lies on its side
-            return replace(rests, size=size, shape=seen.shape)
-        underside = seen.top._replace(z=max(floor, seen.top.z - kept.z))
+        if size.z < kept.z and (seen.place == TABLE or abs(size.z - kept.width) < self._same_m):
+            return replace(rests, size=size, shape=shape)  # it lies on its side
+        underside = seen.pose._replace(z=max(seen.floor_z, seen.outline.top.z - kept.z))
         return replace(item, pose=underside, size=kept, place=ELSEWHERE)
 
-    def _introduce(self, strangers: list[Detection], taken: set[str]) -> list[SceneObject]:
-        """Names new objects by the owner's labels, or else by colour and shape."""
-        strangers = sorted(strangers, key=lambda seen: seen.top.y)
+    def _introduce(self, strangers: list[Detection], frame: Frame) -> list[SceneObject]:
+        """Names new objects by the owner's labels, or else by colour, and noun or shape."""
+        strangers = sorted(strangers, key=lambda seen: seen.pose.y)
         labels = [
             SceneObject(label.name, label.colour, label.shape, Size(*label.size))
             for label in self._workcell.labels
-            if label.name not in taken
+            if label.name not in self._known
         ]
         labelled = _assign([[_unlikeness(seen, label) for label in labels] for seen in strangers])
-        taken = taken | {label.name for label in labels}
-        objects = []
-        for index, seen in enumerate(strangers):
-            look = f"{seen.colour} {seen.shape}"
-            names = itertools.chain([look], (f"{look} {n}" for n in itertools.count(2)))
+        nouns = (
+            self._namer(frame, strangers) if self._namer and strangers else [""] * len(strangers)
+        )
+        taken, objects = {*self._known, *(label.name for label in labels)}, []
+        for index, (seen, noun) in enumerate(zip(strangers, nouns, strict=True)):
+            shape = seen.outline.shape
             if index in labelled:
                 name = labels[labelled[index]].name
             else:
-                name = next(name for name in names if name not in taken)
+                name = numbered(f"{seen.colour} {noun or shape}", taken)
             taken.add(name)
-            floor, place = self._support(seen)
-            pose, size = seen.top._replace(z=floor), seen.size(floor)
+            number = self._last_id + index + 1
             objects.append(
-                SceneObject(name, seen.colour, seen.shape, size, pose, place, id=next(self._ids))
+                SceneObject(name, seen.colour, shape, seen.size, seen.pose, seen.place, id=number)
             )
         return objects
 
-    def _support(self, seen: Detection) -> tuple[float, str]:
-        for space in self._spaces:
-            if space.contains(seen.top.x, seen.top.y):
-                return space.pose.z, space.name
-        return 0.0, TABLE
+
+def numbered(name: str, taken: set[str]) -> str:
+    names = itertools.chain([name], (f"{name} {number}" for number in itertools.count(2)))
+    return next(name for name in names if name not in taken)
+
+
+def _is_hidden(item: SceneObject, frame: Frame) -> bool:
+    """Whether something stands before much of it, so that it could not be measured well."""
+    corners = [(0.0, 0.0), *itertools.product((-0.3, 0.3), repeat=2)]
+    spots = [item.pose.to_base(a * item.size.x, b * item.size.y) for a, b in corners]
+    heights = item.pose.z + item.size.z * np.array([0.65, 0.95])
+    points = np.array([(x, y, z) for x, y in spots for z in heights])
+    nearer = frame.nearer_than(points)
+    blocked = nearer > math.hypot(item.size.length, 0.35 * item.size.z) + 0.01
+    # A sight line that passes through where it should be shows that it is not there.
+    return bool(blocked.mean() >= 0.3 and (nearer < -0.02).mean() <= 0.3)
+
+
+def _is_part(seen: Detection, item: SceneObject) -> bool:
+    within = footprint_gap(seen.pose, Size(0, 0, 0), item.pose, item.size) < 0.004
+    return within and item.pose.z < seen.outline.top.z < item.top + 0.02
 
 
 def _unlikeness(seen: Detection, item: SceneObject) -> float:
@@ -99,14 +130,19 @@ def _unlikeness(seen: Detection, item: SceneObject) -> float:
     when an object falls over or breaks."""
     if seen.colour != item.colour:
         return 2 * _STRANGER
-    size = seen.size(0.0)
+    size = seen.size
     sides = _differ((size.width, size.length), (item.size.width, item.size.length))
-    return 0.1 * (seen.shape != item.shape) + min(5 * sides + abs(size.z - item.size.z), 0.4)
+    return 0.1 * (seen.outline.shape != item.shape) + min(
+        5 * sides + abs(size.z - item.size.z), 0.4
+    )
 
 
 def _mismatch(seen: Detection, item: SceneObject) -> float:
-    moved = 0.05 if item.place == HAND else min(math.dist(seen.top[:2], item.pose[:2]), 0.1)
-    return _unlikeness(seen, item) + 4 * moved
+    """What stands where it was expected, and is as tall, may look another colour in that light."""
+    apart = math.dist(seen.pose[:3], item.pose[:3])
+    if apart < _SAME_SPOT_M and abs(seen.size.z - item.size.z) < _SAME_M:
+        return min(_unlikeness(seen, item), 0.35) + 4 * apart
+    return _unlikeness(seen, item) + 4 * (0.05 if item.place == HAND else min(apart, 0.1))
 
 
 def _assign(costs: list[list[float]]) -> dict[int, int]:
@@ -120,5 +156,5 @@ def _turned_like(size: Size, model: Size) -> Size:
     return size if (size.x > size.y) == (model.x > model.y) else Size(size.y, size.x, size.z)
 
 
-def _differ(one: tuple[float, ...] | list[float], other: tuple[float, ...] | list[float]) -> float:
+def _differ(one: Sequence[float], other: Sequence[float]) -> float:
     return max(abs(a - b) for a, b in zip(one, other, strict=True))

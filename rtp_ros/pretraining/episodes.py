@@ -6,7 +6,7 @@ import random
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from rtp_ros.config import Arm
+from rtp_ros.arm import Arm
 from rtp_ros.core.actions import Place
 from rtp_ros.core.errors import TaskError
 from rtp_ros.core.facts import Option

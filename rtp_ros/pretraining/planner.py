@@ -11,7 +11,7 @@ import safetensors.torch
 import torch
 from pydantic import ConfigDict, TypeAdapter
 
-from rtp_ros.config import Arm
+from rtp_ros.arm import Arm
 from rtp_ros.models.language_model import LanguageModel
 from rtp_ros.models.lines import LineScorer
 from rtp_ros.models.policy import POLICY

@@ -1,85 +1,159 @@
-"""Collision checks of the arm and what it holds, against the workcell and the perceived objects."""
+"""Collision checks of the arm and its load: against the workcell, the owner's limits, and all
+that the camera saw."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import itertools
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 
 import mujoco
 import numpy as np
 
-from rtp_ros.config import Arm
-from rtp_ros.core.scene import Pose, SceneObject, Size
-from rtp_ros.robot.description import add_solid, load_spec
+from rtp_ros.config import Config
+from rtp_ros.core.scene import HAND, Pose, SceneObject, Size, Solid, View
+from rtp_ros.robot.description import TOOL, add_solid, hand_bodies, load_spec
 from rtp_ros.robot.drivers import Array
-from rtp_ros.workcell import Workcell
+from rtp_ros.robot.fingers import Fingers
+from rtp_ros.robot.grasps import Grasp
+from rtp_ros.robot.kinematics import ToolPose
+from rtp_ros.workcell import Region
 
 _ARM_MARGIN_M = 0.002
 _HELD_MARGIN_M = 0.0005
-_PATH_RESOLUTION_RAD = 0.02
+_PATH_RESOLUTION_RAD = 0.015
+_LOAD = "rtp_load"
 
 
-@dataclass(frozen=True)
-class Grasp:
-    """How an object hangs in the hand: centred, upright, and turned by `yaw` from the tool."""
-
-    item: SceneObject
-    hang_m: float
-    """From the tool down to the object's underside."""
-    yaw: float
+class Kind(Enum):
+    FURNITURE = auto()
+    FORBIDDEN = auto()
+    OBJECT = auto()
+    TARGET = auto()
+    ARM = auto()
 
 
 @dataclass(frozen=True)
 class Collision:
     obstacle: str
+    kind: Kind
     by_held_object: bool
+    geom: int
+    distance_m: float
 
 
 class CollisionChecker:
-    def __init__(self, arm: Arm, workcell: Workcell) -> None:
-        self._arm = arm
-        self._fixed = load_spec(arm, visuals=False)
-        table = Pose(sum(workcell.table_x) / 2, sum(workcell.table_y) / 2, -0.1)
-        slabs = [("the table", table, Size(4.0, 4.0, 0.1)), *workcell.floors(), *workcell.walls()]
-        for number, (name, pose, size) in enumerate(slabs):
-            add_solid(self._fixed.worldbody, pose, size, name=f"{name}#{number}")
-        self.set_scene((), None)
+    def __init__(self, config: Config, fingers: Fingers) -> None:
+        self._arm, self._fingers = config.arm, fingers
+        self._fixed = load_spec(self._arm, visuals=False)
+        self._hand = hand_bodies(self._fixed.compile())
+        self._obstacles: list[tuple[str, Kind]] = []
+        table = Solid(Pose(z=config.workcell.table_z - 0.1), Size(4.0, 4.0, 0.1), "the table")
+        if config.workcell.table_z > 0:  # then the arm cannot be standing on it
+            x, y, z = config.workcell.table_x, config.workcell.table_y, config.workcell.table_z
+            table = Region(x=x, y=y, z=(z - 0.1, z)).solid("the table")
+        self.forbidden = [z.solid(f"the keep-out box '{z.name}'") for z in config.safety.keep_out]
+        for solid in (table, *config.workcell.furniture()):
+            self._add(self._fixed, solid, solid.name, Kind.FURNITURE)
+        for solid in (*self.forbidden, *_around(config.safety.workspace)):
+            self._add(self._fixed, solid, solid.name, Kind.FORBIDDEN)
+        self._fixed_count = len(self._obstacles)
+        self._shown: object = None
+        self.set_scene(None, None)
 
-    def set_scene(self, obstacles: Iterable[SceneObject], grasp: Grasp | None) -> None:
-        spec = self._fixed.copy()
-        for item in obstacles:
-            add_solid(spec.worldbody, item.pose, item.size, item.shape, name=f"the {item.name}#")
+    def set_scene(
+        self, view: View | None, grasp: Grasp | None, target: SceneObject | None = None
+    ) -> None:
+        """Only the fingers may touch the `target`."""
+        if self._shown == (view, grasp, target):
+            return
+        self._shown, spec = (view, grasp, target), self._fixed.copy()
+        del self._obstacles[self._fixed_count :]
+        for item in view.scene.objects if view else ():
+            if item.place != HAND:
+                kind = Kind.TARGET if target and item.name == target.name else Kind.OBJECT
+                self._add(spec, item, f"the {item.name}", kind)
+        for solid in view.clutter if view else ():
+            self._add(spec, solid, "something unrecognised", Kind.OBJECT)
         if grasp:
-            # The tool's z axis points down, which also mirrors yaw.
-            in_tool = Pose(0, 0, grasp.hang_m - grasp.item.size.z, -grasp.yaw)
-            tool = spec.body(self._arm.tool_frame)
-            add_solid(tool, in_tool, grasp.item.size, grasp.item.shape, name="held")
+            upright = ToolPose(0, 0, 0, 0, grasp.tilt).rotation().inverse().wxyz
+            load = spec.body(TOOL).add_body(name=_LOAD, quat=upright)
+            add_solid(load, grasp.offset, grasp.item.size, grasp.item.shape)
+            for part in grasp.appendages:
+                add_solid(load, part.pose, part.size)
+            for body in self._hand:
+                spec.add_exclude(bodyname1=_LOAD, bodyname2=body)
         for geom in spec.geoms:
             geom.margin = _ARM_MARGIN_M
-        self._model = spec.compile()
-        self._data = mujoco.MjData(self._model)
-        self._held = self._model.geom("held").id if grasp else -1
-        self._joints = [self._model.joint(name).qposadr[0] for name in self._arm.joints]
-        self._fingers = [self._model.joint(name).qposadr[0] for name in self._arm.gripper.joints]
+        model = self._model = spec.compile()
+        self._data = mujoco.MjData(model)
+        self._load = model.body(_LOAD).id if grasp else -1
+        self._palm = model.body(TOOL).weldid[0]
+        self._hand_ids = {model.body(name).id for name in self._hand}
+        self._joints = [model.joint(name).qposadr[0] for name in self._arm.joints]
+        self._finger_joints = [model.joint(name).qposadr[0] for name in self._fingers.joints]
+        self._names = {model.geom(f"#{at}").id: what for at, what in enumerate(self._obstacles)}
 
     def collisions(self, positions: Array, opening_m: float) -> list[Collision]:
-        self._data.qpos[self._joints] = positions
-        self._data.qpos[self._fingers] = opening_m / 2
-        mujoco.mj_kinematics(self._model, self._data)
-        mujoco.mj_collision(self._model, self._data)
+        model, data = self._model, self._pose(positions, opening_m)
+        mujoco.mj_collision(model, data)
         found = []
-        for pair, distance in zip(self._data.contact.geom, self._data.contact.dist, strict=True):
-            by_held = self._held in pair
-            if distance < (_HELD_MARGIN_M if by_held else _ARM_MARGIN_M):
-                names = [self._model.geom(geom).name for geom in pair]
-                obstacle = next((n.split("#")[0] for n in names if "#" in n), "the arm itself")
-                found.append(Collision(obstacle, by_held))
+        for pair, distance in zip(data.contact.geom.tolist(), data.contact.dist, strict=True):
+            other, own = sorted(pair, key=lambda geom: geom not in self._names)
+            name, kind = self._names.get(other, ("the arm itself", Kind.ARM))
+            body, held = model.geom_bodyid[own], self._load in model.geom_bodyid[pair]
+            is_finger = body in self._hand_ids and model.body_weldid[body] != self._palm
+            if distance < (_HELD_MARGIN_M if held else _ARM_MARGIN_M) and not (
+                kind == Kind.TARGET and is_finger
+            ):
+                found.append(Collision(name, kind, held, other, float(distance)))
         return found
 
-    def first_collision(self, start: Array, end: Array, opening_m: float) -> Collision | None:
-        """Along the straight line between two configurations."""
-        samples = 2 + int(np.abs(end - start).max() / _PATH_RESOLUTION_RAD)
-        for positions in np.linspace(start, end, samples):
-            if found := self.collisions(positions, opening_m):
-                return found[0]
+    def first_collision(
+        self, path: Sequence[Array], opening_m: float, leaving: bool = False
+    ) -> Collision | None:
+        """Along straight lines in joint space. An arm that is `leaving` may start in touch with
+        things, so long as it goes no deeper into them."""
+        allowed: dict[int, float] = {}
+        for touch in self.collisions(path[0], opening_m) if leaving else ():
+            allowed[touch.geom] = min(touch.distance_m - 0.001, allowed.get(touch.geom, 1.0))
+        for positions in sampled(path):
+            for collision in self.collisions(positions, opening_m):
+                if collision.distance_m < allowed.get(collision.geom, 1.0):
+                    return collision
         return None
+
+    def arm_boxes(self, positions: Array, opening_m: float) -> tuple[float, ...]:
+        """In the form of `Expectation.arm`."""
+        model, data = self._model, self._pose(positions, opening_m)
+        own = [geom for geom in range(model.ngeom) if geom not in self._names]
+        axes, (middles, halves) = data.geom_xmat[own], np.hsplit(model.geom_aabb[own], 2)
+        centres = data.geom_xpos[own] + np.einsum("nij,nj->ni", axes.reshape(-1, 3, 3), middles)
+        return tuple(np.hstack([centres, axes, halves]).ravel().tolist())
+
+    def _pose(self, positions: Array, opening_m: float) -> mujoco.MjData:
+        self._data.qpos[self._joints] = positions
+        self._data.qpos[self._finger_joints] = self._fingers.all_positions(opening_m)
+        mujoco.mj_kinematics(self._model, self._data)
+        return self._data
+
+    def _add(self, spec: mujoco.MjSpec, thing: Solid | SceneObject, name: str, kind: Kind) -> None:
+        shape = thing.shape if isinstance(thing, SceneObject) else ""
+        add_solid(spec.worldbody, thing.pose, thing.size, shape, name=f"#{len(self._obstacles)}")
+        self._obstacles.append((name, kind))
+
+
+def sampled(path: Sequence[Array]) -> Iterator[Array]:
+    yield path[0]
+    for start, end in itertools.pairwise(path):
+        steps = 1 + int(np.abs(end - start).max() / _PATH_RESOLUTION_RAD)
+        yield from np.linspace(start, end, steps + 1)[1:]
+
+
+def _around(workspace: Region) -> Iterator[Solid]:
+    """Six thick walls."""
+    whole = {axis: (low - 2, high + 2) for axis, (low, high) in workspace}
+    for axis, (low, high) in workspace:
+        for span in ((low - 2, low), (high, high + 2)):
+            yield workspace.model_copy(update=whole | {axis: span}).solid("the workspace's limit")

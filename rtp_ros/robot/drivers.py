@@ -20,6 +20,10 @@ class ArmState:
     velocities: Array
     efforts: Array
     opening_m: float
+    time_s: float
+    """When the joints were read, on the executor's clock."""
+    force: Array | None = None
+    """From a wrist sensor, if there is one, in its own axes."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,9 @@ class Motion(Protocol):
 class Drivers(Protocol):
     def state(self) -> ArmState:
         """Raises a HARDWARE_FAULT if there is none that is fresh."""
+
+    def has_other_client(self) -> bool:
+        """Whether the arm's controller is busy with a goal that is not ours."""
 
     def follow(self, trajectory: Trajectory) -> Motion: ...
     def grip(self, opening_m: float, force_n: float) -> Motion: ...

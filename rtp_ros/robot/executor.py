@@ -3,140 +3,216 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from pathlib import Path
 
-import numpy as np
-
-from rtp_ros.config import Arm
+from rtp_ros.config import Config
 from rtp_ros.core.actions import Action, Pick, Place
 from rtp_ros.core.conditions import Condition
 from rtp_ros.core.errors import ErrorCode, TaskError
 from rtp_ros.core.outcomes import Cause, Outcome
-from rtp_ros.core.protocols import Cancel, Clock
-from rtp_ros.core.records import Report
+from rtp_ros.core.protocols import Cancel, Clock, Eyes
+from rtp_ros.core.records import Expectation, Limits, Report
 from rtp_ros.core.rules import rule_against
-from rtp_ros.core.scene import HAND, TABLE, Scene, SceneObject
-from rtp_ros.robot.collision import Grasp
-from rtp_ros.robot.drivers import Drivers
-from rtp_ros.robot.kinematics import Kinematics
-from rtp_ros.robot.planning import MotionPlanner, NoPath
+from rtp_ros.core.scene import HAND, Scene, View
+from rtp_ros.robot.changes import what_changed
+from rtp_ros.robot.drivers import Array, Drivers
+from rtp_ros.robot.grasps import TILTS, Grasp
+from rtp_ros.robot.hand import Hand
+from rtp_ros.robot.paths import NoPath
+from rtp_ros.robot.planning import MotionPlanner, Plan, Retreat
 from rtp_ros.robot.supervisor import Supervisor, is_at
-from rtp_ros.workcell import Workcell
 
-_EMPTY_HAND_M = 0.004
 _TOUCHDOWN_M = 0.007
 """Contact this close to the planned end of a descent is the object meeting its floor."""
 _PALM_M = 0.013
 """Contact this close to a grasp is the palm meeting an object that is taller than it looked."""
+_MOST_REPLANS = 5
 
 _DONE = Report(Outcome.SUCCEEDED)
 
+Consent = Callable[[str, list[Array], Callable[[], str], Cancel], str]
+"""Is shown a motion's name and path, and returns once the arm may move. It is handed a look at
+the scene, which it must take last of all. Both return what has changed, or nothing."""
+
+
+def unattended(name: str, path: list[Array], look: Callable[[], str], cancel: Cancel) -> str:
+    return look()
+
+
+@dataclass(frozen=True)
+class Oversight:
+    """The operator's part."""
+
+    rules: Callable[[], Sequence[Condition]] = tuple
+    consent: Consent = unattended
+
+    def objection(self, action: Action, grasp: Grasp | None) -> Report | None:
+        if isinstance(action, Place) and grasp:
+            rule = rule_against(self.rules(), grasp.item, action.place)
+            why = f"an operator's rule says '{rule}'"
+            return Report(Outcome.REFUSED, Cause.FORBIDDEN, why) if rule else None
+        return None
+
 
 class Executor:
-    """Every action ends at the look pose, unless a cancel or a fault stops it where it is."""
+    """A `Robot`. An action ends at the look pose, unless a cancel or a fault stops it short."""
 
     def __init__(
         self,
-        arm: Arm,
-        workcell: Workcell,
+        config: Config,
         drivers: Drivers,
         clock: Clock,
-        rules: Callable[[], Sequence[Condition]] = tuple,
+        eyes: Eyes,
+        oversight: Oversight | None = None,
+        hand_file: Path | None = None,
     ) -> None:
-        kinematics = Kinematics(arm)
-        self._arm, self._drivers, self._kinematics = arm, drivers, kinematics
-        self._planner = MotionPlanner(arm, workcell, kinematics)
-        self._motion = Supervisor(arm, drivers, clock, kinematics)
-        self._scene = Scene((), workcell.spaces())
-        self._grasp: Grasp | None = None
-        self._rules = rules
+        self.planner, self.oversight = MotionPlanner(config), oversight or Oversight()
+        self._config, self._drivers, self._eyes = config, drivers, eyes
+        self._motion = Supervisor(config.arm, drivers, clock, self.planner.kinematics)
+        widest_m = self.planner.fingers.widest_m
+        self.hand = Hand(config.arm.gripper, widest_m, drivers, clock, hand_file)
+        self._view = View(Scene((), config.workcell.spaces()))
 
-    def held(self) -> SceneObject | None:
-        state = self._drivers.state()
-        if self._grasp is None or state.opening_m < _EMPTY_HAND_M:
-            self._grasp = None
-            return None
-        tool = self._kinematics.tool_pose(state.positions)
-        pose = tool._replace(z=tool.z - self._grasp.hang_m, yaw=tool.yaw + self._grasp.yaw)
-        return replace(self._grasp.item, pose=pose, place=HAND)
+    def observe(self, cancel: Cancel) -> Scene:
+        self._motion.settle(cancel)
+        if not self._is_home():
+            self._recover(cancel)
+        self._view = self.look(cancel)
+        return self._view.scene
 
-    def clear_view(self, cancel: Cancel) -> None:
-        """Backs straight off from wherever the hand is, and goes to the look pose."""
-        self._motion.settle()
-        start = self._drivers.state().positions
-        if is_at(start, np.array(self._arm.look_pose)):
-            return
-        try:
-            self._motion.rise(self._planner.plan_rise(start, self._scene, self._grasp), cancel)
-            state = self._drivers.state()
-            way = self._planner.plan_return(
-                state.positions, self._scene, self._grasp, state.opening_m
-            )
-        except NoPath as problem:
-            message = f"no safe way back to the look pose ({problem}); move the arm clear by hand"
-            raise TaskError(ErrorCode.HARDWARE_FAULT, message) from problem
-        self._motion.transit(way, cancel)
+    def limits(self) -> Limits:
+        return self.planner.limits(self._view.scene)
+
+    def look(self, cancel: Cancel) -> View:
+        """From wherever the arm is. This never moves it."""
+        state, grasp = self._drivers.state(), self.hand.grasp()
+        objects = [item for item in self._view.scene.objects if item.place != HAND]
+        if grasp:
+            held = grasp.item_at(self.planner.kinematics.tool_pose(state.positions))
+            objects = [held, *(item for item in objects if item.name != held.name)]
+        boxes = self.planner.arm_boxes(state.positions, state.opening_m, grasp)
+        return self._eyes.look(Expectation(tuple(objects), boxes, not self._is_home()), cancel)
 
     def execute(self, action: Action, scene: Scene, cancel: Cancel) -> Report:
-        self._scene, held = scene, self.held()
-        if (
-            isinstance(action, Place)
-            and held
-            and (rule := rule_against(self._rules(), held, action.place))
-        ):
-            return Report(Outcome.REFUSED, Cause.FORBIDDEN, f"an operator's rule says '{rule}'")
+        grasp, view = self.hand.grasp(), replace(self._view, scene=scene)
+        if objection := self.oversight.objection(action, grasp):
+            return objection
         try:
-            if isinstance(action, Pick):
-                report = self._pick(action, cancel)
-            else:
-                report = self._place(action, cancel)
+            plan = self.planner.plan(action, view, grasp, self._drivers.state().positions, cancel)
         except NoPath as problem:
-            return Report(Outcome.REFUSED, Cause.NO_PATH, str(problem))
-        self.clear_view(cancel)
-        if isinstance(action, Pick) and report == _DONE and not self.held():
+            return Report(Outcome.REFUSED, problem.cause, str(problem))
+
+        def look_again() -> str:
+            self._view = self.look(cancel)
+            if change := what_changed(view, self._view, self._config.workcell):
+                return change
+            hit = self.planner.recheck(plan, replace(self._view, scene=scene))
+            return f"{hit.obstacle} has come into the way" if hit else ""
+
+        if change := self.oversight.consent(str(action), plan.path(), look_again, cancel):
+            return Report(Outcome.UNKNOWN, Cause.SCENE_CHANGED, f"Not tried: {change}.")
+        if objection := self.oversight.objection(action, grasp):  # a rule may have come meanwhile
+            return objection
+        report = (
+            self._pick(action, plan, cancel)
+            if isinstance(action, Pick)
+            else self._place(plan, cancel)
+        )
+        self._leave(plan, report, cancel)
+        if isinstance(action, Pick) and report == _DONE and not self.hand.grasp():
             return _failed(Cause.SLIPPED, f"the {action.subject} slipped out of the fingers")
         return report
 
-    def _pick(self, action: Pick, cancel: Cancel) -> Report:
-        item = self._scene.find(action.subject)
-        if held := self.held():
-            raise NoPath(f"the hand already holds the {held.name}")
-        if item is None:
-            raise NoPath(f"no {action.subject} is in view")
-        approach = self._planner.plan_pick(item, self._scene, self._drivers.state().positions)
-
-        self._motion.grip(approach.opening_m, self._arm.gripper.normal_n)
-        self._motion.transit(approach.transit, cancel)
-        short_m = self._motion.descend(approach.descent, cancel) or 0.0
+    def _pick(self, action: Pick, plan: Plan, cancel: Cancel) -> Report:
+        cancel.check()
+        self.hand.prepare(plan.opening_m)
+        self._motion.transit(plan.transit, cancel)
+        short_m = self._probe(plan, cancel) or 0.0
         if short_m > _PALM_M:
             return _failed(Cause.CONTACT, f"the hand met something {_mm(short_m)} above the grasp")
-        self._motion.grip(0.0, self._arm.gripper.force(action.grip))
-        self._grasp = replace(approach.grasp, hang_m=approach.grasp.hang_m + short_m)
-        if not self.held():
-            return _failed(Cause.MISSED, f"the fingers closed without finding the {item.name}")
+        tool = self.planner.kinematics.tool_pose(self._drivers.state().positions)
+        grasp = plan.grasp.taken_at(tool) if short_m else plan.grasp
+        cancel.check()
+        if not self.hand.take(grasp, self._config.arm.gripper.force(action.grip)):
+            return _failed(Cause.MISSED, f"the fingers closed without finding the {action.subject}")
         return _DONE
 
-    def _place(self, action: Place, cancel: Cancel) -> Report:
-        name, space = action.subject, self._scene.compartment(action.place)
-        if space is None and action.place != TABLE:
-            raise NoPath(f"there is no {action.place} compartment")
-        if not self.held() or self._grasp is None or self._grasp.item.name != name:
-            raise NoPath(f"the hand does not hold the {name}")
-        state = self._drivers.state()
-        approach = self._planner.plan_place(
-            self._grasp, space, self._scene, state.positions, state.opening_m
-        )
-
-        self._motion.transit(approach.transit, cancel)
-        if not self.held():
+    def _place(self, plan: Plan, cancel: Cancel) -> Report:
+        name = plan.grasp.item.name
+        self._motion.transit(plan.transit, cancel)
+        if not self.hand.grasp():
             return _failed(Cause.DROPPED, f"the {name} fell out of the hand on the way")
-        short_m = self._motion.descend(approach.descent, cancel)
-        if short_m is not None and short_m + approach.drop_m > _TOUCHDOWN_M:
-            height = _mm(short_m + approach.drop_m)
-            return _failed(Cause.CONTACT, f"the {name} met something {height} above the floor")
-        self._motion.grip(approach.opening_m, self._arm.gripper.normal_n)
-        self._grasp = None
+        short_m = self._probe(plan, cancel)
+        if short_m is not None and short_m + plan.drop_m > self._touchdown_m():
+            height = _mm(short_m + plan.drop_m)
+            way = "short of its place" if len(plan.lines) > 1 else "above the floor"
+            return _failed(Cause.CONTACT, f"the {name} met something {height} {way}")
+        cancel.check()
+        self.hand.release(plan.opening_m)
         return _DONE
+
+    def _touchdown_m(self) -> float:
+        return max(_TOUCHDOWN_M, _TOUCHDOWN_M / 2 + self._config.workcell.tolerance)
+
+    def _probe(self, plan: Plan, cancel: Cancel) -> float | None:
+        """How far from the end of the last line contact came, if it did."""
+        for at, line in enumerate(plan.lines):
+            if (short_m := self._motion.probe(line, cancel)) is not None:
+                return short_m + sum(map(self.planner.paths.length, plan.lines[at + 1 :]))
+        return None
+
+    def _leave(self, plan: Plan, report: Report, cancel: Cancel) -> None:
+        """By the planned way if all went as planned; otherwise by a new one."""
+        if report == _DONE:
+            self._view = self.planner.outcome(plan, self._view)[0]
+        at_end = is_at(self._drivers.state().positions, plan.lines[-1][-1])
+        planned = plan.retreat if report == _DONE and at_end else None
+        self._go(planned or self._way_home(self._view), cancel)
+
+    def _recover(self, cancel: Cancel) -> None:
+        """The arm was left somewhere, and the scene may have changed since."""
+        for _ in range(_MOST_REPLANS):
+            view = self.look(cancel)
+            way = self._way_home(view)
+
+            def look_again(view: View = view, way: Retreat = way) -> str:
+                now = self.look(cancel)
+                hit = self.planner.recheck_retreat(
+                    way, now, self.hand.grasp(), self._drivers.state().opening_m
+                )
+                blocked = f"{hit.obstacle} has come into the way" if hit else ""
+                return what_changed(view, now, self._config.workcell) or blocked
+
+            if not (
+                change := self.oversight.consent(
+                    "go to the look pose", way.path(), look_again, cancel
+                )
+            ):
+                self._go(way, cancel)
+                return
+        raise TaskError(ErrorCode.BLOCKED, f"the scene does not keep still: {change}")
+
+    def _way_home(self, view: View) -> Retreat:
+        state = self._drivers.state()
+        try:
+            return self.planner.plan_retreat(
+                state.positions, view, self.hand.grasp(), state.opening_m
+            )
+        except NoPath as problem:
+            message = f"no safe way to the look pose ({problem}); clear it, or guide the arm free"
+            raise TaskError(ErrorCode.BLOCKED, message) from problem
+
+    def _go(self, way: Retreat, cancel: Cancel) -> None:
+        for line in way.lines:
+            self._motion.slide(line, cancel)
+        self._motion.transit(way.transit, cancel)
+
+    def _is_home(self) -> bool:
+        """With an empty hand, a leaning one will do: an object may have slipped from it."""
+        positions, grasp = self._drivers.state().positions, self.hand.grasp()
+        tilts = [grasp.tilt] if grasp else [0.0, *TILTS]
+        return any(is_at(positions, self.planner.paths.home(tilt)) for tilt in tilts)
 
 
 def _failed(cause: Cause, detail: str) -> Report:

@@ -1,204 +1,289 @@
-"""Plans picks and places from above: a checked transit, then a checked straight descent."""
+"""Plans picks and places: a transit, straight guarded moves, and the way back. All are checked."""
 
 from __future__ import annotations
 
-import itertools
 import math
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
-import numpy as np
-
-from rtp_ros.config import Arm
-from rtp_ros.core.scene import CYLINDER, HAND, Compartment, Pose, Scene, SceneObject, footprint_gap
-from rtp_ros.robot.collision import CollisionChecker, Grasp
+from rtp_ros.config import Config
+from rtp_ros.core.actions import Action, Pick
+from rtp_ros.core.outcomes import Cause
+from rtp_ros.core.protocols import Cancel
+from rtp_ros.core.records import Limits
+from rtp_ros.core.room import has_room
+from rtp_ros.core.scene import FRONT, HAND, TABLE, Compartment, Pose, Scene, SceneObject, View
+from rtp_ros.robot import grasps
+from rtp_ros.robot.collision import Collision, CollisionChecker, Kind, sampled
 from rtp_ros.robot.drivers import Array
-from rtp_ros.robot.kinematics import Kinematics
-from rtp_ros.workcell import Workcell
+from rtp_ros.robot.fingers import Fingers
+from rtp_ros.robot.grasps import Grasp
+from rtp_ros.robot.kinematics import Kinematics, ToolPose
+from rtp_ros.robot.paths import NoPath, OutOfReach, Paths, in_the_way
 
-_GRASP_DEPTHS_M = (0.016, 0.006)
-_LOWEST_TOOL_M = 0.013
-_FINGER_GAPS_M = (0.016, 0.005, 0.003)
 _RELEASE_GAP_M = 0.005
 _RELEASE_HEIGHT_M = 0.002
 _HEADROOM_M = 0.04
-_LINE_STEP_M = 0.008
-_ROUND_YAWS = (0.0, math.pi / 4, -math.pi / 4, math.pi / 2)
-_TABLE_GAPS_M = (0.08, 0.04, 0.02)
-
-
-class NoPath(Exception):
-    """The action cannot be done without a collision, or is out of reach."""
+_LIFT_M = 0.018
+_STAND_OFF_M = 0.07
 
 
 @dataclass(frozen=True)
-class Approach:
+class Retreat:
+    lines: list[Array]
     transit: list[Array]
-    """Corners of a path in joint space, ending above the target."""
-    descent: Array
+    """Corners of a path in joint space, ending at the look pose."""
+
+    def path(self) -> list[Array]:
+        return [*(positions for line in self.lines for positions in line), *self.transit]
+
+
+@dataclass(frozen=True)
+class Plan:
+    transit: list[Array]
+    lines: list[Array]
+    """Guarded. The last ends where the fingers close or open."""
     opening_m: float
     grasp: Grasp
+    place: str
+    """Where the object will be: a pick's is the hand."""
     drop_m: float = 0.0
+    retreat: Retreat | None = None
+
+    def path(self) -> list[Array]:
+        way_in = [*self.transit, *(positions for line in self.lines for positions in line)]
+        return way_in + (self.retreat.path() if self.retreat else [])
 
 
 class MotionPlanner:
-    def __init__(self, arm: Arm, workcell: Workcell, kinematics: Kinematics) -> None:
-        self._arm, self._workcell, self._kinematics = arm, workcell, kinematics
-        self._checker = CollisionChecker(arm, workcell)
-        self._look_pose = np.array(arm.look_pose)
+    def __init__(self, config: Config) -> None:
+        self._arm, self._workcell = config.arm, config.workcell
+        self.kinematics, self.fingers = Kinematics(config.arm), Fingers(config.arm)
+        self.checker = CollisionChecker(config, self.fingers)
+        self._empty = CollisionChecker(config, self.fingers)
+        self.paths = Paths(config.arm, self.kinematics, self.checker)
 
-    def plan_pick(self, item: SceneObject, scene: Scene, start: Array) -> Approach:
-        self._checker.set_scene((o for o in scene.objects if o is not item), None)
-        widest = self._kinematics.max_opening_m
-        problems = []
-        for depth, gap in itertools.product(_GRASP_DEPTHS_M, _FINGER_GAPS_M):
-            z = max(item.top - depth, item.pose.z + _LOWEST_TOOL_M)
-            for yaw, width in _grasp_yaws(item):
-                if width + 2 * _FINGER_GAPS_M[-1] > widest:
-                    continue
-                grasp = Grasp(item, z - item.pose.z, item.pose.yaw - yaw)
-                target, opening = item.pose._replace(z=z, yaw=yaw), min(width + 2 * gap, widest)
-                try:
-                    return self._approach(start, target, scene, grasp, opening, max_drop_m=0)
-                except NoPath as problem:
-                    problems.append(problem)
-        too_wide = f"the {item.name} is {item.size.width * 1000:.0f} mm wide, too wide for the hand"
-        raise problems[0] if problems else NoPath(too_wide)
-
-    def plan_place(
-        self, grasp: Grasp, space: Compartment | None, scene: Scene, start: Array, opening_m: float
-    ) -> Approach:
-        """Lowers the object into a compartment or onto the table, as far as the hand can go."""
-        if space and (occupant := scene.occupant(space.name)):
-            raise NoPath(f"the {occupant.name} is already in {space.name}")
-        self._checker.set_scene(_obstacles(scene), grasp)
-        release = min(opening_m + 2 * _RELEASE_GAP_M, self._kinematics.max_opening_m)
-        rests = _rests_in(space, grasp) if space else self._rests_on_table(grasp, scene)
-        plans, problems = [], []
-        for rest in rests:
-            z = rest.z + grasp.hang_m + _RELEASE_HEIGHT_M
-            target = rest._replace(z=z, yaw=rest.yaw - grasp.yaw)
+    def plan(
+        self, action: Action, view: View, grasp: Grasp | None, start: Array, cancel: Cancel
+    ) -> Plan:
+        """The first way that works from end to end. Failing that, raises the nearest miss."""
+        problems: list[NoPath] = []
+        if isinstance(action, Pick):
+            plans = self._picks(action, view, grasp, start, problems, cancel)
+        else:
+            plans = self._places(action.subject, action.place, view, grasp, start, problems, cancel)
+        for plan in plans:
+            end, (then, held) = plan.lines[-1][-1], self.outcome(plan, view)
             try:
-                plan = self._approach(start, target, scene, grasp, release, self._arm.max_drop_m)
+                return replace(plan, retreat=self.plan_retreat(end, then, held, plan.opening_m))
+            except NoPath as problem:
+                problems.insert(0, problem)
+        raise min(problems, key=lambda problem: isinstance(problem, OutOfReach))
+
+    def outcome(self, plan: Plan, view: View) -> tuple[View, Grasp | None]:
+        """What will be where, if the plan works."""
+        tool = self.kinematics.tool_pose(plan.lines[-1][-1]).shifted(up=-plan.drop_m)
+        moved = plan.grasp.item_at(tool, plan.place)
+        picking = plan.place == HAND
+        gone = grasps.appendages(plan.grasp.item, view) if picking else []
+        objects = tuple(moved if o.name == moved.name else o for o in view.scene.objects)
+        clutter = tuple(solid for solid in view.clutter if solid not in gone)
+        return View(replace(view.scene, objects=objects), clutter), plan.grasp if picking else None
+
+    def recheck(self, plan: Plan, view: View) -> Collision | None:
+        """The way in, against a newer look."""
+        picking = plan.place == HAND
+        self.checker.set_scene(view, *((None, plan.grasp.item) if picking else (plan.grasp,)))
+        return self.checker.first_collision(replace(plan, retreat=None).path(), plan.opening_m)
+
+    def recheck_retreat(
+        self, way: Retreat, view: View, grasp: Grasp | None, opening_m: float
+    ) -> Collision | None:
+        self.checker.set_scene(view, grasp)
+        return self.checker.first_collision(way.path(), opening_m, leaving=True)
+
+    def arm_boxes(
+        self, positions: Array, opening_m: float, grasp: Grasp | None
+    ) -> tuple[float, ...]:
+        self._empty.set_scene(None, grasp)
+        return self._empty.arm_boxes(positions, opening_m)
+
+    def plan_retreat(
+        self, start: Array, view: View, grasp: Grasp | None, opening_m: float
+    ) -> Retreat:
+        """From wherever the arm is, even in touch with something, to the look pose."""
+        self.checker.set_scene(view, grasp)
+        home, problems = self.paths.home(grasp.tilt if grasp else 0.0), []
+        for waypoints in self._ways_out(self.kinematics.tool_pose(start), view.scene, grasp):
+            try:
+                lines = self._lines(start, waypoints)
+                way = [start, *(positions for line in lines for positions in line)]
+                if collision := self.checker.first_collision(way, opening_m, leaving=True):
+                    raise in_the_way(collision)
+                return Retreat(lines, self.paths.transit(home, way[-1], opening_m)[::-1])
+            except NoPath as problem:
+                problems.append(problem)
+        raise min(problems, key=lambda problem: isinstance(problem, OutOfReach))
+
+    def limits(self, scene: Scene) -> Limits:
+        beyond = (o.name for o in scene.objects if o.place != HAND and not self._reaches(o, scene))
+        return Limits(self.fingers.widest_m, tuple(beyond))
+
+    def _reaches(self, item: SceneObject, scene: Scene) -> bool:
+        """What is merely too wide counts as within reach."""
+        self._empty.set_scene(None, None)
+        poses = dict(grasps.grasp_poses(item, scene, self.fingers))
+        for target, opening in poses.items():
+            try:
+                hits = self._empty.collisions(self.paths.reach(target)[1], opening)
+            except OutOfReach:
+                continue
+            if all(hit.kind != Kind.FORBIDDEN for hit in hits):
+                return True
+        return not poses
+
+    def _picks(
+        self,
+        action: Pick,
+        view: View,
+        held: Grasp | None,
+        start: Array,
+        problems: list[NoPath],
+        cancel: Cancel,
+    ) -> Iterator[Plan]:
+        if held:
+            raise NoPath(f"the hand already holds the {held.item.name}", Cause.NO_PATH)
+        if (item := view.scene.find(action.subject)) is None:
+            raise NoPath(f"no {action.subject} is in view", Cause.NO_PATH)
+        poses = list(dict.fromkeys(grasps.grasp_poses(item, view.scene, self.fingers)))
+        if not poses:
+            width = f"{item.size.width * 1000:.0f} mm"
+            raise NoPath(f"the {item.name} is {width} wide, too wide for the hand", Cause.NO_PATH)
+        for target, opening in poses:
+            cancel.check()
+            self.checker.set_scene(view, None, item)
+            try:
+                target, lines = self._way_in(target, view.scene, None, opening)
+                self._check([p for line in lines for p in line], opening, item)
+                transit = self.paths.transit(start, lines[0][0], opening)
             except NoPath as problem:
                 problems.append(problem)
                 continue
-            if plan.drop_m == 0:
-                return plan
-            plans.append(plan)
-        if not plans:
-            raise problems[0] if problems else NoPath("the table has no free spot within reach")
-        return min(plans, key=lambda plan: plan.drop_m)
+            grasp = grasps.grasp_at(item, target, item.size.width, view)
+            yield Plan(transit, lines, opening, grasp, HAND)
 
-    def plan_rise(self, start: Array, scene: Scene, grasp: Grasp | None) -> Array:
-        """Straight up, clear of everything. The hand came this way, so it is not checked."""
-        tool = self._kinematics.tool_pose(start)
-        height = self._clear_height(scene, grasp)
-        return np.array([start, *self._line(tool, max(height, tool.z), start)])
-
-    def plan_return(
-        self, start: Array, scene: Scene, grasp: Grasp | None, opening_m: float
-    ) -> list[Array]:
-        others = (o for o in _obstacles(scene) if not grasp or o.name != grasp.item.name)
-        self._checker.set_scene(others, grasp)
-        return self._transit(self._look_pose, start, opening_m)[::-1]
-
-    def _approach(
+    def _places(
         self,
+        name: str,
+        place: str,
+        view: View,
+        grasp: Grasp | None,
         start: Array,
-        target: Pose,
+        problems: list[NoPath],
+        cancel: Cancel,
+    ) -> Iterator[Plan]:
+        """Those that set the object down, and then those that must let it fall, lowest first."""
+        scene, space = view.scene, view.scene.compartment(place)
+        if space is None and place != TABLE:
+            raise NoPath(f"there is no {place} compartment", Cause.NO_PATH)
+        if grasp is None or grasp.item.name != name:
+            raise NoPath(f"the hand does not hold the {name}", Cause.NO_PATH)
+        if not has_room(scene, place, grasp.item) and (occupant := scene.occupant(place)):
+            raise NoPath(f"the {occupant.name} is already in {place}", Cause.NO_PATH)
+        if space:
+            rests = grasps.rests_in(space, grasp, scene)
+        else:
+            rests = grasps.rests_on_table(self._workcell, grasp, view, self.checker.forbidden)
+        # A bottle is held by its neck, and the fingers must clear all of it as they leave.
+        span = max(grasp.opening_m, grasp.item.size.width if grasp.tilt else 0.0)
+        opening = min(span + 2 * _RELEASE_GAP_M, self.fingers.widest_m)
+        dropping = []
+        for rest in rests:
+            cancel.check()
+            self.checker.set_scene(view, grasp)
+            try:
+                plan = self._place_at(rest, space, scene, grasp, opening, start)
+            except NoPath as problem:
+                problems.append(problem)
+                continue
+            if plan.drop_m:
+                dropping.append(plan)
+            else:
+                yield plan
+        yield from sorted(dropping, key=lambda plan: plan.drop_m)
+        problems.append(NoPath(f"{place} has no free spot within reach"))
+
+    def _place_at(
+        self,
+        rest: Pose,
+        space: Compartment | None,
         scene: Scene,
         grasp: Grasp,
         opening_m: float,
-        max_drop_m: float,
-    ) -> Approach:
-        target, upright = self._kinematics.facing(target, self._look_pose)
-        above = target._replace(z=max(self._clear_height(scene, grasp), target.z + _HEADROOM_M))
-        hover = self._kinematics.solve(above, upright)
-        if hover is None:
-            raise NoPath("it is out of reach")
-        descent, blocker = [hover], None
-        for positions in self._line(above, target.z, hover):
-            for collision in self._checker.collisions(positions, opening_m):
-                if collision.by_held_object:
-                    raise NoPath(f"the {grasp.item.name} would hit {collision.obstacle}")
-                blocker = blocker or collision.obstacle
-            if blocker is None:
-                descent.append(positions)
-        drop = self._kinematics.tool_pose(descent[-1]).z - target.z if blocker else 0.0
-        if drop > max_drop_m or len(descent) < 2:
-            raise NoPath(f"the hand would hit {blocker}")
-        transit = self._transit(start, hover, opening_m)
-        return Approach(transit, np.array(descent), opening_m, grasp, drop)
+        start: Array,
+    ) -> Plan:
+        """Lowers the object as far as the hand can go."""
+        target = grasp.tool_for(rest).shifted(up=_RELEASE_HEIGHT_M)
+        target, (*lines, descent) = self._way_in(target, scene, grasp, opening_m)
+        self._check([*(p for line in lines for p in line), descent[0]], opening_m, grasp.item)
+        hits = [self.checker.collisions(positions, opening_m) for positions in descent]
+        if bump := next((hit for step in hits for hit in step if hit.by_held_object), None):
+            raise _refusal(bump, grasp.item)
+        free = next((at for at, step in enumerate(hits) if step), len(descent))
+        drop = 0.0
+        if free < len(descent):
+            drop = self.kinematics.tool_pose(descent[max(free - 1, 0)]).z - target.z
+            if drop > self._arm.max_drop_m or free < 2:
+                raise _refusal(hits[free][0], grasp.item)
+        lines.append(descent[:free])
+        transit = self.paths.transit(start, lines[0][0], opening_m)
+        return Plan(transit, lines, opening_m, grasp, space.name if space else TABLE, drop)
 
-    def _transit(self, high: Array, low: Array, opening_m: float) -> list[Array]:
-        """The direct way, or else one that stays high until it is over the low end."""
-        collision = self._checker.first_collision(high, low, opening_m)
-        if collision is None:
-            return [high, low]
-        over = self._kinematics.tool_pose(low)._replace(z=self._kinematics.tool_pose(high).z)
-        corner = self._kinematics.solve(over, low)
-        if corner is None or any(
-            self._checker.first_collision(corner, end, opening_m) for end in (high, low)
-        ):
-            raise NoPath(f"{collision.obstacle} is in the way")
-        return [high, corner, low]
+    def _way_in(
+        self, target: ToolPose, scene: Scene, grasp: Grasp | None, opening_m: float
+    ) -> tuple[ToolPose, list[Array]]:
+        """The best way out, backwards."""
+        target, there = self.paths.reach(target)
+        if target.tilt:  # many poses are tried, and most fail here, before any line is solved
+            self._check([there], opening_m, grasp.item if grasp else None)
+        lines = self._lines(there, self._ways_out(target, scene, grasp)[0])
+        return target, [line[::-1] for line in reversed(lines)]
 
-    def _line(self, tool: Pose, to_z: float, positions: Array) -> Iterator[Array]:
-        steps = math.ceil(abs(to_z - tool.z) / _LINE_STEP_M)
-        for z in np.linspace(tool.z, to_z, steps + 1)[1:]:
-            solved = self._kinematics.solve(tool._replace(z=z), positions)
-            if solved is None:
-                raise NoPath("it is out of reach")
-            yield (positions := solved)
+    def _ways_out(self, tool: ToolPose, scene: Scene, grasp: Grasp | None) -> list[list[ToolPose]]:
+        hang, load = (-grasp.offset.z, grasp.item.size.length) if grasp else (0.0, 0.0)
+        underside = Pose(tool.x, tool.y, tool.z - hang)
+        space = scene.support(underside)
+        if space and space.opening == FRONT:
+            lifted = tool.shifted(up=_LIFT_M if grasp else 0.0)
+            inside = space.pose.to_local(tool.x, tool.y)[0] + space.size.x / 2
+            slant = max(math.cos(tool.yaw - space.pose.yaw), 0.5)
+            back = -(inside + load / 2 + _STAND_OFF_M / 2) / slant
+            ways = [[lifted, lifted.shifted(back)]] if grasp else []
+            return [*ways, [tool.shifted(back)], [tool.withdrawn(0.03), tool.shifted(back, 0.02)]]
+        tops = [self._workcell.table_z]
+        tops += [s.pose.z + s.size.z for s in scene.compartments if s.opening != FRONT]
+        shelves = {HAND, *(s.name for s in scene.compartments if s.opening == FRONT)}
+        tops += [item.top for item in scene.objects if item.place not in shelves]
+        clear = tool._replace(z=max(max(tops) + hang + _HEADROOM_M, tool.z + _HEADROOM_M))
+        if abs(tool.tilt) < 0.1:
+            return [[clear], []]
+        ways = [[tool.shifted(up=_STAND_OFF_M)], [clear], [tool.shifted(up=_LIFT_M)], []]
+        return ways if grasp else [[tool.withdrawn(_STAND_OFF_M)], *ways]
 
-    def _clear_height(self, scene: Scene, grasp: Grasp | None) -> float:
-        tops = [item.top for item in _obstacles(scene)]
-        tops += [space.pose.z + space.size.z for space in scene.compartments]
-        return max(tops, default=0.0) + (grasp.hang_m if grasp else 0.0) + _HEADROOM_M
+    def _lines(self, start: Array, waypoints: Sequence[ToolPose]) -> list[Array]:
+        lines: list[Array] = []
+        for waypoint in waypoints:
+            lines.append(self.paths.line(lines[-1][-1] if lines else start, waypoint))
+        return lines
 
-    def _rests_on_table(self, grasp: Grasp, scene: Scene) -> Iterable[Pose]:
-        """Free spots, roomy ones first, and among those the easiest to reach."""
-        cell, size = self._workcell, grasp.item.size
-        things = [(item.pose, item.size) for item in _obstacles(scene)]
-        things += [(space.pose, space.size) for space in scene.compartments]
-        edge = size.length / 2 + 0.02
-        grid = itertools.product(
-            np.arange(cell.table_x[0] + edge, cell.table_x[1] - edge, 0.03),
-            np.arange(cell.table_y[0] + edge, cell.table_y[1] - edge, 0.03),
-        )
-        ranked = []
-        for x, y in grid:
-            spot = Pose(float(x), float(y), 0.0, grasp.yaw)
-            gap = min((footprint_gap(spot, size, *thing) for thing in things), default=math.inf)
-            if gap >= _TABLE_GAPS_M[-1] and cell.reach[0] <= math.hypot(x, y) <= cell.reach[1]:
-                cramped = sum(gap < wanted for wanted in _TABLE_GAPS_M)
-                ranked.append((cramped, abs(math.hypot(x, y) - sum(cell.reach) / 2), spot))
-        return [spot for *_, spot in sorted(ranked)[:8]]
+    def _check(self, way: list[Array], opening_m: float, item: SceneObject | None) -> None:
+        for positions in sampled(way):
+            if hits := self.checker.collisions(positions, opening_m):
+                raise _refusal(hits[0], item)
 
 
-def _obstacles(scene: Scene) -> list[SceneObject]:
-    return [item for item in scene.objects if item.place != HAND]
-
-
-def _grasp_yaws(item: SceneObject) -> list[tuple[float, float]]:
-    """Tool yaws with the width that the fingers would span: narrow first, then the least turn."""
-    if item.shape == CYLINDER:
-        return [(yaw, item.size.length) for yaw in _ROUND_YAWS]
-    sides = [(item.pose.yaw, item.size.y), (item.pose.yaw + math.pi / 2, item.size.x)]
-    choices = [(math.remainder(yaw, math.pi), width) for yaw, width in sides]
-    return sorted(choices, key=lambda c: (c[1] > item.size.width + 0.004, abs(c[0])))
-
-
-def _rests_in(space: Compartment, grasp: Grasp) -> list[Pose]:
-    """Centred poses of the object, those with ample clearance first, then the least turn."""
-    size = grasp.item.size
-    if grasp.item.shape == CYLINDER:
-        return [space.pose._replace(yaw=yaw + grasp.yaw) for yaw in _ROUND_YAWS]
-    choices = []
-    for turn, x, y in ((0.0, size.x, size.y), (math.pi / 2, size.y, size.x)):
-        gap = min(space.size.x - x, space.size.y - y) / 2
-        tool_yaw = math.remainder(space.pose.yaw + turn - grasp.yaw, math.pi)
-        choices.append((gap, abs(tool_yaw), space.pose._replace(yaw=tool_yaw + grasp.yaw)))
-    enough = min(0.008, space.clearance(size) - 0.001)
-    return [rest for gap, _, rest in sorted(choices, key=lambda c: c[1]) if gap >= enough]
+def _refusal(hit: Collision, item: SceneObject | None) -> NoPath:
+    """That an object and a compartment do not suit each other is a lesson; the rest is chance."""
+    what = f"the {item.name}" if hit.by_held_object and item else "the hand"
+    misfit = hit.kind == Kind.FURNITURE and hit.by_held_object
+    return NoPath(f"{what} would hit {hit.obstacle}", Cause.NO_PATH if misfit else Cause.OBSTRUCTED)

@@ -10,7 +10,7 @@ from pydantic import Field
 
 from rtp_ros.core.conditions import Condition
 from rtp_ros.core.errors import TaskError, UsageError
-from rtp_ros.core.scene import BOX, COLOURS, CUPBOARD, CYLINDER, TABLE
+from rtp_ros.core.scene import BOX, COLOURS, CUPBOARD, CYLINDER, TABLE, SceneObject
 from rtp_ros.core.settings import Section
 from rtp_ros.files import Format, read_yaml, validate, write_yaml
 from rtp_ros.workcell import Workcell
@@ -43,14 +43,16 @@ class Rulebook:
         self._path, self._workcell = path, workcell
         self.rules = read_rules(path) if path.exists() else ()
 
-    def change(self, add: Sequence[str], remove: Sequence[str]) -> str:
+    def change(
+        self, add: Sequence[str], remove: Sequence[str], seen: Sequence[SceneObject] = ()
+    ) -> str:
         """Returns how each rule was read. If one is refused, nothing changes."""
         added, removed = [_parse(text) for text in add], [_parse(text) for text in remove]
         for rule in removed:
             if rule not in self.rules:
                 raise UsageError(f"'{rule}' is not among the rules")
         for rule in added:
-            self.check_names(rule)
+            self._check_names(rule, seen)
         rules = tuple(dict.fromkeys([*(r for r in self.rules if r not in removed), *added]))
         if len(rules) > _MOST:
             raise UsageError(f"there can be at most {_MOST} rules")
@@ -59,9 +61,10 @@ class Rulebook:
             self.rules = rules
         return "; ".join([*(f"lifted: {r}" for r in removed), *(f"in force: {r}" for r in added)])
 
-    def check_names(self, rule: Condition) -> None:
+    def _check_names(self, rule: Condition, seen: Sequence[SceneObject]) -> None:
         """Without this, "never put it in top" would pass as a rule on a "never put it"."""
-        named = sorted(label.name for label in self._workcell.labels)
+        own = (item.name for item in seen if item.has_own_name)
+        named = sorted({*own, *(label.name for label in self._workcell.labels)})
         if rule.subject not in named and not _LOOK.fullmatch(rule.subject):
             known = f", or one of: {', '.join(named)}" if named else ""
             raise UsageError(

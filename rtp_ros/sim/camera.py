@@ -6,15 +6,17 @@ import importlib
 import math
 import os
 
+import cv2
 import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
 from rtp_ros.core.errors import UsageError
-from rtp_ros.perception.frame import Frame, Intrinsics
-from rtp_ros.sim.model import CAMERA, FIELD_OF_VIEW_DEG
+from rtp_ros.core.scene import FRONT
+from rtp_ros.perception.frame import Frame, Intrinsics, Mount, rays
+from rtp_ros.sim.model import CAMERA
+from rtp_ros.sim.world import World
 
-_DEPTH_NOISE_AT_1M = 0.001
 _COLOUR_NOISE = 3.0
 _DROPOUT_SHARE = 0.002
 
@@ -23,9 +25,12 @@ class Camera:
     """Owns a GL context, so only the thread that made it may use it."""
 
     def __init__(
-        self, model: mujoco.MjModel, seed: int, width: int = 640, height: int = 480
+        self, model: mujoco.MjModel, world: World, pixels: tuple[int, int] | None = None
     ) -> None:
-        self._model, self._rng = model, np.random.default_rng(seed)
+        self._model, self._rng, self._world = model, np.random.default_rng(world.seed), world
+        width, height = pixels or (
+            (960, 720) if world.file.cupboard.opening == FRONT else (640, 480)
+        )
         model.vis.global_.offwidth, model.vis.global_.offheight = width, height
         try:
             # MuJoCo's own default needs a display, and EGL does not.
@@ -46,8 +51,12 @@ class Camera:
             mujoco.mjtCamera.mjCAMERA_FIXED,
             model.camera(CAMERA).id,
         )
-        focal = height / 2 / math.tan(math.radians(FIELD_OF_VIEW_DEG) / 2)
-        self._intrinsics = Intrinsics(focal, focal, (width - 1) / 2, (height - 1) / 2)
+        focal = height / 2 / math.tan(math.radians(model.camera(CAMERA).fovy[0]) / 2)
+        distortion = (world.file.camera.distortion, 0.0, 0.0, 0.0, 0.0)
+        self._intrinsics = Intrinsics(focal, focal, (width - 1) / 2, (height - 1) / 2, distortion)
+        # From 0.65 of the light in one corner to 1.15 in the opposite one.
+        slope = np.add.outer(np.linspace(0.65, 0.8, height), np.linspace(0, 0.35, width))
+        self._light = slope[..., None].astype(np.float32) if world.file.room.uneven_light else 1.0
 
     def expose(self, data: mujoco.MjData) -> None:
         """Notes where everything is. This is the only part that must exclude the physics."""
@@ -66,12 +75,19 @@ class Camera:
 
     def develop(self) -> Frame:
         """The last exposure as a sensor gives it: noisy, in whole millimetres, with holes."""
-        colour, depth = self.render()
+        (colour, depth), lens, cell = self.render(), self._intrinsics, self._world.workcell
+        if any(lens.distortion):
+            x, y = rays(lens, depth.shape)
+            where = x * lens.fx + lens.cx, y * lens.fy + lens.cy
+            colour, depth = (cv2.remap(i, *where, cv2.INTER_NEAREST) for i in (colour, depth))  # type: ignore[assignment]
         noise = self._rng.standard_normal((2, *depth.shape), np.float32)
-        depth = np.round(1000 * (depth + _DEPTH_NOISE_AT_1M * depth**2 * noise[0])) / 1000
+        spread = np.float32(self._world.file.camera.hidden.depth_noise) * depth**2
+        depth = np.round(1000 * (depth + spread * noise[0])) / 1000
         depth[self._rng.random(depth.shape, np.float32) < _DROPOUT_SHARE] = 0
-        noisy = np.clip(colour + _COLOUR_NOISE * noise[1, ..., None], 0, 255).astype(np.uint8)
-        return Frame(noisy, depth, self._intrinsics)
+        noisy = np.clip(self._light * colour + _COLOUR_NOISE * noise[1, ..., None], 0, 255)
+        assert cell.camera_position and cell.camera_orientation
+        mount = Mount(cell.camera_position, cell.camera_orientation)
+        return Frame(noisy.astype(np.uint8), depth, lens, mount)
 
     def close(self) -> None:
         self._gl.make_current()

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import Self
 
-from rtp_ros.config import Arm
+from rtp_ros.config import Config
 from rtp_ros.core.actions import Action
 from rtp_ros.core.protocols import Cancel
-from rtp_ros.core.records import Report
-from rtp_ros.core.scene import Scene
+from rtp_ros.core.records import Expectation, Limits, Report
+from rtp_ros.core.scene import Scene, View
 from rtp_ros.perception.tracker import Tracker
-from rtp_ros.robot.executor import Executor
+from rtp_ros.robot.executor import Executor, Oversight
 from rtp_ros.sim.camera import Camera
 from rtp_ros.sim.simulation import Simulation
 from rtp_ros.sim.world import World
@@ -19,22 +19,28 @@ from rtp_ros.sim.world import World
 class SimulatedCell:
     """A `Robot`. As over ROS, its parts get images, joint states and the workcell, and no more."""
 
-    def __init__(self, world: World, arm: Arm) -> None:
-        self.simulation = Simulation(world, arm)
-        self._camera = Camera(self.simulation.model, world.seed)
-        self._executor = Executor(arm, world.workcell, self.simulation, self.simulation)
-        self._tracker = Tracker(world.workcell)
+    def __init__(self, world: World, config: Config, oversight: Oversight | None = None) -> None:
+        config = world.measured(config)
+        self.simulation = Simulation(world, config.arm)
+        self.camera = Camera(self.simulation.model, world)
+        self.executor = Executor(config, self.simulation, self.simulation, self, oversight)
+        self._tracker = Tracker(config.workcell)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._camera.close()
+        self.camera.close()
+
+    def look(self, expectation: Expectation, cancel: Cancel) -> View:
+        self.camera.expose(self.simulation.data)
+        return self._tracker.perceive(self.camera.develop(), expectation)
 
     def observe(self, cancel: Cancel) -> Scene:
-        self._executor.clear_view(cancel)
-        self._camera.expose(self.simulation.data)
-        return self._tracker.perceive(self._camera.develop(), self._executor.held())
+        return self.executor.observe(cancel)
+
+    def limits(self) -> Limits:
+        return self.executor.limits()
 
     def execute(self, action: Action, scene: Scene, cancel: Cancel) -> Report:
-        return self._executor.execute(action, scene, cancel)
+        return self.executor.execute(action, scene, cancel)

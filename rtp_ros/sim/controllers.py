@@ -9,16 +9,18 @@ from rtp_ros.robot.drivers import Array, Status, Trajectory
 from rtp_ros.sim.model import SERVO_LAG_S, TIMESTEP_S
 
 _BRAKING_RAD_S2 = 10.0
-_FINGER_SPEED_M_S = 0.1
-_FINGER_AT_REST_M_S = 0.002
+_OPENING_SPEED_M_S = 0.2
+_AT_REST_M_S = 0.004
+_ARRIVED_M = 0.002
 
 
 class TrajectoryFollower:
     """Follows one trajectory. A cancel brakes along the path, so that nothing held is flung."""
 
-    def __init__(self, trajectory: Trajectory, start: Array) -> None:
+    def __init__(self, trajectory: Trajectory, start: Array, slider: float) -> None:
         self.status = Status.RUNNING
-        self.setpoint = start
+        self.setpoint, self._slider = start, slider
+        self._ending = Status.SUCCEEDED
         self._end_s = float(trajectory.times[-1])
         self._curve = CubicHermiteSpline(
             np.r_[0.0, trajectory.times],
@@ -27,38 +29,50 @@ class TrajectoryFollower:
         )
         self._time_s, self._rate, self._braking = 0.0, 1.0, 0.0
 
-    def cancel(self) -> None:
+    def cancel(self, ending: Status = Status.CANCELLED) -> None:
+        self._ending = ending
         speed = float(np.abs(self._curve(self._time_s, 1)).max())
         self._braking = self._braking or _BRAKING_RAD_S2 / max(speed, 1e-3)
 
-    def controls(self, steps: int) -> Array:
-        """The servos' targets for the next physics steps."""
+    def controls(self, steps: int, slider: float) -> Array:
+        """The servos' targets for the next physics steps, with time stretched by a speed slider."""
+        self._slider += float(np.clip(slider - self._slider, -0.02, 0.02))
         rates = np.maximum(self._rate - self._braking * TIMESTEP_S * np.arange(1, steps + 1), 0)
-        times = np.minimum(self._time_s + TIMESTEP_S * np.cumsum(rates), self._end_s)
+        times = np.minimum(self._time_s + TIMESTEP_S * self._slider * np.cumsum(rates), self._end_s)
         positions = self._curve(times)
         self._time_s, self._rate, self.setpoint = times[-1], rates[-1], positions[-1]
         if self._rate == 0 or self._time_s == self._end_s:
-            self.status = Status.CANCELLED if self._braking else Status.SUCCEEDED
-        return np.asarray(positions + SERVO_LAG_S * rates[:, None] * self._curve(times, 1))
+            self.status = self._ending
+        speeds = self._slider * rates[:, None] * self._curve(times, 1)
+        return np.asarray(positions + SERVO_LAG_S * speeds)
 
 
 class FingerMove:
-    """Ramps the fingers' setpoint, and ends when they have arrived or stalled."""
+    """Ramps the opening's setpoint, and ends when the fingers have arrived or stalled.
 
-    def __init__(self, start_m: float, goal_m: float) -> None:
+    As a stock controller does, it aborts on a stall, and goes on squeezing. With a grasp window it
+    is a Franka Hand: it closes until it meets something, and lets go unless the width is right.
+    """
+
+    def __init__(self, start_m: float, goal_m: float, window_m: float = 0.0) -> None:
         self.status = Status.RUNNING
-        self.setpoint_m, self._goal_m = start_m, goal_m
+        self._grasping = window_m > 0 and goal_m < start_m - 1e-4
+        self.setpoint_m, self._end_m = start_m, 0.0 if self._grasping else goal_m
+        self._goal_m, self._window_m = goal_m, window_m if self._grasping else _ARRIVED_M
 
     def cancel(self) -> None:
         if self.status == Status.RUNNING:
-            self._goal_m, self.status = self.setpoint_m, Status.CANCELLED
+            self._end_m, self.status = self.setpoint_m, Status.CANCELLED
 
-    def advance(self, seconds: float, finger_speed: float) -> None:
-        remaining = self._goal_m - self.setpoint_m
-        reach = _FINGER_SPEED_M_S * seconds
+    def advance(self, seconds: float, opening_m: float, speed: float) -> None:
+        remaining = self._end_m - self.setpoint_m
+        reach = _OPENING_SPEED_M_S * seconds
         if abs(remaining) > reach:
             self.setpoint_m += np.sign(remaining) * reach
         elif remaining:
-            self.setpoint_m = self._goal_m
-        elif abs(finger_speed) < _FINGER_AT_REST_M_S and self.status == Status.RUNNING:
-            self.status = Status.SUCCEEDED
+            self.setpoint_m = self._end_m
+        elif abs(speed) < _AT_REST_M_S and self.status == Status.RUNNING:
+            arrived = abs(opening_m - self._goal_m) <= self._window_m
+            self.status = Status.SUCCEEDED if arrived else Status.ABORTED
+            if self._grasping and not arrived:
+                self.setpoint_m = self._end_m = opening_m

@@ -1,64 +1,65 @@
-"""Writes the config that a simulated stack runs on: what an owner would have measured, no more.
-
-`python -m rtp_ros.sim.handover WORLD CONFIG OUT` does so for the launch file, whose own Python
-may lack our dependencies. An empty argument means the default.
-"""
+"""The config that a simulated stack runs on: what an owner would have measured, and no more."""
 
 from __future__ import annotations
 
 import posixpath
-import sys
 from pathlib import Path
 
-import yaml
-
-from rtp_ros.config import Config, load_config
-from rtp_ros.core.errors import UsageError
-from rtp_ros.install.model import ensure_model
-from rtp_ros.install.system import ensure_rendering
-from rtp_ros.sim.world import DEFAULT_WORLD, load_world
+from rtp_ros.arm import Arm
+from rtp_ros.config import Config
+from rtp_ros.sim.world import load_world
 
 PREFIX = "sim/"
 """Every simulated driver is under it, so that a simulation can never move a real arm."""
 
 
+_DRIVERS = {
+    "arm": ("trajectory_action", "joint_states", "wrench"),
+    "gripper": ("action", "joint_states"),
+    "camera": ("colour", "depth", "info"),
+}
+
+
 def driver_names(config: Config) -> list[str]:
-    arm, topics = config.arm, config.camera.model_dump().values()
-    return [arm.trajectory_action, arm.joint_states, arm.gripper.action, *topics]
+    return [name for section in _drivers(config).values() for name in section.values()]
 
 
 def simulated_config(config: Config, world_file: Path) -> Config:
-    def simulated(name: str) -> str:
-        return posixpath.join(PREFIX, name.lstrip("~/"))
+    names = _renamed(config, PREFIX)
+    # A config with a cupboard is a real cell's, and what that has learned must stay its own.
+    deployment = (
+        f"{config.deployment[:60]}-sim" if config.workcell.compartments else config.deployment
+    )
+    config = load_world(world_file, config.planning.seed).measured(config)
+    arm = names["arm"] | {"gripper": names["gripper"]}
+    return config.changed(deployment=deployment, arm=arm, camera=names["camera"])
 
-    arm = config.arm
+
+def config_for_bridge(config: Config, world_file: Path, namespace: str) -> Config:
+    """What the bridge's owner would write: absolute names, TF, and a robot's defaults."""
+    config = simulated_config(config, world_file)
+    names = _renamed(config, namespace)
+    arm = names["arm"] | {"gripper": names["gripper"], "speed": Arm.model_fields["speed"].default}
     return config.changed(
-        workcell=load_world(world_file, config.planning.seed).workcell.model_dump(),
-        camera={key: simulated(topic) for key, topic in config.camera.model_dump().items()},
-        arm={
-            "trajectory_action": simulated(arm.trajectory_action),
-            "joint_states": simulated(arm.joint_states),
-            "gripper": {"action": simulated(arm.gripper.action)},
-        },
+        deployment="bridge",
+        arm=arm,
+        camera=names["camera"],
+        workcell={"camera_position": None, "camera_orientation": None},
+        learning={"wait": False},
+        safety={"confirm": True},
     )
 
 
-def prepare(config: Config, world_file: Path, out: Path) -> None:
-    """Checks the world, sets up what the nodes need, and writes their config."""
-    text = yaml.safe_dump(simulated_config(config, world_file).model_dump(mode="json"))
-    ensure_rendering()
-    ensure_model(config.model.name)
-    try:
-        out.parent.mkdir(parents=True, exist_ok=True)
-        out.write_text(text)
-    except OSError as error:
-        raise UsageError(f"{error.filename}: {error.strerror}") from error
+def _renamed(config: Config, prefix: str) -> dict[str, dict[str, str]]:
+    return {
+        section: {key: posixpath.join(prefix, name.lstrip("/")) for key, name in own.items()}
+        for section, own in _drivers(config).items()
+    }
 
 
-if __name__ == "__main__":
-    world, config_file, destination = sys.argv[1:]
-    try:
-        given = load_config(Path(config_file) if config_file else None)
-        prepare(given, Path(world or DEFAULT_WORLD), Path(destination))
-    except UsageError as error:
-        sys.exit(str(error))
+def _drivers(config: Config) -> dict[str, dict[str, str]]:
+    parts = {"arm": config.arm, "gripper": config.arm.gripper, "camera": config.camera}
+    return {
+        section: {key: name for key in keys if (name := getattr(parts[section], key))}
+        for section, keys in _DRIVERS.items()
+    }

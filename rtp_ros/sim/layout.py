@@ -6,13 +6,31 @@ import math
 import random
 from collections.abc import Sequence
 
-from rtp_ros.core.scene import TABLE, Compartment, Pose, Size, footprint_gap
-from rtp_ros.sim.world_file import CupboardEntry, ObjectEntry
+from rtp_ros.core.room import free_spots
+from rtp_ros.core.scene import FRONT, TABLE, Compartment, Pose, Size, footprint_gap
+from rtp_ros.sim.world_file import CompartmentEntry, CupboardEntry, ObjectEntry
 from rtp_ros.workcell import MeasuredCompartment, Workcell
 
 _COMFORTABLE_CUPBOARD_M = (0.36, 0.46)
 _OBJECT_GAPS_M = (0.08, 0.06, 0.045, 0.03, 0.02)
 _TRIES = 400
+_SHELF_FACE_M, _SHELF_HEIGHT_M, _SHELF_WIDTH_M, _SHELF_TOP_M = 0.62, 0.25, 1.0, 1.0
+
+_OVERHEAD = Workcell(
+    tolerance=0.002,
+    camera_position=(0.5, 0.0, 1.2),
+    camera_orientation=(0.5**0.5, 0.5**0.5, 0.0, 0.0),
+)
+_BEFORE_A_SHELF = Workcell(
+    table_x=(0.2, 0.95),
+    table_y=(-0.74, 0.74),
+    reach=(0.48, 0.72),
+    wall=0.008,
+    tolerance=0.003,
+    # Above the arm's shoulder, looking 52 degrees down.
+    camera_position=(0.1, 0.0, 1.0),
+    camera_orientation=(-0.6686, 0.6686, -0.2302, 0.2302),
+)
 
 Spot = tuple[Pose, str]
 """A pose, and the name of the place that it is in."""
@@ -22,9 +40,47 @@ class LayoutError(ValueError):
     """A world that is well formed, but cannot be built. The message starts with the key."""
 
 
-def lay_out_cupboard(cupboard: CupboardEntry) -> tuple[MeasuredCompartment, ...]:
+def lay_out_cell(cupboard: CupboardEntry) -> Workcell:
+    front = cupboard.opening == FRONT
+    cell = _BEFORE_A_SHELF if front else _OVERHEAD
+    compartments = (_lay_out_shelves if front else _lay_out_trays)(cupboard, cell)
+    return cell.model_copy(update={"compartments": compartments})
+
+
+def _lay_out_shelves(cupboard: CupboardEntry, cell: Workcell) -> tuple[MeasuredCompartment, ...]:
+    """Hangs the compartments in rows, from right to left and from the bottom up."""
+    rows: list[list[CompartmentEntry]] = [[]]
+    for entry in cupboard.compartments:
+        if rows[-1] and sum(e.size[0] + 2 * cell.wall for e in (*rows[-1], entry)) > _SHELF_WIDTH_M:
+            rows.append([])
+        rows[-1].append(entry)
+    deepest = max(entry.size[2] for entry in cupboard.compartments)
+    x, y, yaw = cupboard.at or (_SHELF_FACE_M + deepest / 2, 0.0, 0.0)
+    floor, laid_out = _SHELF_HEIGHT_M, []
+    for row in rows:
+        edge = -sum(entry.size[0] + 2 * cell.wall for entry in row) / 2
+        for entry in row:
+            width, _, depth = entry.size
+            at = Pose(x, y, 0, yaw).to_base((depth - deepest) / 2, edge + cell.wall + width / 2)
+            if not _on_table(Pose(*at, 0, yaw), Size(depth, width, 0), cell):
+                key = "cupboard.at" if cupboard.at else "cupboard.compartments"
+                raise LayoutError(f"{key}: {entry.name!r} would hang {_off_table(cell)}")
+            laid_out.append(
+                MeasuredCompartment(
+                    name=entry.name, size=entry.size, at=(*at, yaw), opening="front", floor=floor
+                )
+            )
+            edge += width + 2 * cell.wall
+        floor += max(entry.size[1] for entry in row) + 2 * cell.wall
+        if floor > _SHELF_TOP_M:
+            raise LayoutError(
+                f"cupboard.compartments: they would stack higher than {_SHELF_TOP_M} m"
+            )
+    return tuple(laid_out)
+
+
+def _lay_out_trays(cupboard: CupboardEntry, cell: Workcell) -> tuple[MeasuredCompartment, ...]:
     """Packs the compartments in rows, in the way that keeps them easiest to reach."""
-    cell = Workcell()
     sizes = [Size(*entry.size) for entry in cupboard.compartments]
     packings = [
         _pack(sizes, rows, long_along_x, 2 * cell.wall)
@@ -73,15 +129,17 @@ def lay_out_objects(
     entries: Sequence[ObjectEntry], cell: Workcell, rng: random.Random
 ) -> list[Spot]:
     """Scatters objects within reach, as far apart as the table allows."""
-    sizes = [Size(*entry.size) for entry in entries]
+    sizes = [_with_handle(entry) for entry in entries]
+    shared = {TABLE, *(space.name for space in cell.spaces() if space.several)}
     given: dict[int, Spot] = {}
     for index, entry in enumerate(entries):
         if entry.at or entry.inside:
             key = f"objects[{index}].{'at' if entry.at else 'inside'}"
-            pose, place = _given_spot(entry, cell, key)
+            there = tuple((p, sizes[n]) for n, (p, place) in given.items() if place == entry.inside)
+            pose, place = _given_spot(entry, cell, key, there, rng)
             for other, (other_pose, other_place) in given.items():
                 overlap = footprint_gap(pose, sizes[index], other_pose, sizes[other]) < -1e-9
-                if overlap or place == other_place != TABLE:
+                if place == other_place and (overlap or place not in shared):
                     raise LayoutError(f"{key}: objects[{other}] is already there")
             given[index] = pose, place
 
@@ -99,22 +157,40 @@ def lay_out_objects(
     raise LayoutError(f"objects: the table has no room for all {len(entries)} beside the cupboard")
 
 
-def _given_spot(entry: ObjectEntry, cell: Workcell, key: str) -> Spot:
+def _with_handle(entry: ObjectEntry) -> Size:
+    x, y, z = entry.size
+    return Size(x + 0.056 * (entry.shape == "mug"), y, z)
+
+
+def _given_spot(
+    entry: ObjectEntry,
+    cell: Workcell,
+    key: str,
+    others: tuple[tuple[Pose, Size], ...],
+    rng: random.Random,
+) -> Spot:
     size, spaces = Size(*entry.size), cell.spaces()
     space: Compartment | None
     if entry.at:
         pose = Pose(entry.at[0], entry.at[1], 0.0, entry.at[2])
-        space = next((space for space in spaces if space.contains(pose.x, pose.y)), None)
+        space = next((space for space in spaces if space.encloses(pose)), None)
     else:
         space = next((space for space in spaces if space.name == entry.inside), None)
         if space is None:
             raise LayoutError(f"{key}: expected one of {', '.join(s.name for s in spaces)}")
         crosswise = (size.x > size.y) != (space.size.x > space.size.y)
         pose = space.pose._replace(yaw=space.pose.yaw + crosswise * math.pi / 2)
+        if space.several:
+            spots = free_spots(space, _with_handle(entry), others)
+            if not spots or space.clearance(size) < 0:
+                raise LayoutError(f"{key}: {space.name} has no room for it")
+            spot = rng.choice(spots[: 1 + len(spots) // 2])
+            pose = spot._replace(yaw=spot.yaw + (_with_handle(entry).x < size.y) * math.pi / 2)
     if not _on_table(pose, size, cell):
         raise LayoutError(f"{key}: the object would stand {_off_table(cell)}")
     for wall in cell.walls():
-        if footprint_gap(pose, size, wall.pose, wall.size) < 0:
+        level = wall.pose.z < (space.pose.z if space else size.z) < wall.pose.z + wall.size.z
+        if (level or wall.pose.z <= 0) and footprint_gap(pose, size, wall.pose, wall.size) < 0:
             raise LayoutError(f"{key}: the object would overlap {wall.name}")
     return (pose._replace(z=space.pose.z), space.name) if space else (pose, TABLE)
 

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+import cv2
 import mujoco
 import numpy as np
 
-from rtp_ros.config import Arm
-from rtp_ros.core.scene import PAINT, Pose, SceneObject, Size
+from rtp_ros.arm import Arm
+from rtp_ros.core.scene import FRONT, PAINT, Pose, SceneObject, Size
 from rtp_ros.robot.description import add_solid, load_spec, yaw_quaternion
+from rtp_ros.robot.fingers import Fingers
+from rtp_ros.sim.shapes import SHAPES, Part
 from rtp_ros.sim.world import World
 from rtp_ros.sim.world_file import ObjectEntry
 
 TIMESTEP_S = 0.002
-CAMERA = "overhead"
-FIELD_OF_VIEW_DEG = 42.0
+CAMERA = "camera"
+GRIPPER, WRIST = "gripper", "wrist"
 SERVO_LAG_S = 0.05
 """Damping over stiffness. Leading the setpoint by this much feeds the velocity forward."""
 SLIPPERY_HOLD_N = 37.0
@@ -23,13 +26,13 @@ _UNSEEN = 3  # a geom group that is not drawn
 _STIFF = {"solref": [2 * TIMESTEP_S, 1], "solimp": [0.98, 0.999, 0.001, 0.5, 2]}
 
 
-def build_model(world: World, arm: Arm) -> mujoco.MjModel:
+def build_model(world: World, arm: Arm, linkage: Fingers) -> mujoco.MjModel:
     spec = load_spec(arm, visuals=True)
     spec.option.timestep = TIMESTEP_S
     spec.option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
     spec.option.cone = mujoco.mjtCone.mjCONE_ELLIPTIC
     spec.option.impratio = 10
-    fingers = _equip_arm(spec, arm)
+    fingers = _equip_arm(spec, arm, linkage)
     _add_furniture(spec, world)
     _add_camera(spec, world)
     for item, entry in zip(world.scene.objects, world.file.objects, strict=True):
@@ -41,7 +44,7 @@ def body_name(item: SceneObject) -> str:
     return f"object/{item.name}"
 
 
-def _equip_arm(spec: mujoco.MjSpec, arm: Arm) -> list[str]:
+def _equip_arm(spec: mujoco.MjSpec, arm: Arm, linkage: Fingers) -> list[str]:
     """Adds what a URDF lacks, and returns the names of the fingers' contact geoms."""
     for body in spec.bodies[1:]:
         body.gravcomp = 1
@@ -54,18 +57,27 @@ def _equip_arm(spec: mujoco.MjSpec, arm: Arm) -> list[str]:
         stiffness = min(4500, 125 * joint.actfrcrange[1])
         servo = spec.add_actuator(name=name, target=name, trntype=mujoco.mjtTrn.mjTRN_JOINT)
         servo.set_to_position(kp=stiffness, kv=stiffness * SERVO_LAG_S)
+    # One servo pulls on all the linkage at once, so that its force need not pass the mimics.
+    travels = linkage.all_positions(linkage.widest_m) - linkage.all_positions(0.0)
+    metres = linkage.widest_m / 2 / np.abs(travels).max()
+    cable = spec.add_tendon(name=GRIPPER)
+    for name, travel in zip(linkage.joints, travels, strict=True):
+        joint, share = spec.joint(name), 2 * metres**2 / len(travels)
+        joint.armature, joint.damping[0] = 0.3 * share, 80 * share
+        cable.wrap_joint(name, linkage.widest_m / travel / len(travels))
+    servo = spec.add_actuator(name=GRIPPER, target=GRIPPER, trntype=mujoco.mjtTrn.mjTRN_TENDON)
+    servo.set_to_position(kp=10_000)
+    servo.forcelimited, servo.forcerange = True, (-20, 20)
     fingers = []
-    for name in arm.gripper.joints:
-        joint = spec.joint(name)
-        joint.armature, joint.damping[0] = 0.3, 80
-        servo = spec.add_actuator(name=name, target=name, trntype=mujoco.mjtTrn.mjTRN_JOINT)
-        servo.set_to_position(kp=20_000)
-        servo.forcelimited, servo.forcerange = True, (-20, 20)
-        for number, geom in enumerate(joint.parent.geoms):
+    for name in arm.gripper.fingers:
+        for number, geom in enumerate(spec.body(name).geoms):
             geom.rgba = (0.25, 0.25, 0.27, 1)
             if geom.contype:
                 geom.name = f"{name}/{number}"
                 fingers.append(geom.name)
+    site = spec.body(arm.wrench_frame or arm.tool_frame).add_site(name=WRIST, group=_UNSEEN)
+    kinds = {"type": mujoco.mjtSensor.mjSENS_FORCE, "objtype": mujoco.mjtObj.mjOBJ_SITE}
+    spec.add_sensor(name=WRIST, objname=site.name, **kinds)
     for mimic in spec.equalities:
         mimic.solref, mimic.solimp = _STIFF["solref"], _STIFF["solimp"]
     return fingers
@@ -73,26 +85,55 @@ def _equip_arm(spec: mujoco.MjSpec, arm: Arm) -> list[str]:
 
 def _add_furniture(spec: mujoco.MjSpec, world: World) -> None:
     cell, room = world.workcell, spec.worldbody
-    add_solid(room, Pose(0.35, 0, -0.05), Size(1.4, 1.6, 0.05), rgba=(0.62, 0.66, 0.7, 1))
-    for slabs, shade in ((cell.floors(), 0.85), (cell.walls(), 1.0)):
-        for slab in slabs:
-            add_solid(room, slab.pose, slab.size, rgba=(*(shade * np.array([0.8, 0.68, 0.5])), 1))
+    top = Pose(0.35, 0, cell.table_z - 0.05)
+    add_solid(room, top, Size(1.4, 1.6, 0.05), rgba=(0.62, 0.66, 0.7, 1))
+    if world.file.room.textured_table:
+        _add_cloth(spec, world)
+    for solids, shade in ((cell.floors(), 0.85), (cell.walls() + cell.roofs(), 1.0)):
+        for solid in solids:
+            add_solid(room, solid.pose, solid.size, rgba=(*(shade * np.array([0.8, 0.68, 0.5])), 1))
     for space, entry in zip(cell.spaces(), world.file.cupboard.compartments, strict=True):
         if entry.hidden.covered:
-            thickness = 0.008
-            lid = space.pose._replace(z=space.pose.z + space.size.z - thickness)
-            add_solid(room, lid, space.size._replace(z=thickness), group=_UNSEEN)
+            thickness, pose = 0.008, space.pose
+            if space.opening == FRONT:
+                door = Pose(*pose.to_base((thickness - space.size.x) / 2, 0), pose.z, pose.yaw)
+                add_solid(room, door, space.size._replace(x=thickness), group=_UNSEEN)
+            else:
+                lid = pose._replace(z=pose.z + space.size.z - thickness)
+                add_solid(room, lid, space.size._replace(z=thickness), group=_UNSEEN)
+
+
+def _add_cloth(spec: mujoco.MjSpec, world: World) -> None:
+    """Checks of every colour, about as large as the objects."""
+    checks = np.random.default_rng(world.seed).integers(50, 230, (32, 32, 3), np.uint8)
+    cloth = spec.add_texture(name="cloth", type=mujoco.mjtTexture.mjTEXTURE_2D, nchannel=3)
+    cloth.width = cloth.height = 256
+    cloth.data = cv2.resize(checks, (256, 256), interpolation=cv2.INTER_NEAREST).tobytes()
+    spec.add_material(name="cloth").textures[mujoco.mjtTextureRole.mjTEXROLE_RGB] = "cloth"
+    spec.worldbody.add_geom(
+        type=mujoco.mjtGeom.mjGEOM_PLANE,
+        size=(0.7, 0.8, 0.1),
+        pos=(0.35, 0, world.workcell.table_z + 0.0002),
+        material="cloth",
+        contype=0,
+        conaffinity=0,
+    )
 
 
 def _add_camera(spec: mujoco.MjSpec, world: World) -> None:
-    x, y, z, w = world.workcell.camera_orientation
+    cell = world.workcell
+    assert cell.camera_position and cell.camera_orientation
+    x, y, z, w = cell.camera_orientation
     # MuJoCo's cameras look along -z with y up: an optical frame, turned half a turn about x.
     spec.worldbody.add_camera(
-        name=CAMERA, pos=world.workcell.camera_position, quat=(-x, w, z, -y), fovy=FIELD_OF_VIEW_DEG
+        name=CAMERA,
+        pos=np.add(cell.camera_position, world.file.camera.hidden.offset),
+        quat=(-x, w, z, -y),
+        fovy=64.0 if world.file.cupboard.opening == FRONT else 42.0,
     )
     spec.worldbody.add_light(
         type=mujoco.mjtLightType.mjLIGHT_DIRECTIONAL,
-        dir=(-0.25, 0.35, -1),
+        dir=(0.6, 0.25, -1) if world.file.cupboard.opening == FRONT else (-0.25, 0.35, -1),
         diffuse=(0.55,) * 3,
         specular=(0,) * 3,
         castshadow=False,
@@ -110,14 +151,20 @@ def _add_object(
     centre = (item.pose.x, item.pose.y, item.pose.z + size.z / 2)
     body = spec.worldbody.add_body(name=name, pos=centre, quat=yaw_quaternion(item.pose.yaw))
     body.add_freejoint(name=name)
-    underside = Pose(z=-size.z / 2)
-    solid = {"mass": entry.mass, "friction": (0.6, 0.005, 0.0001), "priority": 1, **_STIFF}
-    add_solid(body, underside, size, item.shape, name=name, group=_UNSEEN, **solid)
-    drawn = {"mass": 0, "contype": 0, "conaffinity": 0, "rgba": (*PAINT[item.colour], 1)}
-    add_solid(body, underside, apparent, item.shape, name=f"{name}/drawn", **drawn)
-
     weight = entry.mass * abs(spec.option.gravity[2])
     sliding = weight / (2 * SLIPPERY_HOLD_N) if entry.hidden.slippery else 1.0
-    for finger in fingers:
-        friction = (sliding, sliding, 0.005, 0.0001, 0.0001)
-        spec.add_pair(geomname1=finger, geomname2=name, condim=4, friction=friction, **_STIFF)
+    grip = {"condim": 4, "friction": (sliding, sliding, 0.005, 0.0001, 0.0001), **_STIFF}
+    solid = {"friction": (0.6, 0.005, 0.0001), "priority": 1, "group": _UNSEEN, **_STIFF}
+    parts = SHAPES[entry.shape][1]
+
+    def add(part: Part, **attributes: object) -> mujoco.MjsGeom:
+        pose = part.pose._replace(z=part.pose.z - size.z / 2)
+        return add_solid(body, pose, part.size, part.shape, **attributes)
+
+    for at, part in enumerate(part for part in parts(size) if part.solid):
+        geom = add(part, name=f"{name}/{at}", mass=0 if at else entry.mass, **solid)
+        for finger in fingers:
+            spec.add_pair(geomname1=finger, geomname2=geom.name, **grip)
+    for at, part in enumerate(part for part in parts(apparent) if part.drawn):
+        rgba = (*(part.paint or PAINT[item.colour]), 1)
+        add(part, name=f"{name}/drawn{at}", mass=0, contype=0, conaffinity=0, rgba=rgba)

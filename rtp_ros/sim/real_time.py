@@ -52,7 +52,7 @@ class RealTime:
 
     def _film(self) -> None:
         try:
-            camera = Camera(self._simulation.model, self._simulation.world.seed)
+            camera = Camera(self._simulation.model, self._simulation.world)
         except Exception as error:
             self._camera_works.set_exception(error)
             return

@@ -7,16 +7,18 @@ from collections import Counter
 import mujoco
 import numpy as np
 
-from rtp_ros.config import Arm
+from rtp_ros.arm import Arm
 from rtp_ros.core.scene import CYLINDER, SceneObject
 from rtp_ros.robot.drivers import ArmState, Status, Trajectory
+from rtp_ros.robot.fingers import Fingers
 from rtp_ros.sim.controllers import FingerMove, TrajectoryFollower
-from rtp_ros.sim.model import TIMESTEP_S, body_name, build_model
+from rtp_ros.sim.model import GRIPPER, TIMESTEP_S, WRIST, body_name, build_model
 from rtp_ros.sim.world import World
 
 _STEPS_A_TICK = 5
 TICK_S = _STEPS_A_TICK * TIMESTEP_S
 _EFFORT_NOISE_NM = 0.05
+_FORCE_NOISE_N = 0.5
 _CRUSH_N = 13.0
 """A fragile object gives way under this from each finger: between gentle and normal."""
 _CRUSH_TICKS = 4
@@ -28,14 +30,16 @@ class Simulation:
 
     def __init__(self, world: World, arm: Arm) -> None:
         self.world = world
-        self.model = build_model(world, arm)
+        self.fingers = Fingers(arm)
+        self.model = build_model(world, arm, self.fingers)
+        self.speed_slider = 1.0
+        self._arm = arm
         self.data = mujoco.MjData(self.model)
         self.broken: set[str] = set()
         self._joints = np.array([self.model.joint(name).dofadr[0] for name in arm.joints])
-        self._fingers = np.array([self.model.joint(name).dofadr[0] for name in arm.gripper.joints])
-        self._finger_bodies = [self.model.joint(name).bodyid[0] for name in arm.gripper.joints]
+        self._linkage = [self.model.joint(name).dofadr[0] for name in self.fingers.joints]
+        self._finger_bodies = [self.model.body(name).id for name in arm.gripper.fingers]
         self._arm_servos = slice(0, len(arm.joints))
-        self._finger_servos = slice(len(arm.joints), None)
         self._rng = np.random.default_rng(world.seed)
         self._squeezed_ticks: Counter[str] = Counter()
         self._standing = [
@@ -45,11 +49,10 @@ class Simulation:
         ]
 
         self._setpoint = np.array(arm.look_pose)
-        self._finger_travel_m = float(self.model.joint(arm.gripper.joints[0]).range[1])
         self._follower: TrajectoryFollower | None = None
-        self._finger_move = FingerMove(self._finger_travel_m, self._finger_travel_m)
+        self._finger_move = FingerMove(self.fingers.widest_m, self.fingers.widest_m)
         self.data.qpos[self._joints] = self._setpoint
-        self.data.qpos[self._fingers] = self._finger_travel_m
+        self.data.qpos[self._linkage] = self.fingers.all_positions(self.fingers.widest_m)
         self.sleep(0.1)
 
     def now(self) -> float:
@@ -61,42 +64,66 @@ class Simulation:
 
     def state(self) -> ArmState:
         efforts = (self.data.qfrc_actuator + self.data.qfrc_gravcomp)[self._joints]
+        force = self.data.sensor(WRIST).data
         return ArmState(
             self.data.qpos[self._joints],
             self.data.qvel[self._joints],
             efforts + self._rng.normal(0, _EFFORT_NOISE_NM, len(efforts)),
-            float(self.data.qpos[self._fingers].sum()),
+            self._opening(),
+            self.now(),
+            force + self._rng.normal(0, _FORCE_NOISE_N, 3) if self._arm.wrench else None,
         )
+
+    def has_other_client(self) -> bool:
+        return False
 
     def follow(self, trajectory: Trajectory) -> TrajectoryFollower:
         _preempt(self._follower)
-        self._follower = TrajectoryFollower(trajectory, self._setpoint)
+        self._follower = TrajectoryFollower(trajectory, self._setpoint, self.speed_slider)
         return self._follower
+
+    def halt(self) -> None:
+        """As a reflex does: the arm brakes, and its goal is aborted."""
+        if self._follower:
+            self._follower.cancel(Status.ABORTED)
 
     def grip(self, opening_m: float, force_n: float) -> FingerMove:
         _preempt(self._finger_move)
-        self.model.actuator_forcerange[self._finger_servos] = (-force_n, force_n)
-        goal = float(np.clip(opening_m / 2, 0, self._finger_travel_m))
-        self._finger_move = FingerMove(float(self.data.qpos[self._fingers].mean()), goal)
+        gripper = self._arm.gripper
+        force_n = float(np.clip(force_n, gripper.least_n, gripper.most_n))
+        self.model.actuator(GRIPPER).forcerange = (-force_n, force_n)
+        self._finger_move = FingerMove(self._opening(), opening_m, gripper.grasp_window_m)
         return self._finger_move
+
+    def stand(self, item: SceneObject, x: float, y: float) -> None:
+        """Puts an object elsewhere on the table, as a passer-by might."""
+        joint = self.data.joint(body_name(item))
+        joint.qpos, joint.qvel = (
+            (x, y, self.world.workcell.table_z + item.size.z / 2, 1, 0, 0, 0),
+            0,
+        )
 
     def squeeze_n(self, item: SceneObject) -> float:
         """The normal force of the finger that presses less on an object."""
-        geom, wrench = self.model.geom(body_name(item)).id, np.zeros(6)
+        body, wrench = self.model.body(body_name(item)).id, np.zeros(6)
         forces = dict.fromkeys(self._finger_bodies, 0.0)
-        pairs = self.data.contact.geom
-        for contact in np.flatnonzero((pairs == geom).any(axis=1)):
-            other = self.model.geom_bodyid[pairs[contact].sum() - geom]
+        pairs = self.model.geom_bodyid[self.data.contact.geom]
+        for contact in np.flatnonzero((pairs == body).any(axis=1)):
+            other = pairs[contact].sum() - body
             if other in forces:
                 mujoco.mj_contactForce(self.model, self.data, contact, wrench)
                 forces[other] += wrench[0]
         return min(forces.values())
 
+    def _opening(self) -> float:
+        return self.fingers.opening(self.data.qpos[self._linkage[0]])
+
     def _tick(self) -> None:
-        self._finger_move.advance(TICK_S, self.data.qvel[self._fingers[0]])
-        self.data.ctrl[self._finger_servos] = self._finger_move.setpoint_m
+        self._finger_move.advance(TICK_S, self._opening(), self.data.ten_velocity[0])
+        setpoints = self.fingers.all_positions(self._finger_move.setpoint_m)
+        self.data.ctrl[-1] = self.model.wrap_prm @ setpoints
         if self._follower and self._follower.status == Status.RUNNING:
-            for targets in self._follower.controls(_STEPS_A_TICK):
+            for targets in self._follower.controls(_STEPS_A_TICK, self.speed_slider):
                 self.data.ctrl[self._arm_servos] = targets
                 mujoco.mj_step(self.model, self.data)
             self._setpoint = self._follower.setpoint
@@ -119,7 +146,7 @@ class Simulation:
         """Leaves a low heap where the object stood."""
         self._standing.remove(item)
         height = 1 if item.shape == CYLINDER else 2
-        solid, drawn = (self.model.geom(body_name(item) + part) for part in ("", "/drawn"))
+        solid, drawn = (self.model.geom(body_name(item) + part) for part in ("/0", "/drawn0"))
         self.data.joint(body_name(item)).qpos[2] -= (1 - _CRUSHED_SHARE) * solid.size[height]
         solid.size[height] *= _CRUSHED_SHARE
         drawn.size[height] *= _CRUSHED_SHARE

@@ -8,6 +8,7 @@ from rtp_ros.core.actions import Action, Pick
 from rtp_ros.core.outcomes import Cause, Outcome
 from rtp_ros.core.protocols import Cancel
 from rtp_ros.core.records import Report
+from rtp_ros.core.room import has_room
 from rtp_ros.core.scene import HAND, Scene
 from rtp_ros.sim.world import World
 
@@ -34,7 +35,11 @@ class SketchedCell:
             return Report(Outcome.SUCCEEDED)
 
         space, held = scene.compartment(action.place), scene.held
-        if space and held and (scene.occupant(space.name) or space.clearance(held.size) <= 0):
+        if (
+            space
+            and held
+            and (not has_room(scene, space.name, held) or space.clearance(held.size) <= 0)
+        ):
             return Report(Outcome.REFUSED, Cause.NO_PATH, f"there is no room in {space.name}")
         if doomed:
             return Report(Outcome.FAILED, Cause.CONTACT, f"the {name} met something")

@@ -15,6 +15,7 @@ SETTLING_S = 2.0
 _RESTING_M = 0.002
 _AT_REST_M_S = 0.02
 _HELD_N = 0.5
+_UPRIGHT_RAD = 0.1
 
 
 def true_scene(simulation: Simulation) -> Scene:
@@ -24,8 +25,8 @@ def true_scene(simulation: Simulation) -> Scene:
 
 def _true_object(simulation: Simulation, item: SceneObject) -> SceneObject:
     name = body_name(item)
-    centre, rotation = simulation.data.geom(name).xpos, simulation.data.geom(name).xmat
-    half, (tilt_x, tilt_y, upright) = simulation.model.geom(name).size, rotation[6:]
+    centre, rotation = simulation.data.geom(f"{name}/0").xpos, simulation.data.body(name).xmat
+    half, (tilt_x, tilt_y, upright) = simulation.model.geom(f"{name}/0").size, rotation[6:]
     if item.shape == CYLINDER:
         below_centre = half[0] * math.hypot(tilt_x, tilt_y) + half[1] * abs(upright)
     else:
@@ -33,14 +34,18 @@ def _true_object(simulation: Simulation, item: SceneObject) -> SceneObject:
     x, y, z = map(float, (centre[0], centre[1], centre[2] - below_centre))
     pose = Pose(x, y, z, math.atan2(rotation[3], rotation[0]))
 
-    space = next((s for s in simulation.world.scene.compartments if s.contains(x, y)), None)
-    floor, place = (space.pose.z, space.name) if space else (0.0, TABLE)
+    space, table_z = simulation.world.scene.support(pose), simulation.world.workcell.table_z
+    floor, place = (space.pose.z, space.name) if space else (table_z, TABLE)
     speed = math.hypot(*simulation.data.joint(name).qvel[:3])
     if simulation.squeeze_n(item) > _HELD_N:
         place = HAND
     elif abs(z - floor) > _RESTING_M or speed > _AT_REST_M_S:
         place = ELSEWHERE
     return replace(item, pose=pose, place=place, broken=item.name in simulation.broken)
+
+
+def is_upright(simulation: Simulation, item: SceneObject) -> bool:
+    return bool(simulation.data.body(body_name(item)).xmat[8] > math.cos(_UPRIGHT_RAD))
 
 
 def final_places(scene: Scene) -> dict[str, str]:

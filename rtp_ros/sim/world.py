@@ -2,23 +2,26 @@
 
 from __future__ import annotations
 
+import math
 import random
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from rtp_ros.config import Config
 from rtp_ros.core.actions import Action, Grip, Pick
 from rtp_ros.core.conditions import Condition, check_goal
 from rtp_ros.core.errors import TaskError, UsageError
-from rtp_ros.core.scene import CUPBOARD, Scene, SceneObject, Size
+from rtp_ros.core.scene import CUPBOARD, FRONT, Scene, SceneObject, Size
 from rtp_ros.files import read_yaml, validate
 from rtp_ros.paths import SHARE
-from rtp_ros.sim.layout import LayoutError, lay_out_cupboard, lay_out_objects
+from rtp_ros.sim.layout import LayoutError, lay_out_cell, lay_out_objects
 from rtp_ros.sim.world_file import HiddenInObject, WorldFile
 from rtp_ros.workcell import Label, Workcell
 
 DEFAULT_WORLD = SHARE / "sim_worlds" / "demo.yaml"
 
 _SCRAPING_M = 0.002
+_ASIDE_RAD = 1.55
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,13 @@ class World:
     scene: Scene
     """Its objects are in the order of the file's."""
     goal: tuple[Condition, ...]
+
+    def measured(self, config: Config) -> Config:
+        """The config that an owner would write for this cell."""
+        look_pose = config.arm.look_pose
+        if self.file.cupboard.opening == FRONT:  # the camera looks over the arm's shoulder
+            look_pose = (look_pose[0] + _ASIDE_RAD, *look_pose[1:])
+        return config.changed(workcell=self.workcell.model_dump(), arm={"look_pose": look_pose})
 
     def hidden(self, name: str) -> HiddenInObject:
         names = [item.name for item in self.scene.objects]
@@ -68,14 +78,16 @@ def build_world(file: WorldFile, seed: int) -> World:
     looks = [f"{entry.colour} {entry.shape}" for entry in file.objects]
     names = _names(file, looks)
     labels = tuple(
-        Label(name=name, colour=entry.colour, shape=entry.shape, size=entry.size)
+        Label(name=name, colour=entry.colour, shape=entry.outline, size=entry.size)
         for name, look, entry in zip(names, looks, file.objects, strict=True)
-        if entry.name or looks.count(look) > 1
+        if entry.name or looks.count(look) > 1 or entry.shape != entry.outline
     )
-    workcell = Workcell(compartments=lay_out_cupboard(file.cupboard), labels=labels)
+    cell = lay_out_cell(file.cupboard)
+    tolerance = min(cell.tolerance + math.hypot(*file.camera.hidden.offset), 0.012)
+    workcell = cell.model_copy(update={"labels": labels, "tolerance": tolerance})
     spots = lay_out_objects(file.objects, workcell, random.Random(seed))
     objects = tuple(
-        SceneObject(name, entry.colour, entry.shape, Size(*entry.size), pose, place)
+        SceneObject(name, entry.colour, entry.outline, Size(*entry.size), pose, place)
         for name, entry, (pose, place) in zip(names, file.objects, spots, strict=True)
     )
     scene = Scene(objects, workcell.spaces())

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
+from rtp_ros.core.scene import CYLINDER
 from rtp_ros.core.settings import Section
 from rtp_ros.files import Format
-from rtp_ros.workcell import Colour, Extents, Name, Triple
-
-_LOWER_CASE = BeforeValidator(lambda text: text.lower() if isinstance(text, str) else text)
+from rtp_ros.sim.shapes import SHAPES
+from rtp_ros.workcell import LOWER_CASE, Colour, Extents, Name, Opening, Triple
 
 
 class HiddenInObject(Section):
@@ -32,22 +32,48 @@ class HiddenInCompartment(Section):
 
 class HiddenInCamera(Section):
     size_scale: float = Field(1.0, ge=0.5, le=1.5)
+    offset: Triple = (0.0, 0.0, 0.0)
+    """From where it was calibrated to where it really is."""
+    depth_noise: float = Field(0.001, ge=0, le=0.02)
+    """The standard deviation at 1 m. It grows with the square of the range."""
 
 
 class ObjectEntry(Section):
     name: Name | None = None
     colour: Colour
-    shape: Annotated[Literal["box", "cylinder"], _LOWER_CASE]
+    shape: Annotated[str, LOWER_CASE]
     size: Extents
     mass: float = Field(0.1, ge=0.005, le=3)
     at: Triple | None = None
     inside: Name | None = None
     hidden: HiddenInObject = HiddenInObject()
 
+    @field_validator("shape")
+    @classmethod
+    def _known(cls, shape: str) -> str:
+        if shape not in SHAPES:
+            raise ValueError(f"{shape!r:.40} is not one of {', '.join(SHAPES)}")
+        return shape
+
+    @property
+    def outline(self) -> str:
+        return SHAPES[self.shape][0]
+
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if self.shape == "cylinder" and self.size[0] != self.size[1]:
-            raise ValueError("size: a cylinder's two sides are its diameter, and must be equal")
+        if self.outline == CYLINDER and self.size[0] != self.size[1]:
+            raise ValueError(
+                f"size: a {self.shape}'s two sides are its diameter, and must be equal"
+            )
+        if self.shape != self.outline and (self.hidden.fragile or self.hidden.brittle):
+            raise ValueError("hidden: only boxes and cylinders can break")
+        least = (0.035, 0.1 if self.shape == "bottle" else 0.03)
+        if self.shape != self.outline and (
+            min(self.size[:2]) < least[0] or self.size[2] < least[1]
+        ):
+            raise ValueError(
+                f"size: a {self.shape} is at least {least[0]} m wide and {least[1]} tall"
+            )
         if self.size[2] > 0.2:
             raise ValueError("size: objects may be at most 0.2 m tall")
         if self.at and self.inside:
@@ -62,20 +88,20 @@ class CompartmentEntry(Section):
 
 
 class CupboardEntry(Section):
-    opening: Annotated[Literal["top", "front"], _LOWER_CASE] = "top"
+    opening: Opening = "top"
     at: Triple | None = None
     compartments: tuple[CompartmentEntry, ...] = Field(min_length=1, max_length=40)
 
-    @field_validator("opening")
-    @classmethod
-    def _only_top(cls, opening: str) -> str:
-        if opening != "top":
-            raise ValueError("the arm can only serve cupboards that open at the top")
-        return opening
-
 
 class CameraEntry(Section):
+    distortion: float = Field(0.0, ge=0, le=0.3)
+    """The lens's first radial coefficient."""
     hidden: HiddenInCamera = HiddenInCamera()
+
+
+class RoomEntry(Section):
+    textured_table: bool = False
+    uneven_light: bool = False
 
 
 class WorldFile(Section):
@@ -83,5 +109,6 @@ class WorldFile(Section):
     instruction: str = Field("Put everything away.", min_length=1, max_length=1000)
     goal: tuple[str, ...] | None = None
     camera: CameraEntry = CameraEntry()
+    room: RoomEntry = RoomEntry()
     cupboard: CupboardEntry
     objects: tuple[ObjectEntry, ...] = Field(min_length=1, max_length=100)

@@ -1,0 +1,5 @@
+# Private. What the executor knows before a look.
+
+SceneObject[] objects
+float64[] arm
+bool glimpse

@@ -1,0 +1,5 @@
+# Private. An upright box.
+
+geometry_msgs/Pose pose
+geometry_msgs/Vector3 size
+string name

@@ -1,0 +1,35 @@
+"""Check a cell without moving it, and say how to mend each fault."""
+
+import argparse
+from pathlib import Path
+
+from rich.console import Console
+from rich.text import Text
+
+from rtp_ros.cli import options
+from rtp_ros.config import load_config
+from rtp_ros.install.interfaces import enter_ros
+from rtp_ros.stack import absolute_namespace
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--config", type=Path, required=True, metavar="FILE", help="the cell's")
+    parser.add_argument("--wait", type=float, default=8, metavar="S", help="for the drivers")
+    options.add_namespace(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    config = load_config(arguments.config, simulated=False)
+    namespace = absolute_namespace(arguments.namespace)
+    enter_ros()
+    from rtp_ros.nodes.doctor import examine
+
+    console, faults = Console(highlight=False, soft_wrap=True), 0
+    for finding in examine(config, namespace, arguments.wait):
+        mark = ("FAULT ", "bold red") if finding.remedy else ("ok    ", "green")
+        console.print(Text.assemble(mark, (f"{finding.subject}: ", "bold"), finding.text))
+        if finding.remedy:
+            console.print(Text(f"      {finding.remedy}"))
+            faults += 1
+    console.print(f"{faults} to mend." if faults else "The cell is ready. Begin with a dry run.")
+    return int(faults > 0)

@@ -1,0 +1,73 @@
+"""Takes in a scene from an owner's own perception, whose labels may be of any kind."""
+
+from __future__ import annotations
+
+import math
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import replace
+
+from rtp_ros.core.errors import ErrorCode, TaskError
+from rtp_ros.core.records import Expectation
+from rtp_ros.core.scene import ELSEWHERE, HAND, TABLE, Scene, SceneObject, View
+from rtp_ros.perception.tracker import numbered
+from rtp_ros.workcell import Workcell
+
+_RESTING_M = 0.025
+_SAME_SPOT_M = 0.05
+_MOST_OBJECTS = 200
+
+
+def plain_name(label: str) -> str:
+    """As actions and conditions can hold it: "Salt in Jar #2" becomes "salt-in-jar 2"."""
+    words = re.findall(r"[\w'-]+", unicodedata.normalize("NFC", label).lower())
+    return re.sub(r" (in|on|not)\b ?", r"-\1-", " ".join(words))[:60].strip(" -")
+
+
+def adopt(published: Sequence[SceneObject], expectation: Expectation, cell: Workcell) -> View:
+    """Places come from the geometry. Twins keep the numbers that they had where they stand."""
+    if len(published) > _MOST_OBJECTS:
+        raise _fault(f"has {len(published)} objects; the limit is {_MOST_OBJECTS}")
+    spaces = Scene((), cell.spaces())
+    held = [item for item in expectation.objects if item.place == HAND]
+    objects, strangers = list(held), []
+    for item in map(_checked, published):
+        if item.place == HAND or any(_is_near(item, one) for one in held):
+            continue
+        space = spaces.support(item.pose)
+        floor, place = (space.pose.z, space.name) if space else (cell.table_z, TABLE)
+        item = replace(item, place=place if abs(item.pose.z - floor) < _RESTING_M else ELSEWHERE)
+        twins = [
+            o
+            for o in expectation.objects
+            if re.fullmatch(rf"{re.escape(item.name)}( \d+)?", o.name)
+        ]
+        same = [o for o in twins if _is_near(item, o) and all(o.name != x.name for x in objects)]
+        if same:
+            nearest = min(same, key=lambda old: math.dist(old.pose[:3], item.pose[:3]))
+            objects.append(replace(item, name=nearest.name))
+        else:
+            strangers.append(item)
+    for item in strangers:
+        objects.append(replace(item, name=numbered(item.name, {o.name for o in objects})))
+    return View(replace(spaces, objects=tuple(sorted(objects, key=lambda item: item.name))))
+
+
+def _checked(item: SceneObject) -> SceneObject:
+    if not all(map(math.isfinite, (*item.pose, *item.size))) or not all(
+        0 < s < 3 for s in item.size
+    ):
+        raise _fault(f"gives {item.name!r} the pose {item.pose[:]} and the size {item.size[:]}")
+    colour = re.sub(r"[\W_]+", "_", item.colour.lower().replace("gray", "grey")).strip("_")[:30]
+    shape = re.sub(r"[\W_]+", "-", item.shape.lower()).strip("-")[:30]
+    name = plain_name(item.name) or plain_name(f"{colour} {shape}") or "object"
+    return replace(item, name=name, colour=colour, shape=shape)
+
+
+def _is_near(one: SceneObject, other: SceneObject) -> bool:
+    return math.dist(one.pose[:3], other.pose[:3]) < _SAME_SPOT_M
+
+
+def _fault(what: str) -> TaskError:
+    return TaskError(ErrorCode.PERCEPTION_FAULT, f"the published scene {what}")

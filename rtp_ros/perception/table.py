@@ -1,0 +1,86 @@
+"""The table as the camera sees it: a check on the camera's pose, its noise, and the light."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rtp_ros.core.errors import ErrorCode, TaskError
+from rtp_ros.perception.frame import Points
+from rtp_ros.workcell import Workcell
+
+_STRIDE = 5
+_FEWEST_POINTS = 200
+_BANDS_M = (0.02, 0.01, 0.005, 0.005)
+MOST_OFFSET_M, MOST_TILT_DEG = 0.025, 2.5
+
+
+@dataclass(frozen=True)
+class Table:
+    plane: NDArray[np.float64]
+    """Its height above where it should be, as factors of 1, x and y."""
+    offset_m: float
+    noise_m: float
+    light: NDArray[np.float64]
+    """The logarithm of its brightness, against the median, as factors of `_quadratic`."""
+
+    @property
+    def tilt_deg(self) -> float:
+        return math.degrees(math.atan(math.hypot(*self.plane[1:])))
+
+    def check(self) -> None:
+        if abs(self.offset_m) > MOST_OFFSET_M or self.tilt_deg > MOST_TILT_DEG:
+            raise _fault(f"the camera sees the table {self.describe()}")
+
+    def describe(self) -> str:
+        way = "high" if self.offset_m > 0 else "low"
+        return (
+            f"{1000 * abs(self.offset_m):.0f} mm too {way}, and {self.tilt_deg:.1f} degrees aslant"
+        )
+
+    def level(self, points: Points) -> None:
+        """Takes out the part of the calibration's error that the table shows."""
+        height, x, y = self.plane.astype(np.float32)
+        points[..., 2] -= height + x * points[..., 0] + y * points[..., 1]
+
+    def gain(self, x: float, y: float) -> float:
+        """What makes up for uneven light, at one place."""
+        brightness = (_quadratic(np.array([x]), np.array([y])) @ self.light)[0]
+        return float(np.exp(-np.clip(brightness, -0.5, 0.5)))
+
+
+def find_table(points: Points, rgb: NDArray[np.uint8], cell: Workcell) -> Table:
+    sample, colours = points[::_STRIDE, ::_STRIDE], rgb[::_STRIDE, ::_STRIDE]
+    keep = over_table(sample, cell) & (np.abs(sample[..., 2] - cell.table_z) < 0.15)
+    for space in cell.spaces():
+        x, y = np.abs(space.pose.to_local(sample[..., 0], sample[..., 1]))  # type: ignore[arg-type]
+        keep &= (x > space.size.x / 2 + 0.02) | (y > space.size.y / 2 + 0.02)
+    x, y, z = (sample[keep].astype(float) - (0, 0, cell.table_z)).T
+    basis = _quadratic(x, y)
+    plane = np.array([np.median(z) if len(z) else 0.0, 0.0, 0.0])
+    for band in _BANDS_M:
+        on = np.abs(z - basis[:, :3] @ plane) < band
+        if on.sum() < _FEWEST_POINTS:
+            raise _fault("the camera does not see the table where it should be")
+        plane = np.linalg.lstsq(basis[on, :3], z[on], rcond=None)[0]
+    misfit = np.abs(z - basis[:, :3] @ plane)
+    brightness = np.log(colours[keep][on].max(axis=1) + 8.0)
+    light = np.linalg.lstsq(basis[on], brightness - np.median(brightness), rcond=None)[0]
+    offset = float(np.mean(basis[on, :3] @ plane))
+    return Table(plane, offset, 1.48 * float(np.median(misfit[misfit < _BANDS_M[0]])), light)
+
+
+def over_table(points: Points, cell: Workcell) -> NDArray[np.bool_]:
+    (near, far), (right, left), x, y = cell.table_x, cell.table_y, points[..., 0], points[..., 1]
+    return (x > near) & (x < far) & (y > right) & (y < left)
+
+
+def _quadratic(x: NDArray[np.float64], y: NDArray[np.float64]) -> NDArray[np.float64]:
+    return np.column_stack([np.ones_like(x), x, y, x * x, x * y, y * y])
+
+
+def _fault(message: str) -> TaskError:
+    return TaskError(ErrorCode.PERCEPTION_FAULT, f"{message}; has it been knocked? Run rtp doctor")

@@ -1,0 +1,70 @@
+"""Checks a config, fetches what the nodes need, and writes out the whole config that they run on.
+
+`python -m rtp_ros.prepare OUT CONFIG [--world FILE | --dry-run]` does so for the launch files,
+whose own Python may lack our dependencies. An empty file name means the default.
+"""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from pathlib import Path
+
+from rtp_ros.config import Config, load_config
+from rtp_ros.core.errors import UsageError
+from rtp_ros.files import write_yaml
+from rtp_ros.install.model import ensure_model
+from rtp_ros.install.system import ensure_rendering
+from rtp_ros.robot.description import position_limits, velocity_limits
+from rtp_ros.robot.fingers import Fingers
+from rtp_ros.sim.handover import simulated_config
+from rtp_ros.sim.world import DEFAULT_WORLD
+
+
+def check_arm(config: Config) -> None:
+    """Raises unless the profile fits the URDF."""
+    velocity_limits(config.arm)
+    position_limits(config.arm)
+    Fingers(config.arm)
+
+
+def prepare(config: Config, world: Path | None, out: Path) -> None:
+    """For a simulation of `world`, or with none, for a robot."""
+    if world:
+        config = simulated_config(config, world)
+        ensure_rendering()
+    elif not config.workcell.compartments:
+        raise UsageError("workcell.compartments: measure at least one; docs/robot.md shows how")
+    if world or not config.arm.urdf_topic:
+        check_arm(config)
+    for name in filter(None, (config.model.name, config.perception.detector)):
+        ensure_model(name)
+    write_config(config, out, "Every setting, as the nodes were given it.")
+
+
+def write_config(config: Config, out: Path, comment: str) -> None:
+    settings = config.model_dump(mode="json", exclude_none=True)
+    settings["arm"] = {"profile": "none", **settings["arm"]}
+    write_yaml(out, comment, settings)
+
+
+def _main() -> None:
+    parser = argparse.ArgumentParser()
+    parser.add_argument("out", type=Path)
+    parser.add_argument("config")
+    parser.add_argument("--world")
+    parser.add_argument("--dry-run", action="store_true")
+    arguments = parser.parse_args()
+    world = None if arguments.world is None else Path(arguments.world or DEFAULT_WORLD)
+    if not (world or arguments.config):
+        raise UsageError("a robot needs a config: add config:=FILE")
+    config = load_config(Path(arguments.config) if arguments.config else None, bool(world))
+    config = config.changed(safety={"dry_run": True}) if arguments.dry_run else config
+    prepare(config, world, arguments.out)
+
+
+if __name__ == "__main__":
+    try:
+        _main()
+    except UsageError as error:
+        sys.exit(str(error))

@@ -1,0 +1,39 @@
+"""Whether the scene is still the one in which a move was chosen."""
+
+from __future__ import annotations
+
+import math
+
+from rtp_ros.core.scene import HAND, Solid, View, footprint_gap
+from rtp_ros.workcell import Workcell
+
+_MOVED_M = 0.008
+_TURNED_RAD = 0.2
+_APART_M = 0.03
+_NOTABLE_M = 0.015
+
+
+def what_changed(before: View, now: View, cell: Workcell) -> str:
+    """Empty if nothing did. Clutter counts only over the table, so that an operator may move."""
+    for old in before.scene.objects:
+        if (new := now.scene.find(old.name)) is None:
+            return f"the {old.name} is gone"
+        turn = abs(math.remainder(new.pose.yaw - old.pose.yaw, math.pi / 2))
+        turned = turn > _TURNED_RAD and old.size.length > 1.2 * old.size.width
+        moved = math.dist(new.pose[:3], old.pose[:3]) > _MOVED_M or turned
+        if new.place != old.place or (moved and old.place != HAND):
+            return f"the {old.name} has moved"
+    for new in now.scene.objects:
+        if before.scene.find(new.name) is None:
+            return f"a {new.name} has appeared"
+    known = [Solid(o.pose, o.size) for o in before.scene.objects] + list(before.clutter)
+    for solid in now.clutter:
+        (near, far), (right, left), (x, y, *_) = cell.table_x, cell.table_y, solid.pose
+        if (
+            near < x < far
+            and right < y < left
+            and sorted(solid.size)[1] > _NOTABLE_M
+            and all(footprint_gap(solid.pose, solid.size, k.pose, k.size) > _APART_M for k in known)
+        ):
+            return "something unrecognised has appeared"
+    return ""

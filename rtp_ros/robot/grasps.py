@@ -1,0 +1,170 @@
+"""The ways in which the hand could hold an object, and the poses in which it could set it down."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rtp_ros.core.room import free_spots, neighbours
+from rtp_ros.core.scene import (
+    CYLINDER,
+    FRONT,
+    HAND,
+    Compartment,
+    Pose,
+    Scene,
+    SceneObject,
+    Solid,
+    View,
+    footprint_gap,
+)
+from rtp_ros.robot.fingers import Fingers
+from rtp_ros.robot.kinematics import ToolPose
+from rtp_ros.workcell import Workcell
+
+_DEPTHS_M = (0.016, 0.006)
+_TILTED_DEPTHS_M = (0.024, 0.014)
+TILTS = tuple(map(math.radians, (60, 45)))
+_LOWEST_TOOL_M = 0.013
+_FINGER_GAPS_M = (0.016, 0.005, 0.003)
+_ROUND_YAWS = (0.0, math.pi / 4, -math.pi / 4, math.pi / 2)
+_ROUND_SWERVES = (0.0, 0.5, -0.5, 1.0, -1.0, 1.5, -1.5)
+_ENTRY_SWERVES = (0.0, 0.3, -0.3)
+_PAST_EDGE_M = 0.033
+"""How far a tilted hand can reach over an object's edge before its palm does."""
+_APPENDAGE_M = 0.012
+_TABLE_GAPS_M = (0.08, 0.04, 0.02)
+
+
+@dataclass(frozen=True)
+class Grasp:
+    """How an upright object hangs in the hand."""
+
+    item: SceneObject
+    offset: Pose
+    """Of the object, from an untilted frame at the tool."""
+    tilt: float
+    opening_m: float
+    """Of the fingers. With more than this, it is no longer held."""
+    appendages: tuple[Solid, ...] = ()
+    """What sticks out of it, such as a handle, in the same frame."""
+
+    def tool_for(self, rest: Pose) -> ToolPose:
+        yaw = rest.yaw - self.offset.yaw
+        x, y = rest._replace(yaw=yaw).to_base(-self.offset.x, -self.offset.y)
+        return ToolPose(x, y, rest.z - self.offset.z, yaw, self.tilt)
+
+    def taken_at(self, tool: ToolPose) -> Grasp:
+        """With the hand stopped short of where it was meant to be."""
+        return replace(self, offset=_seen_from(tool, self.item.pose))
+
+    def item_at(self, tool: ToolPose, place: str = HAND) -> SceneObject:
+        frame = Pose(*tool[:4])
+        x, y = frame.to_base(self.offset.x, self.offset.y)
+        pose = Pose(x, y, frame.z + self.offset.z, frame.yaw + self.offset.yaw)
+        return replace(self.item, pose=pose, place=place)
+
+
+def grasp_at(item: SceneObject, tool: ToolPose, opening_m: float, view: View) -> Grasp:
+    parts = (replace(part, pose=_seen_from(tool, part.pose)) for part in appendages(item, view))
+    return Grasp(item, _seen_from(tool, item.pose), tool.tilt, opening_m, tuple(parts))
+
+
+def _seen_from(tool: ToolPose, pose: Pose) -> Pose:
+    frame = Pose(*tool[:4])
+    return Pose(*frame.to_local(pose.x, pose.y), pose.z - frame.z, pose.yaw - frame.yaw)
+
+
+def appendages(item: SceneObject, view: View) -> list[Solid]:
+    return [
+        part
+        for part in view.clutter
+        if footprint_gap(item.pose, item.size, part.pose, part.size) < _APPENDAGE_M
+        and item.pose.z < part.pose.z
+        and part.pose.z + part.size.z < item.top + _APPENDAGE_M
+    ]
+
+
+def grasp_poses(
+    item: SceneObject, scene: Scene, fingers: Fingers
+) -> Iterator[tuple[ToolPose, float]]:
+    """With the opening for each, the best first. Only a tilted hand can enter a front opening."""
+    openings = {space.opening for space in scene.compartments}
+    tilts = [*(TILTS if FRONT in openings else ()), *(() if openings == {FRONT} else (0.0,))]
+    for tilt in tilts:
+        for depth, gap in itertools.product(
+            _TILTED_DEPTHS_M if tilt else _DEPTHS_M, _FINGER_GAPS_M
+        ):
+            z = max(item.top - depth, item.pose.z + _LOWEST_TOOL_M)
+            for yaw, width, length in _sides(item, scene, tilted=tilt > 0):
+                if width + 2 * _FINGER_GAPS_M[-1] <= fingers.widest_m:
+                    tool = ToolPose(item.pose.x, item.pose.y, z, yaw, tilt)
+                    tool = tool.shifted(-max(0.0, length / 2 - _PAST_EDGE_M) if tilt else 0.0)
+                    opening = min(width + 2 * gap, fingers.widest_m)
+                    yield tool.withdrawn(fingers.protrusion(width)), opening
+
+
+def _sides(item: SceneObject, scene: Scene, tilted: bool) -> list[tuple[float, float, float]]:
+    """Tool yaws, with the width that the fingers would span and the length across that: narrow
+    first, then the least turn."""
+    (x, y, _), space = item.size, scene.compartment(item.place)
+    easiest = math.atan2(item.pose.y, item.pose.x) if tilted else 0.0
+    easiest = space.pose.yaw if space and space.opening == FRONT else easiest
+    if item.shape == CYLINDER:
+        turns = _ROUND_SWERVES if tilted else _ROUND_YAWS
+        return [(easiest + turn, item.size.length, item.size.length) for turn in turns]
+    choices = []
+    for quarter in range(4 if tilted else 2):
+        yaw = item.pose.yaw + quarter * math.pi / 2
+        turn = math.remainder(yaw - easiest, math.tau if tilted else math.pi)
+        width, length = (x, y) if quarter % 2 else (y, x)
+        if abs(turn) < 0.7 * math.pi:
+            choices.append(
+                (width > item.size.width + 0.004, abs(turn), easiest + turn, width, length)
+            )
+    return [choice[2:] for choice in sorted(choices)]
+
+
+def rests_in(space: Compartment, grasp: Grasp, scene: Scene) -> list[Pose]:
+    """Poses of the object, the best first."""
+    size, held = grasp.item.size, scene.held or grasp.item
+    if space.several or space.opening == FRONT:
+        spots = free_spots(space, size, neighbours(scene, space.name, held))
+        turns = _ENTRY_SWERVES if space.opening == FRONT else (0.0, math.pi / 2)
+        return [s._replace(yaw=s.yaw + turn + grasp.offset.yaw) for s in spots for turn in turns]
+    if grasp.item.shape == CYLINDER:
+        return [space.pose._replace(yaw=yaw + grasp.offset.yaw) for yaw in _ROUND_YAWS]
+    choices = []
+    for turn, x, y in ((0.0, size.x, size.y), (math.pi / 2, size.y, size.x)):
+        gap = min(space.size.x - x, space.size.y - y) / 2
+        tool_yaw = math.remainder(space.pose.yaw + turn - grasp.offset.yaw, math.pi)
+        choices.append((gap, abs(tool_yaw), space.pose._replace(yaw=tool_yaw + grasp.offset.yaw)))
+    enough = min(0.008, space.clearance(size) - 0.001)
+    return [rest for gap, _, rest in sorted(choices, key=lambda c: c[1]) if gap >= enough]
+
+
+def rests_on_table(cell: Workcell, grasp: Grasp, view: View, shunned: list[Solid]) -> list[Pose]:
+    """Free spots, roomy ones first, and among those the easiest to reach."""
+    size, scene = grasp.item.size, view.scene
+    things = [(item.pose, item.size) for item in scene.objects if item.place != HAND]
+    things += [(space.pose, space.size) for space in scene.compartments]
+    things += [(s.pose, s.size) for s in (*view.clutter, *shunned) if s.pose.z < cell.table_z + 0.4]
+    edge = size.length / 2 + 0.02
+    grid = itertools.product(
+        np.arange(cell.table_x[0] + edge, cell.table_x[1] - edge, 0.03).tolist(),
+        np.arange(cell.table_y[0] + edge, cell.table_y[1] - edge, 0.03).tolist(),
+    )
+    ranked = []
+    for x, y in grid:
+        if cell.reach[0] <= math.hypot(x, y) <= cell.reach[1]:
+            yaw = grasp.offset.yaw + (math.atan2(y, x) if grasp.tilt else 0.0)
+            spot = Pose(x, y, cell.table_z, yaw)
+            gap = min((footprint_gap(spot, size, *thing) for thing in things), default=math.inf)
+            if gap >= _TABLE_GAPS_M[-1]:
+                cramped = sum(gap < wanted for wanted in _TABLE_GAPS_M)
+                ranked.append((cramped, abs(math.hypot(x, y) - sum(cell.reach) / 2), spot))
+    return [spot for *_, spot in sorted(ranked)[:24]]

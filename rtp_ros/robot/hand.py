@@ -1,0 +1,123 @@
+"""Works the gripper, and knows what it holds, even after a restart."""
+
+from __future__ import annotations
+
+import contextlib
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+from pydantic import TypeAdapter, ValidationError
+
+from rtp_ros.arm import Gripper
+from rtp_ros.core.protocols import Clock
+from rtp_ros.files import write_whole
+from rtp_ros.robot.drivers import Drivers, Status
+from rtp_ros.robot.grasps import Grasp
+from rtp_ros.robot.supervisor import POLL_S, fault
+
+NAME = "hand.json"
+
+_EMPTY_M = 0.004
+_SAME_M = 0.002
+_SHORT_OF_STOP_M = 0.0004
+"""A Franka Hand refuses a goal that is beyond its calibrated travel by any amount."""
+_STILL_S, _PATIENCE_S = 0.12, 6.0
+
+
+@dataclass(frozen=True)
+class _Record:
+    format: Literal[1]
+    grasp: Grasp | None
+
+
+_RECORD = TypeAdapter(_Record)
+
+
+class Hand:
+    """No move of the fingers is cancelled half-way, so it is always known what they hold."""
+
+    def __init__(
+        self, gripper: Gripper, widest_m: float, drivers: Drivers, clock: Clock, file: Path | None
+    ) -> None:
+        self._gripper, self._drivers, self._clock, self._file = gripper, drivers, clock, file
+        self._widest_m = widest_m - _SHORT_OF_STOP_M
+        self._left_at_m = self._widest_m
+        self._grasp: Grasp | None = None
+        # Without a record, whatever is in the hand is found by touch, and is not let go.
+        with contextlib.suppress(OSError, ValidationError):
+            self._grasp = _RECORD.validate_json(file.read_bytes()).grasp if file else None
+
+    def grasp(self) -> Grasp | None:
+        """What is held now."""
+        if self._grasp and not _EMPTY_M < self._opening() < self._grasp.opening_m + _SAME_M:
+            self._remember(None)
+        return self._grasp
+
+    def prepare(self, opening_m: float) -> None:
+        """Opens an empty hand for a pick."""
+        found = self._opening()
+        if _EMPTY_M < found < self._widest_m - _SAME_M and abs(found - self._left_at_m) > _SAME_M:
+            self._close(found, self._gripper.gentle_n)
+            if self._opening() > _EMPTY_M:
+                raise fault("the hand holds something unknown; take it out, and open the fingers")
+        self._open(opening_m)
+
+    def take(self, grasp: Grasp, force_n: float) -> Grasp | None:
+        self._remember(replace(grasp, opening_m=self._opening() - 2 * _SAME_M))
+        self._close(grasp.item.size.width, force_n)
+        self._remember(replace(grasp, opening_m=self._opening()))
+        return self.grasp()
+
+    def release(self, opening_m: float) -> None:
+        self._open(opening_m)
+        self._remember(None)
+
+    def _open(self, opening_m: float) -> None:
+        """A Franka Hand takes any narrower goal for a grasp, and closes fully: hence two tries."""
+        self._left_at_m = opening_m = min(opening_m, self._widest_m)
+        for _ in range(2):
+            self._move(opening_m, self._gripper.normal_n)
+            if self._opening() > opening_m - _SAME_M:
+                return
+        raise fault(f"the gripper does not open beyond {1000 * self._opening():.0f} mm")
+
+    def _close(self, expected_m: float, force_n: float) -> None:
+        """Stock controllers abort when the fingers stall on an object, and go on squeezing. A hand
+        with a grasp window lets go unless it is told the width, which the first try finds."""
+        if not self._gripper.grasp_window_m:
+            before = self._opening()
+            if (
+                not self._move(0.0, force_n)
+                and self._opening() == before > self._widest_m - _SAME_M
+            ):
+                raise fault("the gripper aborted its goal without moving")
+            return
+        for _ in range(3):
+            if self._move(min(expected_m, self._opening() - _SAME_M), force_n):
+                return
+            if (expected_m := self._opening()) < _EMPTY_M:
+                return
+        raise fault("the gripper aborts every grasp; has it been homed?")
+
+    def _move(self, opening_m: float, force_n: float) -> bool:
+        """Waits for the answer, and for the fingers, whose readings may come later."""
+        motion, deadline = self._drivers.grip(opening_m, force_n), self._clock.now() + _PATIENCE_S
+        last, since = self._opening(), self._clock.now()
+        while self._clock.now() < since + _STILL_S:
+            if self._clock.now() > deadline:
+                raise fault(f"waited {_PATIENCE_S:.0f} s in vain for the gripper to finish")
+            self._clock.sleep(POLL_S)
+            if motion.status == Status.RUNNING or abs(self._opening() - last) > _SAME_M / 2:
+                last, since = self._opening(), self._clock.now()
+        if motion.status not in (Status.SUCCEEDED, Status.ABORTED):
+            raise fault(f"the gripper's controller {motion.status.name.lower()} the goal")
+        return motion.status == Status.SUCCEEDED
+
+    def _opening(self) -> float:
+        return self._drivers.state().opening_m
+
+    def _remember(self, grasp: Grasp | None) -> None:
+        self._grasp = grasp
+        if self._file:
+            write_whole(self._file, _RECORD.dump_json(_Record(1, grasp)))

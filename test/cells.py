@@ -1,0 +1,160 @@
+"""A robot's stack, against a bridge that was started on its own, as a stranger's driver is."""
+
+import contextlib
+import sqlite3
+import time
+import uuid
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from builders import small_world
+from commands import RTP, background, eventually, nodes_of
+from rcl_interfaces.srv import SetParametersAtomically
+from rclpy.parameter import Parameter
+from rclpy.qos import qos_profile_sensor_data
+from rtp_ros.srv import GroundTruth
+from sensor_msgs.msg import JointState
+
+from rtp_ros.client import Client, Phase
+from rtp_ros.config import load_config
+from rtp_ros.nodes.guest import Guest
+from rtp_ros.nodes.pulse import Pulse
+from rtp_ros.paths import home_folder
+from rtp_ros.prepare import write_config
+from rtp_ros.stack import ROBOT_NODES
+
+BRISK = {"arm": {"speed": 0.8}, "safety": {"confirm": False}}
+
+
+class Drivers:
+    """The bridge, and a test's means of watching and upsetting it."""
+
+    def __init__(self, process, config_file, guest, client):
+        self.process, self.guest, self._client = process, guest, client
+        self.config = load_config(config_file, simulated=False)
+        self.positions, self.moved_s = {}, 0.0
+        with guest.paused() as wiring:
+            topic = self.config.arm.joint_states
+            wiring.subscribe(JointState, topic, self._on_state, qos_profile_sensor_data)
+        eventually(lambda: self.positions)
+
+    def set(self, **habits):
+        values = [Parameter(key, value=value).to_parameter_msg() for key, value in habits.items()]
+        service = "mujoco_bridge/set_parameters_atomically"
+        assert self.call(SetParametersAtomically, service, parameters=values).result.successful
+
+    def call(self, kind, name, **fields):
+        return self._client.call(kind, name, 30, **fields)
+
+    def place_of(self, name="red box"):
+        truth = self.call(GroundTruth, "sim/ground_truth")
+        return truth.places[truth.names.index(name)]
+
+    def wait_for_motion(self):
+        started = time.monotonic()
+        eventually(lambda: self.moved_s > started + 0.1)
+
+    def wait_for_rest(self, seconds=0.7):
+        eventually(lambda: time.monotonic() > self.moved_s + seconds, 30)
+
+    def write_config(self, file, **changes):
+        config = self.config.changed(deployment=f"cell-{uuid.uuid4().hex[:6]}").changed(**changes)
+        write_config(config, file, "")
+        return config
+
+    def _on_state(self, message):
+        for name, position in zip(message.name, message.position, strict=True):
+            if (
+                name in self.config.arm.joints
+                and abs(position - self.positions.get(name, 99)) > 0.003
+            ):
+                self.positions[name], self.moved_s = position, time.monotonic()
+
+
+@contextlib.contextmanager
+def bridge(folder, world=None, config="{}"):
+    namespace = f"/driver_{uuid.uuid4().hex[:6]}"
+    (folder / "world.yaml").write_text(world or small_world())
+    (folder / "arm.yaml").write_text(f"format: 1\narm: {config}")
+    files = ["--world", folder / "world.yaml", "--config", folder / "arm.yaml"]
+    command = [*RTP, "up", "bridge", *files, "--namespace", namespace]
+    with (
+        background(command, folder / "bridge.log", until="ready") as process,
+        Guest("watcher", namespace) as guest,
+        Client(namespace) as client,
+    ):
+        config_file = Path((folder / "bridge.log").read_text().split()[-1])
+        yield Drivers(process, config_file, guest, client)
+
+
+class Cell:
+    def __init__(self, drivers, config, process, client, namespace):
+        self.drivers, self.config, self.process = drivers, config, process
+        self.client, self.namespace, self.steps = client, namespace, []
+        self.pool = ThreadPoolExecutor()
+        with client._guest.paused() as wiring:
+            self._pulses = {name: Pulse(wiring, name) for name in ROBOT_NODES}
+
+    def shuttle(self):
+        """A condition that takes the red box from wherever it is."""
+        return "red box on table" if self.drivers.place_of() == "wide" else "red box in wide"
+
+    def run(self, condition=None, **options):
+        self.feedback = None
+
+        def on_feedback(feedback):
+            self.feedback = feedback
+            self.steps += [feedback.step] if feedback.phase == Phase.STEP_DONE else []
+
+        return self.client.run(
+            conditions=[condition or self.shuttle()], on_feedback=on_feedback, **options
+        )
+
+    def carrying(self):
+        """Returns a goal's future, at a moment when the arm is on its way with the red box."""
+        self.feedback = None
+        goal = self.pool.submit(self.run)
+
+        def placing():
+            assert not goal.done(), goal.result()
+            now = self.feedback
+            return now and now.phase == Phase.EXECUTING and str(now.step.action).startswith("place")
+
+        eventually(placing)
+        self.drivers.wait_for_motion()
+        return goal
+
+    def node(self, name):
+        return nodes_of(self.process)[name]
+
+    def wait_for_respawn(self, name, old):
+        eventually(lambda: self._pulses[name].senders(1.0) - old)
+        time.sleep(1.5)  # for the others to find it
+
+    def identity(self, name):
+        return eventually(self._pulses[name].senders)
+
+    def stored_outcomes(self):
+        with contextlib.closing(
+            sqlite3.connect(home_folder() / self.config.deployment / "learned.sqlite")
+        ) as store:
+            query = "SELECT DISTINCT json_extract(record, '$.verdict.outcome') FROM experiences"
+            return {outcome for (outcome,) in store.execute(query)}
+
+
+@contextlib.contextmanager
+def robot(drivers, folder, namespace=None, **changes):
+    namespace = namespace or f"/cell_{uuid.uuid4().hex[:6]}"
+    config = drivers.write_config(folder / "cell.yaml", **changes)
+    command = [*RTP, "up", "robot", "--config", folder / "cell.yaml", "--namespace", namespace]
+    with (
+        background(command, folder / "robot.log", until="ready") as process,
+        Client(namespace) as client,
+    ):
+        cell = Cell(drivers, config, process, client, namespace)
+        with cell.pool:
+            assert client.wait_until_ready()
+            try:
+                yield cell
+            finally:
+                client.cancel()
