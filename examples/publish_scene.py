@@ -1,7 +1,7 @@
 """An owner's own perception: finds things by hue, under a camera that looks straight down.
 
-    ./rtp exec python examples/publish_scene.py --ros-args -r __ns:=/rtp -r colour:=... -r depth:=...
-        -r info:=...
+    ./rtp exec python examples/publish_scene.py --ros-args -r __ns:=/rtp
+        -r colour:=TOPIC -r depth:=TOPIC -r info:=TOPIC
 
 Set `perception: {source: topic}` in the cell's config. Only name, pose and size are needed; the
 pose may be in any frame that TF knows, so long as its z axis points up.

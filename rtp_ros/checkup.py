@@ -59,7 +59,7 @@ def check_reach(config: Config) -> Iterator[Finding]:
         size = _PROBE.size._replace(z=0.08 if space.opening == FRONT else space.size.z + 0.03)
         item = replace(_PROBE, size=size, pose=space.pose)
         view = View(Scene((item,), (space,)))
-        tool, _ = next(grasp_poses(item, view.scene, planner.fingers))
+        tool, _ = grasp_poses(item, view.scene, planner.fingers)[0]
         grasp, subject = grasp_at(item, tool, size.width, view), f"reach of {space.name}"
         try:
             start = planner.paths.home(tool.tilt)
@@ -73,7 +73,7 @@ def check_reach(config: Config) -> Iterator[Finding]:
 def check_camera_pose(frame: Frame, config: Config) -> Iterator[Finding]:
     cell = config.workcell
     try:
-        table = find_table(frame.points(), frame.rgb, cell)
+        table = find_table(frame.points(), frame, cell)
     except TaskError:
         yield Finding("camera pose", "no table is seen where it should be", _CALIBRATE)
         return

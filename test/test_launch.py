@@ -32,7 +32,8 @@ def test_a_robot_is_launched_and_a_killed_node_is_respawned(tmp_path):
         drivers.write_config(tmp_path / "cell.yaml", **BRISK)
         command = [*LAUNCH[:-1], "robot.launch.py", f"config:={tmp_path / 'cell.yaml'}"]
         with background(command, log := tmp_path / "log", until="task_manager]: active") as launch:
-            assert set(nodes := nodes_of(launch)) == set(ROBOT_NODES)
+            nodes = nodes_of(launch)
+            assert set(nodes) == set(ROBOT_NODES)
             nodes["executor"].kill()
             eventually(lambda: log.read_text().count("executor]: active") == 2)
             goal = ["/rtp/run_task", "rtp_ros/action/RunTask", "{instruction: Stow the red box.}"]

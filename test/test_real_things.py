@@ -37,14 +37,27 @@ def on_table(*objects):
 @pytest.mark.parametrize(
     "objects",
     [
-        [("red", "box", [0.04, 0.06, 0.06], [0.5, -0.3, 0]), ("blue", "box", [0.04, 0.06, 0.06], [0.54, -0.3, 0])],
-        [("red", "box", [0.04, 0.06, 0.05], [0.5, -0.1, 0]), ("red", "box", [0.04, 0.06, 0.08], [0.54, -0.1, 0])],
+        [
+            ("red", "box", [0.04, 0.06, 0.06], [0.5, -0.3, 0]),
+            ("blue", "box", [0.04, 0.06, 0.06], [0.54, -0.3, 0]),
+        ],
+        [
+            ("red", "box", [0.04, 0.06, 0.05], [0.5, -0.1, 0]),
+            ("red", "box", [0.04, 0.06, 0.08], [0.54, -0.1, 0]),
+        ],
         [("green", "cylinder", [0.05, 0.05, 0.07], [x, -0.2, 0]) for x in (0.45, 0.5, 0.55)],
-        [("white", "box", [0.05, 0.05, 0.07], [0.4, -0.4, 0]), ("brown", "tin", [0.06, 0.06, 0.07], [0.456, -0.4, 0])],
-        [("blue", "mug", [0.066, 0.066, 0.09], [0.4, -0.1, 1]), ("orange", "bottle", [0.06, 0.06, 0.17], [0.6, -0.2, 0]), ("cyan", "carton", [0.05, 0.08, 0.12], [0.45, -0.3, 0.5])],
+        [
+            ("white", "box", [0.05, 0.05, 0.07], [0.4, -0.4, 0]),
+            ("brown", "tin", [0.06, 0.06, 0.07], [0.456, -0.4, 0]),
+        ],
+        [
+            ("blue", "mug", [0.066, 0.066, 0.09], [0.4, -0.1, 1]),
+            ("orange", "bottle", [0.06, 0.06, 0.17], [0.6, -0.2, 0]),
+            ("cyan", "carton", [0.05, 0.08, 0.12], [0.45, -0.3, 0.5]),
+        ],
     ],
     ids=["flush", "one colour", "in a row", "box and tin", "everyday"],
-)  # fmt: skip
+)
 def test_things_that_touch_or_are_no_box_are_told_apart_and_measured(config, write, objects):
     built = load_world(write(on_table(*objects)))
     with SimulatedCell(built, config) as cell:

@@ -119,7 +119,7 @@ def test_an_arm_that_was_moved_while_the_operator_thought_is_left_alone(config, 
         return ""
 
     with SimulatedCell(world(), config, Oversight(consent=jog)) as cell:
-        cell.executor.hand.prepare = lambda opening_m: None
+        cell.executor.hand.open = lambda opening_m: None
         with pytest.raises(TaskError) as raised:
             do(cell, PICK)
     assert raised.value.code == ErrorCode.YIELDED
@@ -142,7 +142,7 @@ def test_an_object_of_which_no_record_is_left_is_not_let_go(write, world, profil
     with SimulatedCell(built := world(), config) as cell:
         do(cell, PICK)
         cell.executor = Executor(built.measured(config), *[cell.simulation] * 2, cell)
-        with pytest.raises(TaskError, match="holds something unknown"):
+        with pytest.raises(TaskError, match="may hold something unknown"):
             do(cell, "pick blue cylinder normally")
         assert place_of(cell) == "hand"
 

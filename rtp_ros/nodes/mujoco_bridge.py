@@ -59,6 +59,7 @@ class MujocoBridgeNode(StackNode):
             self.wiring, self.config, self._simulation, lambda: self._habits
         )
         self._running = RealTime(self._simulation, self._on_tick, self._sensors.on_frame)
+        self._running.start()
         self.wiring.callback(self._running.close)
         self._gripper_action = getattr(control_msgs.action, arm.gripper.interface)
         for kind, name, execute, is_valid in (

@@ -31,7 +31,8 @@ class Feed:
     """The newest message on a topic, taken with whatever reliability its publisher offers."""
 
     def __init__(self, wiring: Wiring, kind: Any, topic: str) -> None:
-        self.topic, self.latest = topic, None
+        self.topic = topic
+        self.latest: Any = None
         self._wiring, self._kind, self._reliability = wiring, kind, None
         self._lags: deque[float] = deque(maxlen=30)
         self._heard_s = 0.0
@@ -58,6 +59,8 @@ class Feed:
             self._subscription.subscribe(self._kind, self.topic, self._keep, qos)
 
     def _keep(self, message: Any) -> None:
+        if self.latest and stamp_s(message.header) < stamp_s(self.latest.header):
+            self._lags.clear()  # its clock was set back
         self._heard_s = time.time()
         self._lags.append(self._heard_s - stamp_s(message.header))
         self.latest = message
@@ -71,7 +74,7 @@ class Sensor:
     def missing(self) -> list[str]:
         if silent := [feed.topic for feed in self.feeds if feed.latest is None]:
             return silent
-        frame = self.feeds[0].latest.header.frame_id  # type: ignore[attr-defined]
+        frame = self.feeds[0].latest.header.frame_id
         if self._mount(frame) is None:
             self._frames.follow_moving_frames()
             return [f"a transform from {self._config.arm.base_frame} to {frame!r}"]

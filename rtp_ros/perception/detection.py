@@ -18,6 +18,7 @@ from rtp_ros.perception.table import find_table, over_table
 from rtp_ros.workcell import Workcell
 
 _LOWEST_M, _HIGHEST_M, _LONGEST_M = 0.004, 0.30, 0.35
+_SPECK_SIGMAS, _OBJECT_SIGMAS = 4.5, 9
 _CELL_M = 0.0025
 _OVERHANG_M = 0.05
 _ARM_MARGIN_M = 0.025
@@ -49,10 +50,10 @@ class Cloud:
 
     def __init__(self, frame: Frame, cell: Workcell, arm_boxes: Sequence[float]) -> None:
         points = frame.points()
-        self._frame, self._cell, self._table = frame, cell, find_table(points, frame.rgb, cell)
+        self._frame, self._cell, self._table = frame, cell, find_table(points, frame, cell)
         self._table.check()
         self._table.level(points)
-        self._lowest_m = max(_LOWEST_M, 4.5 * self._table.noise_m)
+        self._lowest_m = max(_LOWEST_M, _SPECK_SIGMAS * self._table.noise_m)
         self._blur_m = cell.tolerance + max(0.0, 3 * self._table.noise_m - 0.002)
         pixels = np.flatnonzero(points[..., 2] > cell.table_z + self._lowest_m)
         raised = points.reshape(-1, 3)[pixels]
@@ -61,6 +62,7 @@ class Cloud:
             loose &= ~self._is_furniture(raised, space)
         pixels, raised = pixels[loose], raised[loose]
         loose = ~_in_boxes(raised, np.reshape(arm_boxes, (-1, 15)))
+        loose &= raised[:, 2] > cell.table_z + _SPECK_SIGMAS * self._table.noise_at(raised)
         self._pixels, self._points = pixels[loose], raised[loose]
 
     def detections(self) -> list[Detection]:
@@ -100,17 +102,22 @@ class Cloud:
             space = next((space for space in spaces if space.contains(top.x, top.y)), None)
             floor = space.pose.z if space else floor_z
             in_mid_air = space is None and floor != self._cell.table_z
-            fits = self._lowest_m < top.z - floor < _HIGHEST_M - 0.015
-            if (
-                fits
-                and 0.008 < min(outline.sides) <= max(outline.sides) < _LONGEST_M
-                and not in_mid_air
-            ):
+            if not in_mid_air and self._could_be_handled(outline, floor):
                 rows, columns = np.divmod(pixels[members], self._frame.depth_m.shape[1])
                 box = int(columns.min()), int(rows.min()), int(columns.max()), int(rows.max())
                 colour = name_colour(rgb[members], self._table.gain(top.x, top.y))
                 found.append(Detection(outline, colour, space.name if space else TABLE, floor, box))
         return found
+
+    def _could_be_handled(self, outline: Outline, floor_z: float) -> bool:
+        """A splinter is more likely the far side of a handle than a thing of its own."""
+        size, noise_m = (
+            outline.size(floor_z),
+            self._table.noise_at(np.array([outline.top[:3]], np.float32))[0],
+        )
+        splinter = size.width < 0.008 or (size.length < 0.02 and size.z > 3 * size.length)
+        standing = max(self._lowest_m, _OBJECT_SIGMAS * noise_m) < size.z < _HIGHEST_M - 0.015
+        return standing and size.length < _LONGEST_M and not splinter
 
     def _cell_m(self, points: Points) -> float:
         """A little more than the spacing of pixels on a level surface there."""

@@ -14,8 +14,8 @@ from scipy.spatial.transform import Rotation
 Points = NDArray[np.float32]
 
 _FARTHEST_M, _SMOOTHED_M = 4.0, 0.005
-_FLYING_SHARE = 0.012
-"""A pixel that is this share of its depth behind one neighbour and before the other is a blend."""
+_GRAZING = 3.2
+"""The tangent of the steepest slope that is believed. Sensors drape steeper ones over edges."""
 
 
 class Intrinsics(NamedTuple):
@@ -53,7 +53,8 @@ class Frame:
     def points(self) -> Points:
         """One for each pixel, NaN where depth is missing. Noise is smoothed, and edges are not."""
         depth = cv2.medianBlur(np.nan_to_num(self.depth_m, posinf=0, neginf=0), 3)
-        missing = (depth <= 0) | _flying(depth) | _flying(depth.T).T
+        slope = _GRAZING / self.intrinsics.fx
+        missing = (depth <= 0) | _draped(depth, slope) | _draped(depth.T, slope).T
         depth = cv2.bilateralFilter(np.minimum(depth, _FARTHEST_M), 5, _SMOOTHED_M, 2)
         depth[missing | (depth > 0.99 * _FARTHEST_M)] = np.nan
         x, y = rays(self.intrinsics, depth.shape)
@@ -86,8 +87,8 @@ def rays(lens: Intrinsics, shape: tuple[int, int]) -> Points:
     return np.ascontiguousarray(ideal.reshape(*shape, 2).transpose(2, 0, 1), np.float32)
 
 
-def _flying(depth: NDArray[Any]) -> NDArray[np.bool_]:
-    step, least = np.diff(depth, axis=0), _FLYING_SHARE * depth[1:-1]
+def _draped(depth: NDArray[Any], slope: float) -> NDArray[np.bool_]:
+    step, least = np.diff(depth, axis=0), slope * depth[1:-1]
     rising = (step[:-1] > least) & (step[1:] > least)
     falling = (step[:-1] < -least) & (step[1:] < -least)
     return np.pad(rising | falling, ((1, 1), (0, 0)))

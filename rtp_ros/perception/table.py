@@ -9,12 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rtp_ros.core.errors import ErrorCode, TaskError
-from rtp_ros.perception.frame import Points
+from rtp_ros.perception.frame import Frame, Points
 from rtp_ros.workcell import Workcell
 
 _STRIDE = 5
 _FEWEST_POINTS = 200
-_BANDS_M = (0.02, 0.01, 0.005, 0.005)
+_SEARCHED_M = 0.15
+_BANDS_M = (0.012, 0.01, 0.008, 0.005, 0.005)
 MOST_OFFSET_M, MOST_TILT_DEG = 0.025, 2.5
 
 
@@ -24,6 +25,9 @@ class Table:
     """Its height above where it should be, as factors of 1, x and y."""
     offset_m: float
     noise_m: float
+    camera: Points
+    range_m: float
+    """From the camera to where that noise is typical."""
     light: NDArray[np.float64]
     """The logarithm of its brightness, against the median, as factors of `_quadratic`."""
 
@@ -46,21 +50,27 @@ class Table:
         height, x, y = self.plane.astype(np.float32)
         points[..., 2] -= height + x * points[..., 0] + y * points[..., 1]
 
+    def noise_at(self, points: Points) -> Points:
+        """It grows with the square of the range."""
+        growth = ((points - self.camera) ** 2).sum(axis=1) / self.range_m**2
+        return np.asarray(self.noise_m * np.maximum(growth, 1), np.float32)
+
     def gain(self, x: float, y: float) -> float:
         """What makes up for uneven light, at one place."""
         brightness = (_quadratic(np.array([x]), np.array([y])) @ self.light)[0]
         return float(np.exp(-np.clip(brightness, -0.5, 0.5)))
 
 
-def find_table(points: Points, rgb: NDArray[np.uint8], cell: Workcell) -> Table:
-    sample, colours = points[::_STRIDE, ::_STRIDE], rgb[::_STRIDE, ::_STRIDE]
-    keep = over_table(sample, cell) & (np.abs(sample[..., 2] - cell.table_z) < 0.15)
+def find_table(points: Points, frame: Frame, cell: Workcell) -> Table:
+    sample, colours = points[::_STRIDE, ::_STRIDE], frame.rgb[::_STRIDE, ::_STRIDE]
+    keep = over_table(sample, cell) & (np.abs(sample[..., 2] - cell.table_z) < _SEARCHED_M)
     for space in cell.spaces():
         x, y = np.abs(space.pose.to_local(sample[..., 0], sample[..., 1]))  # type: ignore[arg-type]
         keep &= (x > space.size.x / 2 + 0.02) | (y > space.size.y / 2 + 0.02)
     x, y, z = (sample[keep].astype(float) - (0, 0, cell.table_z)).T
     basis = _quadratic(x, y)
-    plane = np.array([np.median(z) if len(z) else 0.0, 0.0, 0.0])
+    counts, heights = np.histogram(z, 30, (-_SEARCHED_M, _SEARCHED_M))
+    plane = np.array([heights[counts.argmax()] + _SEARCHED_M / 30, 0.0, 0.0])
     for band in _BANDS_M:
         on = np.abs(z - basis[:, :3] @ plane) < band
         if on.sum() < _FEWEST_POINTS:
@@ -70,7 +80,10 @@ def find_table(points: Points, rgb: NDArray[np.uint8], cell: Workcell) -> Table:
     brightness = np.log(colours[keep][on].max(axis=1) + 8.0)
     light = np.linalg.lstsq(basis[on], brightness - np.median(brightness), rcond=None)[0]
     offset = float(np.mean(basis[on, :3] @ plane))
-    return Table(plane, offset, 1.48 * float(np.median(misfit[misfit < _BANDS_M[0]])), light)
+    noise = 1.48 * float(np.median(misfit[misfit < _BANDS_M[0]]))
+    camera = np.array(frame.mount.position, np.float32)
+    distance = float(np.median(np.linalg.norm(sample[keep][on] - camera, axis=1)))
+    return Table(plane, offset, noise, camera, distance, light)
 
 
 def over_table(points: Points, cell: Workcell) -> NDArray[np.bool_]:

@@ -6,7 +6,7 @@ import random
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from rtp_ros.arm import Arm
+from rtp_ros.config import Config
 from rtp_ros.core.actions import Place
 from rtp_ros.core.errors import TaskError
 from rtp_ros.core.facts import Option
@@ -33,10 +33,10 @@ class Labelled:
     alignment: float | None = None
 
 
-def physical_trials(rng: random.Random, arm: Arm) -> list[Labelled]:
+def physical_trials(rng: random.Random, config: Config) -> list[Labelled]:
     """Tries moves at random, bad ones too, through the real camera, executor and physics."""
     world, trials = pretraining_world(rng), []
-    with SimulatedCell(world, arm) as cell:
+    with SimulatedCell(world, config) as cell:
         for _ in range(_TRIALS_AN_EPISODE):
             try:
                 scene = cell.observe(Cancel())

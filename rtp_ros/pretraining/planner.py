@@ -11,7 +11,7 @@ import safetensors.torch
 import torch
 from pydantic import ConfigDict, TypeAdapter
 
-from rtp_ros.arm import Arm
+from rtp_ros.config import Config
 from rtp_ros.models.language_model import LanguageModel
 from rtp_ros.models.lines import LineScorer
 from rtp_ros.models.policy import POLICY
@@ -26,7 +26,7 @@ _TRIALS = TypeAdapter(list[Labelled], config=ConfigDict(ser_json_inf_nan="consta
 
 
 def pretrain_planner(
-    model: LanguageModel, arm: Arm, work: Path, seed: int, scale: float, progress: Progress
+    model: LanguageModel, config: Config, work: Path, seed: int, scale: float, progress: Progress
 ) -> None:
     """Leaves the prior and the policy's and the reflector's folders in `work`."""
 
@@ -45,7 +45,9 @@ def pretrain_planner(
     for episode in range(episodes):
         file, partial = work / f"trials-{episode}.json", work / "trials.partial"
         if not file.exists():
-            partial.write_bytes(_TRIALS.dump_json(physical_trials(seeded(f"trial {episode}"), arm)))
+            partial.write_bytes(
+                _TRIALS.dump_json(physical_trials(seeded(f"trial {episode}"), config))
+            )
             os.replace(partial, file)
             if (episode + 1) % 10 == 0:
                 progress(f"physics: episode {episode + 1} of {episodes}")

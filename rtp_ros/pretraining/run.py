@@ -63,7 +63,7 @@ def _reader(config: Config, work: Path, seed: int, scale: float) -> None:
 
 
 def _planner(config: Config, work: Path, seed: int, scale: float) -> None:
-    pretrain_planner(_load(config), config.arm, work, seed, scale, _progress)
+    pretrain_planner(_load(config), config, work, seed, scale, _progress)
 
 
 def _progress(line: str) -> None:

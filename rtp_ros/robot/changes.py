@@ -33,6 +33,7 @@ def what_changed(before: View, now: View, cell: Workcell) -> str:
             near < x < far
             and right < y < left
             and sorted(solid.size)[1] > _NOTABLE_M
+            and solid.pose.z + solid.size.z > cell.table_z + _NOTABLE_M
             and all(footprint_gap(solid.pose, solid.size, k.pose, k.size) > _APART_M for k in known)
         ):
             return "something unrecognised has appeared"

@@ -21,7 +21,9 @@ from rtp_ros.robot.kinematics import ToolPose
 from rtp_ros.workcell import Region
 
 _ARM_MARGIN_M = 0.002
-_HELD_MARGIN_M = 0.0005
+_HELD_MARGIN_M = _SLACK_M = 0.0005
+_BERTH_M = 0.015
+"""What a fast, unguarded move keeps from everything, since nothing is measured exactly."""
 _PATH_RESOLUTION_RAD = 0.015
 _LOAD = "rtp_load"
 
@@ -85,7 +87,7 @@ class CollisionChecker:
             for body in self._hand:
                 spec.add_exclude(bodyname1=_LOAD, bodyname2=body)
         for geom in spec.geoms:
-            geom.margin = _ARM_MARGIN_M
+            geom.margin = _BERTH_M
         model = self._model = spec.compile()
         self._data = mujoco.MjData(model)
         self._load = model.body(_LOAD).id if grasp else -1
@@ -95,7 +97,7 @@ class CollisionChecker:
         self._finger_joints = [model.joint(name).qposadr[0] for name in self._fingers.joints]
         self._names = {model.geom(f"#{at}").id: what for at, what in enumerate(self._obstacles)}
 
-    def collisions(self, positions: Array, opening_m: float) -> list[Collision]:
+    def collisions(self, positions: Array, opening_m: float, wide: bool = False) -> list[Collision]:
         model, data = self._model, self._pose(positions, opening_m)
         mujoco.mj_collision(model, data)
         found = []
@@ -104,9 +106,9 @@ class CollisionChecker:
             name, kind = self._names.get(other, ("the arm itself", Kind.ARM))
             body, held = model.geom_bodyid[own], self._load in model.geom_bodyid[pair]
             is_finger = body in self._hand_ids and model.body_weldid[body] != self._palm
-            if distance < (_HELD_MARGIN_M if held else _ARM_MARGIN_M) and not (
-                kind == Kind.TARGET and is_finger
-            ):
+            margin = _HELD_MARGIN_M if held else _ARM_MARGIN_M
+            margin = _BERTH_M if wide and kind != Kind.ARM else margin
+            if distance < margin and not (kind == Kind.TARGET and is_finger):
                 found.append(Collision(name, kind, held, other, float(distance)))
         return found
 
@@ -115,11 +117,24 @@ class CollisionChecker:
     ) -> Collision | None:
         """Along straight lines in joint space. An arm that is `leaving` may start in touch with
         things, so long as it goes no deeper into them."""
+        return self._first(
+            path, opening_m, False, self.collisions(path[0], opening_m) if leaving else []
+        )
+
+    def first_near_miss(self, path: Sequence[Array], opening_m: float) -> Collision | None:
+        """The path must give things a wide berth, except as far as its own ends do not."""
+        near = [hit for end in (path[0], path[-1]) for hit in self.collisions(end, opening_m, True)]
+        ends_touch = self.collisions(path[0], opening_m) + self.collisions(path[-1], opening_m)
+        return ends_touch[0] if ends_touch else self._first(path, opening_m, True, near)
+
+    def _first(
+        self, path: Sequence[Array], opening_m: float, wide: bool, excused: list[Collision]
+    ) -> Collision | None:
         allowed: dict[int, float] = {}
-        for touch in self.collisions(path[0], opening_m) if leaving else ():
-            allowed[touch.geom] = min(touch.distance_m - 0.001, allowed.get(touch.geom, 1.0))
+        for touch in excused:
+            allowed[touch.geom] = min(touch.distance_m - _SLACK_M, allowed.get(touch.geom, 1.0))
         for positions in sampled(path):
-            for collision in self.collisions(positions, opening_m):
+            for collision in self.collisions(positions, opening_m, wide):
                 if collision.distance_m < allowed.get(collision.geom, 1.0):
                     return collision
         return None

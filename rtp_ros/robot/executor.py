@@ -76,6 +76,7 @@ class Executor:
 
     def observe(self, cancel: Cancel) -> Scene:
         self._motion.settle(cancel)
+        self.hand.check()
         if not self._is_home():
             self._recover(cancel)
         self._view = self.look(cancel)
@@ -126,7 +127,8 @@ class Executor:
 
     def _pick(self, action: Pick, plan: Plan, cancel: Cancel) -> Report:
         cancel.check()
-        self.hand.prepare(plan.opening_m)
+        self.hand.check()
+        self.hand.open(plan.opening_m)
         self._motion.transit(plan.transit, cancel)
         short_m = self._probe(plan, cancel) or 0.0
         if short_m > _PALM_M:
@@ -149,7 +151,7 @@ class Executor:
             way = "short of its place" if len(plan.lines) > 1 else "above the floor"
             return _failed(Cause.CONTACT, f"the {name} met something {height} {way}")
         cancel.check()
-        self.hand.release(plan.opening_m)
+        self.hand.open(plan.opening_m)
         return _DONE
 
     def _touchdown_m(self) -> float:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -89,23 +88,25 @@ def appendages(item: SceneObject, view: View) -> list[Solid]:
     ]
 
 
-def grasp_poses(
-    item: SceneObject, scene: Scene, fingers: Fingers
-) -> Iterator[tuple[ToolPose, float]]:
+def grasp_poses(item: SceneObject, scene: Scene, fingers: Fingers) -> list[tuple[ToolPose, float]]:
     """With the opening for each, the best first. Only a tilted hand can enter a front opening."""
     openings = {space.opening for space in scene.compartments}
     tilts = [*(TILTS if FRONT in openings else ()), *(() if openings == {FRONT} else (0.0,))]
+    ranks: dict[tuple[ToolPose, float], bool] = {}
     for tilt in tilts:
-        for depth, gap in itertools.product(
-            _TILTED_DEPTHS_M if tilt else _DEPTHS_M, _FINGER_GAPS_M
-        ):
+        depths = _TILTED_DEPTHS_M if tilt else _DEPTHS_M
+        for depth, gap in itertools.product(depths, _FINGER_GAPS_M):
             z = max(item.top - depth, item.pose.z + _LOWEST_TOOL_M)
             for yaw, width, length in _sides(item, scene, tilted=tilt > 0):
                 if width + 2 * _FINGER_GAPS_M[-1] <= fingers.widest_m:
                     tool = ToolPose(item.pose.x, item.pose.y, z, yaw, tilt)
                     tool = tool.shifted(-max(0.0, length / 2 - _PAST_EDGE_M) if tilt else 0.0)
                     opening = min(width + 2 * gap, fingers.widest_m)
-                    yield tool.withdrawn(fingers.protrusion(width)), opening
+                    roomiest = min(item.size.width + 2 * _FINGER_GAPS_M[0], fingers.widest_m)
+                    cramped = opening - width < roomiest - item.size.width - 0.008
+                    ranks[tool.withdrawn(fingers.protrusion(width)), opening] = cramped or not tilt
+    # With a tilted hand, room for the fingers counts for more than the angle or the depth.
+    return sorted(ranks, key=ranks.__getitem__)
 
 
 def _sides(item: SceneObject, scene: Scene, tilted: bool) -> list[tuple[float, float, float]]:

@@ -29,6 +29,7 @@ _STILL_S, _PATIENCE_S = 0.12, 6.0
 class _Record:
     format: Literal[1]
     grasp: Grasp | None
+    opened_to_m: float
 
 
 _RECORD = TypeAdapter(_Record)
@@ -44,9 +45,11 @@ class Hand:
         self._widest_m = widest_m - _SHORT_OF_STOP_M
         self._left_at_m = self._widest_m
         self._grasp: Grasp | None = None
-        # Without a record, whatever is in the hand is found by touch, and is not let go.
+        # Without a record, `check` keeps whatever is in the hand from being let go.
         with contextlib.suppress(OSError, ValidationError):
-            self._grasp = _RECORD.validate_json(file.read_bytes()).grasp if file else None
+            if file:
+                record = _RECORD.validate_json(file.read_bytes())
+                self._grasp, self._left_at_m = record.grasp, record.opened_to_m
 
     def grasp(self) -> Grasp | None:
         """What is held now."""
@@ -54,14 +57,13 @@ class Hand:
             self._remember(None)
         return self._grasp
 
-    def prepare(self, opening_m: float) -> None:
-        """Opens an empty hand for a pick."""
+    def check(self) -> None:
+        """Raises if the fingers stand part open, and it is not known why."""
         found = self._opening()
-        if _EMPTY_M < found < self._widest_m - _SAME_M and abs(found - self._left_at_m) > _SAME_M:
-            self._close(found, self._gripper.gentle_n)
-            if self._opening() > _EMPTY_M:
-                raise fault("the hand holds something unknown; take it out, and open the fingers")
-        self._open(opening_m)
+        expected = self.grasp() or abs(found - self._left_at_m) < 2 * _SAME_M
+        if _EMPTY_M < found < self._widest_m - _SAME_M and not expected:
+            doubt = f"the hand may hold something unknown, {1000 * found:.0f} mm wide"
+            raise fault(f"{doubt}; take it out, and open the fingers fully")
 
     def take(self, grasp: Grasp, force_n: float) -> Grasp | None:
         self._remember(replace(grasp, opening_m=self._opening() - 2 * _SAME_M))
@@ -69,16 +71,15 @@ class Hand:
         self._remember(replace(grasp, opening_m=self._opening()))
         return self.grasp()
 
-    def release(self, opening_m: float) -> None:
-        self._open(opening_m)
-        self._remember(None)
-
-    def _open(self, opening_m: float) -> None:
+    def open(self, opening_m: float) -> None:
         """A Franka Hand takes any narrower goal for a grasp, and closes fully: hence two tries."""
         self._left_at_m = opening_m = min(opening_m, self._widest_m)
+        self._remember(self._grasp)
         for _ in range(2):
             self._move(opening_m, self._gripper.normal_n)
             if self._opening() > opening_m - _SAME_M:
+                self._left_at_m = self._opening()
+                self._remember(None)
                 return
         raise fault(f"the gripper does not open beyond {1000 * self._opening():.0f} mm")
 
@@ -120,4 +121,4 @@ class Hand:
     def _remember(self, grasp: Grasp | None) -> None:
         self._grasp = grasp
         if self._file:
-            write_whole(self._file, _RECORD.dump_json(_Record(1, grasp)))
+            write_whole(self._file, _RECORD.dump_json(_Record(1, grasp, self._left_at_m)))

@@ -58,9 +58,15 @@ class Paths:
     def reach(self, target: ToolPose) -> tuple[ToolPose, Array]:
         """The target, or the same grasp half a turn on, and the arm's most natural pose there."""
         target, upright = self._kinematics.facing(target, self.home(target.tilt))
-        if target.tilt:  # pointing outwards first, lest the elbow swing far to one side
-            outwards = target._replace(yaw=math.atan2(target.y, target.x))
-            upright = upright if (q := self._kinematics.solve(outwards, upright)) is None else q
+        if target.tilt:  # in steps, lest the elbow swing far to one side
+            start = self._kinematics.tool_pose(upright)
+            start = start._replace(
+                yaw=target.yaw + math.remainder(start.yaw - target.yaw, math.tau)
+            )
+            for step in np.linspace(start, target, 6)[1:-1]:
+                if (nearer := self._kinematics.solve(ToolPose(*step), upright)) is None:
+                    break
+                upright = nearer
         if (solved := self._kinematics.solve(target, upright)) is None:
             raise OutOfReach
         return target, solved
@@ -82,11 +88,11 @@ class Paths:
     def transit(self, high: Array, low: Array, opening_m: float) -> list[Array]:
         """Corners in joint space: the direct way, or else one that stays high, or near the base,
         until it is close to the low end."""
-        collision = self._checker.first_collision([high, low], opening_m)
+        collision = self._checker.first_near_miss([high, low], opening_m)
         if collision is None:
             return [high, low]
         for corners in self._detours(high, low):
-            if not self._checker.first_collision([high, *corners, low], opening_m):
+            if not self._checker.first_near_miss([high, *corners, low], opening_m):
                 return [high, *corners, low]
         raise in_the_way(collision)
 

@@ -155,7 +155,7 @@ class MotionPlanner:
             raise NoPath(f"the hand already holds the {held.item.name}", Cause.NO_PATH)
         if (item := view.scene.find(action.subject)) is None:
             raise NoPath(f"no {action.subject} is in view", Cause.NO_PATH)
-        poses = list(dict.fromkeys(grasps.grasp_poses(item, view.scene, self.fingers)))
+        poses = grasps.grasp_poses(item, view.scene, self.fingers)
         if not poses:
             width = f"{item.size.width * 1000:.0f} mm"
             raise NoPath(f"the {item.name} is {width} wide, too wide for the hand", Cause.NO_PATH)

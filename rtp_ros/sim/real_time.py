@@ -32,6 +32,8 @@ class RealTime:
         self._stop = threading.Event()
         self._camera_works: Future[None] = Future()
         self._threads = [threading.Thread(target=run) for run in (self._film, self._step)]
+
+    def start(self) -> None:
         self._threads[0].start()
         self._camera_works.result()
         self._threads[1].start()

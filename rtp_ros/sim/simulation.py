@@ -102,6 +102,7 @@ class Simulation:
             (x, y, self.world.workcell.table_z + item.size.z / 2, 1, 0, 0, 0),
             0,
         )
+        mujoco.mj_forward(self.model, self.data)
 
     def squeeze_n(self, item: SceneObject) -> float:
         """The normal force of the finger that presses less on an object."""
