@@ -11,7 +11,7 @@ _HUES_DEG = (
     (255, "blue"), (300, "purple"), (345, "pink"), (361, "red"),
 )  # fmt: skip
 _FAINT = 0.2
-_COLOURED_SHARE = 0.4
+_COLOURED_SHARE = 0.25
 
 
 def name_colour(rgb: NDArray[np.uint8], gain: float = 1.0) -> str:

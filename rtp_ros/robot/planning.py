@@ -198,7 +198,7 @@ class MotionPlanner:
         span = max(grasp.opening_m, grasp.item.size.width if grasp.tilt else 0.0)
         opening = min(span + 2 * _RELEASE_GAP_M, self.fingers.widest_m)
         dropping = []
-        for rest in rests:
+        for rest in self._roomy_first(rests, view, grasp, opening) if grasp.tilt else rests:
             cancel.check()
             self.checker.set_scene(view, grasp)
             try:
@@ -212,6 +212,23 @@ class MotionPlanner:
                 yield plan
         yield from sorted(dropping, key=lambda plan: plan.drop_m)
         problems.append(NoPath(f"{place} has no free spot within reach"))
+
+    def _roomy_first(
+        self, rests: list[Pose], view: View, grasp: Grasp, opening_m: float
+    ) -> Iterator[Pose]:
+        """Those that leave the hand a wide berth, before those that it merely fits."""
+        cramped = []
+        for rest in rests:
+            self.checker.set_scene(view, grasp)
+            try:
+                there = self.paths.reach(grasp.tool_for(rest).shifted(up=_LIFT_M))[1]
+            except OutOfReach:
+                continue
+            if self.checker.collisions(there, opening_m, wide=True):
+                cramped.append(rest)
+            else:
+                yield rest
+        yield from cramped
 
     def _place_at(
         self,
