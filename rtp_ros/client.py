@@ -121,7 +121,7 @@ class Client:
         """Lets the arm make that motion. False if the proposal has expired."""
         return bool(self.call(Confirm, "confirm", id=proposal.id).success)
 
-    def call(self, kind: Any, name: str, timeout_s: float = _ANSWER_S, **fields: Any) -> Any:
+    def call(self, kind: Any, name: str, /, timeout_s: float = _ANSWER_S, **fields: Any) -> Any:
         """Calls a service in the stack's namespace, as in `call(Trigger, "stop")`."""
         if name not in self._services:
             self._services[name] = self._guest.wiring.client(kind, name)

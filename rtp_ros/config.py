@@ -38,9 +38,13 @@ class Perception(Section):
     source: Literal["camera", "topic"] = setting(
         "camera", "`topic` takes objects from your own node, which publishes `scene`."
     )
-    detector: str = setting("", "An object detector on Hugging Face, to give everyday names.")
-    names: tuple[str, ...] = setting((), "The names that a zero-shot detector chooses among.")
-    confidence: float = setting(0.1, "The least score of a name that is used.", gt=0, lt=1)
+    detector: str = setting("", "An OWL-ViT model on Hugging Face, to give everyday names.")
+    names: tuple[str, ...] = setting(
+        ("mug", "bottle", "tin can", "carton", "bowl"),
+        "The names that it chooses among.",
+        min_length=1,
+    )
+    confidence: float = setting(0.05, "The least score of a name that is used.", gt=0, lt=1)
 
 
 class Safety(Section):

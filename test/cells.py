@@ -43,8 +43,8 @@ class Drivers:
         service = "mujoco_bridge/set_parameters_atomically"
         assert self.call(SetParametersAtomically, service, parameters=values).result.successful
 
-    def call(self, kind, name, **fields):
-        return self._client.call(kind, name, 30, **fields)
+    def call(self, kind, service, /, **fields):
+        return self._client.call(kind, service, 30, **fields)
 
     def place_of(self, name="red box"):
         truth = self.call(GroundTruth, "sim/ground_truth")
@@ -143,18 +143,20 @@ class Cell:
 
 
 @contextlib.contextmanager
-def robot(drivers, folder, namespace=None, **changes):
+def robot(drivers, folder, namespace=None, apart=False, **changes):
+    """With `apart`, the model's nodes come from a second command, as on a second machine."""
     namespace = namespace or f"/cell_{uuid.uuid4().hex[:6]}"
     config = drivers.write_config(folder / "cell.yaml", **changes)
     command = [*RTP, "up", "robot", "--config", folder / "cell.yaml", "--namespace", namespace]
-    with (
-        background(command, folder / "robot.log", until="ready") as process,
-        Client(namespace) as client,
-    ):
+    with contextlib.ExitStack() as stack:
+        if apart:
+            models = [*command, "--nodes", "learner,planner,reflector"]
+            stack.enter_context(background(models, folder / "models.log", until="ready"))
+            command += ["--nodes", "perception,executor,monitor,task_manager"]
+        process = stack.enter_context(background(command, folder / "robot.log", until="ready"))
+        client = stack.enter_context(Client(namespace))
         cell = Cell(drivers, config, process, client, namespace)
-        with cell.pool:
-            assert client.wait_until_ready()
-            try:
-                yield cell
-            finally:
-                client.cancel()
+        stack.enter_context(cell.pool)
+        stack.callback(client.cancel)
+        assert client.wait_until_ready()
+        yield cell

@@ -44,6 +44,23 @@ def test_shipped_files_are_valid(file):
             "format: 1\narm: {profile: kuka}",
             "arm.profile: 'kuka' is not fr3, panda, ur5e, none or a YAML file",
         ),
+        (
+            "format: 1\narm: {joint_limits: {panda_joint2: [0, 1]}}",
+            "panda_joint2 at -1.0 is outside",
+        ),
+        ("format: 1\narm: {tool_yaw: 1.57}", "does not part the fingers along the tool's y"),
+        (
+            "format: 1\narm: {joint_states: joint states}",
+            "arm.joint_states: 'joint states' is no ROS",
+        ),
+        ("format: 1\narm: {urdf: 'package://absent/a.urdf'}", "needs the package absent"),
+        ("format: 1\narm: {gripper: {gentle_n: 99}}", "arm.gripper: the forces must rise"),
+        (
+            "format: 1\nsafety: {keep_out: [{name: a, x: [1, 0]}]}",
+            "keep_out[0].x: expected the lower",
+        ),
+        ("format: 1\nsafety: {confrim: false}", "did you mean 'confirm'?"),
+        ("format: 1\nworkcell: {camera_position: [0, 0, 1]}", "give both camera_position and"),
         ("format: 1\narm: {tool_frame: tip}", "has no link 'tip'"),
     ],
 )

@@ -99,6 +99,20 @@ def test_a_new_tracker_takes_up_the_names_that_the_executor_knows(config, world)
     assert [(o.name, o.id) for o in view.scene.objects] == [(o.name, o.id) for o in known]
 
 
+@pytest.mark.slow
+def test_a_detector_gives_everyday_names(config, write):
+    from rtp_ros.config import Perception
+    from rtp_ros.perception.detector import Detector
+
+    detector = Detector(Perception(detector="google/owlvit-base-patch32"), config.model)
+    built = load_world(write(SHELF.replace("textured_table: true, ", "")), 1000)
+    tracker = Tracker(built.workcell.model_copy(update={"labels": ()}), detector)
+    with SimulatedCell(built, config) as cell:
+        cell.camera.expose(cell.simulation.data)
+        scene = tracker.perceive(cell.camera.develop(), Expectation()).scene
+    assert scene.find("red tin can").place == "left"
+
+
 def test_the_shelf_is_filled_and_what_cannot_be_done_is_named(config, write, loaded):
     awkward = """  - {name: pot, colour: purple, shape: tin, size: [0.1, 0.1, 0.1]}
   - {name: jam, colour: pink, shape: tin, size: [0.06, 0.06, 0.1], at: [0.79, 0.7, 0]}"""

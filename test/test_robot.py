@@ -105,7 +105,7 @@ def test_a_first_goal(drivers, tmp_path):
         assert (drivers.place_of(), cell.stored_outcomes()) == ("wide", {"succeeded"})
 
 
-def test_an_owners_perception_with_labels_of_any_kind(tmp_path):
+def test_an_owners_perception_with_labels_of_any_kind_and_the_models_started_apart(tmp_path):
     with bridge(tmp_path) as drivers:
         remaps = {"__ns": "/own", **drivers.config.camera.model_dump()}
         example = [sys.executable, SHARE / "examples" / "publish_scene.py", "--ros-args"]
@@ -113,7 +113,7 @@ def test_an_owners_perception_with_labels_of_any_kind(tmp_path):
         changes = {**BRISK, "perception": {"source": "topic"}, "camera": {"depth": "/unused"}}
         with (
             background(example, tmp_path / "example.log", until=""),
-            robot(drivers, tmp_path, "/own", **changes) as cell,
+            robot(drivers, tmp_path, "/own", apart=True, **changes) as cell,
         ):
             rule = rtp("rule", "sku 4711 tomato-in-brine not in wide", "--namespace", "/own")
             assert "names no object" in rule.stderr  # it has not been seen yet

@@ -17,13 +17,13 @@ VERBS = (
 )  # fmt: skip
 
 
-def build_parser() -> argparse.ArgumentParser:
+def build_parser(names: Sequence[str] = VERBS) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="rtp", description="Reflective Test-Time Planning for ROS 2."
     )
     parser.add_argument("--version", action="version", version=__version__)
     verbs = parser.add_subparsers(required=True, metavar="COMMAND")
-    for name in VERBS:
+    for name in names:
         verb = importlib.import_module(f"rtp_ros.cli.{name}")
         own = verbs.add_parser(name, help=verb.__doc__, description=verb.__doc__)
         verb.add_arguments(own)
@@ -32,7 +32,9 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    arguments = build_parser().parse_args(argv)
+    argv = sys.argv[1:] if argv is None else argv
+    # Importing every verb takes seconds, which `rtp stop` cannot spare.
+    arguments = build_parser([name for name in argv[:1] if name in VERBS] or VERBS).parse_args(argv)
     # Every way of being asked to end unwinds like Ctrl-C, so that children are stopped.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)

@@ -29,7 +29,8 @@ from rtp_ros.robot.rulebook import Rulebook
 from rtp_ros.srv import Perceive, Rules
 
 _STOPPED = "the arm was stopped; call the resume service to allow motion again"
-_LOOK_S = 60.0
+_LOOK_S = 180.0
+"""A detector on a CPU takes seconds for each new object."""
 _UNLED_S = 1.5
 """The arm stops once the task manager has been silent for this long."""
 

@@ -40,7 +40,7 @@ class PerceptionNode(StackNode):
     def _detector(self) -> Namer:
         from rtp_ros.perception.detector import Detector
 
-        return Detector(self.config.perception, self.config.model.device, self.config.model.threads)
+        return Detector(self.config.perception, self.config.model)
 
     def _perceive(self, request: Perceive.Request) -> Perceive.Response:
         expectation = from_message(request.expectation, Expectation)

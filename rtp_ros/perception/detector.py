@@ -1,59 +1,65 @@
-"""Everyday names, such as "mug", from an object detector. Depth still gives pose and size."""
+"""Everyday names, such as "mug", from an OWL-ViT detector. Depth still gives pose and size."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
 import numpy as np
+import torch
+import transformers
+from numpy.typing import NDArray
 from PIL import Image
 
 from rtp_ros.config import Perception
 from rtp_ros.core.errors import UsageError
+from rtp_ros.core.settings import Model
 from rtp_ros.perception.detection import Detection
 from rtp_ros.perception.frame import Frame
 from rtp_ros.perception.outside import plain_name
 
 _LEAST_OVERLAP = 0.35
-_BORDER_PIXELS = 40
+_CONTEXT = 3.0
 
 
 class Detector:
-    """A `Namer`. With `names` the model must be a zero-shot one; without, it uses its own."""
+    """A `Namer`."""
 
-    def __init__(self, settings: Perception, device: str, threads: int) -> None:
-        import torch
-        import transformers
-
-        torch.set_num_threads(threads)
-        task = "zero-shot-object-detection" if settings.names else "object-detection"
-        chosen = None if device == "auto" else device
+    def __init__(self, settings: Perception, model: Model) -> None:
+        torch.set_num_threads(model.threads)
+        best = "cuda" if torch.cuda.is_available() else "cpu"
+        self._settings, self._device = settings, best if model.device == "auto" else model.device
         try:
-            self._find = transformers.pipeline(task, settings.detector, device=chosen)  # type: ignore[call-overload]
+            self._processor = transformers.AutoProcessor.from_pretrained(settings.detector)
+            kind = transformers.AutoModelForZeroShotObjectDetection
+            self._model = kind.from_pretrained(settings.detector).to(self._device)
         except (OSError, ValueError, ImportError) as error:
             cause = str(error).strip().splitlines()[0]
-            why = f"cannot load {settings.detector!r} for {task}: {cause}"
+            why = f"cannot load {settings.detector!r} as a zero-shot detector: {cause}"
             raise UsageError(f"perception.detector: {why}") from error
-        self._options: dict[str, object] = {"threshold": settings.confidence}
-        self._options |= {"candidate_labels": list(settings.names)} if settings.names else {}
 
     def __call__(self, frame: Frame, detections: Sequence[Detection]) -> list[str]:
-        boxes = np.array([seen.pixels for seen in detections])
-        left, top = np.maximum(boxes[:, :2].min(axis=0) - _BORDER_PIXELS, 0)
-        right, bottom = boxes[:, 2:].max(axis=0) + _BORDER_PIXELS
-        found = self._find(Image.fromarray(frame.rgb[top:bottom, left:right]), **self._options)
-        found = sorted(found, key=lambda one: -one["score"])
-        return [
-            next(
-                (plain_name(f["label"]) for f in found if _overlap(box, f["box"]) > _LEAST_OVERLAP),
-                "",
-            )
-            for box in boxes - (left, top, left, top)
-        ]
+        return [self._name(Image.fromarray(frame.rgb), np.array(d.pixels)) for d in detections]
+
+    @torch.inference_mode()
+    def _name(self, image: Image.Image, box: NDArray[np.int_]) -> str:
+        """Each gets a close-up of its own: in the whole image, most things are too small."""
+        side = int(_CONTEXT * (box[2:] - box[:2]).max()) + 1
+        corner = (box[:2] + box[2:] - side) // 2
+        close_up = image.crop(np.r_[corner, corner + side].tolist())
+        prompts = [f"a photo of a {name}" for name in self._settings.names]
+        inputs = self._processor(text=[prompts], images=close_up, return_tensors="pt")
+        found = self._model(**inputs.to(self._device))
+        centres, sides = np.hsplit(found.pred_boxes[0].cpu().numpy() * side, 2)
+        boxes = np.hstack([centres - sides / 2, centres + sides / 2]) + np.tile(corner, 2)
+        scores = found.logits[0].sigmoid().cpu().numpy()[_overlaps(box, boxes) > _LEAST_OVERLAP]
+        best = scores.max(axis=0, initial=0.0)
+        sure = best.max() >= self._settings.confidence
+        return plain_name(self._settings.names[best.argmax()]) if sure else ""
 
 
-def _overlap(own: np.ndarray, corners: dict[str, int]) -> float:
+def _overlaps(own: NDArray[np.int_], others: NDArray[np.float64]) -> NDArray[np.float64]:
     """Intersection over union."""
-    other = np.array([corners[key] for key in ("xmin", "ymin", "xmax", "ymax")])
-    shared = np.maximum(np.minimum(own[2:], other[2:]) - np.maximum(own[:2], other[:2]), 0).prod()
-    areas = (own[2:] - own[:2]).prod() + (other[2:] - other[:2]).prod()
-    return float(shared / max(areas - shared, 1))
+    sides = np.minimum(own[2:], others[:, 2:]) - np.maximum(own[:2], others[:, :2])
+    shared = np.maximum(sides, 0).prod(axis=1)
+    areas = (own[2:] - own[:2]).prod() + (others[:, 2:] - others[:, :2]).prod(axis=1)
+    return np.asarray(shared / np.maximum(areas - shared, 1))

@@ -211,7 +211,8 @@ class MotionPlanner:
             else:
                 yield plan
         yield from sorted(dropping, key=lambda plan: plan.drop_m)
-        problems.append(NoPath(f"{place} has no free spot within reach"))
+        if not problems:
+            problems.append(NoPath(f"{place} has no free spot within reach"))
 
     def _roomy_first(
         self, rests: list[Pose], view: View, grasp: Grasp, opening_m: float
