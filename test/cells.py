@@ -50,9 +50,9 @@ class Drivers:
         truth = self.call(GroundTruth, "sim/ground_truth")
         return truth.places[truth.names.index(name)]
 
-    def wait_for_motion(self):
+    def wait_for_motion(self, after_s=0.1):
         started = time.monotonic()
-        eventually(lambda: self.moved_s > started + 0.1)
+        eventually(lambda: self.moved_s > started + after_s)
 
     def wait_for_rest(self, seconds=0.7):
         eventually(lambda: time.monotonic() > self.moved_s + seconds, 30)

@@ -175,6 +175,18 @@ def test_a_lost_link_to_the_drivers_ends_the_goal(cell):
     keeps_hold(cell)
 
 
+@pytest.mark.slow
+def test_the_drivers_are_killed_and_come_back(cell):
+    """The bridge starts its world anew, so the hand is empty, whatever the executor remembers."""
+    goal = cell.carrying()
+    nodes_of(cell.drivers.process)["mujoco_bridge"].kill()
+    ends_with(cell, goal, ErrorCode.HARDWARE_FAULT, "nothing new has been heard")
+    cell.drivers.wait_for_motion(after_s=0)
+    time.sleep(3)
+    result = cell.run("red box in wide")
+    assert result.success, result
+
+
 def test_the_executor_yields_to_another_client(cell):
     arm, guest = cell.config.arm, cell.drivers.guest
     with guest.paused() as wiring:

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from builders import small_world
+from commands import no_room_beyond
 
 from rtp_ros.config import load_config
 from rtp_ros.core.actions import parse_action
@@ -14,6 +15,7 @@ from rtp_ros.core.outcomes import Cause, Outcome
 from rtp_ros.core.protocols import Cancel
 from rtp_ros.robot.description import velocity_limits
 from rtp_ros.robot.executor import Executor, Oversight
+from rtp_ros.robot.latch import StopLatch
 from rtp_ros.robot.rehearsal import Rehearsal
 from rtp_ros.sim.cell import SimulatedCell
 from rtp_ros.sim.truth import true_scene
@@ -145,6 +147,15 @@ def test_an_object_of_which_no_record_is_left_is_not_let_go(write, world, profil
         with pytest.raises(TaskError, match="may hold something unknown"):
             do(cell, "pick blue cylinder normally")
         assert place_of(cell) == "hand"
+
+
+def test_a_full_disk_stops_neither_a_pick_nor_the_stop_latch(config, world, tmp_path):
+    with SimulatedCell(built := world(), config) as cell, no_room_beyond(0):
+        parts = cell.simulation, cell.simulation, cell
+        cell.executor = Executor(built.measured(config), *parts, hand_file=tmp_path / "hand.json")
+        outcome = do(cell, PICK).outcome
+        StopLatch(tmp_path).set()
+    assert (outcome, StopLatch(tmp_path).is_set) == (Outcome.SUCCEEDED, True)
 
 
 def test_a_franka_hand_lets_go_of_a_width_that_it_was_not_told(config, world):

@@ -9,7 +9,17 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from rtp_ros.core.scene import CYLINDER, FRONT, TABLE, Compartment, Pose, SceneObject, Size, Solid
+from rtp_ros.core.scene import (
+    CYLINDER,
+    FRONT,
+    TABLE,
+    Compartment,
+    Pose,
+    SceneObject,
+    Size,
+    Solid,
+    footprint_gap,
+)
 from rtp_ros.perception.colours import name_colour
 from rtp_ros.perception.frame import Frame, Points
 from rtp_ros.perception.grouping import Mask, group
@@ -19,6 +29,7 @@ from rtp_ros.workcell import Workcell
 
 _LOWEST_M, _HIGHEST_M, _LONGEST_M = 0.004, 0.30, 0.35
 _SPECK_SIGMAS, _OBJECT_SIGMAS = 4.5, 9
+_THINNEST_M, _HANDLE_M, _HANDLE_REACH_M = 0.008, 0.02, 0.035
 _CELL_M = 0.0025
 _OVERHANG_M = 0.05
 _ARM_MARGIN_M = 0.025
@@ -78,7 +89,8 @@ class Cloud:
             else:
                 below |= inside & (x > -space.size.x / 2) & (z < _HIGHEST_M)
         trays = [space for space in cell.spaces() if space.opening != FRONT]
-        return found + self._detect(below, cell.table_z, trays)
+        found += self._detect(below, cell.table_z, trays)
+        return [seen for seen in found if not any(_is_handle(seen, of) for of in found)]
 
     def clutter(self, objects: Iterable[SceneObject]) -> tuple[Solid, ...]:
         """Boxes around every point that is no part of an object."""
@@ -110,14 +122,12 @@ class Cloud:
         return found
 
     def _could_be_handled(self, outline: Outline, floor_z: float) -> bool:
-        """A splinter is more likely the far side of a handle than a thing of its own."""
         size, noise_m = (
             outline.size(floor_z),
             self._table.noise_at(np.array([outline.top[:3]], np.float32))[0],
         )
-        splinter = size.width < 0.008 or (size.length < 0.02 and size.z > 3 * size.length)
         standing = max(self._lowest_m, _OBJECT_SIGMAS * noise_m) < size.z < _HIGHEST_M - 0.015
-        return standing and size.length < _LONGEST_M and not splinter
+        return standing and size.width > _THINNEST_M and size.length < _LONGEST_M
 
     def _cell_m(self, points: Points) -> float:
         """A little more than the spacing of pixels on a level surface there."""
@@ -136,6 +146,13 @@ class Cloud:
         if space.opening == FRONT:
             return near & (z < height + outer) & ~(inside & (z < height - blur))
         return near & (z < height + max(blur, self._lowest_m)) & ~(inside & (x > blur - half_x))
+
+
+def _is_handle(seen: Detection, of: Detection) -> bool:
+    """The far end of one is seen apart from its mug."""
+    slender = seen.size.length < min(_HANDLE_M, seen.size.z / 3, of.size.width / 2)
+    near = footprint_gap(seen.pose, seen.size, of.pose, of.size) < _HANDLE_REACH_M
+    return slender and near and seen.place == of.place and seen.size.z < of.size.z
 
 
 def _local(points: Points, pose: Pose) -> tuple[Points, Points, Points]:

@@ -10,6 +10,7 @@ from typing import Literal
 from pydantic import TypeAdapter, ValidationError
 
 from rtp_ros.arm import Gripper
+from rtp_ros.core.errors import UsageError
 from rtp_ros.core.protocols import Clock
 from rtp_ros.files import write_whole
 from rtp_ros.robot.drivers import Drivers, Status
@@ -88,10 +89,7 @@ class Hand:
         with a grasp window lets go unless it is told the width, which the first try finds."""
         if not self._gripper.grasp_window_m:
             before = self._opening()
-            if (
-                not self._move(0.0, force_n)
-                and self._opening() == before > self._widest_m - _SAME_M
-            ):
+            if not self._move(0.0, force_n) and before - self._opening() < _SAME_M / 4:
                 raise fault("the gripper aborted its goal without moving")
             return
         for _ in range(3):
@@ -121,4 +119,5 @@ class Hand:
     def _remember(self, grasp: Grasp | None) -> None:
         self._grasp = grasp
         if self._file:
-            write_whole(self._file, _RECORD.dump_json(_Record(1, grasp, self._left_at_m)))
+            with contextlib.suppress(UsageError):  # a full disk is no reason to stop in mid-move
+                write_whole(self._file, _RECORD.dump_json(_Record(1, grasp, self._left_at_m)))
