@@ -42,6 +42,7 @@ def test_a_bad_world_or_a_missing_model_gives_one_message(write, tmp_path):
     for arguments, complaint in (
         (["--world", write(small_world(red="mass: heavy"))], "objects[0].mass"),
         (["--world", tmp_path / "absent.yaml"], "No such file"),
+        (["--config", write("format: 1\narm: {tool_frame: tip}", "arm.yaml")], "no link 'tip'"),
         (["--model", tmp_path / "absent"], "cannot load the model"),
     ):
         done = rtp("demo", *arguments)
@@ -61,8 +62,8 @@ def test_send_names_what_it_cannot_send():
 
 
 def test_a_node_that_dies_at_start_up_gives_one_message(write):
-    done = rtp("demo", "--config", write("format: 1\narm: {tool_frame: tip}"))
+    done = rtp("demo", "--config", write("format: 1\nmodel: {device: 'cuda:99'}"))
     (line,) = done.stderr.splitlines()
     assert done.returncode == 1
-    assert "node died: arm: " in line
-    assert "has no link 'tip'" in line
+    assert "node died: " in line
+    assert "cuda:99" in line
