@@ -25,7 +25,8 @@ _ARRIVED_RAD = 0.01
 _ASTRAY_RAD = 0.1
 _PROGRESS_RAD = 0.002
 _AT_REST_RAD_S, _AT_REST_S = 0.03, 0.05
-_PATIENCE_S = 3.0
+_PATIENCE_S = 5.0
+"""Fast DDS sends a lost goal or result again only after 3 s."""
 _HOLD_S = 0.25
 _USUAL_SPEED = 0.8
 # At the usual speed. A guarded move speeds up slowly, or the arm's inertia would read as contact.
