@@ -3,3 +3,6 @@
 SceneObject[] objects
 float64[] arm
 bool glimpse
+string room
+geometry_msgs/Pose stance
+SceneObject[] elsewhere

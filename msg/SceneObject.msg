@@ -7,7 +7,7 @@ string shape              # a word for its kind ("box", "cylinder", "mug"), or e
 geometry_msgs/Pose pose   # the centre of its underside, with z up
 geometry_msgs/Vector3 size  # extents along its own axes
 
-# A compartment's name, or one of these.
+# A compartment's name, a room's table, or one of these.
 string TABLE="table"
 string HAND="hand"
 string ELSEWHERE="elsewhere"

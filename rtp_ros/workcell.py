@@ -12,16 +12,34 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from rtp_ros.core.scene import COLOURS, FRONT, RESERVED_PLACES, Compartment, Pose, Size, Solid
+from rtp_ros.core.conditions import NOTHING
+from rtp_ros.core.scene import (
+    COLOURS,
+    FRONT,
+    RESERVED_PLACES,
+    Compartment,
+    Pose,
+    Size,
+    Solid,
+    is_table,
+)
 from rtp_ros.core.settings import Section
+
+_KEYWORDS = {"in", "on", "not", "compartment", "else", "after"}
 
 
 def _check_name(text: str) -> str:
     name = " ".join(unicodedata.normalize("NFC", text).lower().split())
     if not re.fullmatch(r"\w[\w '.-]{0,39}", name):
         raise ValueError(f"{text!r:.50} must be 1 to 40 letters, digits, spaces and hyphens")
-    if name in RESERVED_PLACES or {"in", "on", "not", "compartment"} & set(name.split()):
+    if name in (*RESERVED_PLACES, NOTHING) or _KEYWORDS & set(name.split()):
         raise ValueError(f"{name!r} would be misread in actions and conditions; choose another")
+    return name
+
+
+def _check_place_name(name: str) -> str:
+    if is_table(name):
+        raise ValueError(f"{name!r} would be taken for a room's table; choose another")
     return name
 
 
@@ -55,6 +73,7 @@ def _check_span(span: tuple[float, float]) -> tuple[float, float]:
 
 
 Name = Annotated[str, AfterValidator(_check_name)]
+PlaceName = Annotated[Name, AfterValidator(_check_place_name)]
 Colour = Annotated[str, AfterValidator(_check_colour)]
 Length = Annotated[float, AfterValidator(_check_length)]
 Extents = Annotated[tuple[Length, Length, Length], BeforeValidator(_three)]
@@ -79,7 +98,7 @@ class KeepOut(Region):
 
 
 class MeasuredCompartment(Section):
-    name: Name
+    name: PlaceName
     size: Extents
     """The two sides of its opening, then its depth. Open at the front: width, height, depth."""
     at: Triple

@@ -9,10 +9,10 @@ from builders import SCENE, experiences, handled, stow_all, thing
 from rtp_ros.core.actions import parse_action
 from rtp_ros.core.claims import Claim
 from rtp_ros.core.errors import UsageError
-from rtp_ros.core.facts import Survey
 from rtp_ros.core.outcomes import Cause, Outcome
 from rtp_ros.core.records import Lesson, Report
 from rtp_ros.core.scene import COLOURS
+from rtp_ros.core.survey import Survey
 from rtp_ros.learning.induction import induce
 from rtp_ros.learning.lesson_file import read_lessons
 from rtp_ros.learning.lessons import lesson_on

@@ -8,8 +8,9 @@ from builders import SCENE, stow_all, thing
 from rtp_ros.core.actions import parse_action
 from rtp_ros.core.conditions import Condition
 from rtp_ros.core.errors import TaskError, UsageError
-from rtp_ros.core.facts import Survey, Wish
+from rtp_ros.core.facts import Wish
 from rtp_ros.core.rules import check_rules, rule_against
+from rtp_ros.core.survey import Survey
 from rtp_ros.robot.rulebook import Rulebook
 
 NOT_SMALL = Condition.parse("red box not in small")

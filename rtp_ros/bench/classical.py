@@ -10,11 +10,12 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from rtp_ros.core.actions import Action, Grip, Pick, Place
-from rtp_ros.core.conditions import allows
-from rtp_ros.core.facts import Fit, Survey
+from rtp_ros.core.facts import Fit
+from rtp_ros.core.goals import allows
 from rtp_ros.core.records import Experience, Knowledge, Situation
-from rtp_ros.core.room import has_room
 from rtp_ros.core.scene import HAND, TABLE, Scene, SceneObject
+from rtp_ros.core.spots import has_room
+from rtp_ros.core.survey import Survey
 from rtp_ros.learning.trials import trial_of
 
 _DOUBT = 1.0

@@ -19,8 +19,8 @@ from rtp_ros.bench.random_policy import random_completion_rate
 from rtp_ros.bench.wrong_verdicts import Misinformed
 from rtp_ros.config import Config
 from rtp_ros.core.actions import Place
-from rtp_ros.core.conditions import unmet
 from rtp_ros.core.errors import ErrorCode
+from rtp_ros.core.goals import unmet
 from rtp_ros.core.loop import Agent, Episode
 from rtp_ros.core.monitor import PlainMonitor
 from rtp_ros.core.protocols import Learner, Robot

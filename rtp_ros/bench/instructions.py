@@ -10,8 +10,9 @@ from typing import Any, Protocol
 
 import yaml
 
-from rtp_ros.core.conditions import Condition, Goal, allows, unmet
+from rtp_ros.core.conditions import Condition
 from rtp_ros.core.errors import TaskError, UsageError
+from rtp_ros.core.goals import Goal, allows, unmet
 from rtp_ros.core.scene import TABLE, Compartment, Scene, SceneObject, Size
 
 VERDICTS = ("right", "wrong_task", "needless_refusal", "no_task")

@@ -1,4 +1,5 @@
-"""Actions, and the words for them: `pick red box firmly`, `place red box in long compartment`."""
+"""Actions, and the words for them: `pick red box firmly`, `place red box in long compartment`,
+`go to kitchen from hall`."""
 
 from __future__ import annotations
 
@@ -7,7 +8,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from rtp_ros.core.outcomes import Cause
-from rtp_ros.core.scene import TABLE, Scene
+from rtp_ros.core.scene import HAND, Scene, is_table
 
 
 class Grip(StrEnum):
@@ -39,31 +40,58 @@ class Pick:
 class Place:
     subject: str
     place: str
-    """A compartment's name, or `table`."""
+    """A compartment's name, or a table's."""
 
     def __str__(self) -> str:
-        where = "on table" if self.place == TABLE else f"in {self.place} compartment"
+        where = f"on {self.place}" if is_table(self.place) else f"in {self.place} compartment"
         return f"place {self.subject} {where}"
 
 
-Action = Pick | Place
+@dataclass(frozen=True)
+class Go:
+    """Through the door between two rooms."""
+
+    room: str
+    origin: str
+
+    def __str__(self) -> str:
+        return f"go to {self.room} from {self.origin}"
+
+
+Handling = Pick | Place
+Action = Pick | Place | Go
 
 
 def parse_action(text: str) -> Action:
     if match := re.fullmatch(rf"pick (.+) ({'|'.join(Grip)})", text):
         return Pick(match[1], Grip(match[2]))
-    if match := re.fullmatch(r"place (.+?) (?:on table|in (.+) compartment)", text):
-        return Place(match[1], match[2] or TABLE)
+    if match := re.fullmatch(r"place (.+?) in (.+) compartment", text):
+        return Place(match[1], match[2])
+    if (match := re.fullmatch(r"place (.+?) on (.+)", text)) and is_table(match[2]):
+        return Place(match[1], match[2])
+    if match := re.fullmatch(r"go to (.+?) from (.+)", text):
+        return Go(match[1], match[2])
     raise ValueError(
         f"{text!r} is not an action; write 'pick OBJECT {'|'.join(Grip)}', "
-        "'place OBJECT in NAME compartment' or 'place OBJECT on table'"
+        "'place OBJECT in NAME compartment', 'place OBJECT on table' or 'go to ROOM from ROOM'"
     )
 
 
 def well_formed_actions(scene: Scene) -> list[Action]:
     """Every action on things in view, good or bad, in an order that depends on names alone."""
+    room = scene.room(scene.here)
+    trips = [Go(name, scene.here) for name in sorted(room.doors)] if room else []
     if held := scene.held:
-        places = sorted(space.name for space in scene.compartments)
-        return [Place(held.name, place) for place in (*places, TABLE)]
-    names = sorted(item.name for item in scene.objects)
-    return [Pick(name, grip) for name in names for grip in Grip]
+        places = sorted(space.name for space in scene.compartments if space.room == scene.here)
+        places += [room.table] if room else scene.tables
+        return [*(Place(held.name, place) for place in places), *trips]
+    names = sorted(item.name for item in scene.objects if item.room == scene.here)
+    return [*(Pick(name, grip) for name in names for grip in Grip), *trips]
+
+
+def imagine(scene: Scene, action: Action) -> Scene:
+    """The scene after an action that works, and that brings nothing new into view."""
+    if isinstance(action, Go):
+        return scene.entered(action.room).continuing(scene)
+    place = action.place if isinstance(action, Place) else HAND
+    return scene.moved(action.subject, place).continuing(scene)

@@ -7,9 +7,9 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from rtp_ros.core.actions import Action, Grip, Pick
+from rtp_ros.core.actions import Action, Go, Grip, Pick
 from rtp_ros.core.outcomes import Cause
-from rtp_ros.core.scene import COLOURS, TABLE, SceneObject
+from rtp_ros.core.scene import COLOURS, SceneObject, is_table
 
 SIDES = {"wide": "width", "long": "length", "tall": "z"}
 VERBS = {
@@ -30,7 +30,7 @@ _THINGS = re.compile(
 )
 _MANNER = re.compile(
     r"picked|gripped (?P<grips>.+)"
-    r"|placed(?: (?P<table>on) (?:the )?table| in (?:the )?(?P<place>.+?)(?: compartment)?"
+    r"|placed(?: [io]n (?:the )?(?P<place>.+?)(?: compartment)?"
     r"| with under (?P<spare>\d{1,3}) ?mm to spare)?"
 )
 
@@ -110,19 +110,20 @@ class Manner:
                 "firmly', 'placed', 'placed in NAME' or 'placed with under 10 mm to spare'"
             )
         grips = tuple(grip for grip in Grip if grip in named or text == "picked")
-        place = TABLE if match["table"] else match["place"] or ""
-        return cls(grips, place, int(match["spare"] or 0))
+        return cls(grips, match["place"] or "", int(match["spare"] or 0))
 
     def __str__(self) -> str:
         if self.grips:
             return "picked" if self.grips == tuple(Grip) else f"gripped {' or '.join(self.grips)}"
         if self.place:
-            return "placed on table" if self.place == TABLE else f"placed in {self.place}"
+            return f"placed {'on' if is_table(self.place) else 'in'} {self.place}"
         return f"placed with under {self.spare_mm} mm to spare" if self.spare_mm else "placed"
 
     def includes(self, action: Action, clearance_m: float) -> bool:
         if isinstance(action, Pick):
             return action.grip in self.grips
+        if isinstance(action, Go):
+            return False
         close = 1000 * clearance_m < self.spare_mm or not self.spare_mm
         return not self.grips and self.place in ("", action.place.removeprefix("the ")) and close
 

@@ -1,16 +1,20 @@
-"""Goal conditions: `red box in long`, `... in cupboard`, `... on table`, `... not in long`."""
+"""One condition of a goal: `red box in long`, `tea else juice on study table after mug`."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from rtp_ros.core.errors import ErrorCode, TaskError
-from rtp_ros.core.scene import CUPBOARD, ELSEWHERE, HAND, TABLE, Scene
+from rtp_ros.core.scene import CUPBOARD, ELSEWHERE, HAND, TABLE, Scene, is_table
+
+NOTHING = "nothing"
+"""As the last choice: it is no failure if none of the others is there."""
+ROBOT, EVERY_ROOM = "robot", "every room"
 
 _GRAMMAR = re.compile(
-    r"(?P<subject>.+?) (?P<negated>not )?(?:on table|in (?P<place>.+?)(?: compartment)?)"
+    r"(?P<choices>.+?) (?P<negated>not )?(?:on (?P<table>.+?)|in (?P<place>.+?)(?: compartment)?)"
+    r"(?: after (?P<after>.+))?"
 )
 
 
@@ -18,74 +22,62 @@ _GRAMMAR = re.compile(
 class Condition:
     subject: str
     place: str
-    """A compartment's name, `cupboard` or `table`."""
+    """A compartment or a table, or `cupboard` or `table` for any. The robot's is a room."""
     negated: bool = False
+    fallbacks: tuple[str, ...] = ()
+    """What will do if the subject is nowhere, the best first."""
+    after: tuple[str, ...] = ()
+    """The subjects of conditions that must be met before this one's is set down."""
 
     @classmethod
     def parse(cls, text: str) -> Condition:
         match = _GRAMMAR.fullmatch(" ".join(text.lower().split()))
-        if match is None:
+        if match is None or not is_table(match["table"] or TABLE):
             raise TaskError(
                 ErrorCode.INVALID_GOAL,
                 f"{text!r} is not a condition; write 'OBJECT in COMPARTMENT', "
                 "'OBJECT in cupboard', 'OBJECT on table' or 'OBJECT not in COMPARTMENT'",
             )
-        return cls(match["subject"], match["place"] or TABLE, bool(match["negated"]))
+        subject, *fallbacks = match["choices"].split(" else ")
+        after = match["after"].split(" after ") if match["after"] else ()
+        place = match["table"] or match["place"]
+        return cls(subject, place, bool(match["negated"]), tuple(fallbacks), tuple(after))
 
     def __str__(self) -> str:
-        where = "on table" if self.place == TABLE else f"in {self.place}"
-        return f"{self.subject} {'not ' if self.negated else ''}{where}"
+        where = f"{'not ' * self.negated}{'on' if is_table(self.place) else 'in'} {self.place}"
+        return " after ".join((f"{' else '.join(self.choices)} {where}", *self.after))
+
+    @property
+    def choices(self) -> tuple[str, ...]:
+        return self.subject, *self.fallbacks
+
+    def chosen(self, scene: Scene) -> str:
+        """The best of the choices that is there, or that an unsearched room may yet hold."""
+        for name in self.choices if self.fallbacks else ():
+            item = scene.find(name)
+            if name == NOTHING or (not item.broken if item else scene.unsearched):
+                return name
+        return self.subject
+
+    def is_on_robot(self, scene: Scene) -> bool:
+        return self.subject == ROBOT and bool(scene.rooms)
 
     def allows(self, place: str) -> bool:
         """Whether the subject would meet this condition by resting in `place`."""
         if place in (HAND, ELSEWHERE):
             return False
-        there = place != TABLE if self.place == CUPBOARD else place == self.place
-        return there != self.negated
+        anywhere = {CUPBOARD: not is_table(place), TABLE: is_table(place)}
+        return anywhere.get(self.place, place == self.place) != self.negated
 
     def holds(self, scene: Scene) -> bool:
+        """As to its subject's place. What is remembered from an earlier goal is not trusted."""
+        if self.is_on_robot(scene):
+            return not scene.unsearched if self.place == EVERY_ROOM else self.allows(scene.here)
         item = scene.find(self.subject)
-        return item is not None and not item.broken and self.allows(item.place)
+        if item is None or item.broken or item.room in scene.unsearched:
+            return False
+        return self.allows(item.place)
 
 
-Goal = Sequence[Condition]
-
-
-def unmet(goal: Iterable[Condition], scene: Scene) -> list[Condition]:
-    return [condition for condition in goal if not condition.holds(scene)]
-
-
-def allows(goal: Goal, name: str, place: str) -> bool:
-    """Whether the goal is content with the named object being in `place`."""
-    return all(condition.allows(place) for condition in goal if condition.subject == name)
-
-
-def check_goal(goal: Goal, scene: Scene) -> None:
-    """Raises unless every name is in the scene and the conditions can hold together."""
-    objects = [item.name for item in scene.objects]
-    places = [TABLE, *(space.name for space in scene.compartments)]
-    for condition in goal:
-        if condition.subject not in objects:
-            raise TaskError(
-                ErrorCode.NOT_GROUNDED,
-                f"no {condition.subject!r} is in view; there is: {', '.join(objects) or 'nothing'}",
-            )
-        if condition.place not in (CUPBOARD, *places):
-            raise TaskError(
-                ErrorCode.NOT_GROUNDED,
-                f"no compartment is named {condition.place!r}; there is: {', '.join(places[1:])}",
-            )
-
-    claimed: dict[str, str] = {}
-    for name in dict.fromkeys(condition.subject for condition in goal):
-        allowed = [place for place in places if allows(goal, name, place)]
-        if not allowed:
-            own = "; ".join(str(condition) for condition in goal if condition.subject == name)
-            raise TaskError(ErrorCode.CONFLICTING_GOAL, f"these cannot all hold: {own}")
-        only = allowed[0]
-        takes_one = (space := scene.compartment(only)) and not space.several
-        if len(allowed) == 1 and takes_one and claimed.setdefault(only, name) != name:
-            raise TaskError(
-                ErrorCode.CONFLICTING_GOAL,
-                f"{only} takes one object, but both {claimed[only]} and {name} are to go there",
-            )
+SEARCHED = Condition(ROBOT, EVERY_ROOM)
+"""What "all the tins" asks for besides, since any room may hold another."""

@@ -8,11 +8,11 @@ import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from rtp_ros.core.actions import Action, Grip, Pick, Place, well_formed_actions
+from rtp_ros.core.actions import Action, Go, Grip, Pick, Place, well_formed_actions
 from rtp_ros.core.claims import Claim
-from rtp_ros.core.conditions import Condition, check_goal, unmet
+from rtp_ros.core.conditions import Condition
+from rtp_ros.core.errand import Errand
 from rtp_ros.core.errors import ErrorCode, TaskError
-from rtp_ros.core.facts import Survey
 from rtp_ros.core.outcomes import Cause, Outcome
 from rtp_ros.core.protocols import Cancel, Learner, Monitor, Policy, Reader, Reflector, Robot
 from rtp_ros.core.records import (
@@ -30,9 +30,9 @@ from rtp_ros.core.records import (
     Task,
     Verdict,
 )
-from rtp_ros.core.rules import check_rules
 from rtp_ros.core.scene import Scene
 from rtp_ros.core.settings import Planning
+from rtp_ros.core.survey import Survey
 
 
 @dataclass(frozen=True)
@@ -64,46 +64,46 @@ class Episode:
         self.id = uuid.uuid4().hex[:12]
         self._agent, self._settings = agent, settings
         self._cancel, self._on_feedback = cancel or Cancel(), on_feedback
-        self._scene = Scene((), ())
-        self._goal: tuple[Condition, ...] = ()
+        self._errand = Errand(Task(), None)
         self._trace: list[Attempt] = []
         self._verdicts: dict[int, Verdict] = {}
         self._retests: set[Claim] = set()
         self._step = Step(self.id, 0)
 
     def run(self, task: Task) -> Result:
+        self._errand = Errand(task, self._agent.reader)
         try:
-            self._understand(task)
+            self._errand.check_task()
+            self._observe()
             self._pursue(task.max_steps or self._settings.max_steps)
         except TaskError as error:
             self._close_interrupted_step(error)
-            left = tuple(unmet(self._goal, self._scene))
-            return Result(False, error.code, str(error), self.id, left)
+            return Result(False, error.code, str(error), self.id, tuple(self._errand.unmet))
         if task.dry_run:
             plan = f"{len(self._trace)} steps would meet the goal; nothing was moved"
             return Result(False, ErrorCode.DRY_RUN, plan, self.id)
         return Result(True, ErrorCode.NONE, "", self.id)
 
-    def _understand(self, task: Task) -> None:
-        given = tuple(Condition.parse(text) for text in task.conditions)
-        if not given and not task.instruction.strip():
-            raise TaskError(ErrorCode.INVALID_GOAL, "the goal has no instruction and no conditions")
-        if not given and self._agent.reader is None:
-            raise TaskError(ErrorCode.NOT_UNDERSTOOD, "nothing reads instructions; give conditions")
+    @property
+    def _scene(self) -> Scene:
+        return self._errand.scene
+
+    def _observe(self) -> None:
         self._enter(Phase.OBSERVING)
-        self._scene = self._agent.robot.observe(self._cancel)
-        self._enter(Phase.READING)
-        if not given and self._agent.reader:
-            given = tuple(self._agent.reader.read(task.instruction, self._scene))
-        self._goal = given
-        check_goal(self._goal, self._scene)
-        check_rules(self._agent.rules(), self._goal, self._scene)
+        self._errand.see(self._agent.robot.observe(self._cancel))
+
+    def _left_to_do(self) -> int:
+        if self._errand.is_outdated:
+            self._enter(Phase.READING)
+            self._errand.understand(self._agent.rules())
+        return len(self._errand.unmet)
 
     def _pursue(self, max_steps: int) -> None:
-        fewest_unmet, steps_since_progress = len(self._goal) + 1, 0
-        while left := len(unmet(self._goal, self._scene)):
-            steps_since_progress = 0 if left < fewest_unmet else steps_since_progress + 1
-            fewest_unmet = min(fewest_unmet, left)
+        best, steps_since_progress = None, 0
+        while left := self._left_to_do():
+            standing = len(self._scene.unsearched), left
+            steps_since_progress = 0 if not best or standing < best else steps_since_progress + 1
+            best = min(best or standing, standing)
             if len(self._trace) == max_steps:
                 raise TaskError(ErrorCode.STEP_LIMIT, f"the goal was not met in {max_steps} steps")
             # A full hand gets one more step, in which to put its load down.
@@ -123,7 +123,12 @@ class Episode:
         started = time.perf_counter()
         lessons, rules = self._with_retests_fixed(known.lessons), tuple(agent.rules())
         situation = Situation(
-            self._scene, self._goal, self._working_memory(), lessons, rules, limits=agent.limits()
+            self._scene,
+            self._errand.goal,
+            self._working_memory(),
+            lessons,
+            rules,
+            limits=agent.limits(),
         )
         candidates = self._imagine(situation, settings.candidates)
         everything = len(well_formed_actions(self._scene))
@@ -160,8 +165,7 @@ class Episode:
     def _act(self, situation: Situation, action: Action) -> Attempt:
         self._enter(Phase.EXECUTING)
         report = self._agent.robot.execute(action, situation.scene, self._cancel)
-        self._enter(Phase.OBSERVING)
-        self._scene = self._agent.robot.observe(self._cancel)
+        self._observe()
         return Attempt(len(self._trace), situation, action, report, self._scene)
 
     def _reflect(self, attempt: Attempt, is_last: bool) -> None:
@@ -187,7 +191,7 @@ class Episode:
 
     def _time_to_look_back(self, verdict: Verdict, is_last: bool) -> bool:
         every = self._settings.hindsight_every
-        done = is_last or not unmet(self._goal, self._scene)
+        done = is_last or not self._errand.unmet
         milestone = done or verdict.outcome != Outcome.SUCCEEDED
         return every > 0 and (milestone or len(self._trace) % every == 0)
 
@@ -216,14 +220,21 @@ class Episode:
         return tuple(replace(x, retest=x.retest and x.claim in self._retests) for x in lessons)
 
     def _stuck(self, why: str) -> TaskError:
-        survey = Survey(Situation(self._scene, self._goal, limits=self._agent.limits()))
+        survey = Survey(Situation(self._scene, self._errand.goal, limits=self._agent.limits()))
         refused = {
             f"'{attempt.action}' was refused: {attempt.report.detail}": None
             for attempt in self._trace
             if attempt.report.outcome == Outcome.REFUSED
-            and any(c.subject == attempt.action.subject for c in unmet(self._goal, self._scene))
+            and not isinstance(action := attempt.action, Go)
+            and any(action.subject in condition.choices for condition in self._errand.unmet)
         }
-        return TaskError(ErrorCode.NO_PROGRESS, "; ".join([why, *survey.hindrances(), *refused]))
+        shut = {
+            attempt.report.detail: None
+            for attempt in self._trace
+            if isinstance(attempt.action, Go) and attempt.report.outcome == Outcome.FAILED
+        }
+        reasons = [why, *survey.hindrances(), *refused, *shut]
+        return TaskError(ErrorCode.NO_PROGRESS, "; ".join(reasons))
 
     def _close_interrupted_step(self, error: TaskError) -> None:
         """Reports the step that a fault or a cancel cut short. It reaches no learner."""
@@ -233,12 +244,12 @@ class Episode:
             self._finish_step()
 
     def _finish_step(self) -> None:
-        self._on_feedback(Feedback(Phase.STEP_DONE, self.id, self._goal, self._step))
+        self._on_feedback(Feedback(Phase.STEP_DONE, self.id, self._errand.goal, self._step))
         self._step = Step(self.id, len(self._trace))
 
     def _enter(self, phase: Phase) -> None:
         self._cancel.check()
-        self._on_feedback(Feedback(phase, self.id, self._goal, self._step))
+        self._on_feedback(Feedback(phase, self.id, self._errand.goal, self._step))
 
 
 def _best_first(candidates: Sequence[Candidate]) -> list[Candidate]:

@@ -6,14 +6,15 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from rtp_ros.core.actions import Pick, Place
-from rtp_ros.core.conditions import unmet
+from rtp_ros.core.actions import Go, Pick, Place
+from rtp_ros.core.goals import unmet
 from rtp_ros.core.hindsight import revise
 from rtp_ros.core.outcomes import Cause, Outcome
 from rtp_ros.core.records import Attempt, Verdict
-from rtp_ros.core.scene import ELSEWHERE, HAND, TABLE, SceneObject
+from rtp_ros.core.scene import ELSEWHERE, HAND, SceneObject, is_table
 
 _MOVED_M = 0.02
+_MOST_NAMED = 4
 
 
 class PlainMonitor:
@@ -33,16 +34,18 @@ class PlainMonitor:
 
 def _judge_subject(attempt: Attempt) -> Verdict:
     action, report = attempt.action, attempt.report
-    name = action.subject
-    before, after = attempt.situation.scene.find(name), attempt.after.find(name)
     if not report.outcome.is_lesson:
         return Verdict(attempt.index, report.outcome, report.cause, report.detail, 0.0)
     if report.outcome == Outcome.REFUSED:
         return _failure(attempt, report.cause, f"Not tried: {report.detail}.", Outcome.REFUSED)
+    if isinstance(action, Go):
+        return _judge_trip(attempt, action)
+    name = action.subject
+    before, after = attempt.situation.scene.find(name), attempt.after.find(name)
     if before and after and after.broken and not before.broken:
         return _failure(attempt, Cause.BROKE, f"The {name} broke.")
     if report.outcome == Outcome.FAILED:
-        return _failure(attempt, report.cause, f"{report.detail[:1].upper()}{report.detail[1:]}.")
+        return _failure(attempt, report.cause, _sentence(report.detail))
     if before is None or after is None:
         return _unknown(attempt, f"The {name} is nowhere to be seen.")
 
@@ -57,6 +60,22 @@ def _judge_subject(attempt: Attempt) -> Verdict:
     return _success(attempt, f"The {name} is {_where(after.place)}")
 
 
+def _judge_trip(attempt: Attempt, trip: Go) -> Verdict:
+    before, after, report = attempt.situation.scene, attempt.after, attempt.report
+    if report.outcome == Outcome.FAILED:
+        verdict = _failure(attempt, report.cause, _sentence(report.detail))
+        return replace(verdict, implicated=(Go(trip.origin, trip.room),))
+    if after.here != trip.room:
+        return _unknown(attempt, f"The robot is in the {after.here}, not the {trip.room}.")
+    if before.held and not after.held:
+        critique = f"The {before.held.name} fell out of the hand on the way."
+        return Verdict(attempt.index, Outcome.FAILED, Cause.DROPPED, critique, 0.0, safety=0.0)
+    found = [item.name for item in after.objects if before.find(item.name) is None]
+    named = [*found[:_MOST_NAMED], *["more"] * (len(found) > _MOST_NAMED)]
+    sight = f", and finds {', '.join(named)}" if found else ""
+    return _success(attempt, f"The robot is in the {trip.room}{sight}")
+
+
 def _success(attempt: Attempt, what: str) -> Verdict:
     goal = attempt.situation.goal
     gain = len(unmet(goal, attempt.situation.scene)) - len(unmet(goal, attempt.after))
@@ -65,7 +84,7 @@ def _success(attempt: Attempt, what: str) -> Verdict:
     elif gain < 0:
         score, remark = 50.0, ", which undoes part of the goal"
     else:
-        score, remark = (80.0 if isinstance(attempt.action, Pick) else 60.0), ""
+        score, remark = (60.0 if isinstance(attempt.action, Place) else 80.0), ""
     critique = f"{what}{remark}."
     return Verdict(attempt.index, Outcome.SUCCEEDED, Cause.NONE, critique, score, 1.0, 1.0)
 
@@ -93,7 +112,13 @@ def _unknown(attempt: Attempt, critique: str) -> Verdict:
     return Verdict(attempt.index, Outcome.UNKNOWN, Cause.NONE, critique, 50.0)
 
 
+def _sentence(detail: str) -> str:
+    return f"{detail[:1].upper()}{detail[1:]}."
+
+
 def _disturbed_objects(attempt: Attempt) -> list[str]:
+    if isinstance(attempt.action, Go):  # what has changed in a room did so while it was away
+        return []
     return [
         before.name
         for before in attempt.situation.scene.objects
@@ -108,5 +133,6 @@ def _distance(one: SceneObject, other: SceneObject) -> float:
 
 
 def _where(place: str) -> str:
-    special = {TABLE: "on the table", HAND: "in the hand", ELSEWHERE: "resting on something else"}
-    return special.get(place, f"in the {place} compartment")
+    special = {HAND: "in the hand", ELSEWHERE: "resting on something else"}
+    usual = f"on the {place}" if is_table(place) else f"in the {place} compartment"
+    return special.get(place, usual)

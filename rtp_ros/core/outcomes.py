@@ -30,6 +30,7 @@ class Cause(StrEnum):
     SCENE_CHANGED = "scene_changed"
     BLOCKED_OTHER = "blocked_other"
     WASTED = "wasted"
+    UNDONE = "undone"
     CORRECTED = "corrected"
 
     @property

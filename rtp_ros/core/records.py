@@ -10,7 +10,7 @@ from rtp_ros.core.claims import Claim
 from rtp_ros.core.conditions import Condition
 from rtp_ros.core.errors import ErrorCode
 from rtp_ros.core.outcomes import Cause, Outcome
-from rtp_ros.core.scene import Scene, SceneObject
+from rtp_ros.core.scene import Pose, Scene, SceneObject
 
 
 class Phase(IntEnum):
@@ -66,6 +66,11 @@ class Expectation:
     """Boxes around the arm and its load, 15 numbers each: centre, rotation and half sides."""
     glimpse: bool = False
     """The arm may hide things, so that this look should not be remembered."""
+    room: str = ""
+    stance: Pose = Pose()
+    """In a home, of the arm's base in the map."""
+    elsewhere: tuple[SceneObject, ...] = ()
+    """What it remembers in other rooms."""
 
 
 @dataclass(frozen=True)

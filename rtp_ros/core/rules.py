@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from rtp_ros.core.conditions import Condition, Goal, allows
+from rtp_ros.core.conditions import Condition
 from rtp_ros.core.errors import ErrorCode, TaskError
-from rtp_ros.core.scene import TABLE, Scene, SceneObject
+from rtp_ros.core.goals import Goal, allows, settled
+from rtp_ros.core.scene import Scene, SceneObject, is_table
 
 
 def rule_against(rules: Iterable[Condition], item: SceneObject, place: str) -> Condition | None:
@@ -14,15 +15,15 @@ def rule_against(rules: Iterable[Condition], item: SceneObject, place: str) -> C
     that a full hand can be emptied."""
     for rule in rules:
         binds = rule.subject in (item.name, item.look)
-        if binds and not rule.allows(place) and (place != TABLE or rule.place == TABLE):
+        if binds and not rule.allows(place) and (not is_table(place) or is_table(rule.place)):
             return rule
     return None
 
 
 def check_rules(rules: Iterable[Condition], goal: Goal, scene: Scene) -> None:
     """Raises if an object must move, and the rules close every place that the goal allows."""
+    goal, places = settled(goal, scene), scene.places
     for item in scene.objects:
-        places = (TABLE, *(space.name for space in scene.compartments))
         against = [rule_against(rules, item, p) for p in places if allows(goal, item.name, p)]
         if against and all(against) and not allows(goal, item.name, item.place):
             broken = "; ".join(dict.fromkeys(map(str, against)))

@@ -1,4 +1,5 @@
-"""What the robot believes is in front of it. Metres and radians, in the arm's base frame."""
+"""What the robot believes is around it. Metres and radians, in the arm's base frame or, for a whole
+home, in the map's."""
 
 from __future__ import annotations
 
@@ -11,6 +12,7 @@ HAND = "hand"
 ELSEWHERE = "elsewhere"
 CUPBOARD = "cupboard"
 RESERVED_PLACES = (TABLE, HAND, ELSEWHERE, CUPBOARD)
+COUNTER = "counter"
 
 PAINT = {
     "red": (0.85, 0.1, 0.1), "orange": (0.95, 0.5, 0.08), "yellow": (0.93, 0.85, 0.1),
@@ -30,6 +32,15 @@ _LIFT_M = 0.03
 """What an object needs above it to be carried into a front opening."""
 
 
+def is_table(place: str) -> bool:
+    """`table`, or in a home, a room's: `study table`, `kitchen counter`."""
+    return place == TABLE or place.endswith((f" {TABLE}", f" {COUNTER}"))
+
+
+def is_compartment(place: str) -> bool:
+    return place not in RESERVED_PLACES and not is_table(place)
+
+
 class Pose(NamedTuple):
     """The centre of an upright thing's underside, and its turn about the vertical."""
 
@@ -45,6 +56,14 @@ class Pose(NamedTuple):
     def to_base(self, x: float, y: float) -> tuple[float, float]:
         cos, sin = math.cos(self.yaw), math.sin(self.yaw)
         return self.x + cos * x - sin * y, self.y + sin * x + cos * y
+
+    def carrying(self, local: Pose) -> Pose:
+        """A pose that is given in this one's frame, in the frame that this one is given in."""
+        return Pose(*self.to_base(local.x, local.y), self.z + local.z, self.yaw + local.yaw)
+
+    def seeing(self, other: Pose) -> Pose:
+        """The inverse of `carrying`."""
+        return Pose(*self.to_local(other.x, other.y), other.z - self.z, other.yaw - self.yaw)
 
 
 class Size(NamedTuple):
@@ -84,13 +103,14 @@ class SceneObject:
     size: Size
     pose: Pose = Pose()
     place: str = TABLE
-    """A compartment's name, `table`, `hand` or `elsewhere`."""
+    """A compartment's or a table's name, `hand` or `elsewhere`."""
     broken: bool = False
     id: int = 0
+    room: str = ""
 
     @property
     def stowed(self) -> bool:
-        return self.place not in RESERVED_PLACES
+        return is_compartment(self.place)
 
     @property
     def look(self) -> str:
@@ -116,6 +136,7 @@ class Compartment:
     """Or `front`, which is the side that faces its own -x."""
     several: bool = False
     """Whether it takes more than one object."""
+    room: str = ""
 
     def clearance(self, size: Size) -> float:
         """The gap on the tightest side of an object that is centred, long side to long side."""
@@ -134,9 +155,47 @@ class Compartment:
 
 
 @dataclass(frozen=True)
+class Room:
+    name: str
+    table: str
+    """The place that its table or counter is."""
+    doors: tuple[str, ...]
+    """The rooms next door."""
+
+
+@dataclass(frozen=True)
 class Scene:
+    """In a home, objects in other rooms are as they were last seen."""
+
     objects: tuple[SceneObject, ...]
     compartments: tuple[Compartment, ...]
+    rooms: tuple[Room, ...] = ()
+    here: str = ""
+    """The robot's room."""
+    searched: tuple[str, ...] = ()
+    """Rooms that were looked at during this goal."""
+    placed: tuple[str, ...] = ()
+    """Objects that were set down during this goal, the latest last."""
+
+    @property
+    def unsearched(self) -> list[str]:
+        return [room.name for room in self.rooms if room.name not in self.searched]
+
+    @property
+    def tables(self) -> list[str]:
+        return [room.table for room in self.rooms] or [TABLE]
+
+    @property
+    def places(self) -> list[str]:
+        return [*self.tables, *(space.name for space in self.compartments)]
+
+    def room(self, name: str) -> Room | None:
+        return next((room for room in self.rooms if room.name == name), None)
+
+    def room_of(self, place: str) -> str:
+        if space := self.compartment(place):
+            return space.room
+        return next((room.name for room in self.rooms if room.table == place), self.here)
 
     @property
     def held(self) -> SceneObject | None:
@@ -156,8 +215,24 @@ class Scene:
 
     def moved(self, name: str, place: str) -> Scene:
         """This scene with one object in another place. Poses are left as they were."""
-        objects = (replace(o, place=place) if o.name == name else o for o in self.objects)
+        there = {"place": place, "room": self.room_of(place)}
+        objects = (replace(o, **there) if o.name == name else o for o in self.objects)  # type: ignore[arg-type]
         return replace(self, objects=tuple(objects))
+
+    def entered(self, room: str) -> Scene:
+        """This scene with the robot, and what it holds, in another room."""
+        there = replace(self, here=room)
+        return there.moved(held.name, HAND) if (held := self.held) else there
+
+    def continuing(self, earlier: Scene) -> Scene:
+        """With the history of `earlier`, and what has happened between the two."""
+        searched, placed = earlier.searched, earlier.placed
+        if (held := earlier.held) and (now := self.find(held.name)) and now.place != HAND:
+            placed = (*(name for name in placed if name != held.name), held.name)
+        if any(self.find(item.name) is None for item in earlier.objects):
+            searched = ()  # what is gone may have been taken to any room
+        searched += (self.here,) if self.here and self.here not in searched else ()
+        return replace(self, searched=searched, placed=placed)
 
 
 @dataclass(frozen=True)

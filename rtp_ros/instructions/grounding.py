@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from rtp_ros.core.conditions import Condition, check_goal, unmet
+from rtp_ros.core.conditions import Condition
 from rtp_ros.core.errors import ErrorCode, TaskError
+from rtp_ros.core.goals import check_goal, unmet
 from rtp_ros.core.scene import CUPBOARD, ELSEWHERE, HAND, TABLE, Scene, SceneObject
 from rtp_ros.instructions import lexicon
 from rtp_ros.instructions.descriptions import Description, describe

@@ -8,9 +8,10 @@ from dataclasses import dataclass
 
 from rtp_ros.core.actions import Pick
 from rtp_ros.core.claims import VERBS, Claim
-from rtp_ros.core.facts import Fit, Option, PickFacts, Survey
+from rtp_ros.core.facts import Fit, Option, PickFacts
 from rtp_ros.core.outcomes import Cause, Outcome
 from rtp_ros.core.records import Experience, Situation
+from rtp_ros.core.survey import Survey
 
 
 @dataclass(frozen=True)

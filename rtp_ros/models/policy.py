@@ -8,9 +8,10 @@ import numpy as np
 import torch
 
 from rtp_ros.core.actions import Action, well_formed_actions
-from rtp_ros.core.facts import Option, Survey
+from rtp_ros.core.facts import Option
 from rtp_ros.core.records import Situation
 from rtp_ros.core.settings import Planning
+from rtp_ros.core.survey import Survey
 from rtp_ros.models import prompts
 from rtp_ros.models.lines import LineScorer
 

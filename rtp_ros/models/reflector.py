@@ -7,8 +7,9 @@ from collections.abc import Sequence
 import torch
 
 from rtp_ros.core.actions import Action
-from rtp_ros.core.facts import Fit, Option, PickFacts, Survey, Wish
+from rtp_ros.core.facts import Fit, Option, PickFacts, Wish
 from rtp_ros.core.records import Candidate, Situation
+from rtp_ros.core.survey import Survey
 from rtp_ros.models import prompts
 from rtp_ros.models.lines import LineScorer
 from rtp_ros.models.prior import Prior

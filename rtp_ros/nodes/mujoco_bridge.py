@@ -17,8 +17,8 @@ from rclpy.duration import Duration
 from rclpy.task import Future
 from sensor_msgs.msg import JointState
 
-from rtp_ros.core.conditions import unmet
 from rtp_ros.core.errors import UsageError
+from rtp_ros.core.goals import unmet
 from rtp_ros.files import validate
 from rtp_ros.nodes.base import StackNode
 from rtp_ros.nodes.bridge_sensors import BridgeSensors

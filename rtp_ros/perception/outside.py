@@ -22,7 +22,7 @@ _MOST_OBJECTS = 200
 def plain_name(label: str) -> str:
     """As actions and conditions can hold it: "Salt in Jar #2" becomes "salt-in-jar 2"."""
     words = re.findall(r"[\w'-]+", unicodedata.normalize("NFC", label).lower())
-    return re.sub(r" (in|on|not)\b ?", r"-\1-", " ".join(words))[:60].strip(" -")
+    return re.sub(r" (in|on|not|else|after)\b ?", r"-\1-", " ".join(words))[:60].strip(" -")
 
 
 def adopt(published: Sequence[SceneObject], expectation: Expectation, cell: Workcell) -> View:

@@ -9,10 +9,11 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from rtp_ros.core.actions import Action, Grip, Pick, Place
-from rtp_ros.core.conditions import allows
-from rtp_ros.core.facts import Fit, Option, PickFacts, PlaceFacts, Survey
+from rtp_ros.core.facts import Fit, Option, PickFacts, PlaceFacts
+from rtp_ros.core.goals import allows
 from rtp_ros.core.records import Situation
 from rtp_ros.core.scene import HAND, TABLE, Scene, SceneObject
+from rtp_ros.core.survey import Survey
 
 _UNMET = 100
 _IMPOSSIBLE = 10_000

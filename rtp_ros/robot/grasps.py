@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rtp_ros.core.room import free_spots, neighbours
 from rtp_ros.core.scene import (
     CYLINDER,
     FRONT,
@@ -21,6 +20,7 @@ from rtp_ros.core.scene import (
     View,
     footprint_gap,
 )
+from rtp_ros.core.spots import free_spots, neighbours
 from rtp_ros.robot.fingers import Fingers
 from rtp_ros.robot.kinematics import ToolPose
 from rtp_ros.workcell import Workcell

@@ -11,8 +11,8 @@ from rtp_ros.core.actions import Action, Pick
 from rtp_ros.core.outcomes import Cause
 from rtp_ros.core.protocols import Cancel
 from rtp_ros.core.records import Limits
-from rtp_ros.core.room import has_room
 from rtp_ros.core.scene import FRONT, HAND, TABLE, Compartment, Pose, Scene, SceneObject, View
+from rtp_ros.core.spots import has_room
 from rtp_ros.robot import grasps
 from rtp_ros.robot.collision import Collision, CollisionChecker, Kind, sampled
 from rtp_ros.robot.drivers import Array

@@ -6,8 +6,8 @@ import math
 import random
 from collections.abc import Sequence
 
-from rtp_ros.core.room import free_spots
 from rtp_ros.core.scene import FRONT, TABLE, Compartment, Pose, Size, footprint_gap
+from rtp_ros.core.spots import free_spots
 from rtp_ros.sim.world_file import CompartmentEntry, CupboardEntry, ObjectEntry
 from rtp_ros.workcell import MeasuredCompartment, Workcell
 

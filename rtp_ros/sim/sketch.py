@@ -8,8 +8,8 @@ from rtp_ros.core.actions import Action, Pick
 from rtp_ros.core.outcomes import Cause, Outcome
 from rtp_ros.core.protocols import Cancel
 from rtp_ros.core.records import Report
-from rtp_ros.core.room import has_room
 from rtp_ros.core.scene import HAND, Scene
+from rtp_ros.core.spots import has_room
 from rtp_ros.sim.world import World
 
 

@@ -9,8 +9,9 @@ from pathlib import Path
 
 from rtp_ros.config import Config
 from rtp_ros.core.actions import Action, Grip, Pick
-from rtp_ros.core.conditions import Condition, check_goal
+from rtp_ros.core.conditions import Condition
 from rtp_ros.core.errors import TaskError, UsageError
+from rtp_ros.core.goals import check_goal
 from rtp_ros.core.scene import CUPBOARD, FRONT, Scene, SceneObject, Size
 from rtp_ros.files import read_yaml, validate
 from rtp_ros.paths import SHARE

@@ -18,13 +18,14 @@ _LIP_M = 0.012
 def has_room(scene: Scene, place: str, item: SceneObject) -> bool:
     """Whether others leave it room there. Whether it would fit at all is another matter."""
     space = scene.compartment(place)
-    if space is None or scene.occupant(place) is None:
+    if space is None or not (others := neighbours(scene, place, item)):
         return True
-    return space.several and bool(free_spots(space, item.size, neighbours(scene, place, item)))
+    return space.several and bool(free_spots(space, item.size, others))
 
 
 def neighbours(scene: Scene, place: str, item: SceneObject) -> tuple[tuple[Pose, Size], ...]:
-    return tuple((o.pose, o.size) for o in scene.objects if o.place == place and o is not item)
+    others = (o for o in scene.objects if o.place == place and o.name != item.name)
+    return tuple((o.pose, o.size) for o in others)
 
 
 @functools.lru_cache(maxsize=256)
