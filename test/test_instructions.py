@@ -73,7 +73,8 @@ def test_typos_are_repaired_and_real_words_are_not():
 
 
 def test_constrained_decoding_can_write_every_training_example():
-    for words, reading in itertools.islice(examples(seed=1), 1000):
+    for words, reading in itertools.islice(examples(seed=1), 3000):
+        selectors.parse(reading)
         for at, word in enumerate([*reading, selectors.END]):
             assert word in selectors.successors(reading[:at], content(words)), (words, reading)
 

@@ -12,7 +12,7 @@ import yaml
 
 from rtp_ros.core.conditions import Condition
 from rtp_ros.core.errors import TaskError, UsageError
-from rtp_ros.core.goals import Goal, allows, unmet
+from rtp_ros.core.goals import Goal, allows, settled, unmet
 from rtp_ros.core.scene import TABLE, Compartment, Scene, SceneObject, Size
 
 VERDICTS = ("right", "wrong_task", "needless_refusal", "no_task")
@@ -89,8 +89,9 @@ def judge(expected: Goal | None, read: Goal | None, scene: Scene) -> str:
 
 
 def _agree(expected: Goal, read: Goal, item: SceneObject, scene: Scene) -> bool:
-    places = [TABLE, *(space.name for space in scene.compartments)]
-    wanted, given = ({p for p in places if allows(g, item.name, p)} for g in (expected, read))
+    """As to where the object may end up. The labels say nothing of the order."""
+    places, goals = scene.places, (settled(expected, scene), settled(read, scene))
+    wanted, given = ({p for p in places if allows(g, item.name, p)} for g in goals)
     if wanted == given:
         return True
     # If one goal is silent about the object, the other may keep it where it already is.

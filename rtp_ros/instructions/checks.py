@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from rtp_ros.core.errors import ErrorCode, TaskError
 from rtp_ros.core.scene import CUPBOARD, Scene
 from rtp_ros.instructions import lexicon
 from rtp_ros.instructions.descriptions import given_name
-from rtp_ros.instructions.generator import vocabulary
-from rtp_ros.instructions.selectors import NOTED, STAY
+from rtp_ros.instructions.generator import REQUESTS, vocabulary
+from rtp_ros.instructions.selectors import HERE, NOTED, STAY
 from rtp_ros.instructions.words import content, split
 
 CONFIDENCE = 0.5
@@ -19,9 +20,11 @@ CONFIDENCE_WITH_STRANGE_WORDS = 0.9
 _NEGATIONS = lexicon.words("not never except excluding neither nor without avoid avoiding none")
 _HARMLESS_NEGATIONS = re.compile(
     r"\b(?:not (?:forget|mind|you|rush|hurry|care|matter|too much|hard|take long|have time|need"
-    r"|drop|break|want to trip|reach|stand|be bothered|do it myself|be using|find)|why not"
+    r"|drop|break|want to trip|reach|stand|be bothered|do it myself|be using|find|get up"
+    r"|leave the stove|feeling|a problem)|why not"
     r"|never mind|without (?:breaking|dropping|delay))\b"
 )
+_ORDER_WORDS = lexicon.words("until before after order")
 _EVERYDAY_NAMES = lexicon.words("a i back right left long first last one top front end little")
 """Names of compartments that sentences also use in passing: "put it back right now"."""
 _BEFORE_A_NAME = lexicon.BAY_NOUNS | {"the", "in", "into", "to", "from", "of", "or"}
@@ -32,7 +35,8 @@ def check_reading(
     words: Sequence[str], reading: Sequence[str], confidence: float, scene: Scene
 ) -> None:
     """Raises NOT_UNDERSTOOD if the reading is unsure, or passes over words that matter."""
-    for omitted in _omissions(list(words), list(reading), scene):
+    omissions = _omissions(list(words), list(reading), scene)
+    for omitted in chain(omissions, _omissions_at_home(list(words), list(reading), scene)):
         raise TaskError(
             ErrorCode.NOT_UNDERSTOOD,
             f"it is unclear what is meant by {omitted!r} here; say it more plainly",
@@ -47,7 +51,7 @@ def check_reading(
 
 def strange_words(words: Sequence[str], reading: Sequence[str]) -> list[str]:
     """Words that the reading passes over, although no task in the training text has them."""
-    familiar = vocabulary("tasks", "framing")
+    familiar = vocabulary(*REQUESTS)
     return [
         word
         for word in content(list(words))
@@ -57,8 +61,10 @@ def strange_words(words: Sequence[str], reading: Sequence[str]) -> list[str]:
 
 def _omissions(words: list[str], reading: list[str], scene: Scene) -> Iterator[str]:
     written = f" {' '.join(reading)} "
-    nouns = {word for item in scene.objects for word in given_name(item)[-1:]}
-    names = [content(split(space.name)) for space in scene.compartments]
+    # A home's names are everyday words, and have a check of their own.
+    objects, spaces = ((), ()) if scene.rooms else (scene.objects, scene.compartments)
+    nouns = {word for item in objects for word in given_name(item)[-1:]}
+    names = [content(split(space.name)) for space in spaces]
     padded = ["", *words, ""]
     for at, word in enumerate(words):
         before, after = padded[at], padded[at + 2]
@@ -68,7 +74,7 @@ def _omissions(words: list[str], reading: list[str], scene: Scene) -> Iterator[s
         elif lexicon.stems(word) & {*lexicon.SHAPE_NOUNS, *nouns}:
             if word == "can" and before not in _BEFORE_A_NOUN:
                 continue
-            mention = f"{word} {after}" if after.isdecimal() else word
+            mention = f"{word} {after}" if after.isdecimal() and "+" not in reading else word
         elif name := next((name for name in names if words[at : at + len(name)] == name), None):
             if len(name) == 1 and not _names_a_place(before, word, after):
                 continue
@@ -78,13 +84,35 @@ def _omissions(words: list[str], reading: list[str], scene: Scene) -> Iterator[s
         if f" {mention} " not in written:
             yield mention
 
-    if not {"-", STAY, NOTED} & set(reading):
+    # "If not" belongs to a choice, and "not until" to an order.
+    is_explained = "|" in reading or ("+" in reading and _ORDER_WORDS & set(words))
+    if not is_explained and not {"-", STAY, NOTED} & set(reading):
         yield from sorted(_NEGATIONS & set(_HARMLESS_NEGATIONS.sub("", " ".join(words)).split()))
     said = f" {' '.join(words)} "
     if " > table " in written and CUPBOARD not in reading:
         yield from (w for w in ("in the cupboard", "into the cupboard") if f" {w} " in said)
     if not (lexicon.QUANTIFIERS | lexicon.OTHERS) & set(reading):
-        yield from (w for w in ("everything", "the rest", "the others") if f" {w} " in said)
+        sums_up_a_list = "+" in reading or (scene.rooms and "and" in reading)
+        wholes = ("the rest", "the others", *(() if sums_up_a_list else ("everything",)))
+        yield from (w for w in wholes if f" {w} " in said)
+
+
+def _omissions_at_home(words: list[str], reading: list[str], scene: Scene) -> Iterator[str]:
+    """Rooms, containers and listed things. A reason may name them too: "I'm out of tea"."""
+    if not scene.rooms:
+        return
+    said, written = f"{' '.join(words)} .", f" {' '.join(reading)} "
+    has_place = not any(f"> {vague} " in written for vague in (HERE, "table"))
+    towards = r"\b(?:to|into|onto|from) (?:the |my |our )?" if has_place else r"\b"
+    mentions = {room.name: towards for room in scene.rooms}
+    mentions |= {space.name: r"\bthe " for space in scene.compartments}
+    mentions |= {" ".join(given_name(item)): r"(?:,|\band|\bthen) the " for item in scene.objects}
+    for name, before in mentions.items():
+        name = " ".join(split(name))
+        if name and f" {name} " not in written and re.search(f"{before}{re.escape(name)} ", said):
+            yield name
+    listed = re.findall(r"(?:,|\band|\bthen) the (\w+(?: \w+)?) (?=,|\.|and |to |then )", said)
+    yield from (name for name in listed if strange_words(name.split(), reading))
 
 
 def _names_a_place(before: str, word: str, after: str) -> bool:

@@ -25,6 +25,11 @@ class Description:
     plural: bool = False
     other: bool = False
     unknown: bool = False
+    whole: bool = False
+    """Whether the nouns are all of an object's name."""
+    sought: bool = False
+    """Whether the words are the name of something that has not been seen."""
+    fallbacks: list[Description] = field(default_factory=list)
 
     def __str__(self) -> str:
         return " ".join(self.words)
@@ -32,7 +37,7 @@ class Description:
     @property
     def vague(self) -> bool:
         """Whether it would fit any object at all."""
-        return not (self.nouns or self.colour or self.size or self.index)
+        return not (self.nouns or self.colour or self.size or self.index or self.sought)
 
 
 def name_parts(item: SceneObject) -> tuple[list[str], int]:

@@ -5,8 +5,9 @@ A file holds `[lists]` of entries, one line for each kind:
     3* (take|get) {few} out of ({slot}|{cupboard}) => {few} @ {slot/cupboard} > table
 
 `3*` is a weight. `(a|b)` is a choice, and `a|b` outside brackets makes two entries. `{few}` is an
-entry of that list, and `{few2}` another. After `=>` comes the reading, in which `{few}` is that
-entry's reading and `{a/b}` that of whichever was used. By default, an entry reads as its words.
+entry of that list, and `{few2}` to `{few7}` are others. After `=>` comes the reading, in which
+`{few}` is that entry's reading and `{a/b}` that of whichever was used. By default, an entry reads
+as its words. Files that have a list of the same name add to it.
 """
 
 from __future__ import annotations
@@ -22,7 +23,9 @@ from rtp_ros.instructions.words import PUNCTUATION, content, split
 from rtp_ros.paths import SHARE
 
 FOLDER = SHARE / "assets" / "instructions" / "training"
-MAX_WORDS = 36
+MAX_WORDS = 80
+REQUESTS = ("tasks", "framing", "homes", "preferences", "orders")
+"""The files that hold ways to ask, and not names or refusals."""
 
 _CHOICE = re.compile(r"\(([^()]*)\)")
 _SLOT = re.compile(r"\{([\w/]+)\}")
@@ -46,7 +49,7 @@ def examples(seed: int) -> Iterator[Example]:
     while True:
         text, reading = _expand("text", rng)
         words = split(text)
-        parts = re.split(r"([;>@-])", reading)
+        parts = re.split(r"([;>@|+-])", reading)
         # Odd parts are the marks, which `split` would take for punctuation.
         pieces = ([part] if i % 2 else content(split(part)) for i, part in enumerate(parts))
         target = [word for piece in pieces for word in piece]
@@ -91,7 +94,7 @@ def _alternatives(text: str) -> list[str]:
 
 
 def _expand(name: str, rng: random.Random) -> tuple[str, str]:
-    entries = _grammar()[name.rstrip("23")]
+    entries = _grammar()[name.rstrip("234567")]
     _, text, reading = rng.choices(entries, [entry.weight for entry in entries])[0]
     while "(" in text:
         text = _CHOICE.sub(lambda match: rng.choice(match[1].split("|")), text)
@@ -108,7 +111,7 @@ def _expand(name: str, rng: random.Random) -> tuple[str, str]:
 
 def _roughen(words: list[str], copied: set[str], rng: random.Random) -> list[str]:
     """Hurried typing: no punctuation, no articles, or a slip that spelling repair would miss."""
-    if rng.random() < 0.15:
+    if rng.random() < (0.15 if len(words) < 20 else 0.03):
         words = [word for word in words if word not in PUNCTUATION]
     if rng.random() < 0.06 and "the" not in copied:
         words = [word for word in words if word != "the"]

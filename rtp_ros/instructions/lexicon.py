@@ -34,6 +34,7 @@ FILLERS = words(
     "still just only also too of is are which in looking little lone damn nice"
 )
 CONJUNCTIONS = words("and or nor plus")
+PACKAGING = words("tin can box jar bottle carton pack packet bag tub tube pot cup glass bar")
 
 NUMBERS = {
     word: value
@@ -76,6 +77,7 @@ BAY_NOUNS = BAYS | words("bin drawer hole pocket nook tray niche rack partition 
 PLACE_FILLERS = words("the my our your that this called named marked labelled labeled number of")
 CUPBOARD_WORDS = words("cupboard cabinet closet storage shelves organiser organizer unit tray away")
 TABLE_WORDS = words("table tabletop desk counter countertop bench workbench worktop surface")
+CONTAINER_WORDS = words("container receptacle")
 HAND_WORDS = words("hand gripper")
 DIFFERENT = words("another different other")
 ANY_PLACE = DIFFERENT | words(
@@ -102,3 +104,12 @@ def stems(word: str) -> set[str]:
 
 def number(word: str) -> int | None:
     return int(word) if word.isdecimal() else NUMBERS.get(word)
+
+
+def plain(word: str) -> str:
+    """One spelling for all the synonyms of a word in a place's name."""
+    if value := number(word) or ORDINALS.get(word):
+        return str(value)
+    if word in SIZE_WORDS and not word.endswith("est"):
+        return SIZE_WORDS[word]
+    return POSITION_WORDS.get(word) or COLOUR_WORDS.get(word, word)

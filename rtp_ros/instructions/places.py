@@ -5,27 +5,39 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from rtp_ros.core.errors import ErrorCode, TaskError
-from rtp_ros.core.scene import CUPBOARD, HAND, TABLE, Scene
-from rtp_ros.instructions import lexicon, sizes
-from rtp_ros.instructions.selectors import Phrase
+from rtp_ros.core.scene import CUPBOARD, HAND, TABLE, Scene, is_table
+from rtp_ros.instructions import lexicon, rooms, sizes
+from rtp_ros.instructions.selectors import HERE, Phrase
 from rtp_ros.instructions.words import content, split
 
 
 def find_places(phrase: Phrase, scene: Scene) -> list[str]:
     """Compartments' names, `cupboard`, `table` or `hand`: several for "left or right"."""
+    if phrase == (HERE,) and not scene.rooms:
+        raise TaskError(ErrorCode.NOT_UNDERSTOOD, "say where to: the cupboard or the table")
     found = _one(phrase, scene) or _several(phrase, scene)
-    if len(found) > 1 and not lexicon.CONJUNCTIONS.intersection(phrase):
+    any_will_do = lexicon.CONJUNCTIONS | (rooms.ANY if scene.rooms else frozenset())
+    if len(found) > 1 and not any_will_do.intersection(phrase):
         problem = f"{' '.join(phrase)!r} could be {' or '.join(found)}"
     elif not found:
         problem = f"there is no place called {' '.join(phrase)!r}"
     else:
         return found
-    names = ", ".join(space.name for space in scene.compartments)
-    raise TaskError(ErrorCode.NOT_GROUNDED, f"{problem}; the compartments are: {names}")
+    names = ", ".join(scene.places if scene.rooms else scene.places[1:])
+    kind = "places" if scene.rooms else "compartments"
+    raise TaskError(ErrorCode.NOT_GROUNDED, f"{problem}; the {kind} are: {names}")
+
+
+def find_sources(phrase: Phrase, scene: Scene) -> list[str]:
+    """Like `find_places`, but a room stands for every place in it. None for no phrase."""
+    if room := rooms.find_room(phrase, scene):
+        return [place for place in scene.places if scene.room_of(place) == room.name]
+    return find_places(phrase, scene) if phrase else []
 
 
 def is_in(actual: str, places: Sequence[str], scene: Scene) -> bool:
-    return actual in places or (CUPBOARD in places and scene.compartment(actual) is not None)
+    side = TABLE if is_table(actual) else CUPBOARD if scene.compartment(actual) else actual
+    return actual in places or side in places
 
 
 def _several(phrase: Phrase, scene: Scene) -> list[str]:
@@ -48,6 +60,8 @@ def _several(phrase: Phrase, scene: Scene) -> list[str]:
 
 def _one(phrase: Phrase, scene: Scene) -> list[str]:
     """What a phrase could mean as one place. The most literal match wins."""
+    if scene.rooms:
+        return rooms.places_meant(phrase, scene)
     names = {space.name: content(split(space.name)) for space in scene.compartments}
     if exact := [name for name, words in names.items() if tuple(words) == phrase]:
         return exact
@@ -65,6 +79,7 @@ def _one(phrase: Phrase, scene: Scene) -> list[str]:
             return literal or same
     containers = {word for word in said if lexicon.stems(word) & lexicon.BAYS}
     containers |= said & lexicon.CUPBOARD_WORDS
+    containers |= {word for word in said if lexicon.stems(word) & lexicon.CONTAINER_WORDS}
     if containers and said - containers <= lexicon.ANY_PLACE:
         return [CUPBOARD]
     if len(literal_core := _core(phrase, loose=False)) == 1:
@@ -80,12 +95,4 @@ def _core(words: Sequence[str], loose: bool) -> frozenset[str]:
     core = [word for word in words if not lexicon.stems(word) & generic]
     if len(core) > 1 and core[-1] in ("one", "ones"):
         core.pop()
-    return frozenset(map(_plain, core) if loose else core)
-
-
-def _plain(word: str) -> str:
-    if value := lexicon.number(word) or lexicon.ORDINALS.get(word):
-        return str(value)
-    if word in lexicon.SIZE_WORDS and not word.endswith("est"):
-        return lexicon.SIZE_WORDS[word]
-    return lexicon.POSITION_WORDS.get(word) or lexicon.COLOUR_WORDS.get(word, word)
+    return frozenset(map(lexicon.plain, core) if loose else core)

@@ -1,19 +1,25 @@
 """The language in which the model writes what it has read.
 
-    reading := "refuse" | clause (";" clause)*
-    clause  := phrase ["@" phrase] ("-" phrase ["@" phrase])* ">" [phrase] ["-" phrase]
+    reading  := "refuse" | clause ((";" | "+") clause)*
+    clause   := things ("+" things)* ">" [phrase] ["-" phrase]
+    things   := selector ("|" selector)* ("-" selector)*
+    selector := phrase ["@" phrase]
 
 A clause says which things (`@`: now in which place, `-`: except which) are to go where (`-`: and
-where not). A phrase is the user's own words, or keywords for what the user only implied:
+where not). `|` is "or else", and `+` is "and then". A phrase is the user's own words, or keywords
+for what the user only implied:
 
     everything - red box > cupboard      red box @ small one > table
     cylinders > cupboard ; rest > stay   tea tin > - long compartment
+    mug + tea | juice > tray             tea | nothing > here + robot > hall
 """
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+
+from rtp_ros.core.conditions import NOTHING, ROBOT
 
 Phrase = tuple[str, ...]
 
@@ -25,11 +31,13 @@ STAY = "stay"
 SWAP = "swap"
 NOTED = "noted"
 """As a place: the things were mentioned, but nothing was asked of them."""
+HERE = "here"
+"""As a place: the table of the room where the robot was asked."""
 KEYWORDS = (
     "all", "rest", "and", "or", "cupboard", "table", "hand", "its", "place",
-    MOVED, STAY, SWAP, NOTED,
+    MOVED, STAY, SWAP, NOTED, HERE, NOTHING, ROBOT,
 )  # fmt: skip
-MARKS = (";", ">", "@", "-")
+MARKS = (";", ">", "@", "-", "|", "+")
 
 
 @dataclass(frozen=True)
@@ -44,6 +52,9 @@ class Clause:
     exceptions: tuple[Selector, ...] = ()
     place: Phrase = ()
     avoid: Phrase = ()
+    fallbacks: tuple[Selector, ...] = ()
+    follows: bool = False
+    """Whether it is to be done after the clause before it."""
 
 
 def prompt(words: Sequence[str]) -> str:
@@ -58,14 +69,15 @@ def successors(written: Sequence[str], words: Sequence[str]) -> list[str]:
     options = list(dict.fromkeys(word for word in (*KEYWORDS, *words) if word != REFUSE))
     if not written:
         return [*options, REFUSE]
-    marks = [word for word in written if word in MARKS]
-    while ";" in marks:
-        marks = marks[marks.index(";") + 1 :]
+    marks: list[str] = []
+    for mark in (word for word in written if word in MARKS):
+        marks = [] if mark in (";", "+") else [*marks, mark]
     if written[-1] in MARKS:
         return [*options, "-"] if written[-1] == ">" else options
     if ">" in marks:
-        return [*options, ";", END, *(["-"] if marks[-1] == ">" else [])]
-    return [*options, ">", "-", *([] if marks[-1:] == ["@"] else ["@"])]
+        return [*options, ";", "+", END, *(["-"] if marks[-1] == ">" else [])]
+    options += [] if "-" in marks else ["|"]
+    return [*options, ">", "-", "+", *([] if marks[-1:] == ["@"] else ["@"])]
 
 
 def parse(reading: Sequence[str]) -> list[Clause]:
@@ -74,10 +86,19 @@ def parse(reading: Sequence[str]) -> list[Clause]:
         return []
     clauses = []
     for part in _cut(reading, ";"):
-        things, places = _cut(part, ">")
-        selector, *exceptions = (Selector(*_cut(one, "@")) for one in _cut(things, "-"))
-        clauses.append(Clause(selector, tuple(exceptions), *_cut(places, "-")))
+        steps = [_cut(step, ">") for step in _cut(part, "+")]
+        for at, (things, *_) in enumerate(steps):
+            places = next(step[1] for step in steps[at:] if len(step) > 1)
+            place, avoid, *_ = *_cut(places, "-"), ()
+            wanted, *unwanted = _cut(things, "-")
+            selector, *fallbacks = map(_selector, _cut(wanted, "|"))
+            exceptions = tuple(map(_selector, unwanted))
+            clauses.append(Clause(selector, exceptions, place, avoid, tuple(fallbacks), at > 0))
     return clauses
+
+
+def _selector(words: Phrase) -> Selector:
+    return Selector(*_cut(words, "@"))
 
 
 def _cut(words: Sequence[str], mark: str) -> list[Phrase]:

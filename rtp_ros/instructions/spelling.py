@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from rtp_ros.core.scene import CUPBOARD, TABLE, Scene
 from rtp_ros.instructions import lexicon
-from rtp_ros.instructions.generator import vocabulary
+from rtp_ros.instructions.generator import REQUESTS, vocabulary
 from rtp_ros.instructions.words import split
 
 _SHORTHAND = {
@@ -24,6 +24,8 @@ _COMMON = 8
 
 def repair(words: list[str], scene: Scene, is_word: Callable[[str], bool]) -> list[str]:
     """`is_word` is a dictionary of English, which may hold some fragments such as "larg"."""
+    if scene.rooms:
+        return _repair_at_home(words, scene, is_word)
     names = [thing.name for thing in scene.objects] + [space.name for space in scene.compartments]
     key = _KEY_WORDS | {word for name in names for word in split(name)}
     known = key | lexicon.KNOWN | set(vocabulary())
@@ -36,6 +38,30 @@ def repair(words: list[str], scene: Scene, is_word: Callable[[str], bool]) -> li
         else:
             real = any(is_word(stem) or stem in known for stem in _uninflected(word))
             repaired += _correct(word, real, key, known)
+    return repaired
+
+
+def _repair_at_home(words: list[str], scene: Scene, is_word: Callable[[str], bool]) -> list[str]:
+    """Any strange word may name an unseen object, so only the plainest slips are mended."""
+    places = {w for name in (*scene.places, *(r.name for r in scene.rooms)) for w in split(name)}
+    seen = {word for item in scene.objects for word in split(item.name)}
+    known = places | seen | lexicon.KNOWN | set(vocabulary())
+    # Only once the search is over is a near miss of a name no other object's.
+    nouns = places | _KEY_WORDS | (set() if scene.unsearched else seen)
+    common = nouns | {word for word, count in vocabulary(*REQUESTS).items() if count >= _COMMON}
+    repaired = []
+    for before, word in zip(["", *words], words, strict=False):
+        if word in _SHORTHAND and word not in places | seen:
+            repaired += _SHORTHAND[word].split()
+        elif not word.isalpha() or any(s in known or is_word(s) for s in _uninflected(word)):
+            repaired.append(word)
+        else:
+            pool = nouns if before in ("the", "some", "any", "no", "my") else common
+            near = [other for other in pool if _is_slip_for(word, other, True)]
+            near += (
+                o for o in nouns if len(o) > 5 and o[0] == word[0] and _distance(word, o, 1) == 1
+            )
+            repaired.append(min(near, default=word))
     return repaired
 
 

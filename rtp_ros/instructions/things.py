@@ -25,6 +25,9 @@ class Context:
 
 def matching(description: Description, among: Sequence[SceneObject]) -> list[SceneObject]:
     """Every object that has the colour, the nouns and the number."""
+    if description.whole or description.sought:
+        named = [item for item in among if name_parts(item)[0] == description.nouns]
+        return [item for item in named if description.index in (None, name_parts(item)[1])]
     found = [
         item
         for item in among

@@ -23,6 +23,8 @@ ROLE = "reader"
 MAX_CHARACTERS = 1000
 HOPELESS = 0.02
 """Decoding stops once a reading is this improbable, since no check would pass it."""
+SPAN = 12
+"""Each word costs some probability, so a longer reading is judged per this many words."""
 
 
 def encode_word(model: LanguageModel, word: str) -> list[int]:
@@ -62,15 +64,15 @@ class Reader:
         if not clauses:
             raise TaskError(
                 ErrorCode.NOT_UNDERSTOOD,
-                "this is not understood as a request to put objects in the cupboard or on the "
-                "table; say, for example, 'put everything away'",
+                "this is not understood as a request to put objects somewhere; "
+                "say, for example, 'put everything away'",
             )
         check_reading(words, reading, confidence, scene)
         return ground(clauses, scene)
 
     @torch.no_grad()
     def transcribe(self, words: list[str]) -> tuple[list[str], float]:
-        """The likeliest well-formed reading, token by token, and its unconstrained probability."""
+        """The likeliest well-formed reading, and its unconstrained probability per `SPAN` words."""
         self._model.use(ROLE)
         copyable = content(words)
         own_words = (*selectors.KEYWORDS, *selectors.MARKS, selectors.REFUSE, selectors.END)
@@ -78,8 +80,8 @@ class Reader:
         log_p, cache = self._advance(self._model.encode(selectors.prompt(words)), None)
         reading: list[str] = []
         begun: tuple[int, ...] = ()
-        total = 0.0
-        while total > math.log(HOPELESS) and len(reading) < 2 * len(words) + 12:
+        total, confidence = 0.0, 1.0
+        while confidence > HOPELESS and len(reading) < 2 * len(words) + 12:
             # A token may go on with the word begun, or, if that is a whole word, start the next.
             moves: dict[int, tuple[list[str], tuple[int, ...]]] = {}
             for word in selectors.successors(reading, copyable):
@@ -92,8 +94,9 @@ class Reader:
             token = max(moves, key=lambda option: float(log_p[option]))
             total += float(log_p[token])
             reading, begun = moves[token]
+            confidence = math.exp(total / max(1, len(reading) / SPAN))
             if begun == spellings[selectors.END]:
-                return reading, math.exp(total)
+                return reading, confidence
             log_p, cache = self._advance([token], cache)
         return [selectors.REFUSE], 0.0
 
