@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, PositiveFloat, model_validator
@@ -92,6 +93,11 @@ class Arm(Section):
         if self.urdf.startswith(FROM_TOPIC) and not _check_ros_name(self.urdf_topic):
             raise ValueError(f"urdf: name the topic, as in '{FROM_TOPIC}/robot_description'")
         return self
+
+    @property
+    def controller_state(self) -> str:
+        """The topic on which a stock controller publishes while it is active."""
+        return posixpath.join(posixpath.dirname(self.trajectory_action), "controller_state")
 
     @property
     def urdf_topic(self) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,7 +12,7 @@ from rtp_ros.config import Config
 from rtp_ros.core.actions import Grip, Place
 from rtp_ros.core.errors import TaskError, UsageError
 from rtp_ros.core.protocols import Cancel
-from rtp_ros.core.scene import CYLINDER, FRONT, HAND, Scene, SceneObject, Size, View
+from rtp_ros.core.scene import CYLINDER, FRONT, HAND, Compartment, Scene, SceneObject, Size, View
 from rtp_ros.install.model import ensure_model
 from rtp_ros.perception.frame import Frame
 from rtp_ros.perception.table import find_table
@@ -46,15 +46,21 @@ def check_grips(config: Config) -> Finding:
 
 def check_reach(config: Config) -> Iterator[Finding]:
     """Plans to put a small object in each compartment."""
-    planner, spaces = MotionPlanner(config), config.workcell.spaces()
+    planner, rooms = MotionPlanner(config), config.home.rooms if config.home else ()
     look_pose = np.array(config.arm.look_pose)
     if hits := planner.checker.collisions(look_pose, planner.fingers.widest_m):
         yield Finding("look pose", f"the arm would touch {hits[0].obstacle}", "Move arm.look_pose.")
     elif abs(tilt := planner.kinematics.tool_pose(look_pose).tilt) > 0.3:
         text = f"the hand leans by {math.degrees(abs(tilt)):.0f} degrees"
         yield Finding("look pose", text, "Choose an arm.look_pose in which it points down.")
-    if not spaces:
+    if not config.is_measured:
         yield Finding("reach", "there is no compartment", "Add workcell.compartments.")
+    for cell in [config.workcell_at(room.name) for room in rooms] or [config.workcell]:
+        planner.set_workcell(cell)
+        yield from _check_compartments(planner, cell.spaces())
+
+
+def _check_compartments(planner: MotionPlanner, spaces: Iterable[Compartment]) -> Iterator[Finding]:
     for space in spaces:
         size = _PROBE.size._replace(z=0.08 if space.opening == FRONT else space.size.z + 0.03)
         item = replace(_PROBE, size=size, pose=space.pose)

@@ -9,8 +9,10 @@ from pydantic import Field
 
 from rtp_ros.arm import FROM_TOPIC, Arm, RosName
 from rtp_ros.core.errors import UsageError
+from rtp_ros.core.scene import Pose
 from rtp_ros.core.settings import Learning, Model, Planning, Section, setting
 from rtp_ros.files import FORMAT, Format, read_yaml, validate
+from rtp_ros.home import Home
 from rtp_ros.paths import SHARE
 from rtp_ros.workcell import KeepOut, Region, Workcell
 
@@ -68,6 +70,15 @@ class Config(Section):
     perception: Perception = Perception()
     safety: Safety = Safety()
     workcell: Workcell = Workcell()
+    home: Home | None = None
+    """For an arm on a mobile base. Each room then has the table and compartments of a workcell."""
+
+    @property
+    def is_measured(self) -> bool:
+        return bool(self.workcell.compartments or self.home)
+
+    def workcell_at(self, room: str, stance: Pose | None = None) -> Workcell:
+        return self.home.workcell(self.workcell, room, stance) if self.home else self.workcell
 
     def changed(self, **sections: Any) -> Config:
         """A validated copy. A dictionary changes only the keys that it names."""

@@ -33,7 +33,7 @@ def prepare(config: Config, world: Path | None, out: Path) -> None:
     if world:
         config = simulated_config(config, world)
         ensure_rendering()
-    elif not config.workcell.compartments:
+    elif not config.is_measured:
         raise UsageError("workcell.compartments: measure at least one; docs/robot.md shows how")
     if world or not config.arm.urdf_topic:
         check_arm(config)

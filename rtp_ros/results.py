@@ -11,7 +11,7 @@ from typing import Any
 
 from rtp_ros.core.outcomes import Outcome
 from rtp_ros.core.records import Result, Step, Task, Verdict
-from rtp_ros.core.scene import RESERVED_PLACES
+from rtp_ros.core.scene import is_compartment
 from rtp_ros.paths import timestamp
 
 FORMAT = 1
@@ -46,7 +46,7 @@ def result_json(result: Result) -> Json:
 
 def truth_json(success: bool, final: dict[str, str]) -> Json:
     """What a simulator knows. Its `success` replaces the believed one."""
-    inside = sum(place not in RESERVED_PLACES for place in final.values())
+    inside = sum(is_compartment(place) for place in final.values())
     return {"success": success, "fit": inside / len(final), "final": final}
 
 

@@ -9,11 +9,12 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from rtp_ros.core.actions import Action, Grip, Pick, Place
+from rtp_ros.core.actions import Action, Go, Grip, Pick, Place, well_formed_actions
 from rtp_ros.core.facts import Fit
 from rtp_ros.core.goals import allows
 from rtp_ros.core.records import Experience, Knowledge, Situation
-from rtp_ros.core.scene import HAND, TABLE, Scene, SceneObject
+from rtp_ros.core.routes import Routes
+from rtp_ros.core.scene import HAND, Scene, SceneObject
 from rtp_ros.core.spots import has_room
 from rtp_ros.core.survey import Survey
 from rtp_ros.learning.trials import trial_of
@@ -50,17 +51,30 @@ class Classical:
                     self._tries.update(counts)
                     self._failures.update(counts if trial.cause else ())
 
-    def propose(self, situation: Situation, count: int, seed: int) -> list[Action]:
-        scene, plan = situation.scene, self._assign(situation)
+    def propose(self, situation: Situation, count: int, seed: int) -> Sequence[Action]:
+        scene, survey = situation.scene, Survey(situation)
+        plan, routes = self._assign(situation, survey), Routes(scene, situation.failures)
+        (table,) = (table for table in scene.tables if scene.room_of(table) == scene.here)
 
         def can_go(item: SceneObject) -> bool:
-            return has_room(scene, plan[item.name], item)
+            return has_room(scene, plan[item.name], item) and not survey.is_early(item.name)
 
         if held := scene.held:
-            return [Place(held.name, plan[held.name] if can_go(held) else TABLE)]
-        moving = [item for item in scene.objects if plan[item.name] != item.place]
-        moving.sort(key=lambda item: (not can_go(item), not item.stowed))
-        return [self._grip(item, situation) for item in moving[:1]]
+            place = plan[held.name] if can_go(held) else table
+            rooms, actions = [scene.room_of(place)], list[Action]([Place(held.name, place)])
+        else:
+            moving = [
+                o for o in scene.objects if plan[o.name] != o.place or o.name in survey.out_of_turn
+            ]
+            in_a_ring = [] if survey.to_search else [item for item in moving if item.stowed]
+            moving = list(filter(can_go, moving)) or in_a_ring
+            rooms = [*(item.room for item in moving), *survey.to_search] or survey.destinations
+            moving.sort(key=lambda item: (item.room != scene.here, not item.stowed))
+            actions = [self._grip(item, situation) for item in moving[:1]]
+        if scene.here in rooms or not rooms:
+            return actions
+        trips = (action for action in well_formed_actions(scene) if isinstance(action, Go))
+        return [trip for trip in trips if routes.doors_left(trip, rooms) is not None][:1]
 
     def _grip(self, item: SceneObject, situation: Situation) -> Pick:
         def cost(pick: Pick) -> tuple[float, ...]:
@@ -70,17 +84,16 @@ class Classical:
 
         return min((Pick(item.name, grip) for grip in Grip), key=cost)
 
-    def _assign(self, situation: Situation) -> dict[str, str]:
-        objects, survey = situation.scene.objects, Survey(situation)
-        spaces = situation.scene.compartments
+    def _assign(self, situation: Situation, survey: Survey) -> dict[str, str]:
+        objects, spaces = situation.scene.objects, situation.scene.compartments
         places = [s.name for s in spaces for _ in (objects if s.several else [s])]
-        places += [TABLE] * len(objects)
+        places += situation.scene.tables * len(objects)
         costs = [[self._cost(item, p, situation, survey) for p in places] for item in objects]
         rows, columns = linear_sum_assignment(np.array(costs).reshape(len(objects), len(places)))
         return {objects[r].name: places[c] for r, c in zip(rows, columns, strict=True)}
 
     def _cost(self, item: SceneObject, place: str, situation: Situation, survey: Survey) -> float:
-        cost = 0.0 if allows(situation.goal, item.name, place) else _UNMET
+        cost = 0.0 if allows(survey.goal, item.name, place) else _UNMET
         if place == item.place:
             return cost
         action, space = Place(item.name, place), situation.scene.compartment(place)
@@ -89,8 +102,9 @@ class Classical:
         if stuck or fit == Fit.NONE or action in situation.failures:
             return _IMPOSSIBLE
         risk = self._risk(item, action, situation.scene)
-        # Among safe plans, the one with the most room to spare.
+        # Among safe plans, the one with the most room to spare, unless more may yet be found.
         room = min(space.clearance(item.size), 0.02) if space else 0
+        room = -space.size.area if space and survey.to_search else room
         return cost + _MOVE + _TIGHT * (fit == Fit.TIGHT) + _RISK * risk * (risk > 0.3) - room
 
     def _risk(self, item: SceneObject, action: Action, scene: Scene) -> float:
@@ -109,7 +123,7 @@ def _counts(item: SceneObject, action: Action, scene: Scene) -> list[Count]:
     if isinstance(action, Pick):
         traits = [*looks, *sizes, *itertools.product(looks[:2], sizes)]
         return [(action.grip, trait) for trait in traits]
-    if (space := scene.compartment(action.place)) is None:
+    if isinstance(action, Go) or (space := scene.compartment(action.place)) is None:
         return []
     spares = [("spare", mm) for mm in _SPARES_MM if 1000 * space.clearance(item.size) < mm]
     return [(action.place,), *((action.place, look) for look in looks), *spares]

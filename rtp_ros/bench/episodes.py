@@ -18,14 +18,12 @@ from rtp_ros.bench.methods import METHODS, Method
 from rtp_ros.bench.random_policy import random_completion_rate
 from rtp_ros.bench.wrong_verdicts import Misinformed
 from rtp_ros.config import Config
-from rtp_ros.core.actions import Place
 from rtp_ros.core.errors import ErrorCode
 from rtp_ros.core.goals import unmet
 from rtp_ros.core.loop import Agent, Episode
 from rtp_ros.core.monitor import PlainMonitor
 from rtp_ros.core.protocols import Learner, Robot
 from rtp_ros.core.records import Feedback, Phase, Result, Task
-from rtp_ros.core.scene import HAND
 from rtp_ros.core.settings import Model
 from rtp_ros.learning.learner import ReflectiveLearner
 from rtp_ros.learning.store import ModelId, Store
@@ -36,7 +34,7 @@ from rtp_ros.models.reflector import ModelReflector
 from rtp_ros.results import Json, result_json, step_json, truth_json
 from rtp_ros.sim.cell import SimulatedCell
 from rtp_ros.sim.generator import cupboard_world
-from rtp_ros.sim.truth import SETTLING_S, final_places, is_upright, true_scene
+from rtp_ros.sim.truth import SETTLING_S, final_places, has_come_true, is_upright, true_scene
 from rtp_ros.sim.world import World, load_world
 
 
@@ -111,9 +109,7 @@ def _run(agent: Agent, cell: SimulatedCell, config: Config, task: Task) -> Json:
     def on_feedback(feedback: Feedback) -> None:
         record["conditions"] = [str(condition) for condition in feedback.conditions]
         if feedback.phase == Phase.STEP_DONE and (action := feedback.step.action):
-            item = true_scene(cell.simulation).find(action.subject)
-            wanted = action.place if isinstance(action, Place) else HAND
-            truly_ok = item is not None and item.place == wanted and not item.broken
+            truly_ok = has_come_true(action, true_scene(cell.simulation))
             record["steps"].append(step_json(feedback.step) | {"truly_ok": truly_ok})
 
     try:
@@ -129,17 +125,21 @@ def _run(agent: Agent, cell: SimulatedCell, config: Config, task: Task) -> Json:
     return result_json(result) | truth_json(success, final_places(truth)) | record
 
 
+def wilson_interval(successes: int, trials: int) -> list[float]:
+    interval = binomtest(successes, trials).proportion_ci(method="wilson")
+    return [float(interval.low), float(interval.high)]
+
+
 def summarise(episodes: Sequence[Json]) -> Json:
     steps = [step for episode in episodes for step in episode["steps"]]
     claimed = [step for step in steps if step["ok"]]
     updates = [step["update"] for step in steps if step["update"]]
     successes = sum(episode["success"] for episode in episodes)
-    interval = binomtest(successes, len(episodes)).proportion_ci(method="wilson")
     objects = sum(len(episode["final"]) for episode in episodes)
     summary = {
         "episodes": len(episodes),
         "success": successes / len(episodes),
-        "success_95_interval": [float(interval.low), float(interval.high)],
+        "success_95_interval": wilson_interval(successes, len(episodes)),
         "fit": sum(episode["fit"] * len(episode["final"]) for episode in episodes) / objects,
         "steps": len(steps),
         "steps_an_object": len(steps) / objects,

@@ -59,11 +59,13 @@ def tables(summary: Json) -> str:
         if any(rule in own["rules"] for own in summary.values())
     ]
     parts = [
-        _table(["Method", "Deployments", *_OWN], rows(_OWN, summary)),
-        _table(["Method", "Deployments", *_SIDE_EFFECTS], rows(_SIDE_EFFECTS, summary)),
-        _table(["`full` against", "Deployments", *_PAIRED], rows(_PAIRED, paired)),
-        _table(["Worst seed", *_WORST, "Scenes to unlearn"], worst),
-        _table(["Success; failures, second half", *(f"`{method}`" for method in summary)], by_rule),
+        markdown(["Method", "Deployments", *_OWN], rows(_OWN, summary)),
+        markdown(["Method", "Deployments", *_SIDE_EFFECTS], rows(_SIDE_EFFECTS, summary)),
+        markdown(["`full` against", "Deployments", *_PAIRED], rows(_PAIRED, paired)),
+        markdown(["Worst seed", *_WORST, "Scenes to unlearn"], worst),
+        markdown(
+            ["Success; failures, second half", *(f"`{method}`" for method in summary)], by_rule
+        ),
     ]
     return "\n".join(filter(None, parts))
 
@@ -96,7 +98,7 @@ def plot(episodes: Sequence[Json], path: Path) -> None:
     figure.savefig(path)
 
 
-def _table(head: list[str], rows: list[list[str]]) -> str:
+def markdown(head: list[str], rows: list[list[str]]) -> str:
     lines = [head, ["---"] * len(head), *rows] if rows else []
     return "".join(f"| {' | '.join(line)} |\n" for line in lines)
 

@@ -23,7 +23,7 @@ def run_jobs(
     recipe = [(job.func.__module__, job.func.__name__, job.args) for job in jobs.values()]
     digest = hashlib.sha256(repr(recipe).encode())
     # Results are never mixed across versions of the code, the adapters or the worlds.
-    for source in (PACKAGE, SHARE / "assets" / "adapters", *inputs):
+    for source in (PACKAGE, SHARE / "assets" / "adapters", SHARE / "assets" / "household", *inputs):
         for file in sorted(source.rglob("*")) if source.is_dir() else [source]:
             if file.is_file() and file.suffix != ".pyc":
                 digest.update(file.read_bytes())

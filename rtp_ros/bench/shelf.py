@@ -5,9 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from scipy.stats import binomtest
-
-from rtp_ros.bench.episodes import run_deployment
+from rtp_ros.bench.episodes import run_deployment, wilson_interval
 from rtp_ros.config import Config
 from rtp_ros.core.scene import RESERVED_PLACES
 from rtp_ros.results import Json
@@ -32,7 +30,6 @@ def play(config: Config, method: str, seed: int) -> list[Json]:
 
 def summarise(episodes: Sequence[Json]) -> Json:
     outcomes = [done for episode in episodes for done in episode["put_away"].values()]
-    interval = binomtest(sum(outcomes), len(outcomes)).proportion_ci(method="wilson")
     by_seed: dict[int, int] = {}
     for episode in episodes:
         by_seed[episode["seed"]] = by_seed.get(episode["seed"], 0) + sum(
@@ -41,7 +38,7 @@ def summarise(episodes: Sequence[Json]) -> Json:
     return {
         "objects": len(outcomes),
         "put_away_upright": sum(outcomes) / len(outcomes),
-        "put_away_95_interval": [float(interval.low), float(interval.high)],
+        "put_away_95_interval": wilson_interval(sum(outcomes), len(outcomes)),
         "worst_seed_of_20": min(by_seed.values()),
         "toppled": sum(len(episode["toppled"]) for episode in episodes),
         "upset_on_the_shelf": sum(len(episode["upset"]) for episode in episodes),

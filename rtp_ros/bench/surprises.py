@@ -8,7 +8,7 @@ from dataclasses import replace
 from rtp_ros.bench.episodes import run_deployment, step_budget
 from rtp_ros.bench.methods import METHODS
 from rtp_ros.config import Config
-from rtp_ros.core.actions import Action, Grip, Pick, Place, parse_action, well_formed_actions
+from rtp_ros.core.actions import Go, Grip, Handling, Pick, Place, parse_action, well_formed_actions
 from rtp_ros.core.errors import ErrorCode
 from rtp_ros.core.records import Situation
 from rtp_ros.core.scene import HAND, RESERVED_PLACES, TABLE, Scene
@@ -46,7 +46,8 @@ def mark(
     episode: Json, world: World, chosen: set[str], new: set[str], naive: ModelReflector
 ) -> dict[str, int]:
     """`chosen` objects have the rule's traits, and `new` ones look like none met before."""
-    steps = [(parse_action(step["action"]), step["truly_ok"]) for step in episode["steps"]]
+    every = [(parse_action(step["action"]), step["truly_ok"]) for step in episode["steps"]]
+    steps = [(action, ok) for action, ok in every if not isinstance(action, Go)]
     by_rule = [action for action, ok in steps if not ok and world.dooms(action)]
     crashed = episode["error_code"] == ErrorCode.INTERNAL_ERROR
     first_grips = {a.subject: a.grip for a, _ in reversed(steps) if isinstance(a, Pick)}
@@ -76,7 +77,7 @@ def mark(
 
 
 def _needless_placings(
-    steps: Sequence[tuple[Action, bool]], world: World, naive: ModelReflector
+    steps: Sequence[tuple[Handling, bool]], world: World, naive: ModelReflector
 ) -> list[bool]:
     """For each placing that could work, whether the untrained prior, told of the places that
     cannot, rates another clearly higher."""

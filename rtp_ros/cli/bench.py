@@ -42,12 +42,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--method",
         choices=METHODS,
         action="append",
-        help="default: full. surprises runs all by default, and takes several",
+        help="default: full, or all for surprises. household and surprises take several",
     )
     parser.add_argument("--seeds", type=_seeds, metavar="A-B", help="both included")
     parser.add_argument(
         "--tuning", action="store_true", help="surprises: a short tier, on tuning seeds"
     )
+    parser.add_argument("--long", action="store_true", help="household: tasks of 30 to 50 steps")
     parser.add_argument("--steps", type=int, default=5000, metavar="N", help="of endurance")
     workers = min(len(os.sched_getaffinity(0)), _MOST_WORKERS)
     parser.add_argument("--workers", type=int, default=workers, metavar="N")
@@ -61,8 +62,13 @@ def run(arguments: argparse.Namespace) -> int:
         raise UsageError("name at least one world file")
     if suite != "worlds" and len(files) > (suite == "instructions"):
         raise UsageError(f"the {suite} suite has no use for {files[-1]}")
-    if suite != "surprises" and (arguments.tuning or len(arguments.method or ()) > 1):
-        raise UsageError("only the surprises suite takes --tuning, or several methods")
+    for option, given, suites in (
+        ("--tuning", arguments.tuning, ("surprises",)),
+        ("--long", arguments.long, ("household",)),
+        ("several methods", len(arguments.method or ()) > 1, ("household", "surprises")),
+    ):
+        if given and suite not in suites:
+            raise UsageError(f"only the {' or the '.join(suites)} suite takes {option}")
     results = _SUITES[suite](config, arguments)
 
     versions = {name: metadata.version(name) for name in ("torch", "transformers", "mujoco")}
@@ -70,6 +76,8 @@ def run(arguments: argparse.Namespace) -> int:
     options.write_json(arguments.json, {"suite": suite, **results, **settings})
     if suite == "surprises":
         _report(results, arguments.json or cache_folder() / "bench" / f"surprises-{timestamp()}")
+    elif "table" in results:
+        print(results["table"], end="")
     else:
         for key, value in results["summary"].items():
             print(f"{key.replace('_', ' '):<34}{_rounded(value)}")
@@ -108,6 +116,25 @@ def _surprises(config: Config, arguments: argparse.Namespace) -> Json:
     played = _play(jobs, config, arguments)
     methods_run = {name: vars(METHODS[name]) for seed in seeds for name in methods(seed)}
     return {"summary": figures.summarise(played), "methods": methods_run, "episodes": played}
+
+
+def _household(config: Config, arguments: argparse.Namespace) -> Json:
+    _ensure_all(config)
+    from rtp_ros.bench import household
+
+    methods, seeds = list(dict.fromkeys(arguments.method or ["full"])), arguments.seeds or range(15)
+    jobs = {s: functools.partial(household.play, config, methods, arguments.long, s) for s in seeds}
+    summary = household.summarise(played := _play(jobs, config, arguments))
+    return {"summary": summary, "table": household.table(summary), "episodes": played}
+
+
+def _hindsight(config: Config, arguments: argparse.Namespace) -> Json:
+    ensure_model(config.model.name)
+    from rtp_ros.bench import hindsight
+
+    jobs = {s: functools.partial(hindsight.play, config, s) for s in arguments.seeds or range(15)}
+    summary = hindsight.summarise(cases := _play(jobs, config, arguments))
+    return {"summary": summary, "table": hindsight.table(summary), "cases": cases}
 
 
 def _endurance(config: Config, arguments: argparse.Namespace) -> Json:
@@ -155,6 +182,8 @@ _SUITES: dict[str, Callable[[Config, argparse.Namespace], Json]] = {
     "worlds": _episodes,
     "shelf": _shelf,
     "surprises": _surprises,
+    "household": _household,
+    "hindsight": _hindsight,
     "endurance": _endurance,
     "perception": _part,
     "motion": _part,

@@ -40,9 +40,10 @@ def _check(path: Path) -> str:
     only_in_worlds = set(WorldFile.model_fields) - set(Config.model_fields)
     if keys & only_in_worlds or (isinstance(camera, dict) and "hidden" in camera):
         scene = load_world(path).scene
-        return f"a world of {len(scene.objects)} objects and {len(scene.compartments)} compartments"
+        what = f"a home of {len(scene.rooms)} rooms," if scene.rooms else "a world of"
+        return f"{what} {len(scene.objects)} objects and {len(scene.compartments)} compartments"
 
-    config = load_config(path, simulated="workcell" not in data)
+    config = load_config(path, simulated=not keys & {"workcell", "home"})
     try:
         if not config.arm.urdf_topic:
             check_arm(config)

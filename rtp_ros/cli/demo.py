@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     deployment = f"demo-{timestamp()}-{os.getpid()}"
-    unattended = {"safety": {"confirm": False}, "workcell": {"compartments": ()}}
+    unattended = {"safety": {"confirm": False}, "workcell": {"compartments": ()}, "home": None}
     config = options.config_from(arguments).changed(deployment=deployment, **unattended)
     instruction = load_world(arguments.world, config.planning.seed).file.instruction
     namespace = absolute_namespace(arguments.namespace)

@@ -27,8 +27,11 @@ class Display:
 
     def show_feedback(self, feedback: Feedback) -> None:
         step = feedback.step
-        if feedback.conditions and not self._conditions:
-            self._conditions = [str(condition) for condition in feedback.conditions]
+        if (goal := [str(condition) for condition in feedback.conditions]) not in (
+            [],
+            self._conditions,
+        ):
+            self._conditions = goal
             self._line(("Goal         ", "bold"), "; ".join(self._conditions))
         if step.action and step.index > self._announced:
             self._announced = step.index

@@ -24,6 +24,7 @@ _DEFINITIONS = (
     "action/*.action",
     "launch/*.py",
 )
+_DECLARED = ("tf2_msgs", "control_msgs", "nav2_msgs")
 _PYTHON_FOLDER = "lib/python{}.{}/site-packages".format(*sys.version_info)
 
 
@@ -39,7 +40,7 @@ def ros_environment() -> dict[str, str]:
         environment = _with_prefix(environment, Path(sys.prefix))
         # Not only before our own builds, which a reinstalled venv finds cached: colcon needs it.
         _repair_cmake_exports()
-    sources = {name: SHARE / "standalone" / name for name in ("tf2_msgs", "control_msgs")}
+    sources = {name: SHARE / "standalone" / name for name in _DECLARED}
     for name, source in {**sources, "rtp_ros": SHARE}.items():
         if not _is_generated(name):
             environment = _with_prefix(environment, _cached_build(name, source, environment))
@@ -64,8 +65,8 @@ def _is_generated(package: str) -> bool:
     if importlib.util.find_spec(package) is None:
         return False
     # A folder of .msg files also imports, as a namespace package with no origin.
-    spec = importlib.util.find_spec(f"{package}.msg")
-    return spec is not None and spec.origin is not None
+    specs = (importlib.util.find_spec(f"{package}.{kind}") for kind in ("msg", "action"))
+    return any(spec is not None and spec.origin is not None for spec in specs)
 
 
 def _with_prefix(environment: Mapping[str, str], prefix: Path) -> dict[str, str]:

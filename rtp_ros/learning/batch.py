@@ -8,10 +8,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
+from rtp_ros.core.actions import Go
 from rtp_ros.core.facts import Option
 from rtp_ros.core.outcomes import Cause
 from rtp_ros.core.records import Experience, Situation
-from rtp_ros.core.scene import BOX, COLOURS, CYLINDER, HAND, TABLE, SceneObject, Size
+from rtp_ros.core.scene import BOX, COLOURS, CYLINDER, HAND, SceneObject, Size
 from rtp_ros.learning.examples import Example, Syllabus
 from rtp_ros.learning.trials import looks_possible, survey_of
 from rtp_ros.models import prompts
@@ -74,10 +75,20 @@ def draw_batch(
 
 
 def ways_of_handling(experience: Experience, place: str | None = None) -> list[Option]:
-    """The options for the step's object that look possible, from where it was or from `place`."""
-    scene, name = experience.situation.scene, experience.action.subject
-    situation = Situation(scene.moved(name, place) if place else scene, experience.situation.goal)
-    return [o for o in all_options(situation) if o.item.name == name and looks_possible(o)]
+    """The options for the step's object that look possible, from where it was or from `place`.
+    For a trip, the doors."""
+    scene, action = experience.situation.scene, experience.action
+    if isinstance(action, Go):
+        options = all_options(Situation(scene, experience.situation.goal))
+        return [option for option in options if isinstance(option.action, Go)]
+    scene = scene.moved(action.subject, place) if place else scene
+    return [
+        option
+        for option in all_options(Situation(scene, experience.situation.goal))
+        if not isinstance(option.action, Go)
+        and option.item.name == action.subject
+        and looks_possible(option)
+    ]
 
 
 def _variations(experience: Experience, count: int, rng: random.Random) -> list[Option]:
@@ -95,7 +106,9 @@ def _variations(experience: Experience, count: int, rng: random.Random) -> list[
 
 def _other_skill(experience: Experience, rng: random.Random) -> list[Option]:
     """A slip is no reason to doubt placing a thing, nor a lid to doubt picking it."""
-    ways = ways_of_handling(experience, TABLE if experience.situation.scene.held else HAND)
+    scene = experience.situation.scene
+    table = next(table for table in scene.tables if scene.room_of(table) == scene.here)
+    ways = ways_of_handling(experience, table if scene.held else HAND)
     return rng.sample(ways, min(len(ways), _OF_THE_OTHER_SKILL))
 
 

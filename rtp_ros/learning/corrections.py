@@ -9,12 +9,21 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
-from rtp_ros.core.actions import Pick, parse_action
+from rtp_ros.core.actions import Go, Pick, parse_action
 from rtp_ros.core.conditions import Condition
 from rtp_ros.core.errors import UsageError
 from rtp_ros.core.outcomes import Cause, Outcome
 from rtp_ros.core.records import Experience, Situation, Verdict
-from rtp_ros.core.scene import CUPBOARD, HAND, TABLE, Compartment, Scene, SceneObject, Size
+from rtp_ros.core.scene import (
+    CUPBOARD,
+    HAND,
+    TABLE,
+    Compartment,
+    Scene,
+    SceneObject,
+    Size,
+    is_table,
+)
 from rtp_ros.core.settings import Section
 from rtp_ros.files import Format, read_yaml, validate, write_yaml
 from rtp_ros.workcell import Extents
@@ -38,7 +47,9 @@ class Case(Section):
     @field_validator("action")
     @classmethod
     def _well_formed(cls, text: str) -> str:
-        return str(parse_action(" ".join(text.lower().split())))
+        if isinstance(action := parse_action(" ".join(text.lower().split())), Go):
+            raise ValueError("a case is a pick or a placing, since a trip is of one home only")
+        return str(action)
 
     @model_validator(mode="after")
     def _has_room(self) -> Self:
@@ -49,7 +60,8 @@ class Case(Section):
     def experience(self, number: int) -> Experience:
         """The case as a step in a scene of one object and one compartment."""
         action, size = parse_action(self.action), Size(*self.size)
-        going_to = TABLE if isinstance(action, Pick) else action.place
+        assert not isinstance(action, Go)
+        going_to = TABLE if isinstance(action, Pick) or is_table(action.place) else action.place
         starts = TABLE if isinstance(action, Pick) else HAND
         item = SceneObject(action.subject, self.colour, self.shape, size, place=starts)
         room = Size(size.x + 2 * self.clearance, size.y + 2 * self.clearance, size.z)
@@ -104,6 +116,8 @@ def read_cases(path: Path) -> tuple[Case, ...]:
 
 def add_case(path: Path, experience: Experience) -> None:
     scene, action, verdict = experience.situation.scene, experience.action, experience.verdict
+    if isinstance(action, Go):
+        return
     item = scene.find(action.subject)
     assert item is not None
     space = None if isinstance(action, Pick) else scene.compartment(action.place)

@@ -18,7 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import betaln, logsumexp
 
-from rtp_ros.core.actions import Action, Grip, Pick, Place
+from rtp_ros.core.actions import Action, Go, Grip, Pick, Place
 from rtp_ros.core.claims import SIDES, Bound, Claim, Manner, Things, kind_of
 from rtp_ros.core.scene import COLOURS, TABLE, SceneObject
 from rtp_ros.learning.lessons import support
@@ -53,7 +53,8 @@ def induce(trials: Sequence[Trial], given: Sequence[Claim] = ()) -> list[Claim]:
     claims: list[Claim] = []
     for failure in trials:
         known = [claim for claim in (*given, *claims) if claim.cause == failure.cause]
-        if failure.cause and not any(map(failure.falls_under, known)):
+        handling = not isinstance(failure.option.action, Go)  # lessons are about things
+        if failure.cause and handling and not any(map(failure.falls_under, known)):
             picking = isinstance(failure.option.action, Pick)
             bearing = (trial for trial in trials if trial.bears_on(failure.cause, picking))
             unexplained = [trial for trial in bearing if not any(map(trial.falls_under, known))]
@@ -143,6 +144,7 @@ def _manners(failure: Trial) -> dict[Manner, float]:
         suspects = {action, *failure.experience.verdict.implicated}
         grips = tuple(grip for grip in Grip if Pick(action.subject, grip) in suspects)
         return {Manner(tuple(Grip)): _ANY_MANNER} | {Manner(grips): 1.0}
+    assert isinstance(action, Place)
     spares = [mm for mm in _SPARES_MM if 1000 * failure.option.clearance_m < mm]
     return {Manner(): _ANY_MANNER, Manner(place=action.place.removeprefix("the ")): _PLACE} | {
         Manner(spare_mm=mm): _SPARE / len(_SPARES_MM) for mm in spares

@@ -6,9 +6,9 @@ import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from rtp_ros.core.actions import Pick
+from rtp_ros.core.actions import Pick, Place
 from rtp_ros.core.claims import VERBS, Claim
-from rtp_ros.core.facts import Fit, Option, PickFacts
+from rtp_ros.core.facts import Fit, Option, PickFacts, TripFacts
 from rtp_ros.core.outcomes import Cause, Outcome
 from rtp_ros.core.records import Experience, Situation
 from rtp_ros.core.survey import Survey
@@ -26,7 +26,8 @@ class Trial:
 
     def bears_on(self, cause: Cause, picking: bool) -> bool:
         """A failure of another kind says nothing either way: what broke had no chance to slip."""
-        return self.cause in (Cause.NONE, cause) and isinstance(self.option.action, Pick) == picking
+        same_skill = isinstance(self.option.action, Pick if picking else Place)
+        return same_skill and self.cause in (Cause.NONE, cause)
 
 
 def survey_of(experience: Experience) -> Survey:
@@ -56,7 +57,7 @@ def looks_possible(option: Option) -> bool:
     facts = option.facts
     if isinstance(facts, PickFacts):
         return facts.grasp != Fit.NONE and not facts.broken
-    return facts.fit != Fit.NONE and not facts.occupied
+    return isinstance(facts, TripFacts) or (facts.fit != Fit.NONE and not facts.occupied)
 
 
 def bearing_on(claim: Claim, trials: Sequence[Trial]) -> list[Trial]:

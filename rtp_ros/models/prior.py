@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import torch
 
-from rtp_ros.core.facts import MOST, Facts, PickFacts, PlaceFacts
+from rtp_ros.core.facts import MOST, Facts, PickFacts, PlaceFacts, TripFacts
 
 _MOST_SURE = 4.5
 """A bound on the log-odds, so that a few failures can always overturn the prior."""
@@ -17,7 +17,7 @@ _PHYSICAL = {"force", "stowed", "grasp", "failures", "on_table", "occupied", "fi
 class Prior(torch.nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        kinds = (PickFacts, PlaceFacts)
+        kinds = (PickFacts, PlaceFacts, TripFacts)
         self.heads = torch.nn.ModuleDict({kind.__name__: _Head(kind) for kind in kinds})
 
     def forward(self, facts: Sequence[Facts]) -> torch.Tensor:

@@ -10,17 +10,18 @@ from __future__ import annotations
 import itertools
 from dataclasses import replace
 
-from rtp_ros.core.actions import Pick
-from rtp_ros.core.facts import Facts, Fit, Option, PickFacts, PlaceFacts, Wish
-from rtp_ros.core.scene import CYLINDER, TABLE, SceneObject, Size
+from rtp_ros.core.actions import Go, Pick
+from rtp_ros.core.facts import Facts, Fit, Option, PickFacts, PlaceFacts, TripFacts, Wish
+from rtp_ros.core.scene import CYLINDER, HAND, SceneObject, Size, is_table
 
-PROMPT_VERSION = 1
+PROMPT_VERSION = 2
 """Raise this whenever a line's wording changes: adapters are only valid for the one they saw."""
 
 _WIDE_M, _TALL_M = 0.045, 0.08
 _BELOW, _ABOVE = (0.72, 0.83, 0.94), (1.05, 1.15, 1.25)
 _CLEARANCES_M = {Fit.TIGHT: (0.003, 0.005), Fit.SNUG: (0.008, 0.011, 0.014)}
 _COUNTS = ("none", "one", "two", "three", "many")
+_DOORS = ("there", "next", "near", "far", "not")
 _FITS = ("impossible", "tight", "snug", "loose")
 _FAILURES = ("", " Failed once.", " Failed again.")
 
@@ -51,14 +52,23 @@ def deed(option: Option) -> str:
         thing += f" ({item.name})"
     if isinstance(action, Pick):
         return f"Pick {thing} {action.grip}:"
-    if action.place == TABLE:
-        return f"Place {thing} on table:"
+    if isinstance(action, Go):
+        purpose = f" {'with' if item.place == HAND else 'for'} {item.name}" if item.name else ""
+        return f"Go to {action.room}{purpose}:"
+    if is_table(action.place):
+        return f"Place {thing} on {action.place}:"
     assert isinstance(facts, PlaceFacts)
     return f"Place {thing} in {action.place}, {_FITS[facts.fit]} fit:"
 
 
 def setting(facts: Facts) -> str:
-    if isinstance(facts, PickFacts):
+    if isinstance(facts, TripFacts):
+        further = ("snuggest", facts.to_snuggest) if facts.holding else ("search", facts.to_search)
+        words = (
+            f"{'Carrying' if facts.holding else 'Free'}, {'work' if facts.work_here else 'none'} "
+            f"here, work {_DOORS[facts.to_work]}, {further[0]} {_DOORS[further[1]]}"
+        )
+    elif isinstance(facts, PickFacts):
         state = {Wish.AGAINST: "misplaced", Wish.SILENT: "unmentioned", Wish.FOR: "settled"}
         words = (
             f"It is {'broken' if facts.broken else state[facts.staying]} "
@@ -74,4 +84,6 @@ def setting(facts: Facts) -> str:
             f"{_COUNTS[facts.smaller_places]} smaller, {_COUNTS[facts.rivals]} rivals"
         )
         words += f" left {_COUNTS[facts.rival_places]}" if facts.rivals else ""
+    words += ", searching" if not isinstance(facts, PickFacts) and facts.searching else ""
+    words += ", too early" if facts.early else ""
     return f"{words}.{_FAILURES[facts.failures]} Verdict:"

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import torch
 
 from rtp_ros.core.actions import Action
-from rtp_ros.core.facts import Fit, Option, PickFacts, Wish
+from rtp_ros.core.facts import MOST, Fit, Option, PickFacts, TripFacts, Wish
 from rtp_ros.core.records import Candidate, Situation
 from rtp_ros.core.survey import Survey
 from rtp_ros.models import prompts
@@ -68,11 +68,22 @@ class ModelReflector:
 def _reason(option: Option) -> str:
     """The fact that a person would point to first. It explains a score, and never sets one."""
     facts = option.facts
-    if isinstance(facts, PickFacts):
+    remarks: list[tuple[object, str]]
+    if isinstance(facts, TripFacts):
+        remarks = [
+            (facts.early, "it is not this one's turn yet"),
+            (facts.to_snuggest < MOST, "towards the smallest place that it fits"),
+            (facts.work_here, "there is something to do here"),
+            (facts.to_work < MOST, "towards its place" if facts.holding else "towards a thing"),
+            (facts.to_search < MOST, "towards a room that has not been searched"),
+            (True, "nothing that is needed is nearer that way"),
+        ]
+    elif isinstance(facts, PickFacts):
         remarks = [
             (facts.broken, "it is broken"),
             (facts.grasp == Fit.NONE, "too wide for the hand"),
             (facts.blocks, "it is where another object needs to go"),
+            (facts.early, "it is not its turn yet"),
             (facts.staying != Wish.AGAINST, "the goal does not ask to move it"),
             (not facts.free_places, "it has no free place to go"),
             (facts.free_places == 1, "it has one place left to go"),
@@ -83,6 +94,8 @@ def _reason(option: Option) -> str:
             (facts.occupied, "the compartment is taken"),
             (facts.fit == Fit.NONE, "it does not fit"),
             (facts.going == Wish.AGAINST, "the goal wants it elsewhere"),
+            (facts.early, "it is not its turn yet"),
+            (facts.searching and facts.smaller_places, "something not yet found may need this"),
             (facts.rivals and not facts.rival_places, "another object fits nowhere else"),
             (facts.fit == Fit.TIGHT, "a very tight fit"),
             (facts.rivals, "it fits, but so do others"),

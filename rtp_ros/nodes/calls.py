@@ -4,20 +4,24 @@ from __future__ import annotations
 
 import time
 import uuid
+from collections import deque
 from collections.abc import Callable
 from typing import Any
 
-from action_msgs.msg import GoalStatus
+from action_msgs.msg import GoalStatus, GoalStatusArray
 from rclpy.action import ActionClient
 from rclpy.node import Node
+from rclpy.qos import qos_profile_action_status_default
 from unique_identifier_msgs.msg import UUID
 
 from rtp_ros.core.errors import ErrorCode, TaskError
 from rtp_ros.core.protocols import Cancel
 from rtp_ros.nodes.pulse import Pulse
+from rtp_ros.nodes.wiring import Wiring
 from rtp_ros.robot.drivers import Status
 
 _POLL_S, _DISCOVERY_S = 0.005, 3.0
+_UNFINISHED = (GoalStatus.STATUS_ACCEPTED, GoalStatus.STATUS_EXECUTING)
 _STATUSES = {
     GoalStatus.STATUS_SUCCEEDED: Status.SUCCEEDED,
     GoalStatus.STATUS_CANCELED: Status.CANCELLED,
@@ -107,3 +111,35 @@ class SentGoal:
         self.result = outcome.result
         # A cancelled trajectory returns the code of success, so only the status tells.
         self.status = _STATUSES.get(outcome.status, Status.ABORTED)
+
+
+class SharedAction:
+    """A client of a driver's action, which other clients may send goals to as well."""
+
+    def __init__(self, wiring: Wiring, kind: Any, name: str) -> None:
+        self.name, self._node, self._client = name, wiring.node, wiring.action_client(kind, name)
+        self._ours: deque[bytes] = deque(maxlen=20)
+        self._unfinished: set[bytes] = set()
+        statuses, qos = f"{name}/_action/status", qos_profile_action_status_default
+        wiring.subscribe(GoalStatusArray, statuses, self._on_goals, qos)
+
+    def is_served(self) -> bool:
+        return bool(self._client.server_is_ready())
+
+    def has_other_client(self) -> bool:
+        return bool(self._unfinished.difference(self._ours))
+
+    def forget_others(self) -> None:
+        """A driver that comes back knows nothing of their goals."""
+        self._unfinished = set()
+
+    def send(self, goal: Any) -> SentGoal:
+        self._ours.append(uuid.uuid4().bytes)
+        return SentGoal(self._node, self._client, goal, goal_id=self._ours[-1])
+
+    def _on_goals(self, message: GoalStatusArray) -> None:
+        self._unfinished = {
+            bytes(goal.goal_info.goal_id.uuid)
+            for goal in message.status_list
+            if goal.status in _UNFINISHED
+        }

@@ -52,6 +52,11 @@ def pose_message(pose: Pose) -> geometry.Pose:
     )
 
 
+def pose_from(message: geometry.Pose) -> Pose:
+    at, turn = message.position, message.orientation
+    return Pose(at.x, at.y, at.z, 2 * math.atan2(turn.z, turn.w))
+
+
 def size_message(size: Size) -> geometry.Vector3:
     return geometry.Vector3(x=float(size.x), y=float(size.y), z=float(size.z))
 
@@ -86,8 +91,7 @@ def _decode(value: Any, hint: Any) -> Any:
     if hint == float | None:
         return None if math.isnan(value) else value
     if hint is Pose:
-        at, turn = value.position, value.orientation
-        return Pose(at.x, at.y, at.z, 2 * math.atan2(turn.z, turn.w))
+        return pose_from(value)
     if hint is Size:
         return Size(value.x, value.y, value.z)
     if typing.get_origin(hint) is tuple:

@@ -18,6 +18,7 @@ from rtp_ros.core.errors import TaskError, UsageError
 from rtp_ros.nodes.calls import wait_until
 from rtp_ros.nodes.drivers import Description, Readings
 from rtp_ros.nodes.guest import Guest
+from rtp_ros.nodes.navigation import RosNavigation
 from rtp_ros.nodes.sensors import Camera, PublishedScenes
 from rtp_ros.nodes.wiring import Wiring
 from rtp_ros.prepare import check_arm
@@ -30,16 +31,18 @@ def examine(config: Config, namespace: str, wait_s: float) -> Iterator[Finding]:
     with Guest("doctor", namespace) as guest:
         arm = config.arm
         states: list[None] = []
-        topic = posixpath.join(posixpath.dirname(arm.trajectory_action), "controller_state")
+        topic = arm.controller_state
         with guest.paused() as wiring:
             description, readings = Description(wiring, arm), Readings(wiring, arm)
             from_camera = config.perception.source == "camera"
             sensor = (Camera if from_camera else PublishedScenes)(wiring, config)
+            base = RosNavigation(wiring, config) if config.home else None
             kind, qos = JointTrajectoryControllerState, qos_profile_sensor_data
             wiring.subscribe(kind, topic, lambda _: states.append(None), qos)
 
         def all_heard() -> bool:
-            return bool(description.arm and readings.joints and states and not sensor.missing())
+            missing = sensor.missing() or (base and base.missing())
+            return bool(description.arm and readings.joints and states and not missing)
 
         wait_until(all_heard, wait_s)
         time.sleep(_LISTEN_S)
@@ -53,7 +56,11 @@ def examine(config: Config, namespace: str, wait_s: float) -> Iterator[Finding]:
         yield controller
         yield _check_action(wiring, "gripper.action", arm.gripper.action, arm.gripper.interface)
         yield from _check_joints(config, readings)
-        yield from _check_sensor(config, sensor)
+        standing: Config | None = config
+        if base:
+            finding, standing = _check_base(config, base)
+            yield finding
+        yield from _check_sensor(standing, sensor)
         yield from _check_arm(config, description)
     yield checkup.check_grips(config)
     yield checkup.check_model(config)
@@ -99,7 +106,26 @@ def _check_joints(config: Config, readings: Readings) -> Iterator[Finding]:
             yield Finding("contact", f"it is felt through {arm.wrench or 'the joint torques'}")
 
 
-def _check_sensor(config: Config, sensor: Camera | PublishedScenes) -> Iterator[Finding]:
+def _check_base(config: Config, base: RosNavigation) -> tuple[Finding, Config | None]:
+    """With the config of the workcell that the arm stands at, if it stands at one."""
+    assert config.home
+    if missing := base.missing():
+        text = f"waited in vain for {', '.join(missing)}"
+        return Finding("base", text, "Start Nav2, localise it, and check the home section."), None
+    try:
+        pose = base.pose()
+    except TaskError as error:
+        return Finding("base", str(error), _start_driver()), None
+    room = config.home.room_at(pose)
+    if room is None or not config.home.is_near(pose, room.dock_pose):
+        text = f"it stands at x {pose.x:.2f}, y {pose.y:.2f}, which is no room's dock"
+        return Finding("base", text, "Drive it to one, so that the camera can be checked."), None
+    cell = config.workcell_at(room.name, config.home.stance(pose))
+    finding = Finding("base", f"it stands at the {room.table}")
+    return finding, config.model_copy(update={"workcell": cell})
+
+
+def _check_sensor(config: Config | None, sensor: Camera | PublishedScenes) -> Iterator[Finding]:
     subject = "images" if isinstance(sensor, Camera) else "scene"
     if missing := sensor.missing():
         heard = all(feed.latest for feed in sensor.feeds)
@@ -121,7 +147,7 @@ def _check_sensor(config: Config, sensor: Camera | PublishedScenes) -> Iterator[
         "Move the camera into its range, and out of the sun." if share < _FEWEST_READINGS else ""
     )
     yield Finding(subject, f"{width}x{height}, with depth for {share:.0%} of the pixels", remedy)
-    yield from checkup.check_camera_pose(frame, config)
+    yield from checkup.check_camera_pose(frame, config) if config else ()
 
 
 def _check_arm(config: Config, description: Description) -> Iterator[Finding]:

@@ -6,17 +6,13 @@ import contextlib
 import math
 import time
 import uuid
-from collections import deque
-from typing import Any
 
 import control_msgs.action
 import numpy as np
-from action_msgs.msg import GoalStatus, GoalStatusArray
 from control_msgs.action import FollowJointTrajectory
 from geometry_msgs.msg import WrenchStamped
-from rclpy.action import ActionClient
 from rclpy.duration import Duration
-from rclpy.qos import qos_profile_action_status_default, qos_profile_sensor_data
+from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import JointState
 from std_msgs.msg import String
 from trajectory_msgs.msg import JointTrajectoryPoint
@@ -25,15 +21,13 @@ from rtp_ros.arm import Arm
 from rtp_ros.config import Config
 from rtp_ros.core.errors import TaskError
 from rtp_ros.files import write_whole
-from rtp_ros.nodes.calls import SentGoal
+from rtp_ros.nodes.calls import SentGoal, SharedAction
 from rtp_ros.nodes.convert import stamp_s
 from rtp_ros.nodes.wiring import Wiring, latched
 from rtp_ros.paths import cache_folder
 from rtp_ros.robot.drivers import ArmState, Trajectory
 from rtp_ros.robot.fingers import Fingers
 from rtp_ros.robot.supervisor import fault
-
-_UNFINISHED = (GoalStatus.STATUS_ACCEPTED, GoalStatus.STATUS_EXECUTING)
 
 
 class Description:
@@ -90,19 +84,13 @@ class RosDrivers:
         self._node, self._readings, self._stale_s = wiring.node, readings, config.safety.stale_s
         self._fingers = Fingers(arm)
         self._gripper_action = getattr(control_msgs.action, arm.gripper.interface)
-        self._arm_client = wiring.action_client(FollowJointTrajectory, arm.trajectory_action)
+        self._arm_action = SharedAction(wiring, FollowJointTrajectory, arm.trajectory_action)
         self._gripper_client = wiring.action_client(self._gripper_action, arm.gripper.action)
-        self._ours: deque[bytes] = deque(maxlen=20)
-        self._unfinished: set[bytes] = set()
-        statuses = f"{arm.trajectory_action}/_action/status"
-        wiring.subscribe(
-            GoalStatusArray, statuses, self._on_goals, qos_profile_action_status_default
-        )
 
     def missing(self) -> list[str]:
         arm, joints = self._arm, self._readings.joints
         present = {
-            arm.trajectory_action: self._arm_client.server_is_ready(),
+            arm.trajectory_action: self._arm_action.is_served(),
             arm.gripper.action: self._gripper_client.server_is_ready(),
             **{f"{name} in the joint states": name in joints for name in self._names()},
             arm.wrench: not arm.wrench or self._readings.force is not None,
@@ -115,11 +103,11 @@ class RosDrivers:
             with contextlib.suppress(TaskError):
                 return self._fresh_state()
             time.sleep(0.005)
-        self._unfinished = set()  # a driver that comes back knows nothing of them
+        self._arm_action.forget_others()
         return self._fresh_state()
 
     def has_other_client(self) -> bool:
-        return bool(self._unfinished.difference(self._ours))
+        return self._arm_action.has_other_client()
 
     def follow(self, trajectory: Trajectory) -> SentGoal:
         goal = FollowJointTrajectory.Goal()
@@ -134,8 +122,8 @@ class RosDrivers:
                 trajectory.times, trajectory.positions, trajectory.velocities, strict=True
             )
         ]
-        self._ours.append(uuid.uuid4().bytes)
-        return self._send(self._arm_client, goal, self._ours[-1])
+        self._check_served()
+        return self._arm_action.send(goal)
 
     def grip(self, opening_m: float, force_n: float) -> SentGoal:
         goal, position = self._gripper_action.Goal(), self._fingers.position(opening_m)
@@ -144,7 +132,8 @@ class RosDrivers:
             goal.command = JointState(name=[joint], position=[position], effort=[float(force_n)])
         else:
             goal.command.position, goal.command.max_effort = position, float(force_n)
-        return self._send(self._gripper_client, goal)
+        self._check_served()
+        return SentGoal(self._node, self._gripper_client, goal)
 
     def _fresh_state(self) -> ArmState:
         arm, joints, force = self._arm, self._readings.joints, self._readings.force
@@ -161,14 +150,6 @@ class RosDrivers:
     def _names(self) -> tuple[str, ...]:
         return (*self._arm.joints, self._arm.gripper.joint)
 
-    def _send(self, client: ActionClient, goal: Any, goal_id: bytes = b"") -> SentGoal:
+    def _check_served(self) -> None:
         if missing := self.missing():
             raise fault(f"nothing serves {missing[0]}")
-        return SentGoal(self._node, client, goal, goal_id=goal_id)
-
-    def _on_goals(self, message: GoalStatusArray) -> None:
-        self._unfinished = {
-            bytes(goal.goal_info.goal_id.uuid)
-            for goal in message.status_list
-            if goal.status in _UNFINISHED
-        }

@@ -8,6 +8,7 @@ from typing import Any
 
 from std_srvs.srv import Trigger
 
+from rtp_ros import msg
 from rtp_ros.action import Execute
 from rtp_ros.core.actions import parse_action
 from rtp_ros.core.errors import ErrorCode, TaskError, UsageError
@@ -19,12 +20,16 @@ from rtp_ros.nodes.calls import call
 from rtp_ros.nodes.consent import Operator
 from rtp_ros.nodes.convert import from_message, to_message
 from rtp_ros.nodes.drivers import Description, Readings, RosDrivers
+from rtp_ros.nodes.frames import frame_name
+from rtp_ros.nodes.navigation import RosNavigation
 from rtp_ros.nodes.pulse import BEAT_S, Pulse
+from rtp_ros.nodes.wiring import latched
 from rtp_ros.paths import home_folder
 from rtp_ros.robot import hand, rulebook
 from rtp_ros.robot.executor import Executor, Oversight
 from rtp_ros.robot.latch import StopLatch
 from rtp_ros.robot.rehearsal import Rehearsal
+from rtp_ros.robot.rover import Rover, RoverRehearsal
 from rtp_ros.robot.rulebook import Rulebook
 from rtp_ros.srv import Perceive, Rules
 
@@ -44,23 +49,25 @@ class ExecutorNode(StackNode):
     def load(self) -> None:
         self._folder = home_folder() / self.config.deployment
         self._latch = StopLatch(self._folder)
-        self._book = Rulebook(self._folder / rulebook.NAME, self.config.workcell)
+        self._book = Rulebook(self._folder / rulebook.NAME, self.config.workcell, self.config.home)
         for rule in self._book.rules:
             self.get_logger().info(f"rule: {rule}")
         self._description = Description(self.wiring, self.config.arm)
         self._readings = Readings(self.wiring, self.config.arm)
         self._drivers: RosDrivers | None = None
+        self._base = RosNavigation(self.wiring, self.config) if self.config.home else None
         self._perception = self.wiring.client(Perceive, "perception/perceive")
         self._eyes, self._manager = (Pulse(self.wiring, n) for n in ("perception", "task_manager"))
         self._is_led: Callable[[], bool] = lambda: True
-        self._rehearsal: tuple[str, Rehearsal] | None = None
+        self._rehearsal: tuple[str, Rehearsal | RoverRehearsal] | None = None
         self._seen = Scene((), ())
         # These work even while the node waits for its drivers.
         self.serve(Trigger, "stop", self._stop, quick=True, always=True)
         self.serve(Trigger, "resume", self._resume, quick=True, always=True)
 
     def waiting_for(self) -> list[str]:
-        return drivers.missing() if (drivers := self._connect()) else [self.config.arm.urdf_topic]
+        arm = drivers.missing() if (drivers := self._connect()) else [self.config.arm.urdf_topic]
+        return arm + (self._base.missing() if self._base else [])
 
     def offer(self) -> None:
         if (drivers := self._connect()) is None:
@@ -69,6 +76,10 @@ class ExecutorNode(StackNode):
         self._skills = Executor(
             self.config, drivers, SteadyClock(), self, oversight, self._folder / hand.NAME
         )
+        self._rover: Rover | None = None
+        if self._base:
+            self._rover = Rover(self.config, self._skills, self._base, SteadyClock())
+            self._memories = self.wiring.publisher(msg.Scene, "home", latched())
         self._operator = Operator(self, self._skills.planner.kinematics)
         self.serve(Rules, "rules", self._change_rules, quick=True)
         self.serve_goals(Execute, "executor/execute", self._execute)
@@ -97,23 +108,30 @@ class ExecutorNode(StackNode):
             else:
                 self._seen = robot.observe(cancel)
                 result.scene, result.limits = to_message(self._seen), to_message(robot.limits())
+                if self._rover and robot is self._rover:
+                    result.scene.header.frame_id = frame_name(self, self._rover.home.map_frame)
+                    result.scene.header.stamp = self.get_clock().now().to_msg()
+                    self._memories.publish(result.scene)
         finally:
             self._is_led = lambda: True
         result.rules = [str(rule) for rule in self._book.rules]
         return result
 
-    def _real(self, cancel: Cancel) -> Executor:
+    def _real(self, cancel: Cancel) -> Executor | Rover:
         if self.config.safety.dry_run:
             raise TaskError(ErrorCode.DRY_RUN, "this executor is set to dry runs only")
         if self._latch.is_set:
             raise TaskError(ErrorCode.STOPPED, _STOPPED)
         self._is_led = self._manager.watch(_UNLED_S)
         self._check_manager()
-        return self._skills
+        return self._rover or self._skills
 
-    def _rehearsed(self, name: str, cancel: Cancel) -> Rehearsal:
+    def _rehearsed(self, name: str, cancel: Cancel) -> Rehearsal | RoverRehearsal:
         if self._rehearsal is None or self._rehearsal[0] != name:
-            self._rehearsal = name, Rehearsal(self._skills, self._operator.show, cancel)
+            if self._rover:
+                self._rehearsal = name, RoverRehearsal(self._rover, self._operator.show, cancel)
+            else:
+                self._rehearsal = name, Rehearsal(self._skills, self._operator.show, cancel)
         return self._rehearsal[1]
 
     def _check_manager(self) -> None:

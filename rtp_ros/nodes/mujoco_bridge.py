@@ -1,8 +1,7 @@
-"""Stands in for a robot's drivers, under `sim/`: its controllers, joint states and camera."""
+"""Stands in for a robot's drivers, under `sim/`: its controllers, base, joints and camera."""
 
 from __future__ import annotations
 
-import posixpath
 import threading
 from pathlib import Path
 from typing import Any
@@ -11,6 +10,7 @@ import control_msgs.action
 import numpy as np
 from control_msgs.action import FollowJointTrajectory
 from control_msgs.msg import JointTrajectoryControllerState
+from nav2_msgs.action import NavigateToPose
 from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
 from rclpy.action import CancelResponse, GoalResponse
 from rclpy.duration import Duration
@@ -21,6 +21,7 @@ from rtp_ros.core.errors import UsageError
 from rtp_ros.core.goals import unmet
 from rtp_ros.files import validate
 from rtp_ros.nodes.base import StackNode
+from rtp_ros.nodes.bridge_base import BridgeBase
 from rtp_ros.nodes.bridge_sensors import BridgeSensors
 from rtp_ros.robot.drivers import ArmState, Motion, Status, Trajectory
 from rtp_ros.sim.habits import Habits
@@ -67,7 +68,13 @@ class MujocoBridgeNode(StackNode):
             (self._gripper_action, arm.gripper.action, self._grip, _can_grip),
         ):
             self.action_server(kind, name, execute, self._admitting(is_valid), self._cancel)
-        topic = posixpath.join(posixpath.dirname(arm.trajectory_action), "controller_state")
+        if (base := self._simulation.base) and (home := self.config.home):
+            nav = BridgeBase(self.wiring, self.config, base, self._running, self._outcome)
+            admit = self._admitting(nav.can_navigate)
+            self.action_server(
+                NavigateToPose, home.navigate_action, nav.navigate, admit, self._cancel
+            )
+        topic = arm.controller_state
         self._controller_state = self.wiring.publisher(JointTrajectoryControllerState, topic, 1)
         self.wiring.timer(0.25, self._show_controller)
         self.serve(GroundTruth, f"{PREFIX}ground_truth", self._ground_truth)
@@ -182,10 +189,14 @@ class MujocoBridgeNode(StackNode):
                     self.finish(ended)
 
     def _move_object(self, request: MoveObject.Request) -> MoveObject.Response:
-        if (item := self._simulation.world.scene.find(request.name)) is None:
-            raise UsageError(f"the world has no {request.name!r}")
+        item, base = self._simulation.world.scene.find(request.name), self._simulation.base
         with self._running.lock:
-            self._simulation.stand(item, request.x, request.y)
+            if item:
+                self._simulation.stand(item, request.x, request.y)
+            elif request.name == "chair" and base:
+                base.stand_chair(request.x, request.y)
+            else:
+                raise UsageError(f"the world has no {request.name!r}")
         return MoveObject.Response(success=True)
 
     def _ground_truth(self, _: GroundTruth.Request) -> GroundTruth.Response:

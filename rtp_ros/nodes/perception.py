@@ -27,7 +27,10 @@ class PerceptionNode(StackNode):
             return
         if config.perception.detector:
             namer = self._detector()
-        self._sensor, self._tracker = Camera(self.wiring, config), Tracker(config.workcell, namer)
+        self._sensor, self._tracker = (
+            Camera(self.wiring, config),
+            Tracker(config.workcell, namer, config.home),
+        )
         self._scenes = self.wiring.publisher(msg.Scene, "scene", latched())
 
     def waiting_for(self) -> list[str]:
@@ -49,7 +52,8 @@ class PerceptionNode(StackNode):
             view = self._tracker.perceive(frame, expectation)
         else:
             objects, stamp = self._sensor.capture()
-            view = adopt(objects, expectation, self.config.workcell)
+            cell = self.config.workcell_at(expectation.room, expectation.stance)
+            view = adopt(objects, expectation, cell)
 
         message = to_message(view)
         header = message.scene.header = Header(stamp=stamp, frame_id=self.config.arm.base_frame)

@@ -50,7 +50,8 @@ def adopt(published: Sequence[SceneObject], expectation: Expectation, cell: Work
         else:
             strangers.append(item)
     for item in strangers:
-        objects.append(replace(item, name=numbered(item.name, {o.name for o in objects})))
+        taken = {o.name for o in (*objects, *expectation.elsewhere)}
+        objects.append(replace(item, name=numbered(item.name, taken)))
     return View(replace(spaces, objects=tuple(sorted(objects, key=lambda item: item.name))))
 
 

@@ -11,7 +11,18 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from rtp_ros.core.records import Expectation
-from rtp_ros.core.scene import ELSEWHERE, HAND, TABLE, Scene, SceneObject, Size, View, footprint_gap
+from rtp_ros.core.scene import (
+    ELSEWHERE,
+    HAND,
+    TABLE,
+    Pose,
+    Scene,
+    SceneObject,
+    Size,
+    View,
+    footprint_gap,
+)
+from rtp_ros.home import Home
 from rtp_ros.perception.detection import Cloud, Detection
 from rtp_ros.perception.frame import Frame
 from rtp_ros.workcell import Workcell
@@ -27,16 +38,25 @@ _MOST_REMEMBERED = 200
 
 
 class Tracker:
-    def __init__(self, workcell: Workcell, namer: Namer | None = None) -> None:
-        self._workcell, self._spaces, self._namer = workcell, workcell.spaces(), namer
+    def __init__(
+        self, workcell: Workcell, namer: Namer | None = None, home: Home | None = None
+    ) -> None:
+        self._workcell, self._namer, self._home = workcell, namer, home
+        self._stance: Pose | None = None
         self._same_m = max(_SAME_M, workcell.tolerance + 0.002)
         self._known: dict[str, SceneObject] = {}
         self._last_id = 0
 
     def perceive(self, frame: Frame, expectation: Expectation) -> View:
         """What is expected revives the names, should this tracker have been started anew."""
+        cell = self._workcell
+        if self._home:
+            cell = self._home.workcell(cell, expectation.room, expectation.stance)
+            self._known = self._known if expectation.stance == self._stance else {}
+            self._stance = expectation.stance
+            self._last_id = max([self._last_id, *(item.id for item in expectation.elsewhere)])
         self._remember(expectation.objects)
-        cloud = Cloud(frame, self._workcell, expectation.arm)
+        cloud = Cloud(frame, cell, expectation.arm)
         objects = [o for o in expectation.objects if o.place == HAND or _is_hidden(o, frame)]
         hidden = [item for item in objects if item.place != HAND]
         detections = [d for d in cloud.detections() if not any(_is_part(d, o) for o in hidden)]
@@ -44,10 +64,10 @@ class Tracker:
         matches = _assign([[_mismatch(d, item) for item in known] for d in detections])
         objects += [self._follow(known[j], detections[i]) for i, j in matches.items()]
         strangers = [d for i, d in enumerate(detections) if i not in matches]
-        objects += self._introduce(strangers, frame)
+        objects += self._introduce(strangers, frame, {o.name: o.id for o in expectation.elsewhere})
         if not expectation.glimpse:
             self._remember(objects)
-        scene = Scene(tuple(sorted(objects, key=lambda item: item.name)), self._spaces)
+        scene = Scene(tuple(sorted(objects, key=lambda item: item.name)), cell.spaces())
         return View(scene, cloud.clutter(objects))
 
     def _remember(self, objects: Sequence[SceneObject]) -> None:
@@ -76,19 +96,29 @@ class Tracker:
         underside = seen.pose._replace(z=max(seen.floor_z, seen.outline.top.z - kept.z))
         return replace(item, pose=underside, size=kept, place=ELSEWHERE)
 
-    def _introduce(self, strangers: list[Detection], frame: Frame) -> list[SceneObject]:
-        """Names new objects by the owner's labels, or else by colour, and noun or shape."""
+    def _introduce(
+        self, strangers: list[Detection], frame: Frame, elsewhere: dict[str, int]
+    ) -> list[SceneObject]:
+        """Names new objects by the owner's labels, or else by colour, and noun or shape. A labelled
+        one may have been brought from another room."""
+
+        def unlikeness(seen: Detection, label: SceneObject) -> float:
+            # In a home the label's owner is mostly out of sight, so a colour is not enough.
+            if self._home and _differ(sorted(seen.size), sorted(label.size)) > 2 * self._same_m:
+                return 2 * _STRANGER
+            return _unlikeness(seen, label) + 0.05 * (label.name in elsewhere)
+
         strangers = sorted(strangers, key=lambda seen: seen.pose.y)
         labels = [
             SceneObject(label.name, label.colour, label.shape, Size(*label.size))
             for label in self._workcell.labels
             if label.name not in self._known
         ]
-        labelled = _assign([[_unlikeness(seen, label) for label in labels] for seen in strangers])
+        labelled = _assign([[unlikeness(seen, label) for label in labels] for seen in strangers])
         nouns = (
             self._namer(frame, strangers) if self._namer and strangers else [""] * len(strangers)
         )
-        taken, objects = {*self._known, *(label.name for label in labels)}, []
+        taken, objects = {*self._known, *elsewhere, *(label.name for label in labels)}, []
         for index, (seen, noun) in enumerate(zip(strangers, nouns, strict=True)):
             shape = seen.outline.shape
             if index in labelled:
@@ -96,7 +126,7 @@ class Tracker:
             else:
                 name = numbered(f"{seen.colour} {noun or shape}", taken)
             taken.add(name)
-            number = self._last_id + index + 1
+            number = elsewhere.get(name, self._last_id + index + 1)
             objects.append(
                 SceneObject(name, seen.colour, shape, seen.size, seen.pose, seen.place, id=number)
             )

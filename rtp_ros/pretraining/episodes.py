@@ -7,20 +7,23 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from rtp_ros.config import Config
-from rtp_ros.core.actions import Place
+from rtp_ros.core.actions import Go, Pick
 from rtp_ros.core.errors import TaskError
 from rtp_ros.core.facts import Option
 from rtp_ros.core.outcomes import Cause, Outcome
 from rtp_ros.core.protocols import Cancel
 from rtp_ros.core.records import Situation
-from rtp_ros.core.scene import ELSEWHERE, HAND
+from rtp_ros.core.scene import ELSEWHERE, is_table
 from rtp_ros.models.policy import all_options
-from rtp_ros.pretraining.scenes import pretraining_world, random_goal
-from rtp_ros.pretraining.teacher import alignments, imagine, is_possible
+from rtp_ros.pretraining.scenes import pretraining_home, pretraining_world, random_goal
+from rtp_ros.pretraining.teacher import alignments, is_possible
 from rtp_ros.sim.cell import SimulatedCell
-from rtp_ros.sim.truth import true_scene
+from rtp_ros.sim.sketch import SketchedCell
+from rtp_ros.sim.truth import has_come_true, true_scene
+from rtp_ros.sim.world import World
 
 _TRIALS_AN_EPISODE = 24
+_HOMES = 0.4
 _FEASIBILITY_AFTER_FAILURES = (None, 0.2, 0.0)
 """A move that failed once deserves another try only when there is nothing better."""
 
@@ -33,9 +36,9 @@ class Labelled:
     alignment: float | None = None
 
 
-def physical_trials(rng: random.Random, config: Config) -> list[Labelled]:
+def physical_trials(world: World, rng: random.Random, config: Config) -> list[Labelled]:
     """Tries moves at random, bad ones too, through the real camera, executor and physics."""
-    world, trials = pretraining_world(rng), []
+    trials = []
     with SimulatedCell(world, config) as cell:
         for _ in range(_TRIALS_AN_EPISODE):
             try:
@@ -46,23 +49,32 @@ def physical_trials(rng: random.Random, config: Config) -> list[Labelled]:
                 report = cell.execute(option.action, scene, Cancel())
             except TaskError:
                 break
-            truth = true_scene(cell.simulation).find(option.action.subject)
-            if truth is None:
+            truth = true_scene(cell.simulation)
+            item = truth.find(option.item.name)
+            if item is None and not isinstance(option.action, Go):
                 continue
-            wanted = option.action.place if isinstance(option.action, Place) else HAND
-            tried = report.outcome != Outcome.REFUSED
-            harm = report.cause in (Cause.CONTACT, Cause.DROPPED) or truth.place == ELSEWHERE
-            worked = tried and truth.place == wanted
+            tried, lost = report.outcome != Outcome.REFUSED, item and item.place == ELSEWHERE
+            harm = report.cause in (Cause.CONTACT, Cause.DROPPED) or lost
+            worked = tried and has_come_true(option.action, truth)
             trials.append(Labelled(option, float(worked), float(not harm) if tried else None))
     return trials
 
 
 def imagined_decisions(rng: random.Random) -> Iterator[list[Labelled]]:
     """Every option of each decision in an episode that a careless teacher plays without physics."""
-    scene = pretraining_world(rng).scene
-    situation = Situation(scene, random_goal(rng, scene))
-    carelessness = rng.choice((0.0, 0.2, 0.5))
-    for step in range(4 * len(scene.objects)):
+    world = pretraining_home(rng) if rng.random() < _HOMES else pretraining_world(rng)
+    goal = world.goal if world.home else random_goal(rng, world.scene)
+    robot, carelessness = SketchedCell(world), rng.choice((0.0, 0.2, 0.5))
+    if world.home and rng.random() < 0.15:  # an earlier goal has shown it round
+        for room in (*rng.sample(world.scene.unsearched, 3), world.scene.here):
+            robot.execute(Go(room, ""), world.scene, Cancel())
+    situation, broken = Situation(world.scene, goal), set[str]()
+    for step in range((7 if world.home else 4) * len(world.scene.objects)):
+        seen = robot.observe(Cancel())
+        seen = replace(
+            seen, objects=tuple(replace(o, broken=o.name in broken) for o in seen.objects)
+        )
+        situation = replace(situation, scene=seen.continuing(situation.scene if step else seen))
         options = all_options(situation)
         labels = alignments(situation, options)
         yield [
@@ -73,17 +85,13 @@ def imagined_decisions(rng: random.Random) -> Iterator[list[Labelled]]:
         if not possible or (not any(labels) and step > 3 and rng.random() < 0.7):
             return
         careless = rng.random() < carelessness or not any(labels)
-        action = (rng.choice(possible) if careless else rng.choices(options, labels)[0]).action
-        mishap = rng.random()
-        if mishap < 0.08 and getattr(action, "place", "") != "table":
-            situation = replace(
-                situation, failures=(*situation.failures, *[action] * rng.randint(1, 2))
-            )
-        elif mishap < 0.09 and not situation.scene.held:
-            objects = (
-                replace(o, broken=o.broken or o.name == action.subject)
-                for o in situation.scene.objects
-            )
-            situation = replace(situation, scene=replace(scene, objects=tuple(objects)))
+        option = rng.choice(possible) if careless else rng.choices(options, labels)[0]
+        action, mishap = option.action, rng.random()
+        if mishap < (0.04 if world.home else 0.08) and not is_table(getattr(action, "place", "")):
+            back = [Go(action.origin, action.room)] if isinstance(action, Go) else []
+            failures = (*situation.failures, *[action, *back] * rng.randint(1, 2))
+            situation = replace(situation, failures=failures)
+        elif mishap > 0.99 and isinstance(action, Pick):
+            broken.add(action.subject)
         else:
-            situation = replace(situation, scene=imagine(situation.scene, action))
+            robot.execute(action, seen, Cancel())

@@ -19,9 +19,11 @@ from rtp_ros.models.pretrained import PRIOR_FILE, load_prior
 from rtp_ros.models.reflector import REFLECTOR
 from rtp_ros.pretraining.episodes import Labelled, imagined_decisions, physical_trials
 from rtp_ros.pretraining.fitting import Progress, fit_policy, fit_prior, fit_reflector
+from rtp_ros.pretraining.scenes import pretraining_home, pretraining_world
 
-_PHYSICAL_EPISODES, _IMAGINED_EPISODES, _POLICY_EPISODES = 100, 1500, 150
-_PRIOR_STEPS, _POLICY_STEPS, _REFLECTOR_STEPS = 1500, 600, 40
+_PHYSICAL_EPISODES, _IMAGINED_EPISODES, _POLICY_EPISODES = 115, 2500, 400
+_PRIOR_STEPS, _POLICY_STEPS, _REFLECTOR_STEPS = 2500, 1000, 40
+_HOME_EVERY = 8
 _TRIALS = TypeAdapter(list[Labelled], config=ConfigDict(ser_json_inf_nan="constants"))
 
 
@@ -45,9 +47,9 @@ def pretrain_planner(
     for episode in range(episodes):
         file, partial = work / f"trials-{episode}.json", work / "trials.partial"
         if not file.exists():
-            partial.write_bytes(
-                _TRIALS.dump_json(physical_trials(seeded(f"trial {episode}"), config))
-            )
+            rng = seeded(f"trial {episode}")
+            world = (pretraining_world if (episode + 1) % _HOME_EVERY else pretraining_home)(rng)
+            partial.write_bytes(_TRIALS.dump_json(physical_trials(world, rng, config)))
             os.replace(partial, file)
             if (episode + 1) % 10 == 0:
                 progress(f"physics: episode {episode + 1} of {episodes}")

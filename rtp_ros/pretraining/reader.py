@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import hashlib
 import itertools
 import random
@@ -19,8 +20,9 @@ from rtp_ros.models.language_model import LanguageModel
 from rtp_ros.models.reader import ROLE, encode_word
 
 RANK = 16
-STEPS = 2000
-BATCH = 8
+STEPS = 4000
+BATCH, BATCH_ON_A_GPU = 8, 48
+"""There a step takes as long with either."""
 LEARNING_RATE = 7e-4
 WARM_UP = 0.03
 TRAINED_SHARE = 0.8
@@ -79,16 +81,18 @@ def pretrain_reader(
 def _batches(model: LanguageModel, seed: int) -> Iterator[Batch]:
     """Batches whose prompts are alike in length, so that little of each is padding."""
     stream, rng = examples(seed), random.Random(seed)
+    size = BATCH if model.device.type == "cpu" else BATCH_ON_A_GPU
+    spelt = functools.cache(functools.partial(encode_word, model))
     while True:
         pool = [
             (
                 model.encode(selectors.prompt(words)),
-                [token for word in (*reading, selectors.END) for token in encode_word(model, word)],
+                [token for word in (*reading, selectors.END) for token in spelt(word)],
             )
-            for words, reading in itertools.islice(stream, BATCH * BATCHES_SORTED_TOGETHER)
+            for words, reading in itertools.islice(stream, size * BATCHES_SORTED_TOGETHER)
         ]
         pool.sort(key=lambda pair: len(pair[0]) + len(pair[1]))
-        batches = [pool[start : start + BATCH] for start in range(0, len(pool), BATCH)]
+        batches = [pool[start : start + size] for start in range(0, len(pool), size)]
         rng.shuffle(batches)
         yield from batches
 

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import random
+from dataclasses import replace
 
-from rtp_ros.core.conditions import Condition
+from rtp_ros.core.conditions import NOTHING, ROBOT, SEARCHED, Condition
 from rtp_ros.core.scene import BOX, COLOURS, CUPBOARD, CYLINDER, TABLE, Scene
 from rtp_ros.sim.generator import COMPARTMENT_NAMES, PRETRAINING_SEEDS, fitted_world, graded_objects
+from rtp_ros.sim.household import FAMILIES, FITTING, draw_task
 from rtp_ros.sim.layout import LayoutError
+from rtp_ros.sim.wordings import Names
 from rtp_ros.sim.world import World, build_world
 from rtp_ros.sim.world_file import CompartmentEntry, CupboardEntry, ObjectEntry, WorldFile
 
@@ -17,6 +20,20 @@ _NAMES = (
     "bin 1",
 )  # fmt: skip
 _THINGS = ("mug", "tea tin", "jar", "carton", "bottle", "sponge", "battery", "soap")
+_IN_A_HOME = Names(
+    kinds=(
+        *_THINGS, "milk", "salt", "flour", "glue", "candle", "torch", "shampoo", "honey", "pasta",
+        "olive oil", "baked beans", "chalk", "wallet", "medicine", "nutmeg", "shoe polish", "lard",
+    ),
+    rooms=(
+        "kitchen", "hall", "study", "living room", "garage", "attic", "bedroom", "cellar", "porch",
+        "workshop", "guest room", "den", "lobby", "studio",
+    ),
+    containers=(
+        "basket", "crate", "bin", "tray", "tub", "bowl", "bucket", "chest", "dish", "rack", "case",
+        "drawer", "toy chest", "sack",
+    ),
+)  # fmt: skip
 
 
 def pretraining_world(rng: random.Random) -> World:
@@ -29,6 +46,22 @@ def pretraining_world(rng: random.Random) -> World:
             return build_world(file, rng.choice(PRETRAINING_SEEDS))
         except LayoutError:
             continue
+
+
+def pretraining_home(rng: random.Random) -> World:
+    """With its family's goal, and at times with one that no family has."""
+    family, long = rng.choice((FITTING, *FAMILIES)), rng.random() < 0.25
+    seed = rng.choice(PRETRAINING_SEEDS)
+    world = draw_task(family, _IN_A_HOME, rng, seed, long, surprises=False).world
+    scene, (first, *_) = world.scene, world.goal
+    extras = (
+        [SEARCHED],
+        [Condition(ROBOT, rng.choice(scene.rooms).name)],
+        [Condition(scene.objects[-1].name, rng.choice(scene.tables))],
+        [Condition("stamps", rng.choice(scene.tables), fallbacks=(NOTHING,))],
+        [Condition(scene.objects[-1].name, rng.choice(scene.tables), after=(first.subject,))],
+    )
+    return replace(world, goal=(*world.goal, *(rng.choice(extras) if rng.random() < 0.4 else ())))
 
 
 def random_goal(rng: random.Random, scene: Scene) -> tuple[Condition, ...]:

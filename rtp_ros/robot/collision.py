@@ -18,7 +18,7 @@ from rtp_ros.robot.drivers import Array
 from rtp_ros.robot.fingers import Fingers
 from rtp_ros.robot.grasps import Grasp
 from rtp_ros.robot.kinematics import ToolPose
-from rtp_ros.workcell import Region
+from rtp_ros.workcell import Region, Workcell
 
 _ARM_MARGIN_M = 0.002
 _HELD_MARGIN_M = _SLACK_M = 0.0005
@@ -48,17 +48,20 @@ class Collision:
 class CollisionChecker:
     def __init__(self, config: Config, fingers: Fingers) -> None:
         self._arm, self._fingers = config.arm, fingers
-        self._fixed = load_spec(self._arm, visuals=False)
-        self._hand = hand_bodies(self._fixed.compile())
-        self._obstacles: list[tuple[str, Kind]] = []
-        table = Solid(Pose(z=config.workcell.table_z - 0.1), Size(4.0, 4.0, 0.1), "the table")
-        if config.workcell.table_z > 0:  # then the arm cannot be standing on it
-            x, y, z = config.workcell.table_x, config.workcell.table_y, config.workcell.table_z
-            table = Region(x=x, y=y, z=(z - 0.1, z)).solid("the table")
+        self._bare, self._workspace = load_spec(self._arm, visuals=False), config.safety.workspace
+        self._hand = hand_bodies(self._bare.compile())
         self.forbidden = [z.solid(f"the keep-out box '{z.name}'") for z in config.safety.keep_out]
-        for solid in (table, *config.workcell.furniture()):
+        self.set_workcell(config.workcell)
+
+    def set_workcell(self, cell: Workcell) -> None:
+        self._fixed = self._bare.copy()
+        self._obstacles: list[tuple[str, Kind]] = []
+        table = Solid(Pose(z=cell.table_z - 0.1), Size(4.0, 4.0, 0.1), "the table")
+        if (z := cell.table_z) > 0:  # then the arm cannot be standing on it
+            table = Region(x=cell.table_x, y=cell.table_y, z=(z - 0.1, z)).solid("the table")
+        for solid in (table, *cell.furniture()):
             self._add(self._fixed, solid, solid.name, Kind.FURNITURE)
-        for solid in (*self.forbidden, *_around(config.safety.workspace)):
+        for solid in (*self.forbidden, *_around(self._workspace)):
             self._add(self._fixed, solid, solid.name, Kind.FORBIDDEN)
         self._fixed_count = len(self._obstacles)
         self._shown: object = None

@@ -1,4 +1,4 @@
-"""What the executor needs of an arm's drivers, whether they are reached over ROS or directly."""
+"""What the executor needs of a robot's drivers, whether they are reached over ROS or directly."""
 
 from __future__ import annotations
 
@@ -8,6 +8,8 @@ from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
+
+from rtp_ros.core.scene import Pose
 
 Array = NDArray[np.float64]
 
@@ -60,3 +62,14 @@ class Drivers(Protocol):
 
     def follow(self, trajectory: Trajectory) -> Motion: ...
     def grip(self, opening_m: float, force_n: float) -> Motion: ...
+
+
+class Navigation(Protocol):
+    """A mobile base. Poses are in the map."""
+
+    def pose(self) -> Pose:
+        """Raises a HARDWARE_FAULT if there is none that is fresh."""
+
+    def has_other_client(self) -> bool: ...
+
+    def navigate(self, goal: Pose) -> Motion: ...

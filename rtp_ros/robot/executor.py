@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from rtp_ros.config import Config
-from rtp_ros.core.actions import Action, Pick, Place
+from rtp_ros.core.actions import Action, Go, Pick, Place
 from rtp_ros.core.conditions import Condition
 from rtp_ros.core.errors import ErrorCode, TaskError
 from rtp_ros.core.outcomes import Cause, Outcome
@@ -22,6 +22,7 @@ from rtp_ros.robot.hand import Hand
 from rtp_ros.robot.paths import NoPath
 from rtp_ros.robot.planning import MotionPlanner, Plan, Retreat
 from rtp_ros.robot.supervisor import Supervisor, is_at
+from rtp_ros.workcell import Workcell
 
 _TOUCHDOWN_M = 0.007
 """Contact this close to the planned end of a descent is the object meeting its floor."""
@@ -30,6 +31,7 @@ _PALM_M = 0.013
 _MOST_REPLANS = 5
 
 _DONE = Report(Outcome.SUCCEEDED)
+NO_BASE = Report(Outcome.REFUSED, Cause.FORBIDDEN, "this arm has no mobile base")
 
 Consent = Callable[[str, list[Array], Callable[[], str], Cancel], str]
 """Is shown a motion's name and path, and returns once the arm may move. It is handed a look at
@@ -68,7 +70,8 @@ class Executor:
         hand_file: Path | None = None,
     ) -> None:
         self.planner, self.oversight = MotionPlanner(config), oversight or Oversight()
-        self._config, self._drivers, self._eyes = config, drivers, eyes
+        self.workcell, self._gripper = config.workcell, config.arm.gripper
+        self._drivers, self._eyes, self._whereabouts = drivers, eyes, Expectation()
         self._motion = Supervisor(config.arm, drivers, clock, self.planner.kinematics)
         widest_m = self.planner.fingers.widest_m
         self.hand = Hand(config.arm.gripper, widest_m, drivers, clock, hand_file)
@@ -85,6 +88,21 @@ class Executor:
     def limits(self) -> Limits:
         return self.planner.limits(self._view.scene)
 
+    def move_to(self, cell: Workcell, known: Expectation) -> None:
+        """The base has brought the arm to another workcell, of which this much is remembered."""
+        self.workcell, self._whereabouts = cell, known
+        self._view = View(Scene(known.objects, cell.spaces()))
+        self.planner.set_workcell(cell)
+
+    def check_tucked_in(self) -> None:
+        if not self._is_home():
+            why = "the base drives only with the arm at its look pose; guide the arm there"
+            raise TaskError(ErrorCode.BLOCKED, why)
+
+    def ask_to_drive(self, name: str, cancel: Cancel) -> None:
+        self.check_tucked_in()
+        self.oversight.consent(name, [self._drivers.state().positions], str, cancel)
+
     def look(self, cancel: Cancel) -> View:
         """From wherever the arm is. This never moves it."""
         state, grasp = self._drivers.state(), self.hand.grasp()
@@ -93,10 +111,13 @@ class Executor:
             held = grasp.item_at(self.planner.kinematics.tool_pose(state.positions))
             objects = [held, *(item for item in objects if item.name != held.name)]
         boxes = self.planner.arm_boxes(state.positions, state.opening_m, grasp)
-        return self._eyes.look(Expectation(tuple(objects), boxes, not self._is_home()), cancel)
+        known = replace(self._whereabouts, objects=tuple(objects), arm=boxes)
+        return self._eyes.look(replace(known, glimpse=not self._is_home()), cancel)
 
     def execute(self, action: Action, scene: Scene, cancel: Cancel) -> Report:
         grasp, view = self.hand.grasp(), replace(self._view, scene=scene)
+        if isinstance(action, Go):
+            return NO_BASE
         if objection := self.oversight.objection(action, grasp):
             return objection
         try:
@@ -106,7 +127,7 @@ class Executor:
 
         def look_again() -> str:
             self._view = self.look(cancel)
-            if change := what_changed(view, self._view, self._config.workcell):
+            if change := what_changed(view, self._view, self.workcell):
                 return change
             hit = self.planner.recheck(plan, replace(self._view, scene=scene))
             return f"{hit.obstacle} has come into the way" if hit else ""
@@ -136,7 +157,7 @@ class Executor:
         tool = self.planner.kinematics.tool_pose(self._drivers.state().positions)
         grasp = plan.grasp.taken_at(tool) if short_m else plan.grasp
         cancel.check()
-        if not self.hand.take(grasp, self._config.arm.gripper.force(action.grip)):
+        if not self.hand.take(grasp, self._gripper.force(action.grip)):
             return _failed(Cause.MISSED, f"the fingers closed without finding the {action.subject}")
         return _DONE
 
@@ -155,7 +176,7 @@ class Executor:
         return _DONE
 
     def _touchdown_m(self) -> float:
-        return max(_TOUCHDOWN_M, _TOUCHDOWN_M / 2 + self._config.workcell.tolerance)
+        return max(_TOUCHDOWN_M, _TOUCHDOWN_M / 2 + self.workcell.tolerance)
 
     def _probe(self, plan: Plan, cancel: Cancel) -> float | None:
         """How far from the end of the last line contact came, if it did."""
@@ -184,7 +205,7 @@ class Executor:
                     way, now, self.hand.grasp(), self._drivers.state().opening_m
                 )
                 blocked = f"{hit.obstacle} has come into the way" if hit else ""
-                return what_changed(view, now, self._config.workcell) or blocked
+                return what_changed(view, now, self.workcell) or blocked
 
             if not (
                 change := self.oversight.consent(

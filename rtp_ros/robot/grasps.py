@@ -62,10 +62,7 @@ class Grasp:
         return replace(self, offset=_seen_from(tool, self.item.pose))
 
     def item_at(self, tool: ToolPose, place: str = HAND) -> SceneObject:
-        frame = Pose(*tool[:4])
-        x, y = frame.to_base(self.offset.x, self.offset.y)
-        pose = Pose(x, y, frame.z + self.offset.z, frame.yaw + self.offset.yaw)
-        return replace(self.item, pose=pose, place=place)
+        return replace(self.item, pose=Pose(*tool[:4]).carrying(self.offset), place=place)
 
 
 def grasp_at(item: SceneObject, tool: ToolPose, opening_m: float, view: View) -> Grasp:
@@ -74,8 +71,7 @@ def grasp_at(item: SceneObject, tool: ToolPose, opening_m: float, view: View) ->
 
 
 def _seen_from(tool: ToolPose, pose: Pose) -> Pose:
-    frame = Pose(*tool[:4])
-    return Pose(*frame.to_local(pose.x, pose.y), pose.z - frame.z, pose.yaw - frame.yaw)
+    return Pose(*tool[:4]).seeing(pose)
 
 
 def appendages(item: SceneObject, view: View) -> list[Solid]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from rtp_ros.config import Config
-from rtp_ros.core.actions import Action, Pick
+from rtp_ros.core.actions import Handling, Pick
 from rtp_ros.core.outcomes import Cause
 from rtp_ros.core.protocols import Cancel
 from rtp_ros.core.records import Limits
@@ -20,6 +20,7 @@ from rtp_ros.robot.fingers import Fingers
 from rtp_ros.robot.grasps import Grasp
 from rtp_ros.robot.kinematics import Kinematics, ToolPose
 from rtp_ros.robot.paths import NoPath, OutOfReach, Paths, in_the_way
+from rtp_ros.workcell import Workcell
 
 _RELEASE_GAP_M = 0.005
 _RELEASE_HEIGHT_M = 0.002
@@ -63,8 +64,13 @@ class MotionPlanner:
         self._empty = CollisionChecker(config, self.fingers)
         self.paths = Paths(config.arm, self.kinematics, self.checker)
 
+    def set_workcell(self, cell: Workcell) -> None:
+        self._workcell = cell
+        self.checker.set_workcell(cell)
+        self._empty.set_workcell(cell)
+
     def plan(
-        self, action: Action, view: View, grasp: Grasp | None, start: Array, cancel: Cancel
+        self, action: Handling, view: View, grasp: Grasp | None, start: Array, cancel: Cancel
     ) -> Plan:
         """The first way that works from end to end. Failing that, raises the nearest miss."""
         problems: list[NoPath] = []

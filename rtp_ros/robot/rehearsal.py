@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from rtp_ros.core.actions import Action
+from rtp_ros.core.actions import Action, Go
 from rtp_ros.core.outcomes import Cause, Outcome
 from rtp_ros.core.protocols import Cancel
 from rtp_ros.core.records import Limits, Report
 from rtp_ros.core.scene import Scene
 from rtp_ros.robot.drivers import Array
-from rtp_ros.robot.executor import Executor
+from rtp_ros.robot.executor import NO_BASE, Executor
 from rtp_ros.robot.paths import NoPath
 
 
@@ -20,7 +20,7 @@ class Rehearsal:
     def __init__(
         self, real: Executor, show: Callable[[str, list[Array]], None], cancel: Cancel
     ) -> None:
-        self._planner, self._oversight, self._show = real.planner, real.oversight, show
+        self._planner, self.oversight, self._show = real.planner, real.oversight, show
         self._view, self._grasp = real.look(cancel), real.hand.grasp()
 
     def observe(self, cancel: Cancel) -> Scene:
@@ -30,7 +30,9 @@ class Rehearsal:
         return self._planner.limits(self._view.scene)
 
     def execute(self, action: Action, scene: Scene, cancel: Cancel) -> Report:
-        if objection := self._oversight.objection(action, self._grasp):
+        if isinstance(action, Go):
+            return NO_BASE
+        if objection := self.oversight.objection(action, self._grasp):
             return objection
         start = self._planner.paths.home(self._grasp.tilt if self._grasp else 0.0)
         try:

@@ -13,6 +13,7 @@ from rtp_ros.core.errors import TaskError, UsageError
 from rtp_ros.core.scene import BOX, COLOURS, CUPBOARD, CYLINDER, TABLE, SceneObject
 from rtp_ros.core.settings import Section
 from rtp_ros.files import Format, read_yaml, validate, write_yaml
+from rtp_ros.home import Home
 from rtp_ros.workcell import Workcell
 
 NAME = "rules.yaml"
@@ -39,8 +40,8 @@ def read_rules(path: Path) -> tuple[Condition, ...]:
 
 
 class Rulebook:
-    def __init__(self, path: Path, workcell: Workcell) -> None:
-        self._path, self._workcell = path, workcell
+    def __init__(self, path: Path, workcell: Workcell, home: Home | None = None) -> None:
+        self._path, self._workcell, self._rooms = path, workcell, home.rooms if home else ()
         self.rules = read_rules(path) if path.exists() else ()
 
     def change(
@@ -72,6 +73,7 @@ class Rulebook:
                 f"with a colour and a shape{known}"
             )
         places = [space.name for space in self._workcell.compartments]
+        places += (n for r in self._rooms for n in (r.table, *(s.name for s in r.compartments)))
         if rule.place not in (CUPBOARD, TABLE, *places):
             there = ", ".join(places)
             raise UsageError(f"no compartment is named {rule.place!r:.60}; there is: {there}")
@@ -80,6 +82,9 @@ class Rulebook:
 def _parse(text: str) -> Condition:
     plain = re.sub(r"\bgray\b", "grey", text.lower().strip().removesuffix("."))
     try:
-        return Condition.parse(re.sub(r"\bthe\b", "", plain))
+        rule = Condition.parse(re.sub(r"\bthe\b", "", plain))
     except TaskError as error:
         raise UsageError(str(error)) from error
+    if rule.fallbacks or rule.after:
+        raise UsageError(f"{text!r:.80}: a rule has no 'else' and no 'after'")
+    return rule

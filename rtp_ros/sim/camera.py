@@ -12,7 +12,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rtp_ros.core.errors import UsageError
-from rtp_ros.core.scene import FRONT
 from rtp_ros.perception.frame import Frame, Intrinsics, Mount, rays
 from rtp_ros.sim.model import CAMERA
 from rtp_ros.sim.world import World
@@ -28,9 +27,7 @@ class Camera:
         self, model: mujoco.MjModel, world: World, pixels: tuple[int, int] | None = None
     ) -> None:
         self._model, self._rng, self._world = model, np.random.default_rng(world.seed), world
-        width, height = pixels or (
-            (960, 720) if world.file.cupboard.opening == FRONT else (640, 480)
-        )
+        width, height = pixels or ((960, 720) if world.file.has_shelves else (640, 480))
         model.vis.global_.offwidth, model.vis.global_.offheight = width, height
         try:
             # MuJoCo's own default needs a display, and EGL does not.

@@ -11,6 +11,7 @@ from rtp_ros.core.records import Expectation, Limits, Report
 from rtp_ros.core.scene import Scene, View
 from rtp_ros.perception.tracker import Tracker
 from rtp_ros.robot.executor import Executor, Oversight
+from rtp_ros.robot.rover import Rover
 from rtp_ros.sim.camera import Camera
 from rtp_ros.sim.simulation import Simulation
 from rtp_ros.sim.world import World
@@ -24,7 +25,8 @@ class SimulatedCell:
         self.simulation = Simulation(world, config.arm)
         self.camera = Camera(self.simulation.model, world)
         self.executor = Executor(config, self.simulation, self.simulation, self, oversight)
-        self._tracker = Tracker(config.workcell)
+        self._tracker, base = Tracker(config.workcell, home=config.home), self.simulation.base
+        self._robot = Rover(config, self.executor, base, self.simulation) if base else self.executor
 
     def __enter__(self) -> Self:
         return self
@@ -37,10 +39,10 @@ class SimulatedCell:
         return self._tracker.perceive(self.camera.develop(), expectation)
 
     def observe(self, cancel: Cancel) -> Scene:
-        return self.executor.observe(cancel)
+        return self._robot.observe(cancel)
 
     def limits(self) -> Limits:
-        return self.executor.limits()
+        return self._robot.limits()
 
     def execute(self, action: Action, scene: Scene, cancel: Cancel) -> Report:
-        return self.executor.execute(action, scene, cancel)
+        return self._robot.execute(action, scene, cancel)

@@ -6,8 +6,10 @@ import numpy as np
 from scipy.interpolate import CubicHermiteSpline
 
 from rtp_ros.robot.drivers import Array, Status, Trajectory
-from rtp_ros.sim.model import SERVO_LAG_S, TIMESTEP_S
 
+TIMESTEP_S = 0.002
+SERVO_LAG_S = 0.05
+"""Damping over stiffness. Leading the setpoint by this much feeds the velocity forward."""
 _BRAKING_RAD_S2 = 10.0
 _OPENING_SPEED_M_S = 0.2
 _AT_REST_M_S = 0.004
@@ -17,9 +19,11 @@ _ARRIVED_M = 0.002
 class TrajectoryFollower:
     """Follows one trajectory. A cancel brakes along the path, so that nothing held is flung."""
 
-    def __init__(self, trajectory: Trajectory, start: Array, slider: float) -> None:
+    def __init__(
+        self, trajectory: Trajectory, start: Array, slider: float, brakes: float = _BRAKING_RAD_S2
+    ) -> None:
         self.status = Status.RUNNING
-        self.setpoint, self._slider = start, slider
+        self.setpoint, self._slider, self._brakes = start, slider, brakes
         self._ending = Status.SUCCEEDED
         self._end_s = float(trajectory.times[-1])
         self._curve = CubicHermiteSpline(
@@ -32,7 +36,10 @@ class TrajectoryFollower:
     def cancel(self, ending: Status = Status.CANCELLED) -> None:
         self._ending = ending
         speed = float(np.abs(self._curve(self._time_s, 1)).max())
-        self._braking = self._braking or _BRAKING_RAD_S2 / max(speed, 1e-3)
+        self._braking = self._braking or self._brakes / max(speed, 1e-3)
+
+    def ahead(self, seconds: float) -> Array:
+        return np.asarray(self._curve(min(self._time_s + seconds, self._end_s)))
 
     def controls(self, steps: int, slider: float) -> Array:
         """The servos' targets for the next physics steps, with time stretched by a speed slider."""

@@ -43,13 +43,15 @@ def graded_objects(rng: random.Random, count: int) -> list[ObjectEntry]:
     return objects
 
 
-def fitted_world(rng: random.Random, objects: list[ObjectEntry]) -> WorldFile:
-    def around(side: float) -> float:
-        return round(side + 2 * (FEASIBLE_CLEARANCE_M + rng.uniform(0.0005, 0.002)), 3)
+def around(side: float, rng: random.Random) -> float:
+    """The side of a compartment that is just feasible for an object's."""
+    return round(side + 2 * (FEASIBLE_CLEARANCE_M + rng.uniform(0.0005, 0.002)), 3)
 
+
+def fitted_world(rng: random.Random, objects: list[ObjectEntry]) -> WorldFile:
     names = rng.sample(COMPARTMENT_NAMES, len(objects))
     compartments = [
-        CompartmentEntry(name=name, size=(around(item.size[0]), around(item.size[1]), 0.05))
+        CompartmentEntry(name=name, size=(*(around(side, rng) for side in item.size[:2]), 0.05))
         for name, item in zip(names, objects, strict=True)
     ]
     compartments.sort(key=lambda compartment: compartment.name)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 from pathlib import Path
+from typing import Any
 
 from rtp_ros.arm import Arm
 from rtp_ros.config import Config
@@ -17,6 +18,7 @@ _DRIVERS = {
     "arm": ("trajectory_action", "joint_states", "wrench"),
     "gripper": ("action", "joint_states"),
     "camera": ("colour", "depth", "info"),
+    "home": ("navigate_action",),
 }
 
 
@@ -25,41 +27,45 @@ def driver_names(config: Config) -> list[str]:
 
 
 def simulated_config(config: Config, world_file: Path) -> Config:
-    names = _renamed(config, PREFIX)
-    # A config with a cupboard is a real cell's, and what that has learned must stay its own.
-    deployment = (
-        f"{config.deployment[:60]}-sim" if config.workcell.compartments else config.deployment
-    )
+    # A measured config is a real robot's, and what that has learned must stay its own.
+    deployment = f"{config.deployment[:60]}-sim" if config.is_measured else config.deployment
     config = load_world(world_file, config.planning.seed).measured(config)
-    arm = names["arm"] | {"gripper": names["gripper"]}
-    return config.changed(deployment=deployment, arm=arm, camera=names["camera"])
+    return _renamed(config, PREFIX).changed(deployment=deployment)
 
 
 def config_for_bridge(config: Config, world_file: Path, namespace: str) -> Config:
     """What the bridge's owner would write: absolute names, TF, and a robot's defaults."""
-    config = simulated_config(config, world_file)
-    names = _renamed(config, namespace)
-    arm = names["arm"] | {"gripper": names["gripper"], "speed": Arm.model_fields["speed"].default}
+    config = _renamed(simulated_config(config, world_file), namespace)
+    if home := config.home:
+        frames = {"map_frame": home.map_frame, "base_frame": home.base_frame}
+        config = config.changed(home={k: v.replace("~", namespace) for k, v in frames.items()})
     return config.changed(
         deployment="bridge",
-        arm=arm,
-        camera=names["camera"],
+        arm={"speed": Arm.model_fields["speed"].default},
         workcell={"camera_position": None, "camera_orientation": None},
         learning={"wait": False},
         safety={"confirm": True},
     )
 
 
-def _renamed(config: Config, prefix: str) -> dict[str, dict[str, str]]:
-    return {
+def _renamed(config: Config, prefix: str) -> Config:
+    names: dict[str, dict[str, Any]] = {
         section: {key: posixpath.join(prefix, name.lstrip("/")) for key, name in own.items()}
         for section, own in _drivers(config).items()
     }
+    names["arm"]["gripper"] = names.pop("gripper")
+    return config.changed(**names)
 
 
 def _drivers(config: Config) -> dict[str, dict[str, str]]:
-    parts = {"arm": config.arm, "gripper": config.arm.gripper, "camera": config.camera}
+    parts = {
+        "arm": config.arm,
+        "gripper": config.arm.gripper,
+        "camera": config.camera,
+        "home": config.home,
+    }
     return {
         section: {key: name for key in keys if (name := getattr(parts[section], key))}
         for section, keys in _DRIVERS.items()
+        if parts[section]
     }

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import random
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 from rtp_ros.core.scene import FRONT, TABLE, Compartment, Pose, Size, footprint_gap
 from rtp_ros.core.spots import free_spots
@@ -43,7 +43,7 @@ class LayoutError(ValueError):
 def lay_out_cell(cupboard: CupboardEntry) -> Workcell:
     front = cupboard.opening == FRONT
     cell = _BEFORE_A_SHELF if front else _OVERHEAD
-    compartments = (_lay_out_shelves if front else _lay_out_trays)(cupboard, cell)
+    compartments = (_lay_out_shelves if front else lay_out_trays)(cupboard, cell)
     return cell.model_copy(update={"compartments": compartments})
 
 
@@ -79,7 +79,9 @@ def _lay_out_shelves(cupboard: CupboardEntry, cell: Workcell) -> tuple[MeasuredC
     return tuple(laid_out)
 
 
-def _lay_out_trays(cupboard: CupboardEntry, cell: Workcell) -> tuple[MeasuredCompartment, ...]:
+def lay_out_trays(
+    cupboard: CupboardEntry, cell: Workcell, key: str = "cupboard.compartments"
+) -> tuple[MeasuredCompartment, ...]:
     """Packs the compartments in rows, in the way that keeps them easiest to reach."""
     sizes = [Size(*entry.size) for entry in cupboard.compartments]
     packings = [
@@ -100,7 +102,7 @@ def _lay_out_trays(cupboard: CupboardEntry, cell: Workcell) -> tuple[MeasuredCom
     for entry, size, pose in zip(cupboard.compartments, sizes, poses, strict=True):
         at = Pose(*centre.to_base(pose.x - extent.x / 2, pose.y - extent.y / 2), 0, pose.yaw + yaw)
         if not _on_table(at, size, cell):
-            key = "cupboard.at" if cupboard.at else "cupboard.compartments"
+            key = "cupboard.at" if cupboard.at else key
             raise LayoutError(f"{key}: {entry.name!r} would stand {_off_table(cell)}")
         laid_out.append(MeasuredCompartment(name=entry.name, size=size, at=(at.x, at.y, at.yaw)))
     return tuple(laid_out)
@@ -126,13 +128,13 @@ def _pack(
 
 
 def lay_out_objects(
-    entries: Sequence[ObjectEntry], cell: Workcell, rng: random.Random
-) -> list[Spot]:
-    """Scatters objects within reach, as far apart as the table allows."""
-    sizes = [_with_handle(entry) for entry in entries]
+    entries: Mapping[int, ObjectEntry], cell: Workcell, rng: random.Random
+) -> dict[int, Spot]:
+    """Scatters objects within reach, as far apart as the table allows. Keys count in the file."""
+    sizes = {index: _with_handle(entry) for index, entry in entries.items()}
     shared = {TABLE, *(space.name for space in cell.spaces() if space.several)}
     given: dict[int, Spot] = {}
-    for index, entry in enumerate(entries):
+    for index, entry in entries.items():
         if entry.at or entry.inside:
             key = f"objects[{index}].{'at' if entry.at else 'inside'}"
             there = tuple((p, sizes[n]) for n, (p, place) in given.items() if place == entry.inside)
@@ -143,7 +145,7 @@ def lay_out_objects(
                     raise LayoutError(f"{key}: objects[{other}] is already there")
             given[index] = pose, place
 
-    loose = sorted(set(range(len(entries))) - set(given), key=lambda index: -sizes[index].area)
+    loose = sorted(set(entries) - set(given), key=lambda index: -sizes[index].area)
     for gap in _OBJECT_GAPS_M * 2:
         spots = dict(given)
         for index in loose:
@@ -153,7 +155,7 @@ def lay_out_objects(
                 break
             spots[index] = free, TABLE
         else:
-            return [spots[index] for index in range(len(entries))]
+            return spots
     raise LayoutError(f"objects: the table has no room for all {len(entries)} beside the cupboard")
 
 
@@ -172,7 +174,7 @@ def _given_spot(
     size, spaces = Size(*entry.size), cell.spaces()
     space: Compartment | None
     if entry.at:
-        pose = Pose(entry.at[0], entry.at[1], 0.0, entry.at[2])
+        pose = Pose(entry.at[0], entry.at[1], cell.table_z, entry.at[2])
         space = next((space for space in spaces if space.encloses(pose)), None)
     else:
         space = next((space for space in spaces if space.name == entry.inside), None)
@@ -189,8 +191,14 @@ def _given_spot(
     if not _on_table(pose, size, cell):
         raise LayoutError(f"{key}: the object would stand {_off_table(cell)}")
     for wall in cell.walls():
-        level = wall.pose.z < (space.pose.z if space else size.z) < wall.pose.z + wall.size.z
-        if (level or wall.pose.z <= 0) and footprint_gap(pose, size, wall.pose, wall.size) < 0:
+        level = (
+            wall.pose.z
+            < (space.pose.z if space else cell.table_z + size.z)
+            < wall.pose.z + wall.size.z
+        )
+        if (level or wall.pose.z <= cell.table_z + 1e-9) and footprint_gap(
+            pose, size, wall.pose, wall.size
+        ) < 0:
             raise LayoutError(f"{key}: the object would overlap {wall.name}")
     return (pose._replace(z=space.pose.z), space.name) if space else (pose, TABLE)
 
@@ -200,7 +208,7 @@ def _free_pose(
 ) -> Pose | None:
     for _ in range(_TRIES):
         x, y = rng.uniform(*cell.table_x), rng.uniform(*cell.table_y)
-        pose = Pose(x, y, 0.0, rng.uniform(-math.pi / 2, math.pi / 2))
+        pose = Pose(x, y, cell.table_z, rng.uniform(-math.pi / 2, math.pi / 2))
         if (
             cell.reach[0] <= math.hypot(x, y) <= cell.reach[1]
             and _on_table(pose, size, cell, margin=0.03)

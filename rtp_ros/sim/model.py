@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import warnings
+
 import cv2
 import mujoco
 import numpy as np
@@ -10,15 +12,14 @@ from rtp_ros.arm import Arm
 from rtp_ros.core.scene import FRONT, PAINT, Pose, SceneObject, Size
 from rtp_ros.robot.description import add_solid, load_spec, yaw_quaternion
 from rtp_ros.robot.fingers import Fingers
+from rtp_ros.sim.controllers import SERVO_LAG_S, TIMESTEP_S
+from rtp_ros.sim.home_model import add_rooms, mounted
 from rtp_ros.sim.shapes import SHAPES, Part
 from rtp_ros.sim.world import World
 from rtp_ros.sim.world_file import ObjectEntry
 
-TIMESTEP_S = 0.002
 CAMERA = "camera"
 GRIPPER, WRIST = "gripper", "wrist"
-SERVO_LAG_S = 0.05
-"""Damping over stiffness. Leading the setpoint by this much feeds the velocity forward."""
 SLIPPERY_HOLD_N = 37.0
 """The grip force that just bears a slippery object's weight: between normal and firm."""
 
@@ -28,20 +29,33 @@ _STIFF = {"solref": [2 * TIMESTEP_S, 1], "solimp": [0.98, 0.999, 0.001, 0.5, 2]}
 
 def build_model(world: World, arm: Arm, linkage: Fingers) -> mujoco.MjModel:
     spec = load_spec(arm, visuals=True)
+    fingers = _equip_arm(spec, arm, linkage)
+    spec, stand = mounted(spec) if world.home else (spec, spec.worldbody)
     spec.option.timestep = TIMESTEP_S
     spec.option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
     spec.option.cone = mujoco.mjtCone.mjCONE_ELLIPTIC
     spec.option.impratio = 10
-    fingers = _equip_arm(spec, arm, linkage)
     _add_furniture(spec, world)
-    _add_camera(spec, world)
+    _add_camera(spec, stand, world)
     for item, entry in zip(world.scene.objects, world.file.objects, strict=True):
         _add_object(spec, item, entry, world.apparent(item).size, fingers)
-    return spec.compile()
+    return _compile_quietly(spec) if world.home else spec.compile()
 
 
 def body_name(item: SceneObject) -> str:
     return f"object/{item.name}"
+
+
+def _compile_quietly(spec: mujoco.MjSpec) -> mujoco.MjModel:
+    """MuJoCo warns that an arm which is attached under its own names may not be saved rightly.
+    The model never is."""
+    handler = mujoco.get_mju_user_warning()
+    mujoco.set_mju_user_warning(lambda _: None)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return spec.compile()
+    finally:
+        mujoco.set_mju_user_warning(handler)
 
 
 def _equip_arm(spec: mujoco.MjSpec, arm: Arm, linkage: Fingers) -> list[str]:
@@ -84,15 +98,23 @@ def _equip_arm(spec: mujoco.MjSpec, arm: Arm, linkage: Fingers) -> list[str]:
 
 
 def _add_furniture(spec: mujoco.MjSpec, world: World) -> None:
-    cell, room = world.workcell, spec.worldbody
-    top = Pose(0.35, 0, cell.table_z - 0.05)
-    add_solid(room, top, Size(1.4, 1.6, 0.05), rgba=(0.62, 0.66, 0.7, 1))
+    room, cells = spec.worldbody, [(Pose(), world.workcell)]
+    if (home := world.home) and world.file.home:
+        add_rooms(spec, home, world.file.home)
+        cells = [
+            (home.stance(r.dock_pose), home.workcell(world.workcell, r.name)) for r in home.rooms
+        ]
+    else:
+        top = Pose(0.35, 0, world.workcell.table_z - 0.05)
+        add_solid(room, top, Size(1.4, 1.6, 0.05), rgba=(0.62, 0.66, 0.7, 1))
     if world.file.room.textured_table:
         _add_cloth(spec, world)
-    for solids, shade in ((cell.floors(), 0.85), (cell.walls() + cell.roofs(), 1.0)):
-        for solid in solids:
-            add_solid(room, solid.pose, solid.size, rgba=(*(shade * np.array([0.8, 0.68, 0.5])), 1))
-    for space, entry in zip(cell.spaces(), world.file.cupboard.compartments, strict=True):
+    for stance, cell in cells:
+        for solids, shade in ((cell.floors(), 0.85), (cell.walls() + cell.roofs(), 1.0)):
+            rgba = (*(shade * np.array([0.8, 0.68, 0.5])), 1)
+            for solid in solids:
+                add_solid(room, stance.carrying(solid.pose), solid.size, rgba=rgba)
+    for space, entry in zip(world.scene.compartments, world.file.compartments, strict=True):
         if entry.hidden.covered:
             thickness, pose = 0.008, space.pose
             if space.opening == FRONT:
@@ -120,20 +142,20 @@ def _add_cloth(spec: mujoco.MjSpec, world: World) -> None:
     )
 
 
-def _add_camera(spec: mujoco.MjSpec, world: World) -> None:
+def _add_camera(spec: mujoco.MjSpec, stand: mujoco.MjsBody, world: World) -> None:
     cell = world.workcell
     assert cell.camera_position and cell.camera_orientation
     x, y, z, w = cell.camera_orientation
     # MuJoCo's cameras look along -z with y up: an optical frame, turned half a turn about x.
-    spec.worldbody.add_camera(
+    stand.add_camera(
         name=CAMERA,
         pos=np.add(cell.camera_position, world.file.camera.hidden.offset),
         quat=(-x, w, z, -y),
-        fovy=64.0 if world.file.cupboard.opening == FRONT else 42.0,
+        fovy=64.0 if world.file.has_shelves else 42.0,
     )
     spec.worldbody.add_light(
         type=mujoco.mjtLightType.mjLIGHT_DIRECTIONAL,
-        dir=(0.6, 0.25, -1) if world.file.cupboard.opening == FRONT else (-0.25, 0.35, -1),
+        dir=(0.6, 0.25, -1) if world.file.has_shelves else (-0.25, 0.35, -1),
         diffuse=(0.55,) * 3,
         specular=(0,) * 3,
         castshadow=False,

@@ -11,8 +11,9 @@ from rtp_ros.arm import Arm
 from rtp_ros.core.scene import CYLINDER, SceneObject
 from rtp_ros.robot.drivers import ArmState, Status, Trajectory
 from rtp_ros.robot.fingers import Fingers
-from rtp_ros.sim.controllers import FingerMove, TrajectoryFollower
-from rtp_ros.sim.model import GRIPPER, TIMESTEP_S, WRIST, body_name, build_model
+from rtp_ros.sim.base import SimulatedBase
+from rtp_ros.sim.controllers import TIMESTEP_S, FingerMove, TrajectoryFollower
+from rtp_ros.sim.model import GRIPPER, WRIST, body_name, build_model
 from rtp_ros.sim.world import World
 
 _STEPS_A_TICK = 5
@@ -36,10 +37,13 @@ class Simulation:
         self._arm = arm
         self.data = mujoco.MjData(self.model)
         self.broken: set[str] = set()
+        self.released: list[str] = []
+        """The objects that the fingers have let go of, the latest last."""
         self._joints = np.array([self.model.joint(name).dofadr[0] for name in arm.joints])
         self._linkage = [self.model.joint(name).dofadr[0] for name in self.fingers.joints]
         self._finger_bodies = [self.model.body(name).id for name in arm.gripper.fingers]
-        self._arm_servos = slice(0, len(arm.joints))
+        self._arm_servos = [self.model.actuator(name).id for name in arm.joints]
+        self._finger_servo = self.model.actuator(GRIPPER).id
         self._rng = np.random.default_rng(world.seed)
         self._squeezed_ticks: Counter[str] = Counter()
         self._standing = [
@@ -53,6 +57,10 @@ class Simulation:
         self._finger_move = FingerMove(self.fingers.widest_m, self.fingers.widest_m)
         self.data.qpos[self._joints] = self._setpoint
         self.data.qpos[self._linkage] = self.fingers.all_positions(self.fingers.widest_m)
+        self.base: SimulatedBase | None = None
+        if world.home:
+            self.base = SimulatedBase(world.home, self.model, self.data, world.seed)
+            self.base.put(world.home.room(world.scene.here).dock_pose)
         self.sleep(0.1)
 
     def now(self) -> float:
@@ -90,18 +98,18 @@ class Simulation:
     def grip(self, opening_m: float, force_n: float) -> FingerMove:
         _preempt(self._finger_move)
         gripper = self._arm.gripper
+        for item in self.world.scene.objects if opening_m > self._opening() else ():
+            if self.squeeze_n(item):
+                self.released = [*(n for n in self.released if n != item.name), item.name]
         force_n = float(np.clip(force_n, gripper.least_n, gripper.most_n))
         self.model.actuator(GRIPPER).forcerange = (-force_n, force_n)
         self._finger_move = FingerMove(self._opening(), opening_m, gripper.grasp_window_m)
         return self._finger_move
 
     def stand(self, item: SceneObject, x: float, y: float) -> None:
-        """Puts an object elsewhere on the table, as a passer-by might."""
-        joint = self.data.joint(body_name(item))
-        joint.qpos, joint.qvel = (
-            (x, y, self.world.workcell.table_z + item.size.z / 2, 1, 0, 0, 0),
-            0,
-        )
+        """Puts an object elsewhere on a table, as a passer-by might."""
+        joint, (_, _, table_z) = self.data.joint(body_name(item)), self.world.table_at(x, y)
+        joint.qpos, joint.qvel = (x, y, table_z + item.size.z / 2, 1, 0, 0, 0), 0
         mujoco.mj_forward(self.model, self.data)
 
     def squeeze_n(self, item: SceneObject) -> float:
@@ -122,15 +130,19 @@ class Simulation:
     def _tick(self) -> None:
         self._finger_move.advance(TICK_S, self._opening(), self.data.ten_velocity[0])
         setpoints = self.fingers.all_positions(self._finger_move.setpoint_m)
-        self.data.ctrl[-1] = self.model.wrap_prm @ setpoints
+        self.data.ctrl[self._finger_servo] = self.model.wrap_prm @ setpoints
+        controls = np.tile(self.data.ctrl, (_STEPS_A_TICK, 1))
+        controls[:, self._arm_servos] = self._setpoint
         if self._follower and self._follower.status == Status.RUNNING:
-            for targets in self._follower.controls(_STEPS_A_TICK, self.speed_slider):
-                self.data.ctrl[self._arm_servos] = targets
-                mujoco.mj_step(self.model, self.data)
+            controls[:, self._arm_servos] = self._follower.controls(
+                _STEPS_A_TICK, self.speed_slider
+            )
             self._setpoint = self._follower.setpoint
-        else:
-            self.data.ctrl[self._arm_servos] = self._setpoint
-            mujoco.mj_step(self.model, self.data, _STEPS_A_TICK)
+        if self.base:
+            controls[:, self.base.servos] = self.base.controls(_STEPS_A_TICK)
+        for targets in controls:
+            self.data.ctrl[:] = targets
+            mujoco.mj_step(self.model, self.data)
         for item in list(self._standing):
             self._strain(item)
 

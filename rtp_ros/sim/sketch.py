@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from rtp_ros.core.actions import Action, Pick
+from rtp_ros.core.actions import Action, Go, Pick
 from rtp_ros.core.outcomes import Cause, Outcome
 from rtp_ros.core.protocols import Cancel
 from rtp_ros.core.records import Report
@@ -20,12 +20,21 @@ class SketchedCell:
         self._world = world
         self._scene = replace(world.scene, objects=tuple(map(world.apparent, world.scene.objects)))
         self._cracked: set[str] = set()
+        self._visited = {self._scene.here}
 
     def observe(self, cancel: Cancel) -> Scene:
-        return self._scene
+        seen = (item for item in self._scene.objects if item.room in self._visited)
+        return replace(self._scene, objects=tuple(seen))
 
     def execute(self, action: Action, scene: Scene, cancel: Cancel) -> Report:
-        name, doomed = action.subject, self._world.dooms(action)
+        scene, doomed = self._scene, self._world.dooms(action)
+        if isinstance(action, Go):
+            if doomed:
+                return Report(Outcome.FAILED, Cause.OBSTRUCTED, "the way is blocked")
+            self._scene = scene.entered(action.room)
+            self._visited.add(action.room)
+            return Report(Outcome.SUCCEEDED)
+        name = action.subject
         if isinstance(action, Pick):
             if doomed and self._world.hidden(name).slippery:
                 return Report(Outcome.FAILED, Cause.SLIPPED, f"the {name} slipped")

@@ -5,7 +5,8 @@ from __future__ import annotations
 import math
 from dataclasses import replace
 
-from rtp_ros.core.scene import CYLINDER, ELSEWHERE, HAND, TABLE, Pose, Scene, SceneObject
+from rtp_ros.core.actions import Action, Go, Place
+from rtp_ros.core.scene import CYLINDER, ELSEWHERE, HAND, Pose, Scene, SceneObject
 from rtp_ros.sim.model import body_name
 from rtp_ros.sim.simulation import Simulation
 
@@ -19,8 +20,14 @@ _UPRIGHT_RAD = 0.1
 
 
 def true_scene(simulation: Simulation) -> Scene:
-    start = simulation.world.scene
-    return replace(start, objects=tuple(_true_object(simulation, item) for item in start.objects))
+    start, base = simulation.world.scene, simulation.base
+    return replace(
+        start,
+        objects=tuple(_true_object(simulation, item) for item in start.objects),
+        here=simulation.world.table_at(*base.true_pose()[:2])[0] if base else "",
+        searched=tuple(start.unsearched),
+        placed=tuple(simulation.released),
+    )
 
 
 def _true_object(simulation: Simulation, item: SceneObject) -> SceneObject:
@@ -34,14 +41,22 @@ def _true_object(simulation: Simulation, item: SceneObject) -> SceneObject:
     x, y, z = map(float, (centre[0], centre[1], centre[2] - below_centre))
     pose = Pose(x, y, z, math.atan2(rotation[3], rotation[0]))
 
-    space, table_z = simulation.world.scene.support(pose), simulation.world.workcell.table_z
-    floor, place = (space.pose.z, space.name) if space else (table_z, TABLE)
+    space = simulation.world.scene.support(pose)
+    room, table, table_z = simulation.world.table_at(x, y)
+    floor, place = (space.pose.z, space.name) if space else (table_z, table)
     speed = math.hypot(*simulation.data.joint(name).qvel[:3])
     if simulation.squeeze_n(item) > _HELD_N:
         place = HAND
     elif abs(z - floor) > _RESTING_M or speed > _AT_REST_M_S:
         place = ELSEWHERE
-    return replace(item, pose=pose, place=place, broken=item.name in simulation.broken)
+    return replace(item, pose=pose, place=place, room=room, broken=item.name in simulation.broken)
+
+
+def has_come_true(action: Action, truth: Scene) -> bool:
+    if isinstance(action, Go):
+        return truth.here == action.room
+    item, wanted = truth.find(action.subject), action.place if isinstance(action, Place) else HAND
+    return item is not None and item.place == wanted and not item.broken
 
 
 def is_upright(simulation: Simulation, item: SceneObject) -> bool:

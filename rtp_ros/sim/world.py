@@ -8,13 +8,16 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from rtp_ros.config import Config
-from rtp_ros.core.actions import Action, Grip, Pick
+from rtp_ros.core.actions import Action, Go, Grip, Pick
 from rtp_ros.core.conditions import Condition
 from rtp_ros.core.errors import TaskError, UsageError
 from rtp_ros.core.goals import check_goal
-from rtp_ros.core.scene import CUPBOARD, FRONT, Scene, SceneObject, Size
+from rtp_ros.core.scene import CUPBOARD, ELSEWHERE, TABLE, Pose, Scene, SceneObject, Size
 from rtp_ros.files import read_yaml, validate
+from rtp_ros.home import Home
 from rtp_ros.paths import SHARE
+from rtp_ros.robot.memory import compartments_in_map
+from rtp_ros.sim.floor import ON_A_BOOM, furnish, lay_out_home
 from rtp_ros.sim.layout import LayoutError, lay_out_cell, lay_out_objects
 from rtp_ros.sim.world_file import HiddenInObject, WorldFile
 from rtp_ros.workcell import Label, Workcell
@@ -34,13 +37,22 @@ class World:
     scene: Scene
     """Its objects are in the order of the file's."""
     goal: tuple[Condition, ...]
+    home: Home | None = None
+    """The floor plan, which they may see too."""
 
     def measured(self, config: Config) -> Config:
         """The config that an owner would write for this cell."""
         look_pose = config.arm.look_pose
-        if self.file.cupboard.opening == FRONT:  # the camera looks over the arm's shoulder
+        if self.file.has_shelves:  # the camera looks over the arm's shoulder
             look_pose = (look_pose[0] + _ASIDE_RAD, *look_pose[1:])
-        return config.changed(workcell=self.workcell.model_dump(), arm={"look_pose": look_pose})
+        cell, home = self.workcell.model_dump(), self.home and self.home.model_dump()
+        return config.changed(workcell=cell, home=home, arm={"look_pose": look_pose})
+
+    def table_at(self, x: float, y: float) -> tuple[str, str, float]:
+        """The room there, the name of its table, and the height of that."""
+        if self.home and (room := self.home.room_at(Pose(x, y))):
+            return room.name, room.table, self.home.mount[2] + room.table_z
+        return "", ELSEWHERE if self.home else TABLE, self.workcell.table_z
 
     def hidden(self, name: str) -> HiddenInObject:
         names = [item.name for item in self.scene.objects]
@@ -48,6 +60,11 @@ class World:
 
     def dooms(self, action: Action) -> bool:
         """Whether a hidden property keeps this action from working."""
+        if isinstance(action, Go):
+            doors = self.file.home.doors if self.file.home else ()
+            return any(
+                d.hidden.blocked and {*d.between} == {action.room, action.origin} for d in doors
+            )
         if (item := self.scene.find(action.subject)) is None:
             return False
         if isinstance(action, Pick):
@@ -57,7 +74,7 @@ class World:
             return (hidden.fragile or hidden.brittle) and action.grip != Grip.GENTLE
         if (space := self.scene.compartment(action.place)) is None:
             return False
-        entry = self.file.cupboard.compartments[self.scene.compartments.index(space)]
+        entry = self.file.compartments[self.scene.compartments.index(space)]
         seems_to_fit = space.clearance(self.apparent(item).size) >= _SCRAPING_M
         return entry.hidden.covered or (seems_to_fit and space.clearance(item.size) < _SCRAPING_M)
 
@@ -74,25 +91,33 @@ def load_world(path: Path, seed: int = 0) -> World:
 
 
 def build_world(file: WorldFile, seed: int) -> World:
-    _check_unique("cupboard.compartments", [entry.name for entry in file.cupboard.compartments])
+    if file.cupboard:
+        _check_unique("cupboard.compartments", [entry.name for entry in file.compartments])
     _check_unique("objects", [entry.name for entry in file.objects])
     looks = [f"{entry.colour} {entry.shape}" for entry in file.objects]
     names = _names(file, looks)
     labels = tuple(
         Label(name=name, colour=entry.colour, shape=entry.outline, size=entry.size)
         for name, look, entry in zip(names, looks, file.objects, strict=True)
-        if entry.name or looks.count(look) > 1 or entry.shape != entry.outline
+        if entry.name or looks.count(look) > 1 or entry.shape != entry.outline or file.home
     )
-    cell = lay_out_cell(file.cupboard)
+    cell = lay_out_cell(file.cupboard) if file.cupboard else ON_A_BOOM
     tolerance = min(cell.tolerance + math.hypot(*file.camera.hidden.offset), 0.012)
     workcell = cell.model_copy(update={"labels": labels, "tolerance": tolerance})
-    spots = lay_out_objects(file.objects, workcell, random.Random(seed))
-    objects = tuple(
-        SceneObject(name, entry.colour, entry.outline, Size(*entry.size), pose, place)
-        for name, entry, (pose, place) in zip(names, file.objects, spots, strict=True)
-    )
-    scene = Scene(objects, workcell.spaces())
-    return World(file, seed, workcell, scene, _goal(file, scene))
+    items = [
+        SceneObject(name, entry.colour, entry.outline, Size(*entry.size))
+        for name, entry in zip(names, file.objects, strict=True)
+    ]
+    home, rng = lay_out_home(file.home) if file.home else None, random.Random(seed)
+    if home and file.home:
+        objects = furnish(home, workcell, file.objects, items, rng)
+        spaces, start = compartments_in_map(home, workcell), file.home.start or home.rooms[0].name
+        scene = Scene(tuple(objects), spaces, home.outline(), start)
+    else:
+        spots = lay_out_objects(dict(enumerate(file.objects)), workcell, rng)
+        objects = [replace(o, pose=spots[at][0], place=spots[at][1]) for at, o in enumerate(items)]
+        scene = Scene(tuple(objects), workcell.spaces())
+    return World(file, seed, workcell, scene, _goal(file, scene), home)
 
 
 def _check_unique(key: str, names: list[str] | list[str | None]) -> None:
@@ -116,7 +141,7 @@ def _goal(file: WorldFile, scene: Scene) -> tuple[Condition, ...]:
         return tuple(Condition(item.name, CUPBOARD) for item in scene.objects)
     try:
         goal = tuple(Condition.parse(text) for text in file.goal)
-        check_goal(goal, scene)
+        check_goal(goal, replace(scene, searched=tuple(scene.unsearched)))
     except TaskError as error:
         raise LayoutError(f"goal: {error}") from error
     return goal

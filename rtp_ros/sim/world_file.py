@@ -6,11 +6,12 @@ from typing import Annotated, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from rtp_ros.core.scene import CYLINDER
+from rtp_ros.core.scene import CYLINDER, FRONT
 from rtp_ros.core.settings import Section
 from rtp_ros.files import Format
+from rtp_ros.home import RoomName, Surface
 from rtp_ros.sim.shapes import SHAPES
-from rtp_ros.workcell import LOWER_CASE, Colour, Extents, Name, Opening, Triple
+from rtp_ros.workcell import LOWER_CASE, Colour, Extents, Name, Opening, PlaceName, Span, Triple
 
 
 class HiddenInObject(Section):
@@ -30,6 +31,10 @@ class HiddenInCompartment(Section):
     covered: bool = False
 
 
+class HiddenInDoor(Section):
+    blocked: bool = False
+
+
 class HiddenInCamera(Section):
     size_scale: float = Field(1.0, ge=0.5, le=1.5)
     offset: Triple = (0.0, 0.0, 0.0)
@@ -46,6 +51,7 @@ class ObjectEntry(Section):
     mass: float = Field(0.1, ge=0.005, le=3)
     at: Triple | None = None
     inside: Name | None = None
+    room: Name | None = None
     hidden: HiddenInObject = HiddenInObject()
 
     @field_validator("shape")
@@ -82,7 +88,7 @@ class ObjectEntry(Section):
 
 
 class CompartmentEntry(Section):
-    name: Name
+    name: PlaceName
     size: Extents
     hidden: HiddenInCompartment = HiddenInCompartment()
 
@@ -91,6 +97,25 @@ class CupboardEntry(Section):
     opening: Opening = "top"
     at: Triple | None = None
     compartments: tuple[CompartmentEntry, ...] = Field(min_length=1, max_length=40)
+
+
+class HomeRoomEntry(Section):
+    name: RoomName
+    x: Span
+    y: Span
+    surface: Surface = "table"
+    containers: tuple[CompartmentEntry, ...] = Field((), max_length=20)
+
+
+class DoorEntry(Section):
+    between: tuple[RoomName, RoomName]
+    hidden: HiddenInDoor = HiddenInDoor()
+
+
+class HomeEntry(Section):
+    start: RoomName | None = None
+    rooms: tuple[HomeRoomEntry, ...] = Field(min_length=1, max_length=12)
+    doors: tuple[DoorEntry, ...] = Field((), max_length=30)
 
 
 class CameraEntry(Section):
@@ -110,5 +135,29 @@ class WorldFile(Section):
     goal: tuple[str, ...] | None = None
     camera: CameraEntry = CameraEntry()
     room: RoomEntry = RoomEntry()
-    cupboard: CupboardEntry
+    cupboard: CupboardEntry | None = None
+    home: HomeEntry | None = None
     objects: tuple[ObjectEntry, ...] = Field(min_length=1, max_length=100)
+
+    @model_validator(mode="after")
+    def _one_setting(self) -> Self:
+        if self.cupboard is None and self.home is None:
+            raise ValueError("cupboard: this is required, unless there is a home")
+        if self.cupboard and self.home:
+            raise ValueError("home: give a cupboard or a home, not both")
+        if self.home and self.room.textured_table:
+            raise ValueError("room.textured_table: a home's tables have no cloth")
+        for at, entry in enumerate(self.objects):
+            if entry.room and not self.home:
+                raise ValueError(f"objects[{at}].room: only a home has rooms")
+        return self
+
+    @property
+    def has_shelves(self) -> bool:
+        return self.cupboard is not None and self.cupboard.opening == FRONT
+
+    @property
+    def compartments(self) -> list[CompartmentEntry]:
+        rooms = self.home.rooms if self.home else ()
+        own = self.cupboard.compartments if self.cupboard else ()
+        return [*own, *(entry for room in rooms for entry in room.containers)]

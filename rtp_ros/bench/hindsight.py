@@ -1,0 +1,171 @@
+"""Does blame reach a cause that lies 20 or more steps before its effect, and is it then avoided?
+
+The first episode of a case is played by the pretraining teacher, which walks into the trap, while
+the monitor and the learner look on. The next is the model's own. There is no physics in either.
+"""
+
+from __future__ import annotations
+
+import random
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from rtp_ros.bench.episodes import agents, load_model, wilson_interval
+from rtp_ros.bench.methods import METHODS
+from rtp_ros.bench.report import markdown
+from rtp_ros.config import Config
+from rtp_ros.core.actions import Action
+from rtp_ros.core.loop import Agent, Episode
+from rtp_ros.core.monitor import PlainMonitor
+from rtp_ros.core.outcomes import Cause
+from rtp_ros.core.records import Attempt, Situation, Task, Verdict
+from rtp_ros.core.settings import Planning
+from rtp_ros.core.survey import Survey
+from rtp_ros.models import prompts
+from rtp_ros.models.policy import all_options
+from rtp_ros.pretraining.teacher import alignments
+from rtp_ros.results import Json
+from rtp_ros.sim.sketch import SketchedCell
+from rtp_ros.sim.traps import KINDS, Trap, draw_trap
+
+FEWEST_BETWEEN = 20
+_COLUMNS = {
+    "Hindsight": "hindsight",
+    "Blame the first": "first",
+    "Blame the last": "last",
+    "Avoided next time": "avoided",
+    "Avoided without hindsight": "avoided_without",
+}
+
+
+@dataclass(frozen=True)
+class Case:
+    trap: Trap
+    trace: list[Attempt]
+    cause: int
+    effect: int
+
+
+class _Teacher:
+    """As a policy. It overlooks the order of a goal until that has led to the mistake."""
+
+    def __init__(self, trap: Trap) -> None:
+        self._trap, self._has_erred = trap, False
+
+    def propose(self, situation: Situation, count: int, seed: int) -> list[Action]:
+        if not self._has_erred:
+            situation = replace(situation, goal=tuple(replace(c, after=()) for c in situation.goal))
+        options = all_options(situation)
+        labels = alignments(situation, options)
+        action = options[labels.index(max(labels))].action
+        self._has_erred |= action == self._trap.mistake
+        return [action]
+
+
+class _Recorder(PlainMonitor):
+    def __init__(self) -> None:
+        self.attempts: dict[int, Attempt] = {}
+
+    def judge(self, attempt: Attempt) -> Verdict:
+        self.attempts[attempt.index] = attempt
+        return super().judge(attempt)
+
+
+def draw_case(kind: Cause, seed: int) -> Case:
+    """Cause and effect are found by the trap's making, and not by the monitor's judgement."""
+    rng = random.Random(f"hindsight {kind} {seed}")
+    while True:
+        trap = draw_trap(kind, seed, rng)
+        agent = Agent(SketchedCell(trap.world), None, _Teacher(trap), PlainMonitor())
+        success, trace = _play(trap, agent, Planning(hindsight_every=0))
+        cause, effect = _mistake_in(trace, trap), _discovery_in(trace, trap)
+        if success and cause is not None and effect - cause >= FEWEST_BETWEEN:
+            return Case(trap, trace, cause, effect)
+
+
+def blamed(case: Case) -> dict[str, bool]:
+    """Whether each way of blaming singles out the cause. A tie is a miss. The two plain ways are
+    told whether it was a placing or a trip."""
+    scores = [verdict.score for verdict in PlainMonitor().review(case.trace)]
+    alike = [
+        a.index for a in case.trace[: case.effect] if type(a.action) is type(case.trap.mistake)
+    ]
+    return {
+        "hindsight": [at for at, s in enumerate(scores) if s == min(scores)] == [case.cause],
+        "first": alike[0] == case.cause,
+        "last": alike[-1] == case.cause,
+    }
+
+
+def play(config: Config, seed: int) -> list[Json]:
+    results = []
+    for kind in KINDS:
+        case = draw_case(kind, seed)
+        deed = prompts.deed(Survey(case.trace[case.cause].situation).option(case.trap.mistake))
+        results.append(
+            {
+                "kind": kind,
+                "seed": seed,
+                "mistake": str(case.trap.mistake),
+                "steps": len(case.trace),
+            }
+            | {"cause": case.cause, "effect": case.effect, **blamed(case)}
+            | {"prompt_tokens": len(load_model(config.model)[0].model.encode(deed))}
+            | {"avoided": _is_avoided(case.trap, config, "full", seed)}
+            | {"avoided_without": _is_avoided(case.trap, config, "no-hindsight", seed)}
+        )
+    return results
+
+
+def summarise(cases: Sequence[Json]) -> Json:
+    def figures(own: Sequence[Json]) -> Json:
+        counts = {key: sum(case[key] for case in own) for key in _COLUMNS.values()}
+        gaps = [case["effect"] - case["cause"] for case in own]
+        return counts | {
+            "cases": len(own),
+            "hindsight_95_interval": wilson_interval(counts["hindsight"], len(own)),
+            "steps_between": [min(gaps), max(gaps)],
+            "most_prompt_tokens": max(case["prompt_tokens"] for case in own),
+        }
+
+    by_kind = {str(kind): figures([case for case in cases if case["kind"] == kind]) for kind in KINDS}
+    return {**by_kind, "all": figures(cases)}
+
+
+def table(summary: Json) -> str:
+    rows = [
+        [kind, str(own["cases"]), "{} to {}".format(*own["steps_between"])]
+        + [str(own[key]) for key in _COLUMNS.values()]
+        for kind, own in summary.items()
+    ]
+    return markdown(["Cause", "Cases", "Steps to its effect", *_COLUMNS], rows)
+
+
+def _is_avoided(trap: Trap, config: Config, method_name: str, seed: int) -> bool:
+    """It counts only if the next episode also meets its goal."""
+    method = METHODS[method_name]
+    config = method.applied_to(config, seed)
+    with tempfile.TemporaryDirectory() as folder, agents(config, method, Path(folder)) as agent_for:
+        onlooker = replace(
+            agent_for(SketchedCell(trap.world)), policy=_Teacher(trap), reflector=None
+        )
+        _play(trap, onlooker, config.planning)
+        success, trace = _play(trap, agent_for(SketchedCell(trap.world)), config.planning)
+    return success and _mistake_in(trace, trap) is None
+
+
+def _play(trap: Trap, agent: Agent, settings: Planning) -> tuple[bool, list[Attempt]]:
+    recorder, task = _Recorder(), Task(conditions=tuple(map(str, trap.world.goal)))
+    result = Episode(replace(agent, monitor=recorder), settings).run(task)
+    return result.success, list(recorder.attempts.values())
+
+
+def _mistake_in(trace: Sequence[Attempt], trap: Trap) -> int | None:
+    early = trace[: _discovery_in(trace, trap)]
+    return next((attempt.index for attempt in early if attempt.action == trap.mistake), None)
+
+
+def _discovery_in(trace: Sequence[Attempt], trap: Trap) -> int:
+    return next((attempt.index for attempt in trace if attempt.after.find(trap.late)), len(trace))

@@ -1,0 +1,59 @@
+"""A mobile base, reached as any is under Nav2: `NavigateToPose`, and its pose on TF."""
+
+from __future__ import annotations
+
+import math
+import time
+
+from geometry_msgs.msg import PoseStamped
+from nav2_msgs.action import NavigateToPose
+from std_msgs.msg import Header
+
+from rtp_ros.config import Config
+from rtp_ros.core.scene import Pose
+from rtp_ros.nodes.calls import SentGoal, SharedAction, wait_until
+from rtp_ros.nodes.convert import pose_message
+from rtp_ros.nodes.frames import Frames, frame_name
+from rtp_ros.nodes.wiring import Wiring
+from rtp_ros.robot.supervisor import fault
+
+
+class RosNavigation:
+    def __init__(self, wiring: Wiring, config: Config) -> None:
+        assert config.home
+        home, self._stale_s = config.home, config.safety.stale_s
+        self._action = SharedAction(wiring, NavigateToPose, home.navigate_action)
+        self._map, self._base = (
+            frame_name(wiring.node, f) for f in (home.map_frame, home.base_frame)
+        )
+        self._frames = Frames(wiring)
+        self._frames.follow_moving_frames()
+
+    def missing(self) -> list[str]:
+        present = {
+            self._action.name: self._action.is_served(),
+            f"a transform from {self._map} to {self._base}": self._frames.pose(
+                self._base, self._map
+            ),
+        }
+        return [name for name, there in present.items() if not there]
+
+    def pose(self) -> Pose:
+        def is_fresh() -> bool:
+            return self._frames.heard_s(self._base) > time.monotonic() - self._stale_s
+
+        # If it is this process that was held up, newer transforms are waiting to be taken.
+        if not wait_until(is_fresh, 0.1) or not (there := self._frames.pose(self._base, self._map)):
+            self._action.forget_others()
+            raise fault(f"nothing new has been heard of {self._base} for {self._stale_s:g} s")
+        axes, (x, y, _) = there.rotation(), there.position
+        return Pose(x, y, 0.0, math.atan2(axes[1, 0], axes[0, 0]))
+
+    def has_other_client(self) -> bool:
+        return self._action.has_other_client()
+
+    def navigate(self, goal: Pose) -> SentGoal:
+        if missing := self.missing():
+            raise fault(f"nothing serves {missing[0]}")
+        pose = PoseStamped(header=Header(frame_id=self._map), pose=pose_message(goal))
+        return self._action.send(NavigateToPose.Goal(pose=pose))

@@ -1,0 +1,74 @@
+"""Sends goals to a mobile base and watches them. Only the localised pose is believed."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+
+from rtp_ros.core.errors import ErrorCode, TaskError
+from rtp_ros.core.protocols import Cancel, Clock
+from rtp_ros.core.scene import Pose
+from rtp_ros.robot.drivers import Motion, Navigation, Status
+from rtp_ros.robot.supervisor import fault
+
+_POLL_S = 0.05
+_PATIENCE_S = 90.0
+"""Without getting on. Nav2's recoveries wait, spin and back up for about a minute."""
+_HALT_S, _STILL_S = 5.0, 0.2
+_PROGRESS, _STILL = 0.1, 0.002
+"""In metres or radians."""
+
+
+class Driver:
+    def __init__(self, base: Navigation, clock: Clock, check_arm: Callable[[], None]) -> None:
+        """`check_arm` raises unless the arm is tucked in."""
+        self._base, self._clock, self._check_arm = base, clock, check_arm
+
+    def drive(self, goal: Pose, cancel: Cancel) -> bool:
+        """False if navigation gave up. Either way, the base is at rest afterwards."""
+        cancel.check()
+        self._check_arm()
+        self._yield_to_others()
+        motion = self._base.navigate(goal)
+        try:
+            self._watch(motion, cancel)
+        except BaseException:
+            motion.cancel()
+            raise
+        self.settle(cancel)
+        return motion.status == Status.SUCCEEDED
+
+    def settle(self, cancel: Cancel) -> Pose:
+        earlier, deadline = self._base.pose(), self._clock.now() + _HALT_S
+        while self._clock.now() < deadline:
+            cancel.check()
+            self._yield_to_others()
+            self._clock.sleep(_STILL_S)
+            if apart(now := self._base.pose(), earlier) < _STILL:
+                return now
+            earlier = now
+        raise TaskError(ErrorCode.YIELDED, "something else keeps moving the base")
+
+    def _watch(self, motion: Motion, cancel: Cancel) -> None:
+        last_seen, last_moved_s = self._base.pose(), self._clock.now()
+        while motion.status == Status.RUNNING:
+            cancel.check()
+            self._check_arm()
+            self._yield_to_others()
+            if apart(now := self._base.pose(), last_seen) > _PROGRESS:
+                last_seen, last_moved_s = now, self._clock.now()
+            elif self._clock.now() > last_moved_s + _PATIENCE_S:
+                raise fault(f"the base has stood for {_PATIENCE_S:.0f} s, and its goal goes on")
+            self._clock.sleep(_POLL_S)
+        if motion.status == Status.REJECTED:
+            raise fault("navigation rejected the goal; is it active?")
+        if motion.status == Status.CANCELLED:
+            raise TaskError(ErrorCode.YIELDED, "another client cancelled the drive")
+
+    def _yield_to_others(self) -> None:
+        if self._base.has_other_client():
+            raise TaskError(ErrorCode.YIELDED, "another client is driving the base")
+
+
+def apart(one: Pose, other: Pose) -> float:
+    return max(math.dist(one[:2], other[:2]), abs(math.remainder(one.yaw - other.yaw, math.tau)))

@@ -1,0 +1,138 @@
+"""An arm on a mobile base. At a room's dock it is an arm in a workcell like any other."""
+
+from __future__ import annotations
+
+import copy
+import math
+from collections.abc import Callable
+from dataclasses import replace
+
+from rtp_ros.config import Config
+from rtp_ros.core.actions import Action, Go, Place
+from rtp_ros.core.errors import ErrorCode, TaskError
+from rtp_ros.core.outcomes import Cause, Outcome
+from rtp_ros.core.protocols import Cancel, Clock
+from rtp_ros.core.records import Limits, Report
+from rtp_ros.core.scene import TABLE, Pose, Scene
+from rtp_ros.home import MeasuredRoom
+from rtp_ros.robot.drivers import Array, Navigation
+from rtp_ros.robot.driving import Driver, apart
+from rtp_ros.robot.executor import Executor
+from rtp_ros.robot.memory import Memory, in_reach
+from rtp_ros.robot.rehearsal import Rehearsal
+
+_DOCKING_TRIES = 2
+_SAME_STANCE = 0.0005
+
+
+class Rover:
+    """A `Robot`. An action ends at a dock, unless a cancel or a fault stops it short."""
+
+    def __init__(self, config: Config, arm: Executor, base: Navigation, clock: Clock) -> None:
+        assert config.home
+        self.home, self.arm, self._common = config.home, arm, config.workcell
+        self.memory = Memory(self.home, config.workcell)
+        self.driver = Driver(base, clock, arm.check_tucked_in)
+        self._stance, self._room = Pose(), ""
+        self._out_of_reach: dict[str, tuple[str, ...]] = {}
+
+    def observe(self, cancel: Cancel) -> Scene:
+        if not self.take_stance(cancel):
+            room = self._room_around(self.driver.settle(cancel))
+            self.arm.ask_to_drive(f"go to the {room.table}", cancel)
+            if not (self._dock(room, cancel) and self.take_stance(cancel)):
+                raise TaskError(ErrorCode.BLOCKED, f"the base cannot get to the {room.table}")
+        return self.memory.update(self._room, self._stance, self.arm.observe(cancel))
+
+    def limits(self) -> Limits:
+        limits = self.arm.limits()
+        self._out_of_reach[self._room] = limits.out_of_reach
+        objects = self.memory.scene.objects
+        beyond = (o.name for o in objects if o.name in self._out_of_reach.get(o.room, ()))
+        return replace(limits, out_of_reach=tuple(beyond))
+
+    def execute(self, action: Action, scene: Scene, cancel: Cancel) -> Report:
+        if isinstance(action, Go):
+            return self._go(action, cancel)
+        return self.handle(self.arm, action, scene, cancel)
+
+    def handle(
+        self, arm: Executor | Rehearsal, action: Action, scene: Scene, cancel: Cancel
+    ) -> Report:
+        if objection := arm.oversight.objection(action, self.arm.hand.grasp()):
+            return objection  # a rule may name this table, which the arm knows by no name
+        if isinstance(action, Place) and action.place == self.home.room(self._room).table:
+            action = replace(action, place=TABLE)
+        local = Scene(in_reach(scene, self._room, self._stance), self.arm.workcell.spaces())
+        return arm.execute(action, local, cancel)
+
+    def take_stance(self, cancel: Cancel) -> bool:
+        """Tells the arm where it stands, if that is at a dock."""
+        base = self.driver.settle(cancel)
+        room, stance = self._room_around(base), self.home.stance(base)
+        if not self.home.is_near(base, room.dock_pose):
+            return False
+        if room.name != self._room or apart(stance, self._stance) > _SAME_STANCE:
+            self._room, self._stance = room.name, stance
+            workcell = self.home.workcell(self._common, room.name, stance)
+            self.arm.move_to(workcell, self.memory.expectation(room.name, stance))
+        return True
+
+    def rehearsed(self, arm: Rehearsal, memory: Memory, cancel: Cancel) -> Scene:
+        return memory.update(self._room, self._stance, arm.observe(cancel))
+
+    def _go(self, trip: Go, cancel: Cancel) -> Report:
+        """By way of the doorway, so that the door that was chosen is the one that is taken."""
+        door = self.home.door(trip.origin, trip.room)
+        if door is None or trip.origin != self._room:
+            why = f"no door leads from the {self._room} to the {trip.room}"
+            return Report(Outcome.REFUSED, Cause.OBSTRUCTED, why)
+        room, (x, y) = self.home.room(trip.room), door.at
+        doorway = Pose(x, y, 0.0, math.atan2(room.dock[1] - y, room.dock[0] - x))
+        self.arm.ask_to_drive(str(trip), cancel)
+        if self.driver.drive(doorway, cancel) and self._dock(room, cancel):
+            return Report(Outcome.SUCCEEDED)
+        self._dock(self.home.room(trip.origin), cancel)
+        why = f"the way from the {trip.origin} to the {trip.room} is blocked"
+        return Report(Outcome.FAILED, Cause.OBSTRUCTED, why)
+
+    def _dock(self, room: MeasuredRoom, cancel: Cancel) -> bool:
+        for _ in range(_DOCKING_TRIES):
+            if not self.driver.drive(room.dock_pose, cancel):
+                return False
+            if self.home.is_near(base := self.driver.settle(cancel), room.dock_pose):
+                return True
+        raise TaskError(
+            ErrorCode.HARDWARE_FAULT,
+            f"navigation stops {math.dist(base[:2], room.dock[:2]):.2f} m from the dock in the "
+            f"{room.name}, or turned; tighten its goal tolerances, or raise home.docking_m",
+        )
+
+    def _room_around(self, base: Pose) -> MeasuredRoom:
+        """In a doorway, or just off the plan, the one with the nearest dock."""
+        nearest = min(self.home.rooms, key=lambda room: math.dist(room.dock[:2], base[:2]))
+        return self.home.room_at(base) or nearest
+
+
+class RoverRehearsal:
+    """A dry run in a home. It ends at the first drive, since the rest depends on what is found."""
+
+    def __init__(
+        self, real: Rover, show: Callable[[str, list[Array]], None], cancel: Cancel
+    ) -> None:
+        if not real.take_stance(cancel):
+            raise TaskError(ErrorCode.DRY_RUN, "the base would first drive to this room's dock")
+        self._real, self._arm = real, Rehearsal(real.arm, show, cancel)
+        self._memory = copy.copy(real.memory)
+
+    def observe(self, cancel: Cancel) -> Scene:
+        return self._real.rehearsed(self._arm, self._memory, cancel)
+
+    def limits(self) -> Limits:
+        return self._arm.limits()
+
+    def execute(self, action: Action, scene: Scene, cancel: Cancel) -> Report:
+        if isinstance(action, Go):
+            why = f"the robot would {action}, and plan on from what it finds; nothing was moved"
+            raise TaskError(ErrorCode.DRY_RUN, why)
+        return self._real.handle(self._arm, action, scene, cancel)
