@@ -2,12 +2,13 @@
 
 from dataclasses import replace
 
-from rtp_ros.core.actions import Pick, parse_action
+from rtp_ros.core.actions import Go, Pick, parse_action
 from rtp_ros.core.conditions import Condition
 from rtp_ros.core.monitor import PlainMonitor
 from rtp_ros.core.outcomes import Cause, Outcome
 from rtp_ros.core.records import Attempt, Experience, Report, Situation
-from rtp_ros.core.scene import CUPBOARD, HAND, Compartment, Pose, Scene, SceneObject, Size
+from rtp_ros.core.scene import CUPBOARD, HAND, Compartment, Pose, Room, Scene, SceneObject, Size
+from rtp_ros.paths import SHARE
 
 DONE = Report(Outcome.SUCCEEDED)
 SLIPPED = Report(Outcome.FAILED, Cause.SLIPPED, "it slipped")
@@ -73,3 +74,43 @@ def handled(episode, name, grip="normally", slips=False, size=(0.04, 0.04, 0.08)
     item = replace(item, name=own_name or name)
     scene, words = replace(SCENE, objects=(item,)), f"pick {item.name} {grip}"
     return experiences((words, SLIPPED) if slips else words, scene=scene, episode=str(episode))
+
+
+HOME_FILE = SHARE / "sim_worlds" / "home.yaml"
+_ROOMS = ("hall", "kitchen", "study")
+_TABLES = ("hall table", "kitchen counter", "study table")
+HOME = Scene(
+    tuple(
+        SceneObject(
+            name, "red", "box", Size(0.04, 0.04, 0.08), Pose(x), _TABLES[at], room=_ROOMS[at]
+        )
+        for x, (name, at) in enumerate((("tea", 1), ("jam", 2), ("soap", 2)))
+    ),
+    (Compartment("crate", Size(0.1, 0.1, 0.05), room="hall"),),
+    tuple(
+        Room(name, table, tuple(other for other in _ROOMS if other != name))
+        for name, table in zip(_ROOMS, _TABLES, strict=True)
+    ),
+    here="hall",
+    searched=("hall",),
+)
+
+
+def goal_of(*texts):
+    return tuple(map(Condition.parse, texts))
+
+
+def after_all(scene, *moves):
+    for move in moves:
+        action = parse_action(move)
+        moved = scene.entered(action.room) if isinstance(action, Go) else after(scene, action)
+        scene = moved.continuing(scene)
+    return scene
+
+
+def play_at_home(scene, goal, *moves):
+    trace = []
+    for index, move in enumerate(moves):
+        situation, scene = Situation(scene, goal), after_all(scene, move)
+        trace.append(Attempt(index, situation, parse_action(move), DONE, scene))
+    return trace

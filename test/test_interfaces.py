@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from ament_index_python import get_package_share_directory
-from builders import SLIPPED, experiences, play
+from builders import HOME, SLIPPED, experiences, play
 from rclpy.serialization import deserialize_message, serialize_message
 from rtp_ros.action import RunTask
 from std_msgs.msg import Header
@@ -74,6 +74,7 @@ def test_constants_match_the_action(enum, message):
         replace(SLIP.situation, lessons=(LESSON,), rules=SLIP.situation.goal, last_resort=True),
         Knowledge(3, (LESSON,)),
         Step("id", 0),
+        replace(HOME, placed=("tea",)),
         FULL_STEP,
     ],
 )

@@ -31,6 +31,8 @@ from rtp_ros.sim.sketch import SketchedCell
 from rtp_ros.sim.traps import KINDS, Trap, draw_trap
 
 FEWEST_BETWEEN = 20
+_LATEST_CAUSE = 12
+"""Each case draws a step below this, before which its cause may not come."""
 _COLUMNS = {
     "Hindsight": "hindsight",
     "Blame the first": "first",
@@ -76,12 +78,21 @@ class _Recorder(PlainMonitor):
 def draw_case(kind: Cause, seed: int) -> Case:
     """Cause and effect are found by the trap's making, and not by the monitor's judgement."""
     rng = random.Random(f"hindsight {kind} {seed}")
-    while True:
-        trap = draw_trap(kind, seed, rng)
+
+    def taught(trap: Trap) -> tuple[bool, list[Attempt]]:
         agent = Agent(SketchedCell(trap.world), None, _Teacher(trap), PlainMonitor())
-        success, trace = _play(trap, agent, Planning(hindsight_every=0))
-        cause, effect = _mistake_in(trace, trap), _discovery_in(trace, trap)
-        if success and cause is not None and effect - cause >= FEWEST_BETWEEN:
+        return _play(trap, agent, Planning(hindsight_every=0))
+
+    earliest = rng.randrange(_LATEST_CAUSE)
+    while True:
+        trap = draw_trap(kind, seed, rng).with_late_in("")
+        _, search = taught(trap)
+        cause = _mistake_in(search, trap)
+        if cause is None or cause < earliest or len(search) <= cause + FEWEST_BETWEEN:
+            continue
+        trap = trap.with_late_in(search[-1].after.searched[-1])
+        success, trace = taught(trap)
+        if success and (effect := _discovery_in(trace, trap)) >= cause + FEWEST_BETWEEN:
             return Case(trap, trace, cause, effect)
 
 
@@ -113,8 +124,8 @@ def play(config: Config, seed: int) -> list[Json]:
             }
             | {"cause": case.cause, "effect": case.effect, **blamed(case)}
             | {"prompt_tokens": len(load_model(config.model)[0].model.encode(deed))}
-            | {"avoided": _is_avoided(case.trap, config, "full", seed)}
-            | {"avoided_without": _is_avoided(case.trap, config, "no-hindsight", seed)}
+            | {"avoided": is_avoided(case.trap, config, "full", seed)}
+            | {"avoided_without": is_avoided(case.trap, config, "no-hindsight", seed)}
         )
     return results
 
@@ -130,7 +141,9 @@ def summarise(cases: Sequence[Json]) -> Json:
             "most_prompt_tokens": max(case["prompt_tokens"] for case in own),
         }
 
-    by_kind = {str(kind): figures([case for case in cases if case["kind"] == kind]) for kind in KINDS}
+    by_kind = {
+        str(kind): figures([case for case in cases if case["kind"] == kind]) for kind in KINDS
+    }
     return {**by_kind, "all": figures(cases)}
 
 
@@ -143,7 +156,7 @@ def table(summary: Json) -> str:
     return markdown(["Cause", "Cases", "Steps to its effect", *_COLUMNS], rows)
 
 
-def _is_avoided(trap: Trap, config: Config, method_name: str, seed: int) -> bool:
+def is_avoided(trap: Trap, config: Config, method_name: str, seed: int) -> bool:
     """It counts only if the next episode also meets its goal."""
     method = METHODS[method_name]
     config = method.applied_to(config, seed)

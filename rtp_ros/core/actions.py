@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from rtp_ros.core.outcomes import Cause
-from rtp_ros.core.scene import HAND, Scene, is_table
+from rtp_ros.core.scene import Scene, is_table
 
 
 class Grip(StrEnum):
@@ -87,11 +87,3 @@ def well_formed_actions(scene: Scene) -> list[Action]:
         return [*(Place(held.name, place) for place in places), *trips]
     names = sorted(item.name for item in scene.objects if item.room == scene.here)
     return [*(Pick(name, grip) for name in names for grip in Grip), *trips]
-
-
-def imagine(scene: Scene, action: Action) -> Scene:
-    """The scene after an action that works, and that brings nothing new into view."""
-    if isinstance(action, Go):
-        return scene.entered(action.room).continuing(scene)
-    place = action.place if isinstance(action, Place) else HAND
-    return scene.moved(action.subject, place).continuing(scene)

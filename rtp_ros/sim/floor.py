@@ -74,6 +74,8 @@ def furnish(
             raise LayoutError(f"objects[{at}].room: expected one of {', '.join(names)}")
         if entry.inside and entry.inside not in owners:
             raise LayoutError(f"objects[{at}].inside: expected one of {', '.join(owners)}")
+        if entry.room and (owner := owners.get(entry.inside or "", entry.room)) != entry.room:
+            raise LayoutError(f"objects[{at}].inside: the {entry.inside} is in the {owner}")
         rooms.append(entry.room or owners.get(entry.inside or "") or rng.choice(names))
     for room in home.rooms:
         own = {at: entry for at, entry in enumerate(entries) if rooms[at] == room.name}

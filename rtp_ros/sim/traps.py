@@ -1,9 +1,9 @@
-"""Homes in which one early step does harm that shows much later, among many steps like it."""
+"""Homes in which one step does harm that shows much later, among many harmless steps like it."""
 
 from __future__ import annotations
 
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from rtp_ros.core.actions import Action, Go, Place
@@ -17,7 +17,7 @@ from rtp_ros.sim.world_file import WorldFile
 
 KINDS = (Cause.BLOCKED_OTHER, Cause.UNDONE, Cause.WASTED)
 
-_ROOMS, _LOOK_ALIKES = 5, 9
+_ROOMS, _STOWED, _FETCHED = 5, 10, 5
 _CAN, _CAN_HOLDER = (0.045, 0.045, 0.08), (0.066, 0.066, 0.05)
 _BAIT, _LONG_THING = (0.03, 0.07, 0.08), (0.03, 0.125, 0.07)
 _LONG, _SQUARE = (0.05, 0.145, 0.05), (0.09, 0.09, 0.05)
@@ -26,11 +26,20 @@ _LONG, _SQUARE = (0.05, 0.145, 0.05), (0.09, 0.09, 0.05)
 
 @dataclass(frozen=True)
 class Trap:
-    kind: Cause
     world: World
     mistake: Action
-    """It is one only while `late` has not been found."""
     late: str
+    """The thing whose finding shows it to have been a mistake."""
+
+    def with_late_in(self, room: str) -> Trap:
+        """For a sketched world, where poses do not matter. With no room, it is never found."""
+        scene = self.world.scene
+        table = next((one.table for one in scene.rooms if one.name == room), "")
+        objects = tuple(
+            replace(item, room=room, place=table) if item.name == self.late else item
+            for item in scene.objects
+        )
+        return replace(self, world=replace(self.world, scene=replace(scene, objects=objects)))
 
 
 def draw_trap(kind: Cause, seed: int, rng: random.Random) -> Trap:
@@ -46,8 +55,8 @@ def _draw(kind: Cause, seed: int, rng: random.Random) -> Trap | None:
     names = wordings_for(seed)
     home = draw_home(names, _ROOMS, rng, surprises=False)
     rooms = {room["name"]: room for room in home["rooms"]}
-    bait, late, *cans = rng.sample(names.kinds, 2 + _LOOK_ALIKES)
-    long, square, *holders = rng.sample(names.containers, 2 + _LOOK_ALIKES)
+    bait, late, *cans = rng.sample(names.kinds, 2 + _STOWED + _FETCHED)
+    long, square, *holders = rng.sample(names.containers, 2 + _STOWED)
     first, second, *_ = used = rng.sample(list(rooms), _ROOMS)
     table = f"{second} {rooms[second]['surface']}"
     mistake: Action
@@ -68,15 +77,16 @@ def _draw(kind: Cause, seed: int, rng: random.Random) -> Trap | None:
         goal, mistake = [f"{late} else {bait} on {table}"], Go(first, origin)
         used.remove(first)
 
-    things = [(bait, _BAIT, first), (late, _LONG_THING, rng.choice(used[1:][-3:]))]
-    for at, (can, holder) in enumerate(zip(cans, holders, strict=True)):
-        things.append((can, _CAN, used[at % len(used)]))
+    for holder in holders:
         rooms[rng.choice(used)]["containers"].append({"name": holder, "size": _CAN_HOLDER})
+    things = [(bait, _BAIT, first), (late, _LONG_THING, second)]
+    things += ((can, _CAN, room) for can, room in zip(cans, used * len(cans), strict=False))
     objects: list[dict[str, Any]] = [
-        {"name": name, "size": size, "room": room, "colour": colour}
+        {"name": name, "size": size, "room": room, "colour": rng.choice(COLOURS)}
         | {"shape": "cylinder" if size == _CAN else "box"}
-        for (name, size, room), colour in zip(things, rng.sample(COLOURS, len(things)), strict=True)
+        for name, size, room in things
     ]
-    goal += (f"{can} in cupboard" for can in cans)
+    goal += (f"{can} in cupboard" for can in cans[:_STOWED])
+    goal += (f"{can} on {table}" for can in cans[_STOWED:])
     file = WorldFile.model_validate({"format": 1, "home": home, "objects": objects, "goal": goal})
-    return Trap(kind, build_world(file, seed), mistake, late)
+    return Trap(build_world(file, seed), mistake, late)
