@@ -4,11 +4,12 @@ import itertools
 import operator
 
 import pytest
-from builders import SMALL_WORLD, small_world
+from builders import HOME_FILE, SMALL_WORLD, small_world
 
 from rtp_ros.cli.__main__ import main
 from rtp_ros.config import load_config
 from rtp_ros.core.scene import FEASIBLE_CLEARANCE_M, footprint_gap
+from rtp_ros.core.settings import Section
 from rtp_ros.paths import SHARE
 from rtp_ros.prepare import prepare
 from rtp_ros.sim import generator
@@ -125,9 +126,12 @@ def test_nodes_are_handed_no_hidden_property_and_no_real_driver(config, write, t
 
 def test_the_reference_lists_every_setting_as_it_is_declared(config):
     reference = (SHARE / "docs" / "reference.md").read_text()
-    for section in ("model", "planning", "learning", "arm", "arm.gripper", "perception", "safety"):
+    config = load_world(HOME_FILE).measured(config)
+    for section in (*(name for name, value in config if isinstance(value, Section)), "arm.gripper"):
         for key, field in type(operator.attrgetter(section)(config)).model_fields.items():
             if field.description:
-                default = f"`{field.default}`".replace("``", "")
+                default = (
+                    "required" if field.is_required() else f"`{field.default}`".replace("``", "")
+                )
                 row = f"| `{section}.{key}` | {default} | {field.description} |"
                 assert row.lower() in reference.lower()

@@ -24,6 +24,9 @@ UPSTREAM_HASHES = {
     "control_msgs/action/FollowJointTrajectory": (
         "738ebcb7a2d7cfa42f9f1001cc99ce3a4383d1cfe508015d9be8485e4b1c66f6"
     ),
+    "nav2_msgs/action/NavigateToPose": (
+        "a56dba8a3234a1215e610180dc703ae25bbf406dded8b54887891c9732857eab"
+    ),
     "control_msgs/action/GripperCommand": (
         "e17c0e644eccf14bea84a0a93e0977182872c2eb7873ca6694900059b46dbc84"
     ),

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import itertools
+import warnings
+from collections.abc import Iterator
 from typing import Any
 
 import mujoco
@@ -42,8 +45,22 @@ def mounted(arm: mujoco.MjSpec) -> tuple[mujoco.MjSpec, mujoco.MjsBody]:
     add_solid(
         plate, Pose((reach - 0.39) / 2, 0, above + 0.02), Size(reach + 0.42, 0.03, 0.03), **drawn
     )
-    spec.attach(arm, prefix="", frame=plate.add_frame())
+    handler = mujoco.get_mju_user_warning()
+    mujoco.set_mju_user_warning(lambda _: None)  # it would print what `unprefixed` silences
+    try:
+        with unprefixed():
+            spec.attach(arm, prefix="", frame=plate.add_frame())
+    finally:
+        mujoco.set_mju_user_warning(handler)
     return spec, plate
+
+
+@contextlib.contextmanager
+def unprefixed() -> Iterator[None]:
+    """The arm keeps its own names. MuJoCo warns against saving such a model, which nothing does."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Attaching a spec with an empty prefix")
+        yield
 
 
 def add_rooms(spec: mujoco.MjSpec, home: Home, entry: HomeEntry) -> None:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
-
 import cv2
 import mujoco
 import numpy as np
@@ -13,7 +11,7 @@ from rtp_ros.core.scene import FRONT, PAINT, Pose, SceneObject, Size
 from rtp_ros.robot.description import add_solid, load_spec, yaw_quaternion
 from rtp_ros.robot.fingers import Fingers
 from rtp_ros.sim.controllers import SERVO_LAG_S, TIMESTEP_S
-from rtp_ros.sim.home_model import add_rooms, mounted
+from rtp_ros.sim.home_model import add_rooms, mounted, unprefixed
 from rtp_ros.sim.shapes import SHAPES, Part
 from rtp_ros.sim.world import World
 from rtp_ros.sim.world_file import ObjectEntry
@@ -39,23 +37,12 @@ def build_model(world: World, arm: Arm, linkage: Fingers) -> mujoco.MjModel:
     _add_camera(spec, stand, world)
     for item, entry in zip(world.scene.objects, world.file.objects, strict=True):
         _add_object(spec, item, entry, world.apparent(item).size, fingers)
-    return _compile_quietly(spec) if world.home else spec.compile()
+    with unprefixed():
+        return spec.compile()
 
 
 def body_name(item: SceneObject) -> str:
     return f"object/{item.name}"
-
-
-def _compile_quietly(spec: mujoco.MjSpec) -> mujoco.MjModel:
-    """MuJoCo warns that an arm which is attached under its own names may not be saved rightly.
-    The model never is."""
-    handler = mujoco.get_mju_user_warning()
-    mujoco.set_mju_user_warning(lambda _: None)
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return spec.compile()
-    finally:
-        mujoco.set_mju_user_warning(handler)
 
 
 def _equip_arm(spec: mujoco.MjSpec, arm: Arm, linkage: Fingers) -> list[str]:
