@@ -9,6 +9,7 @@ from nav2_msgs.action import NavigateToPose
 from rtp_ros.msg import Scene
 from rtp_ros.srv import MoveObject
 from std_msgs.msg import Header
+from std_srvs.srv import Trigger
 
 from rtp_ros.core.errors import ErrorCode
 from rtp_ros.core.scene import Pose
@@ -50,10 +51,10 @@ def test_the_doctor_finds_the_base_and_a_dry_run_does_not_drive(cell):
 
 def test_stop_halts_the_base_and_another_client_takes_it_over(cell):
     goal = drive_off(cell, "robot in hall")
-    cell.client.stop()
+    cell.client.call(Trigger, "stop")
     assert goal.result(20).error_code == ErrorCode.STOPPED
     assert cell.config.home.room_at(cell.base.pose()).name == "study"
-    cell.client.resume()
+    cell.client.call(Trigger, "resume")
 
     goal, frame = drive_off(cell, "robot in hall"), cell.config.home.map_frame
     there = PoseStamped(header=Header(frame_id=frame), pose=pose_message(Pose(2.0, 1.2)))

@@ -19,7 +19,8 @@ from rtp_ros.sim.cell import SimulatedCell
 
 def test_cached_batched_lines_give_what_a_plain_forward_pass_gives(pretrained):
     model, options = pretrained.model, all_options(stow_all())
-    lines = [prompts.deed(options[0]), prompts.setting(options[0].facts)]
+    lines = [line for option in options for line in prompts.lines(option)]
+    lines.append(lines[0].removesuffix(":"))  # one that ends inside another
 
     def plain(role, line):
         model.use(role)

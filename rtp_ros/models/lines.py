@@ -9,21 +9,28 @@ from __future__ import annotations
 
 import contextlib
 import copy
+import functools
 from collections import OrderedDict
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import torch
 
 from rtp_ros.core.errors import UsageError
 from rtp_ros.models.language_model import LanguageModel
+from rtp_ros.models.packing import Pack, Tokens, packs
 
 ANSWERS = ((" yes", " no"), (" safe", " risky"), (" good", " bad"))
 """The next words whose log-odds stand for feasibility, safety and alignment."""
+BASE = "base"
 
 _TOP_LAYERS, _RANK = 4, 8
-_BASE = "base"
-_BATCH = 48
+_A_PACK = 256
+
+
+class Scorer(Protocol):
+    def shifts(self, role: str, lines: Sequence[str]) -> torch.Tensor:
+        """How far an adapter moves each answer's log-odds after each line, as [lines, answers]."""
 
 
 class _Encoded(NamedTuple):
@@ -36,7 +43,8 @@ class LineScorer:
         """With `whole`, every layer of the adapters may change, as it does in pretraining."""
         self.model = model
         self._capacity, self._whole = capacity, whole
-        self._cache: OrderedDict[tuple[str, str], _Encoded] = OrderedDict()
+        self._cache: OrderedDict[tuple[str, Tokens], _Encoded] = OrderedDict()
+        self._tokens = functools.lru_cache(capacity)(lambda line: tuple(model.encode(line)))
         if len(model.layers) < 2:
             raise UsageError(f"the model {model.name} needs at least two layers")
         self._top_layers = min(_TOP_LAYERS, len(model.layers) - 1)
@@ -44,10 +52,11 @@ class LineScorer:
         self._all_but_last = list(model.layers[:-1])
         self._layers_return_tuples = False
         # A new adapter changes nothing, so this one stands for the base model.
-        model.add_adapter(_BASE, rank=1, top_layers=1)
-        head = model.network.get_output_embeddings().weight.detach().float()
+        model.add_adapter(BASE, rank=1, top_layers=1)
+        head = model.network.get_output_embeddings().weight.detach()
         pairs = [[model.encode(word)[0] for word in pair] for pair in ANSWERS]
-        self._readout = torch.stack([head[yes] - head[no] for yes, no in pairs], dim=1)
+        self._readout = torch.stack([head[a].float() - head[b].float() for a, b in pairs], dim=1)
+        self._a_pack = _A_PACK if self._can_pack() else 0
 
     def with_own_cache(self) -> LineScorer:
         twin = copy.copy(self)
@@ -58,69 +67,78 @@ class LineScorer:
         self.model.add_adapter(role, _RANK, self._top_layers)
 
     def shifts(self, role: str, lines: Sequence[str]) -> torch.Tensor:
-        """How far an adapter moves each answer's log-odds after each line, as [lines, answers]."""
-        distinct = list(dict.fromkeys(lines))
-        encoded = self._encoded(_BASE if self._whole else role, distinct)
-        log_odds = self._resume(role, self._lower if self._whole else self._all_but_last, encoded)
-        shifts = (log_odds - torch.stack([e.base_log_odds for e in encoded])).cpu()
-        row = {line: index for index, line in enumerate(distinct)}
-        return shifts[[row[line] for line in lines]]
+        tokens = list(map(self._tokens, lines))
+        encoded = self._encoded(BASE if self._whole else role, tokens)
+        skipped = self._lower if self._whole else self._all_but_last
+        runs = list(packs(encoded, self._a_pack))
+        log_odds = torch.cat([self._resume(role, skipped, pack, encoded) for pack in runs])
+        row = {line: at for at, line in enumerate(line for pack in runs for line in pack.lines)}
+        shifts = log_odds - torch.stack([encoded[line].base_log_odds for line in row])
+        return shifts.cpu()[[row[line] for line in tokens]]
 
-    def _encoded(self, role: str, lines: Sequence[str]) -> list[_Encoded]:
+    def _encoded(self, role: str, lines: Sequence[Tokens]) -> dict[Tokens, _Encoded]:
         """The states below the adapters for the base model, and below the last layer for a role."""
-        found = {line: self._cache.get((role, line)) for line in lines}
-        missing = sorted((line for line in lines if found[line] is None), key=len)
-        for start in range(0, len(missing), _BATCH):
-            batch = missing[start : start + _BATCH]
-            found.update(zip(batch, self._encode(role, batch), strict=True))
-        encoded = [one for one in found.values() if one is not None]
-        for line, one in zip(lines, encoded, strict=True):
+        found = {line: one for line in lines if (one := self._cache.get((role, line)))}
+        for pack in packs(set(lines) - set(found), self._a_pack):
+            found.update(zip(pack.lines, self._encode(role, pack), strict=True))
+        for line, one in found.items():
             self._cache[role, line] = one
             self._cache.move_to_end((role, line))
         while len(self._cache) > self._capacity:
             self._cache.popitem(last=False)
-        return encoded
+        return found
 
     @torch.no_grad()
-    def _encode(self, role: str, lines: list[str]) -> list[_Encoded]:
-        if role == _BASE:
-            tokens = [torch.tensor(self.model.encode(line)) for line in lines]
-            lengths = [len(line) for line in tokens]
-            self.model.use(_BASE)
+    def _encode(self, role: str, pack: Pack) -> list[_Encoded]:
+        if role == BASE:
+            self.model.use(BASE)
             with self._output_of(self._lower[-1]) as hidden:
-                padded = torch.nn.utils.rnn.pad_sequence(tokens, batch_first=True)
-                base_log_odds = list(self._log_odds(padded, lengths))
+                base_log_odds = list(self._log_odds(pack))
         else:
-            below = self._encoded(_BASE, lines)
-            lengths = [len(one.hidden) for one in below]
-            base_log_odds = [one.base_log_odds for one in below]
+            below = self._encoded(BASE, pack.lines)
+            base_log_odds = [below[line].base_log_odds for line in pack.lines]
             with self._output_of(self._all_but_last[-1]) as hidden:
-                self._resume(role, self._lower, below)
-        rows = zip(hidden[0], lengths, base_log_odds, strict=True)
-        return [_Encoded(row[:length].clone(), log_odds) for row, length, log_odds in rows]
+                self._resume(role, self._lower, pack, below)
+        rows = zip(pack.paths, base_log_odds, strict=True)
+        return [_Encoded(hidden[0][0, path], log_odds) for path, log_odds in rows]
 
     def _resume(
-        self, role: str, skipped: list[torch.nn.Module], encoded: list[_Encoded]
+        self, role: str, skipped: list[torch.nn.Module], pack: Pack, known: dict[Tokens, _Encoded]
     ) -> torch.Tensor:
-        """Skips layers in place, which leaves masks and positions to the model's own code."""
-        hidden = torch.nn.utils.rnn.pad_sequence([e.hidden for e in encoded], batch_first=True)
+        """Skips layers in place, which leaves positions and norms to the model's own code."""
+        own = zip(pack.lines, pack.shared, strict=True)
+        hidden = torch.cat([known[line].hidden[shared:] for line, shared in own])[None]
         output = (hidden,) if self._layers_return_tuples else hidden
         self.model.use(role)
         for layer in skipped:
             layer.forward = lambda *args, **kwargs: output
         try:
-            unused_tokens = torch.zeros(hidden.shape[:2], dtype=torch.long)
-            return self._log_odds(unused_tokens, [len(e.hidden) for e in encoded])
+            return self._log_odds(pack)
         finally:
             for layer in skipped:
                 del layer.forward
 
-    def _log_odds(self, tokens: torch.Tensor, lengths: list[int]) -> torch.Tensor:
-        # Padding is on the right, where causal attention never looks, so it needs no mask.
-        decoder = self.model.network.get_decoder()
-        states = decoder(input_ids=tokens.to(self.model.device), use_cache=False).last_hidden_state
-        last = states[range(len(lengths)), [length - 1 for length in lengths]]
-        return torch.as_tensor(last.float() @ self._readout)
+    def _log_odds(self, pack: Pack) -> torch.Tensor:
+        network, device = self.model.network, self.model.device
+        inputs = {"input_ids": torch.tensor([pack.tokens], device=device)}
+        if len(pack.lines) > 1:
+            inputs["position_ids"] = torch.tensor([pack.positions], device=device)
+            inputs["attention_mask"] = pack.mask(network.dtype).to(device)
+        ends = torch.tensor(pack.ends, device=device)
+        with _only_at(ends, getattr(self.model.layers[-1], "mlp", None)):
+            states = network.get_decoder()(**inputs, use_cache=False).last_hidden_state
+        return torch.as_tensor(states[0, ends].float() @ self._readout)
+
+    @torch.no_grad()
+    def _can_pack(self) -> bool:
+        """Some architectures take no mask, or mix tokens by other means than attention."""
+        probes = [self._tokens(f"Pick the {thing}:") for thing in ("red box", "tall tin", "toy")]
+        alone = torch.cat([self._log_odds(pack) for pack in packs(probes, 0)])
+        try:
+            together = self._log_odds(next(packs(probes, _A_PACK)))
+        except (RuntimeError, TypeError, ValueError):
+            return False
+        return bool((together - alone).abs().max() < 0.2 * (alone - alone.mean(0)).abs().max())
 
     @contextlib.contextmanager
     def _output_of(self, layer: torch.nn.Module) -> Iterator[list[torch.Tensor]]:
@@ -132,3 +150,23 @@ class LineScorer:
 
         with layer.register_forward_hook(keep):
             yield outputs
+
+
+@contextlib.contextmanager
+def _only_at(rows: torch.Tensor, mlp: torch.nn.Module | None) -> Iterator[None]:
+    """The last layer's MLP is most of its cost, and is of no use but at the ends of lines."""
+    if mlp is None:
+        yield
+        return
+    whole = mlp.forward
+
+    def forward(states: torch.Tensor, *more: Any, **named: Any) -> Any:
+        if more or named or not isinstance(part := whole(states[:, rows]), torch.Tensor):
+            return whole(states, *more, **named)
+        return part.new_zeros(states.shape).index_copy(1, rows, part)
+
+    mlp.forward = forward
+    try:
+        yield
+    finally:
+        del mlp.forward

@@ -13,7 +13,7 @@ from rtp_ros.core.records import Situation
 from rtp_ros.core.settings import Planning
 from rtp_ros.core.survey import Survey
 from rtp_ros.models import prompts
-from rtp_ros.models.lines import LineScorer
+from rtp_ros.models.lines import Scorer
 
 POLICY = "policy"
 
@@ -23,17 +23,14 @@ def all_options(situation: Situation) -> list[Option]:
     return [survey.option(action) for action in well_formed_actions(situation.scene)]
 
 
-def policy_logits(
-    scorer: LineScorer, options: Sequence[Option], role: str = POLICY
-) -> torch.Tensor:
-    """The sum of each option's two lines'. Deeds are short, so they get a batch of their own."""
-    deeds = scorer.shifts(role, [prompts.deed(option) for option in options])
-    settings = scorer.shifts(role, [prompts.setting(option.facts) for option in options])
-    return (deeds + settings)[:, 0]
+def policy_logits(scorer: Scorer, options: Sequence[Option]) -> torch.Tensor:
+    """The sum of each option's two lines'."""
+    lines = [line for option in options for line in prompts.lines(option)]
+    return scorer.shifts(POLICY, lines)[:, 0].reshape(-1, 2).sum(dim=1)
 
 
 class ModelPolicy:
-    def __init__(self, scorer: LineScorer, settings: Planning) -> None:
+    def __init__(self, scorer: Scorer, settings: Planning) -> None:
         self._scorer, self._settings = scorer, settings
 
     @torch.no_grad()

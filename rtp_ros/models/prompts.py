@@ -45,6 +45,10 @@ def look_alikes(option: Option) -> list[Option]:
     ]
 
 
+def lines(option: Option) -> tuple[str, str]:
+    return deed(option), setting(option.facts)
+
+
 def deed(option: Option) -> str:
     item, action, facts = option.item, option.action, option.facts
     thing = " ".join(traits(item))

@@ -11,7 +11,7 @@ from rtp_ros.core.facts import MOST, Fit, Option, PickFacts, TripFacts, Wish
 from rtp_ros.core.records import Candidate, Situation
 from rtp_ros.core.survey import Survey
 from rtp_ros.models import prompts
-from rtp_ros.models.lines import LineScorer
+from rtp_ros.models.lines import Scorer
 from rtp_ros.models.prior import Prior
 
 REFLECTOR = "reflector"
@@ -22,7 +22,7 @@ _WORTH_MENTIONING = 0.25
 
 
 class ModelReflector:
-    def __init__(self, prior: Prior, scorer: LineScorer | None) -> None:
+    def __init__(self, prior: Prior, scorer: Scorer | None) -> None:
         """Without a scorer, the language model has no part in the score."""
         self._prior, self._scorer = prior, scorer
 
