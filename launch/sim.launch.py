@@ -6,6 +6,7 @@ from rtp_ros import launching, stack
 ARGUMENTS = {
     "world": ("", "A world file; empty for the demo's."),
     "config": ("", "A config file; empty for the defaults."),
+    "viewer": ("false", "Also open MuJoCo's window."),
     **launching.COMMON,
 }
 
@@ -16,4 +17,7 @@ def generate_launch_description() -> LaunchDescription:
 
 def start(given: dict[str, str]) -> list:
     options = [f"--world={given['world']}"]
-    return launching.start_nodes(stack.NODES, given, options, stack.simulation_environment())
+    viewer = launching.is_true(given, "viewer")
+    return launching.start_nodes(
+        stack.NODES, given, options, stack.simulation_environment(), viewer
+    )

@@ -5,3 +5,4 @@ Situation situation
 string action
 Report report
 Scene after
+uint8[] picture  # JPEG

@@ -7,3 +7,4 @@ Lesson[] lessons
 string[] rules
 bool last_resort
 Limits limits
+uint8[] picture  # JPEG

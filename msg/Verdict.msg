@@ -19,3 +19,4 @@ float64 safety
 float64 alignment
 
 string[] implicated  # untried actions that this failure speaks against too
+string[] instead     # untried actions that hindsight shows would have done better

@@ -2,3 +2,4 @@
 
 Scene scene
 Solid[] clutter
+uint8[] picture  # JPEG

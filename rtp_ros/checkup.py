@@ -13,7 +13,7 @@ from rtp_ros.core.actions import Grip, Place
 from rtp_ros.core.errors import TaskError, UsageError
 from rtp_ros.core.protocols import Cancel
 from rtp_ros.core.scene import CYLINDER, FRONT, HAND, Compartment, Scene, SceneObject, Size, View
-from rtp_ros.install.model import ensure_model
+from rtp_ros.install.model import ensure_models
 from rtp_ros.perception.frame import Frame
 from rtp_ros.perception.table import find_table
 from rtp_ros.robot.grasps import grasp_at, grasp_poses
@@ -96,8 +96,7 @@ def check_camera_pose(frame: Frame, config: Config) -> Iterator[Finding]:
 
 def check_model(config: Config) -> Finding:
     try:
-        for name in filter(None, (config.model.name, config.perception.detector)):
-            ensure_model(name)
+        ensure_models(config)
         from rtp_ros.models.pretrained import Pretrained
 
         Pretrained(config.model)

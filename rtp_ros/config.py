@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
+from rtp_ros import plugins
 from rtp_ros.arm import FROM_TOPIC, Arm, RosName
 from rtp_ros.core.errors import UsageError
 from rtp_ros.core.scene import Pose
-from rtp_ros.core.settings import Learning, Model, Planning, Section, setting
+from rtp_ros.core.settings import Chat, Learning, Model, Planning, Section, Vllm, setting
 from rtp_ros.files import FORMAT, Format, read_yaml, validate
 from rtp_ros.home import Home
 from rtp_ros.paths import SHARE
@@ -28,6 +29,7 @@ SIMULATED: dict[str, Any] = {
     },
 }
 """Where a simulation's defaults differ from the declared ones, which are a robot's."""
+_PATHS = ("model.name", "model.adapters", "chat.name", "perception.detector", "arm.urdf")
 
 
 class CameraTopics(Section):
@@ -59,19 +61,43 @@ class Safety(Section):
     keep_out: tuple[KeepOut, ...] = Field((), max_length=100)
 
 
+class Records(Section):
+    frames_mb: float = setting(
+        200.0, "Room for each step's camera frame; the oldest go first. 0 for none.", ge=0, le=1e6
+    )
+
+
 class Config(Section):
     format: Format
     deployment: str = Field("robot", pattern=r"^\w[\w.-]{0,63}$")
     model: Model = Model()
+    vllm: Vllm = Vllm()
+    chat: Chat = Chat()
     planning: Planning = Planning()
     learning: Learning = Learning()
     arm: Arm
     camera: CameraTopics = CameraTopics()
     perception: Perception = Perception()
     safety: Safety = Safety()
+    records: Records = Records()
     workcell: Workcell = Workcell()
     home: Home | None = None
     """For an arm on a mobile base. Each room then has the table and compartments of a workcell."""
+
+    @model_validator(mode="after")
+    def _has_its_models(self) -> Self:
+        if self.model.backend not in (known := plugins.names(plugins.BACKENDS)):
+            raise ValueError(f"model.backend: {self.model.backend!r} is not {', '.join(known)}")
+        if self.uses_chat and not self.chat.name:
+            raise ValueError("chat.name: name the model that is to propose, critique or judge")
+        if self.chat.vision and not self.uses_chat:
+            how = "set model.backend to chat, or chat.critiques or chat.judges to true"
+            raise ValueError(f"chat.vision: no model would see the image; {how}")
+        return self
+
+    @property
+    def uses_chat(self) -> bool:
+        return self.model.backend == "chat" or self.chat.critiques or self.chat.judges
 
     @property
     def is_measured(self) -> bool:
@@ -97,8 +123,7 @@ def load_config(path: Path | None = None, simulated: bool = True) -> Config:
 def _read(path: Path) -> dict[str, Any]:
     """With the files and folders that it names made absolute, where they lie beside it."""
     data = read_yaml(path)
-    keys = ("model", "name"), ("model", "adapters"), ("perception", "detector"), ("arm", "urdf")
-    for name, key in keys:
+    for name, key in (dotted.split(".") for dotted in _PATHS):
         section = data.get(name)
         if isinstance(section, dict) and isinstance(value := section.get(key), str) and value:
             beside = path.parent / Path(value).expanduser()

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import atexit
 import importlib.util
-import re
 import subprocess
 import sys
 import tempfile
@@ -18,7 +17,6 @@ from launch.substitutions import LaunchConfiguration
 from launch_ros.actions import LifecycleNode, Node
 
 from rtp_ros import stack
-from rtp_ros.paths import SHARE
 
 COMMON = {
     "namespace": (stack.DEFAULT_NAMESPACE, "The namespace of every node."),
@@ -48,15 +46,20 @@ def is_true(given: dict[str, str], name: str) -> bool:
 
 
 def start_nodes(
-    names: tuple[str, ...], given: dict[str, str], options: list[str], environment: dict[str, str]
+    names: tuple[str, ...],
+    given: dict[str, str],
+    options: list[str],
+    environment: dict[str, str],
+    viewer: bool = False,
 ) -> list[Any]:
     namespace, world = stack.absolute_namespace(given["namespace"]), given.get("world")
     # `ros2` runs on the system's Python even while a venv is active.
     python = sys.executable if importlib.util.find_spec("peft") else "python3"
     folder = tempfile.TemporaryDirectory(prefix="rtp_ros-")
     atexit.register(folder.cleanup)
-    config = Path(folder.name, "config.yaml")
+    config, rviz_config = Path(folder.name, "config.yaml"), Path(folder.name, "rtp.rviz")
     prepare = [python, "-P", "-m", "rtp_ros.prepare", str(config), given["config"], *options]
+    prepare += ["--nodes", *names, "--namespace", namespace, "--rviz", str(rviz_config)]
     if subprocess.run(prepare).returncode:
         raise RuntimeError(f"{python} could not prepare the nodes; the cause is above")
 
@@ -67,7 +70,9 @@ def start_nodes(
             name=name,
             exec_name=name,
             namespace=namespace,
-            parameters=[stack.node_parameters(name, config, Path(world) if world else None)],
+            parameters=[
+                stack.node_parameters(name, config, Path(world) if world else None, viewer)
+            ],
             additional_env=environment,
             output="screen",
             respawn=True,
@@ -76,20 +81,10 @@ def start_nodes(
         )
         for name in names
     ]
-    return nodes + ([_rviz(namespace, config)] if is_true(given, "rviz") else [])
-
-
-def _rviz(namespace: str, config: Path) -> Any:
-    def setting(key: str) -> str:
-        return re.findall(rf"^  {key}: (\S+)$", config.read_text(), re.MULTILINE)[0]
-
-    return Node(
-        package="rviz2",
-        executable="rviz2",
-        namespace=namespace,
-        arguments=["-d", str(SHARE / "config" / "rtp.rviz"), "-f", setting("base_frame")],
-        remappings=[("colour_image", setting("colour"))],
-    )
+    if is_true(given, "rviz"):
+        rviz = {"package": "rviz2", "executable": "rviz2", "arguments": ["-d", str(rviz_config)]}
+        nodes.append(Node(namespace=namespace, **rviz))
+    return nodes
 
 
 def _end_if_hopeless() -> Callable[[Any, Any], None]:

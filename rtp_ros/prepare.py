@@ -8,17 +8,22 @@ from __future__ import annotations
 
 import argparse
 import sys
+from collections.abc import Collection
 from pathlib import Path
 
+from rtp_ros import plugins
 from rtp_ros.config import Config, load_config
+from rtp_ros.core.actions import skill
 from rtp_ros.core.errors import UsageError
 from rtp_ros.files import write_yaml
-from rtp_ros.install.model import ensure_model
+from rtp_ros.install.model import ensure_models
 from rtp_ros.install.system import ensure_rendering
 from rtp_ros.robot.description import position_limits, velocity_limits
 from rtp_ros.robot.fingers import Fingers
+from rtp_ros.rviz import write_rviz_config
 from rtp_ros.sim.handover import simulated_config
 from rtp_ros.sim.world import DEFAULT_WORLD
+from rtp_ros.stack import DEFAULT_NAMESPACE, NODES
 
 
 def check_arm(config: Config) -> None:
@@ -28,7 +33,7 @@ def check_arm(config: Config) -> None:
     Fingers(config.arm)
 
 
-def prepare(config: Config, world: Path | None, out: Path) -> None:
+def prepare(config: Config, world: Path | None, out: Path, nodes: Collection[str] = NODES) -> None:
     """For a simulation of `world`, or with none, for a robot."""
     if world:
         config = simulated_config(config, world)
@@ -37,8 +42,9 @@ def prepare(config: Config, world: Path | None, out: Path) -> None:
         raise UsageError("workcell.compartments: measure at least one; docs/robot.md shows how")
     if world or not config.arm.urdf_topic:
         check_arm(config)
-    for name in filter(None, (config.model.name, config.perception.detector)):
-        ensure_model(name)
+    for name in plugins.names(plugins.SKILLS):
+        skill(name)
+    ensure_models(config, nodes)
     write_config(config, out, "Every setting, as the nodes were given it.")
 
 
@@ -53,6 +59,9 @@ def _main() -> None:
     parser.add_argument("out", type=Path)
     parser.add_argument("config")
     parser.add_argument("--world")
+    parser.add_argument("--namespace", default=DEFAULT_NAMESPACE)
+    parser.add_argument("--rviz", type=Path)
+    parser.add_argument("--nodes", nargs="+", default=NODES)
     parser.add_argument("--dry-run", action="store_true")
     arguments = parser.parse_args()
     world = None if arguments.world is None else Path(arguments.world or DEFAULT_WORLD)
@@ -60,7 +69,10 @@ def _main() -> None:
         raise UsageError("a robot needs a config: add config:=FILE")
     config = load_config(Path(arguments.config) if arguments.config else None, bool(world))
     config = config.changed(safety={"dry_run": True}) if arguments.dry_run else config
-    prepare(config, world, arguments.out)
+    prepare(config, world, arguments.out, arguments.nodes)
+    if arguments.rviz:
+        whole = load_config(arguments.out, simulated=False)
+        write_rviz_config(whole, bool(world), arguments.namespace, arguments.rviz)
 
 
 if __name__ == "__main__":

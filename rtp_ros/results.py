@@ -2,22 +2,15 @@
 
 from __future__ import annotations
 
-import json
-import os
-from collections import deque
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 from rtp_ros.core.outcomes import Outcome
-from rtp_ros.core.records import Result, Step, Task, Verdict
+from rtp_ros.core.records import Result, Step, Verdict
 from rtp_ros.core.scene import is_compartment
-from rtp_ros.paths import timestamp
 
 FORMAT = 1
 Json = dict[str, Any]
-
-_MOST_UNWRITTEN = 10_000
 
 
 def step_json(step: Step) -> Json:
@@ -50,40 +43,6 @@ def truth_json(success: bool, final: dict[str, str]) -> Json:
     return {"success": success, "fit": inside / len(final), "final": final}
 
 
-class EpisodeLog:
-    """A file of JSON lines for each episode, written as they happen: task, steps and result."""
-
-    def __init__(self, folder: Path) -> None:
-        self._folder = self._path = folder
-        self._unwritten: deque[tuple[Path, bytes]] = deque(maxlen=_MOST_UNWRITTEN)
-
-    def add_task(self, episode_id: str, task: Task) -> None:
-        self._path = self._folder / f"{timestamp()}-{episode_id}.jsonl"
-        self._add({"format": FORMAT, "task": asdict(task)})
-
-    def add_step(self, step: Step) -> None:
-        self._add({"step": step_json(step)})
-
-    def add_result(self, result: Result) -> None:
-        self._add({"result": result_json(result)})
-
-    def _add(self, line: Json) -> None:
-        """Lines that a full disk refuses wait for the next try, and no half line is left."""
-        self._unwritten.append((self._path, f"{json.dumps(line)}\n".encode()))
-        self._folder.mkdir(parents=True, exist_ok=True)
-        while self._unwritten:
-            path, content = self._unwritten[0]
-            with path.open("ab", buffering=0) as file:
-                end = file.tell()
-                try:
-                    while content:
-                        content = content[file.write(content) :]
-                    os.fsync(file.fileno())
-                except OSError:
-                    file.truncate(end)
-                    raise
-            self._unwritten.popleft()
-
-
 def _verdict_json(verdict: Verdict) -> Json:
-    return asdict(verdict) | {"implicated": [str(action) for action in verdict.implicated]}
+    actions = {"implicated": verdict.implicated, "instead": verdict.instead}
+    return asdict(verdict) | {key: list(map(str, own)) for key, own in actions.items()}

@@ -19,6 +19,11 @@ NODES = (
 )  # fmt: skip
 """In the order of starting. They are stopped in reverse."""
 ROBOT_NODES = NODES[1:]
+TUNABLE = {
+    "task_manager": ("planning.candidates", "planning.temperature"),
+    "learner": ("learning.enabled",),
+}
+"""The settings that are also parameters, and can be changed while a goal runs."""
 CANNOT_START = 2
 """The exit status of a node that has been set up wrongly, and that a respawn would not mend."""
 RESPAWN_DELAY_S = 1.0
@@ -43,10 +48,19 @@ def node_arguments(name: str) -> list[str]:
     return ["-P", "-m", "rtp_ros.nodes", name]
 
 
-def node_parameters(name: str, config: Path, world: Path | None) -> dict[str, str]:
+def node_parameters(
+    name: str, config: Path, world: Path | None, viewer: bool = False
+) -> dict[str, str | bool]:
     """Only the bridge is told of the world."""
-    parameters = {"config": str(config.resolve())}
-    return parameters | ({"world": str(world.resolve())} if world and name == BRIDGE else {})
+    parameters: dict[str, str | bool] = {"config": str(config.resolve())}
+    if name == BRIDGE:
+        parameters |= {"world": str(world.resolve()) if world else "", "viewer": viewer}
+    return parameters
+
+
+def link_prefix(namespace: str) -> str:
+    """Of a simulated arm's frames, which must never pass for a real arm's."""
+    return f"{namespace.rstrip('/')}/sim".lstrip("/")
 
 
 def robot_environment() -> dict[str, str]:

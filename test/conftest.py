@@ -54,8 +54,8 @@ def loaded(config):
 @pytest.fixture
 def pretrained(loaded):
     """The real model, with its shipped adapters."""
-    loaded[0].set_weights(loaded[0].starting_weights)
-    return loaded[0]
+    loaded.set_weights(loaded.starting_weights)
+    return loaded
 
 
 @pytest.fixture(scope="session")

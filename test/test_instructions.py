@@ -109,4 +109,4 @@ def test_the_benchmark_judges_by_meaning(expected, read, verdict):
     ids=lambda value: str(value)[:30],
 )
 def test_the_model_reads(loaded, instruction, goal):
-    assert outcome(lambda: loaded[1].read(instruction, THREE)) == expect(goal)
+    assert outcome(lambda: loaded.reader.read(instruction, THREE)) == expect(goal)

@@ -7,6 +7,8 @@ import torch
 from builders import SCENE, SLIPPED, experiences, handled, stow_all, thing
 from commands import no_room_beyond
 
+from rtp_ros.backends.local import backend_for
+from rtp_ros.config import load_config
 from rtp_ros.core.actions import well_formed_actions
 from rtp_ros.core.errors import UsageError
 from rtp_ros.core.outcomes import Outcome
@@ -31,7 +33,9 @@ def store(tmp_path):
 
 
 def learner(pretrained, store, **settings):
-    return ReflectiveLearner(pretrained, store, Learning(**settings), seed=0)
+    return ReflectiveLearner(
+        backend_for(load_config(), pretrained), store, Learning(**settings), seed=0
+    )
 
 
 def scores(pretrained, scene=SCENE):

@@ -12,8 +12,9 @@ from rtp_ros.core.settings import Model, Planning
 from rtp_ros.models import prompts
 from rtp_ros.models.lines import ANSWERS
 from rtp_ros.models.policy import POLICY, ModelPolicy, all_options
-from rtp_ros.models.pretrained import SHIPPED, Pretrained
+from rtp_ros.models.pretrained import Pretrained
 from rtp_ros.models.reflector import ModelReflector
+from rtp_ros.models.starting import SHIPPED
 from rtp_ros.sim.cell import SimulatedCell
 
 

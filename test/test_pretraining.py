@@ -11,9 +11,9 @@ from rtp_ros.core.errors import TaskError
 from rtp_ros.core.settings import Model
 from rtp_ros.learning.corrections import read_cases
 from rtp_ros.models.policy import all_options
-from rtp_ros.models.pretrained import SHIPPED, Pretrained
-from rtp_ros.models.reader import Reader
+from rtp_ros.models.pretrained import Pretrained
 from rtp_ros.models.reflector import ModelReflector
+from rtp_ros.models.starting import SHIPPED
 from rtp_ros.pretraining.cases import teach_cases
 from rtp_ros.pretraining.teacher import alignments
 from rtp_ros.sim import generator
@@ -69,4 +69,4 @@ def test_pretraining_resumes_to_the_same_adapters(tiny_model, tmp_path, monkeypa
     assert first == second
     tiny = Pretrained(Model(name=tiny_model, adapters=str(tmp_path / "second")))
     with pytest.raises(TaskError, match="not understood"):  # four steps teach nothing
-        Reader(tiny.model, tiny.reader_folder).read("Put everything away.", SCENE)
+        tiny.reader.read("Put everything away.", SCENE)

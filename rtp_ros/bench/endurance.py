@@ -92,7 +92,7 @@ def _measure(folder: Path, update_s: list[float]) -> Json:
 
 def _known_to_weights(config: Config, world: World) -> list[bool]:
     """For each fragile object, whether the adapters choose a gentle grip with no lesson to help."""
-    pretrained, scene = load_model(config.model)[0], world.scene
+    pretrained, scene = load_model(config.model), world.scene
     reflector = ModelReflector(pretrained.prior, pretrained.scorer)
     candidates = reflector.score(Situation(scene, world.goal), well_formed_actions(scene))
     scores = {candidate.action: candidate.score or 0 for candidate in candidates}

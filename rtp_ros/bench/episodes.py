@@ -10,6 +10,7 @@ import traceback
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from scipy.stats import binomtest
 
@@ -22,14 +23,11 @@ from rtp_ros.core.errors import ErrorCode
 from rtp_ros.core.goals import unmet
 from rtp_ros.core.loop import Agent, Episode
 from rtp_ros.core.monitor import PlainMonitor
-from rtp_ros.core.protocols import Learner, Robot
+from rtp_ros.core.protocols import Robot
 from rtp_ros.core.records import Feedback, Phase, Result, Task
 from rtp_ros.core.settings import Model
-from rtp_ros.learning.learner import ReflectiveLearner
-from rtp_ros.learning.store import ModelId, Store
-from rtp_ros.models.policy import ModelPolicy
+from rtp_ros.library import Reflection
 from rtp_ros.models.pretrained import Pretrained
-from rtp_ros.models.reader import Reader
 from rtp_ros.models.reflector import ModelReflector
 from rtp_ros.results import Json, result_json, step_json, truth_json
 from rtp_ros.sim.cell import SimulatedCell
@@ -43,10 +41,12 @@ def step_budget(world: World) -> int:
     return 3 * len(world.scene.objects)
 
 
-@functools.cache
-def load_model(settings: Model) -> tuple[Pretrained, Reader]:
-    pretrained = Pretrained(settings)
-    return pretrained, Reader(pretrained.model, pretrained.reader_folder)
+_loaded = functools.cache(Pretrained)
+
+
+def load_model(settings: Model) -> Pretrained:
+    """Once in a process, whatever the back end."""
+    return _loaded(settings.model_copy(update={"backend": "local"}))
 
 
 def cupboard(config: Config, method: str, seed: int) -> list[Json]:
@@ -89,18 +89,15 @@ def agents(config: Config, method: Method, folder: Path) -> Iterator[Callable[[R
         classical = Classical()
         yield lambda robot: Agent(robot, None, classical, PlainMonitor(), learner=classical)
         return
-    pretrained, reader = load_model(config.model)
-    pretrained.set_weights(pretrained.starting_weights)
-    policy = ModelPolicy(pretrained.scorer, config.planning)
-    scorer = pretrained.scorer if method.model_scores else None
-    reflector = ModelReflector(pretrained.prior, scorer) if method.scores else None
-    with Store(folder, ModelId(pretrained.model.name, pretrained.model.fingerprint)) as store:
-        learner: Learner | None = None
-        if method.learns:
-            learner = ReflectiveLearner(pretrained, store, config.learning, config.planning.seed)
-        if learner and method.wrong_verdicts:
-            learner = Misinformed(learner, method.wrong_verdicts, config.planning.seed)
-        yield lambda robot: Agent(robot, reader, policy, PlainMonitor(), reflector, learner)
+    pretrained, changes = load_model(config.model), dict[str, Any]()
+    with Reflection(config, folder=folder, _loaded=pretrained) as whole:
+        if not (method.scores and method.model_scores):
+            changes["reflector"] = ModelReflector(pretrained.prior, None) if method.scores else None
+        if not method.learns:
+            changes["learner"] = None
+        elif share := method.wrong_verdicts:
+            changes["learner"] = Misinformed(whole._learner, share, config.planning.seed)
+        yield lambda robot: replace(whole._agent(robot), **changes)
 
 
 def _run(agent: Agent, cell: SimulatedCell, config: Config, task: Task) -> Json:

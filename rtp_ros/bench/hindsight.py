@@ -123,7 +123,7 @@ def play(config: Config, seed: int) -> list[Json]:
                 "steps": len(case.trace),
             }
             | {"cause": case.cause, "effect": case.effect, **blamed(case)}
-            | {"prompt_tokens": len(load_model(config.model)[0].model.encode(deed))}
+            | {"prompt_tokens": len(load_model(config.model).model.encode(deed))}
             | {"avoided": is_avoided(case.trap, config, "full", seed)}
             | {"avoided_without": is_avoided(case.trap, config, "no-hindsight", seed)}
         )

@@ -12,9 +12,9 @@ from rtp_ros.core.actions import Go, Grip, Handling, Pick, Place, parse_action, 
 from rtp_ros.core.errors import ErrorCode
 from rtp_ros.core.records import Situation
 from rtp_ros.core.scene import HAND, RESERVED_PLACES, TABLE, Scene
-from rtp_ros.models.pretrained import PRIOR_FILE, SHIPPED, load_prior
 from rtp_ros.models.prompts import traits
 from rtp_ros.models.reflector import ModelReflector
+from rtp_ros.models.starting import PRIOR_FILE, SHIPPED, load_prior
 from rtp_ros.results import Json
 from rtp_ros.sim.surprises import surprise_deployment
 from rtp_ros.sim.world import World

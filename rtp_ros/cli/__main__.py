@@ -13,7 +13,7 @@ from rtp_ros.core.errors import TaskError, UsageError
 
 VERBS = (
     "demo", "doctor", "up", "send", "confirm", "stop", "resume", "learned", "correct", "rule",
-    "exec", "check", "bench", "pretrain", "test",
+    "report", "exec", "check", "bench", "pretrain", "test",
 )  # fmt: skip
 
 

@@ -6,8 +6,11 @@ import time
 
 from rtp_ros.cli import options
 from rtp_ros.install.interfaces import enter_ros
+from rtp_ros.install.system import ensure_display
 from rtp_ros.learning import lesson_file
 from rtp_ros.paths import home_folder, timestamp
+from rtp_ros.report.episodes import read_episodes
+from rtp_ros.report.page import write_page
 from rtp_ros.results import truth_json
 from rtp_ros.sim.world import load_world
 from rtp_ros.stack import LOCAL_DISCOVERY, NODES, absolute_namespace
@@ -15,6 +18,7 @@ from rtp_ros.stack import LOCAL_DISCOVERY, NODES, absolute_namespace
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_world(parser)
+    options.add_viewer(parser)
     options.add_json(parser)
     options.add_config(parser)
     # In a namespace of its own, the demo's goal can reach no other stack.
@@ -27,6 +31,8 @@ def run(arguments: argparse.Namespace) -> int:
     config = options.config_from(arguments).changed(deployment=deployment, **unattended)
     instruction = load_world(arguments.world, config.planning.seed).file.instruction
     namespace = absolute_namespace(arguments.namespace)
+    if arguments.viewer:
+        ensure_display()
     os.environ.update(LOCAL_DISCOVERY)
     enter_ros()
     from rtp_ros.cli.display import Display
@@ -35,9 +41,9 @@ def run(arguments: argparse.Namespace) -> int:
     from rtp_ros.srv import GroundTruth
 
     display = Display()
-    with running(NODES, config, arguments.world, namespace) as (processes, client):
+    with running(NODES, config, arguments.world, namespace, arguments.viewer) as (nodes, client):
         display.show_instruction(instruction)
-        with processes.watching():
+        with nodes.watching():
             result = client.run(instruction, on_feedback=display.show_feedback)
         episode = {"method": "full", "seed": config.planning.seed, **display.show_result(result)}
         time.sleep(SETTLING_S)
@@ -47,8 +53,12 @@ def run(arguments: argparse.Namespace) -> int:
     options.write_json(arguments.json, {"episodes": [episode]})
     if truth.success != result.success:
         print(f"In truth, the world's goal is {'met' if truth.success else 'not met'}.")
-    if (lessons := home_folder() / deployment / lesson_file.NAME).exists():
+    folder = home_folder() / deployment
+    if (lessons := folder / lesson_file.NAME).exists():
         for entry in lesson_file.read_lessons(lessons).lessons:
             print(f"Lesson: {entry.lesson} ({entry.evidence})")
-    print(f"The episode, the logs and what was learned are in {home_folder() / deployment}")
+    print(f"The episode, the logs and what was learned are in {folder}")
+    if episodes := read_episodes(folder):
+        write_page(episodes, deployment, folder / "report.html")
+        print(f"See each step at {(folder / 'report.html').as_uri()}")
     return 0 if truth.success and result.success else 1

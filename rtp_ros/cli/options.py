@@ -35,6 +35,10 @@ def add_world(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_viewer(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--viewer", action="store_true", help="open MuJoCo's window")
+
+
 def add_namespace(parser: argparse.ArgumentParser, default: str = DEFAULT_NAMESPACE) -> None:
     parser.add_argument("--namespace", default=default, metavar="NAME", help="of the nodes")
 

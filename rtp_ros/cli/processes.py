@@ -31,16 +31,17 @@ _PR_SET_PDEATHSIG = 1
 
 
 class Processes:
-    def __init__(self, logs: Path, namespace: str, world: Path | None) -> None:
+    def __init__(self, logs: Path, namespace: str, world: Path | None, viewer: bool) -> None:
         self.logs, self.config_file = logs, logs / "config.yaml"
-        self._namespace, self._world = namespace, world
+        self._namespace, self._world, self._viewer = namespace, world, viewer
         self._children: dict[str, subprocess.Popen[bytes]] = {}
         self._deaths: dict[str, stack.Deaths] = defaultdict(stack.Deaths)
 
     def start(self, name: str) -> None:
         command = [sys.executable, *stack.node_arguments(name), "--ros-args"]
         command += ["--disable-external-lib-logs", "-r", f"__ns:={self._namespace}"]
-        for key, value in stack.node_parameters(name, self.config_file, self._world).items():
+        parameters = stack.node_parameters(name, self.config_file, self._world, self._viewer)
+        for key, value in parameters.items():
             command += ["-p", f"{key}:={json.dumps(value, ensure_ascii=False)}"]
         own = stack.simulation_environment() if self._world else stack.robot_environment()
         prctl = ctypes.CDLL(None).prctl
@@ -111,12 +112,12 @@ class Processes:
 
 @contextlib.contextmanager
 def running(
-    names: Sequence[str], config: Config, world: Path | None, namespace: str
+    names: Sequence[str], config: Config, world: Path | None, namespace: str, viewer: bool = False
 ) -> Iterator[tuple[Processes, Client]]:
     """Yields once every node is active. Without a world, they run on a robot."""
     logs = home_folder() / config.deployment / "logs" / f"{timestamp()}-{os.getpid()}"
-    processes = Processes(logs, namespace, world)
-    prepare(config, world, processes.config_file)
+    processes = Processes(logs, namespace, world, viewer)
+    prepare(config, world, processes.config_file, names)
     with Client(namespace) as client, contextlib.closing(processes):
         with Guest("starter", namespace) as guest:
             pulses = [Pulse(guest.wiring, name) for name in names]

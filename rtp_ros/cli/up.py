@@ -8,9 +8,12 @@ from pathlib import Path
 
 from rtp_ros import stack
 from rtp_ros.cli import options
+from rtp_ros.config import load_config
 from rtp_ros.core.errors import UsageError
 from rtp_ros.install.interfaces import enter_ros
+from rtp_ros.install.system import ensure_display
 from rtp_ros.prepare import write_config
+from rtp_ros.rviz import write_rviz_config
 from rtp_ros.sim.handover import config_for_bridge
 from rtp_ros.sim.world import DEFAULT_WORLD, load_world
 
@@ -26,6 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--world", type=Path, metavar="FILE", help="default: the demo's")
     parser.add_argument("--dry-run", action="store_true", help="plan and show, but never move")
     parser.add_argument("--nodes", default="", metavar="A,B", help="robot: start only these")
+    options.add_viewer(parser)
     options.add_config(parser)
     options.add_namespace(parser)
 
@@ -33,8 +37,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     target, namespace = arguments.target, stack.absolute_namespace(arguments.namespace)
     world = None if target == "robot" else arguments.world or DEFAULT_WORLD
-    if target == "robot" and (arguments.world or not arguments.config):
-        raise UsageError("a robot needs --config FILE, and has no --world")
+    if target == "robot" and (arguments.world or arguments.viewer or not arguments.config):
+        raise UsageError("a robot needs --config FILE, and has no --world or --viewer")
+    if arguments.viewer:
+        ensure_display()
     if target != "robot" and arguments.nodes:
         raise UsageError("only a robot takes --nodes")
     names = stack.chosen_nodes(arguments.nodes, _NODES[target])
@@ -46,12 +52,14 @@ def run(arguments: argparse.Namespace) -> int:
     enter_ros()
     from rtp_ros.cli.processes import running
 
-    with running(names, config, world, namespace) as (processes, _):
+    with running(names, config, world, namespace, arguments.viewer) as (processes, _):
         where = f"goals go to {namespace.rstrip('/')}/run_task, logs to {processes.logs}"
         if world and target == "bridge":
             cell = processes.logs / "cell.yaml"
             write_config(config_for_bridge(config, world, namespace), cell, "For the bridge.")
             where = f"use it with: rtp up robot --config {cell}"
+        whole = load_config(processes.config_file, simulated=False)
+        write_rviz_config(whole, bool(world), namespace, processes.logs / "rtp.rviz")
         print(f"ready: {where}", flush=True)
         with contextlib.suppress(KeyboardInterrupt):
             while True:

@@ -1,14 +1,20 @@
 """Actions, and the words for them: `pick red box firmly`, `place red box in long compartment`,
-`go to kitchen from hall`."""
+`go to kitchen from hall`, and with a plug-in, `push red box: left`."""
 
 from __future__ import annotations
 
+import functools
 import re
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Any
 
+from rtp_ros import plugins
+from rtp_ros.core.errors import UsageError
 from rtp_ros.core.outcomes import Cause
-from rtp_ros.core.scene import Scene, is_table
+from rtp_ros.core.scene import HAND, Scene, is_table
+
+_VERB = "[a-z][a-z0-9_]*"
 
 
 class Grip(StrEnum):
@@ -58,8 +64,20 @@ class Go:
         return f"go to {self.room} from {self.origin}"
 
 
-Handling = Pick | Place
-Action = Pick | Place | Go
+@dataclass(frozen=True)
+class Use:
+    """Of a plug-in's skill."""
+
+    skill: str
+    subject: str
+    way: str
+
+    def __str__(self) -> str:
+        return f"{self.skill} {self.subject}: {self.way}"
+
+
+Handling = Pick | Place | Use
+Action = Pick | Place | Go | Use
 
 
 def parse_action(text: str) -> Action:
@@ -71,19 +89,34 @@ def parse_action(text: str) -> Action:
         return Place(match[1], match[2])
     if match := re.fullmatch(r"go to (.+?) from (.+)", text):
         return Go(match[1], match[2])
+    if match := re.fullmatch(rf"({_VERB}) (.+): (.+)", text):
+        return Use(match[1], match[2], match[3])
     raise ValueError(
         f"{text!r} is not an action; write 'pick OBJECT {'|'.join(Grip)}', "
         "'place OBJECT in NAME compartment', 'place OBJECT on table' or 'go to ROOM from ROOM'"
     )
 
 
+def hoped_for(action: Action, scene: Scene) -> Scene:
+    """The scene after an action that works, as far as that can be told without a look."""
+    if isinstance(action, Go):
+        return scene.entered(action.room).continuing(scene)
+    if isinstance(action, Use):
+        return scene
+    place = HAND if isinstance(action, Pick) else action.place
+    return scene.moved(action.subject, place).continuing(scene)
+
+
 def well_formed_actions(scene: Scene) -> list[Action]:
     """Every action on things in view, good or bad, in an order that depends on names alone."""
-    room = scene.room(scene.here)
-    trips = [Go(name, scene.here) for name in sorted(room.doors)] if room else []
-    if held := scene.held:
-        places = sorted(space.name for space in scene.compartments if space.room == scene.here)
-        places += [room.table] if room else scene.tables
-        return [*(Place(held.name, place) for place in places), *trips]
-    names = sorted(item.name for item in scene.objects if item.room == scene.here)
-    return [*(Pick(name, grip) for name in names for grip in Grip), *trips]
+    return [
+        action for name in plugins.names(plugins.SKILLS) for action in skill(name).actions(scene)
+    ]
+
+
+@functools.cache
+def skill(name: str) -> Any:
+    """A `Skill`, which is not imported here because it is written in terms of actions."""
+    if not re.fullmatch(_VERB, name):
+        raise UsageError(f"a skill's name must be one word in lower case, unlike {name!r}")
+    return plugins.load(plugins.SKILLS, name)(name)

@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from rtp_ros.core.actions import Action, Go, Grip, Pick
+from rtp_ros.core.actions import Action, Grip, Pick, Place
 from rtp_ros.core.outcomes import Cause
 from rtp_ros.core.scene import COLOURS, SceneObject, is_table
 
@@ -122,7 +122,7 @@ class Manner:
     def includes(self, action: Action, clearance_m: float) -> bool:
         if isinstance(action, Pick):
             return action.grip in self.grips
-        if isinstance(action, Go):
+        if not isinstance(action, Place):
             return False
         close = 1000 * clearance_m < self.spare_mm or not self.spare_mm
         return not self.grips and self.place in ("", action.place.removeprefix("the ")) and close

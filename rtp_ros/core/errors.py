@@ -24,6 +24,8 @@ class ErrorCode(IntEnum):
     PERCEPTION_FAULT = 41
     NODE_UNAVAILABLE = 42
     INTERNAL_ERROR = 43
+    MODEL_UNAVAILABLE = 44
+    MODEL_UNUSABLE = 45
 
 
 class TaskError(Exception):

@@ -96,7 +96,14 @@ class TripFacts:
     failures: int
 
 
-Facts = PickFacts | PlaceFacts | TripFacts
+@dataclass(frozen=True)
+class UseFacts:
+    promise: float
+    """The plug-in's own estimate, since nothing was pretrained on its skill."""
+    failures: int
+
+
+Facts = PickFacts | PlaceFacts | TripFacts | UseFacts
 
 
 @dataclass(frozen=True)

@@ -43,7 +43,7 @@ class _Review:
         action, verdict = self._trace[at].action, self._verdicts[at]
         if verdict.outcome != Outcome.SUCCEEDED:
             picked = any(isinstance(earlier.action, Pick) for earlier in self._trace[:at])
-            if verdict.cause in _TOLD_ON_GRIP and picked and not isinstance(action, Pick):
+            if verdict.cause in _TOLD_ON_GRIP and picked and isinstance(action, Place | Go):
                 critique = f"{verdict.critique} The grip is to blame, and not the place."
                 return replace(
                     verdict, critique=critique, score=50.0, feasibility=None, safety=None
@@ -54,7 +54,7 @@ class _Review:
         elif isinstance(action, Place):
             blamed = self._took_the_place(at, action) or self._undone(at, action)
         else:
-            blamed = self._wasted_trip(at, action)
+            blamed = self._wasted_trip(at, action) if isinstance(action, Go) else None
         if blamed or not self._goal_met or verdict.safety == 0:
             return blamed or verdict
         critique = f"{verdict.critique} It led to the goal."
@@ -90,13 +90,14 @@ class _Review:
             now = self._after(later)
             for name in now.waiting:
                 # The alternative must have been of no use to that object, or it would be no better.
-                had_a_way_out = bool(alternatives - set(now.places[name]))
-                if action.place in now.places[name] and not now.free_places[name] and had_a_way_out:
+                ways_out = sorted(alternatives - set(now.places[name]))
+                if action.place in now.places[name] and not now.free_places[name] and ways_out:
                     critique = (
                         f"The {action.subject} took the {action.place} compartment, "
                         f"and the {name} was left with nowhere to go."
                     )
-                    return self._blame(at, Cause.BLOCKED_OTHER, critique)
+                    instead = tuple(Place(action.subject, place) for place in ways_out)
+                    return replace(self._blame(at, Cause.BLOCKED_OTHER, critique), instead=instead)
         return None
 
     def _undone(self, at: int, action: Place) -> Verdict | None:

@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from rtp_ros.core.actions import Action, Go, Grip, Pick, Place, well_formed_actions
+from rtp_ros.core.actions import Action, Go, Grip, Pick, Place, Use, hoped_for, well_formed_actions
 from rtp_ros.core.claims import Claim
 from rtp_ros.core.conditions import Condition
 from rtp_ros.core.errand import Errand
@@ -49,6 +49,10 @@ class Agent:
     """The operator's, which the robot enforces. Knowing them saves a refused step."""
     limits: Callable[[], Limits] = Limits
     """As of the robot's last look."""
+    picture: Callable[[], bytes] = bytes
+    """Likewise, for models that see."""
+    think_ahead: Callable[[Situation], None] = lambda situation: None
+    """Is told, as a move begins, what will hold if it works. It must not block."""
 
 
 class Episode:
@@ -57,12 +61,12 @@ class Episode:
     def __init__(
         self,
         agent: Agent,
-        settings: Planning,
+        settings: Planning | Callable[[], Planning],
         cancel: Cancel | None = None,
         on_feedback: Callable[[Feedback], None] = lambda feedback: None,
     ) -> None:
         self.id = uuid.uuid4().hex[:12]
-        self._agent, self._settings = agent, settings
+        self._agent, self._given = agent, settings
         self._cancel, self._on_feedback = cancel or Cancel(), on_feedback
         self._errand = Errand(Task(), None)
         self._trace: list[Attempt] = []
@@ -83,6 +87,11 @@ class Episode:
             plan = f"{len(self._trace)} steps would meet the goal; nothing was moved"
             return Result(False, ErrorCode.DRY_RUN, plan, self.id)
         return Result(True, ErrorCode.NONE, "", self.id)
+
+    @property
+    def _settings(self) -> Planning:
+        """A function's may change from one step to the next."""
+        return self._given() if callable(self._given) else self._given
 
     @property
     def _scene(self) -> Scene:
@@ -129,6 +138,7 @@ class Episode:
             lessons,
             rules,
             limits=agent.limits(),
+            picture=agent.picture(),
         )
         candidates = self._imagine(situation, settings.candidates)
         everything = len(well_formed_actions(self._scene))
@@ -152,27 +162,22 @@ class Episode:
 
     def _imagine(self, situation: Situation, count: int) -> list[Candidate]:
         seed = zlib.crc32(f"{self._settings.seed} {len(self._trace)}".encode())
-        actions = self._agent.policy.propose(situation, count, seed)
-        if (reflector := self._agent.reflector) is None:
-            return [Candidate(action) for action in actions]
-        candidates = _best_first(reflector.score(situation, actions))
-        if candidates and isinstance(best := candidates[0].action, Pick):
-            # How hard a thing is gripped should never be left to the draw.
-            others = [pick for grip in Grip if (pick := Pick(best.subject, grip)) not in actions]
-            candidates += reflector.score(situation, others) if others else []
-        return _best_first(candidates)
+        return imagine(self._agent.policy, self._agent.reflector, situation, count, seed)
 
     def _act(self, situation: Situation, action: Action) -> Attempt:
         self._enter(Phase.EXECUTING)
-        report = self._agent.robot.execute(action, situation.scene, self._cancel)
+        agent, hoped = self._agent, hoped_for(action, situation.scene)
+        agent.think_ahead(replace(situation, scene=hoped, picture=b""))
+        report = agent.robot.execute(action, situation.scene, self._cancel)
         self._observe()
-        return Attempt(len(self._trace), situation, action, report, self._scene)
+        return Attempt(len(self._trace), situation, action, report, self._scene, agent.picture())
 
     def _reflect(self, attempt: Attempt, is_last: bool) -> None:
         """Reflection on action: judge this step, judge earlier ones again, and train."""
         self._enter(Phase.JUDGING)
         verdict = self._agent.monitor.judge(attempt)
-        self._trace.append(attempt)
+        unseen = replace(attempt.situation, picture=b"")
+        self._trace.append(replace(attempt, situation=unseen, picture=b""))
         self._verdicts[attempt.index] = verdict
         self._step = replace(self._step, verdict=verdict)
 
@@ -202,7 +207,9 @@ class Episode:
     def _working_memory(self) -> tuple[Action, ...]:
         if not self._settings.working_memory:
             return ()
-        tidied = [a.index for a in self._trace if isinstance(a.action, Place) and not a.after.held]
+        tidied = [
+            a.index for a in self._trace if isinstance(a.action, Place | Use) and not a.after.held
+        ]
 
         def still_holds(verdict: Verdict) -> bool:
             """What was in the way of a pick may since have been put elsewhere."""
@@ -250,6 +257,21 @@ class Episode:
     def _enter(self, phase: Phase) -> None:
         self._cancel.check()
         self._on_feedback(Feedback(phase, self.id, self._errand.goal, self._step))
+
+
+def imagine(
+    policy: Policy, reflector: Reflector | None, situation: Situation, count: int, seed: int
+) -> list[Candidate]:
+    """Proposals, the best first."""
+    actions = policy.propose(situation, count, seed)
+    if reflector is None:
+        return [Candidate(action) for action in actions]
+    # How hard the best pick grips should never be left to the draw. One batch scores all.
+    grips = (Pick(a.subject, grip) for a in actions if isinstance(a, Pick) for grip in Grip)
+    scored = _best_first(reflector.score(situation, list(dict.fromkeys([*actions, *grips]))))
+    best = next((c.action for c in scored if c.action in actions), None)
+    regrips = [Pick(best.subject, grip) for grip in Grip] if isinstance(best, Pick) else []
+    return [candidate for candidate in scored if candidate.action in (*actions, *regrips)]
 
 
 def _best_first(candidates: Sequence[Candidate]) -> list[Candidate]:

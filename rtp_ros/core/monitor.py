@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from rtp_ros.core.actions import Go, Pick, Place
+from rtp_ros.core.actions import Go, Pick, Place, Use, skill
 from rtp_ros.core.goals import unmet
 from rtp_ros.core.hindsight import revise
 from rtp_ros.core.outcomes import Cause, Outcome
@@ -49,7 +49,10 @@ def _judge_subject(attempt: Attempt) -> Verdict:
     if before is None or after is None:
         return _unknown(attempt, f"The {name} is nowhere to be seen.")
 
-    if isinstance(action, Place):
+    if isinstance(action, Use):
+        if not skill(action.skill).worked(before, after, action.way):
+            return _failure(attempt, Cause.MISSED, f"The {name} did not end up as was meant.")
+    elif isinstance(action, Place):
         if after.place != action.place:
             critique = f"The {name} ended up {_where(after.place)}, not {_where(action.place)}."
             return _failure(attempt, Cause.MISPLACED, critique)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 
 from rtp_ros.core.actions import Action
@@ -86,6 +86,8 @@ class Situation:
     last_resort: bool = False
     """Nothing else is left, so all that was learned is set aside, but for lessons on breaking."""
     limits: Limits = Limits()
+    picture: bytes = field(default=b"", compare=False, repr=False)
+    """The camera's, as a JPEG, if a model is to see it. It is never stored."""
 
 
 @dataclass(frozen=True)
@@ -118,6 +120,8 @@ class Attempt:
     action: Action
     report: Report
     after: Scene
+    picture: bytes = field(default=b"", compare=False, repr=False)
+    """Of the scene after."""
 
 
 @dataclass(frozen=True)
@@ -134,6 +138,8 @@ class Verdict:
     alignment: float | None = None
     implicated: tuple[Action, ...] = ()
     """Untried actions that this failure speaks against too."""
+    instead: tuple[Action, ...] = ()
+    """Untried actions that hindsight shows would have done better."""
 
     @property
     def went_wrong(self) -> bool:

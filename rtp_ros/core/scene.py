@@ -4,7 +4,7 @@ home, in the map's."""
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 TABLE = "table"
@@ -241,6 +241,8 @@ class View:
 
     scene: Scene
     clutter: tuple[Solid, ...] = ()
+    picture: bytes = field(default=b"", compare=False, repr=False)
+    """The image with what was found drawn on it, as a JPEG."""
 
 
 def footprint_gap(pose: Pose, size: Size, other_pose: Pose, other_size: Size) -> float:

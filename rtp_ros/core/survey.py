@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import math
 
-from rtp_ros.core.actions import Action, Go, Grip, Pick, Place
+from rtp_ros import plugins
+from rtp_ros.core.actions import Action, Go, Grip, Pick, Place, Use, skill
 from rtp_ros.core.conditions import EVERY_ROOM
-from rtp_ros.core.facts import MOST, Fit, Option, PickFacts, PlaceFacts, TripFacts, Wish
+from rtp_ros.core.facts import MOST, Fit, Option, PickFacts, PlaceFacts, TripFacts, UseFacts, Wish
 from rtp_ros.core.goals import allows, is_early, is_out_of_turn, settled
 from rtp_ros.core.outcomes import Cause
 from rtp_ros.core.records import Lesson, Situation
@@ -29,7 +30,7 @@ class Survey:
 
     def __init__(self, situation: Situation) -> None:
         scene = self._scene = situation.scene
-        self._failures = situation.failures
+        self._situation, self._failures = situation, situation.failures
         self._on_robot = [c for c in situation.goal if c.is_on_robot(scene)]
         self.goal = [c for c in settled(situation.goal, scene) if c not in self._on_robot]
         self._subjects = list(dict.fromkeys(condition.subject for condition in self.goal))
@@ -66,6 +67,8 @@ class Survey:
         item = self._scene.find(action.subject)
         if item is None:
             raise ValueError(f"cannot describe '{action}': no {action.subject} is in the scene")
+        if isinstance(action, Use):
+            return Option(action, item, self._use(action, item))
         facts = self._pick(action, item) if isinstance(action, Pick) else self._place(action, item)
         return Option(action, item, facts, self._clearance(item, action))
 
@@ -111,6 +114,12 @@ class Survey:
             early=self.is_early(item.name),
             searching=bool(self.to_search),
         )
+
+    def _use(self, action: Use, item: SceneObject) -> UseFacts:
+        """Stored steps may outlast their plug-in."""
+        known = action.skill in plugins.names(plugins.SKILLS)
+        promise = skill(action.skill).promise(item, action.way, self._situation) if known else 0.0
+        return UseFacts(min(0.99, max(0.01, promise)), self._count_failures(item, action))
 
     def _trip(self, trip: Go) -> TripFacts:
         scene, held = self._scene, self._scene.held

@@ -1,13 +1,30 @@
-"""Fetches the language model once, with progress shown, before several processes want it."""
+"""Fetches each model once, with progress shown, before several processes want it."""
 
 from __future__ import annotations
 
 import sys
+from collections.abc import Collection
 from pathlib import Path
 
+from rtp_ros.config import Config
 from rtp_ros.core.errors import UsageError
+from rtp_ros.stack import NODES
 
 _NEEDED = ["*.json", "*.safetensors", "*.txt", "*.model", "*.jinja"]
+
+
+def ensure_models(config: Config, nodes: Collection[str] = NODES) -> None:
+    """Only those that these nodes load, since the others may run on another machine."""
+    chat = config.chat
+    users = {"planner": config.model.backend == "chat", "reflector": chat.critiques}
+    users |= {"monitor": chat.judges}
+    for name, needed_by in (
+        (config.model.name, ("planner", "reflector", "learner")),
+        (config.perception.detector, ("perception",)),
+        ("" if chat.url else chat.name, [node for node, uses in users.items() if uses]),
+    ):
+        if name and any(node in nodes for node in needed_by):
+            ensure_model(name)
 
 
 def ensure_model(name: str) -> None:

@@ -26,6 +26,11 @@ def ensure_rendering() -> None:
         _install(["libegl1", "libegl-mesa0", "libgl1-mesa-dri"], "render the simulated camera")
 
 
+def ensure_display() -> None:
+    if not (os.getenv("DISPLAY") or os.getenv("WAYLAND_DISPLAY")):
+        raise UsageError("MuJoCo's window needs a display, and DISPLAY is not set")
+
+
 def _install(packages: list[str], purpose: str) -> None:
     """Installs as root; anyone else is told the command, since sudo is theirs to grant."""
     if not packages:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from rtp_ros.core.actions import Go
+from rtp_ros.core.actions import Go, Use
 from rtp_ros.core.facts import Option
 from rtp_ros.core.outcomes import Cause
 from rtp_ros.core.records import Experience, Situation
@@ -87,6 +87,7 @@ def ways_of_handling(experience: Experience, place: str | None = None) -> list[O
         for option in all_options(Situation(scene, experience.situation.goal))
         if not isinstance(option.action, Go)
         and option.item.name == action.subject
+        and isinstance(option.action, Use) == isinstance(action, Use)
         and looks_possible(option)
     ]
 

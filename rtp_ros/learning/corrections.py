@@ -9,7 +9,7 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
-from rtp_ros.core.actions import Go, Pick, parse_action
+from rtp_ros.core.actions import Go, Pick, Place, Use, parse_action
 from rtp_ros.core.conditions import Condition
 from rtp_ros.core.errors import UsageError
 from rtp_ros.core.outcomes import Cause, Outcome
@@ -47,8 +47,10 @@ class Case(Section):
     @field_validator("action")
     @classmethod
     def _well_formed(cls, text: str) -> str:
-        if isinstance(action := parse_action(" ".join(text.lower().split())), Go):
-            raise ValueError("a case is a pick or a placing, since a trip is of one home only")
+        if isinstance(action := parse_action(" ".join(text.lower().split())), Go | Use):
+            raise ValueError(
+                "a case is a pick or a placing, since the others are of one robot only"
+            )
         return str(action)
 
     @model_validator(mode="after")
@@ -60,7 +62,7 @@ class Case(Section):
     def experience(self, number: int) -> Experience:
         """The case as a step in a scene of one object and one compartment."""
         action, size = parse_action(self.action), Size(*self.size)
-        assert not isinstance(action, Go)
+        assert isinstance(action, Pick | Place)
         going_to = TABLE if isinstance(action, Pick) or is_table(action.place) else action.place
         starts = TABLE if isinstance(action, Pick) else HAND
         item = SceneObject(action.subject, self.colour, self.shape, size, place=starts)
@@ -116,7 +118,7 @@ def read_cases(path: Path) -> tuple[Case, ...]:
 
 def add_case(path: Path, experience: Experience) -> None:
     scene, action, verdict = experience.situation.scene, experience.action, experience.verdict
-    if isinstance(action, Go):
+    if isinstance(action, Go | Use):
         return
     item = scene.find(action.subject)
     assert item is not None

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from rtp_ros.core.actions import Use
 from rtp_ros.core.claims import Claim
 from rtp_ros.core.facts import Option
 from rtp_ros.core.outcomes import Cause
@@ -13,6 +14,8 @@ from rtp_ros.learning.trials import survey_of, trials_of
 from rtp_ros.models import prompts
 
 _DOUBTFUL = 0.1
+_BETTER = 0.25
+"""Enough to be preferred to a mistake, and too little to beat an action that is plainly good."""
 _MOSTLY = 0.75
 
 
@@ -26,6 +29,8 @@ class Example:
     alignment: float | None = None
     unknown: bool = False
     """Nothing is known of it, so it is only to keep its present score, and loosely."""
+    at_least: bool = False
+    """Its alignment may be higher than this."""
 
     @property
     def is_neutral(self) -> bool:
@@ -41,10 +46,16 @@ class Syllabus:
         # On each deed the latest opinion stands, and an operator's over hindsight's.
         ranked = sorted(trials, key=lambda t: t.experience.verdict.cause == Cause.CORRECTED)
         self._opinions = {prompts.deed(t.option): _opinion(t.experience.verdict) for t in ranked}
+        self._commended = {
+            prompts.deed(survey_of(e).option(action))
+            for e in memory
+            for action in e.verdict.instead
+        }
         # The very deed that failed is taught even where its lesson is too fine for a deed to tell.
         self._feared: dict[str, Cause] = {}
         for trial in trials:
             explained = any(c.cause == trial.cause and trial.falls_under(c) for c in claims or ())
+            explained |= isinstance(trial.option.action, Use)  # which no lesson can speak of
             for action in (trial.option.action, *trial.experience.verdict.implicated):
                 deed = prompts.deed(replace(trial.option, action=action))
                 self._feared[deed] = trial.cause if explained else Cause.NONE
@@ -62,11 +73,20 @@ class Syllabus:
                 feasibility = example.feasibility or verdict.feasibility or None
                 safety = example.safety or verdict.safety or None
             alignment = example.alignment or _opinion(verdict)
-            examples.append(Example(example.option, feasibility, safety, alignment))
-        return examples
+            at_least = example.at_least
+            examples.append(
+                Example(example.option, feasibility, safety, alignment, False, at_least)
+            )
+        better = (self.untried(survey.option(action)) for action in verdict.instead)
+        return [*examples, *(replace(example, unknown=False) for example in better)]
 
     def untried(self, option: Option) -> Example:
-        deed = prompts.deed(option)
+        example = self._by_the_evidence(option, deed := prompts.deed(option))
+        if example.alignment is None and deed in self._commended:
+            return replace(example, alignment=_BETTER, at_least=True)
+        return example
+
+    def _by_the_evidence(self, option: Option, deed: str) -> Example:
         opinion = self._opinions.get(deed)
         if self._claims is None:
             return Example(option, alignment=opinion, unknown=True)

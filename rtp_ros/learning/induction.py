@@ -18,7 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import betaln, logsumexp
 
-from rtp_ros.core.actions import Action, Go, Grip, Pick, Place
+from rtp_ros.core.actions import Action, Grip, Pick, Place
 from rtp_ros.core.claims import SIDES, Bound, Claim, Manner, Things, kind_of
 from rtp_ros.core.scene import COLOURS, TABLE, SceneObject
 from rtp_ros.learning.lessons import support
@@ -53,7 +53,7 @@ def induce(trials: Sequence[Trial], given: Sequence[Claim] = ()) -> list[Claim]:
     claims: list[Claim] = []
     for failure in trials:
         known = [claim for claim in (*given, *claims) if claim.cause == failure.cause]
-        handling = not isinstance(failure.option.action, Go)  # lessons are about things
+        handling = isinstance(failure.option.action, Pick | Place)  # lessons have no other words
         if failure.cause and handling and not any(map(failure.falls_under, known)):
             picking = isinstance(failure.option.action, Pick)
             bearing = (trial for trial in trials if trial.bears_on(failure.cause, picking))

@@ -7,6 +7,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 
+from rtp_ros.backends.local import Backend
 from rtp_ros.core.claims import Claim
 from rtp_ros.core.errors import UsageError
 from rtp_ros.core.facts import Option
@@ -20,17 +21,19 @@ from rtp_ros.learning.gate import objection
 from rtp_ros.learning.notebook import Notebook
 from rtp_ros.learning.store import NO_WEIGHTS, Store, Version
 from rtp_ros.learning.training import Trainer
-from rtp_ros.models.pretrained import Pretrained
+from rtp_ros.models import prompts
 
 _SURPRISE = 0.5
 _KEPT_FAILURES, _KEPT_CORRECTIONS, _REHEARSED = 24, 100, 128
 _RELEARNING_ROUNDS, _RELEARNED_A_ROUND = 10, 6
+_PROBE_EVERY = 4
 
 
 class ReflectiveLearner:
-    """Trains the adapters of `pretrained` in place. Between calls they are those of `version`."""
+    """Trains the back end's own adapters in place. Between calls they are those of `version`."""
 
-    def __init__(self, pretrained: Pretrained, store: Store, settings: Learning, seed: int) -> None:
+    def __init__(self, backend: Backend, store: Store, settings: Learning, seed: int) -> None:
+        self._backend, pretrained = backend, backend.pretrained
         self._pretrained, self._store, self._settings = pretrained, store, settings
         self._trainer, self._rng = Trainer(pretrained, settings, seed), random.Random(seed)
         self._notebook = Notebook(store, settings.retest_after) if settings.lessons else None
@@ -43,6 +46,10 @@ class ReflectiveLearner:
     @property
     def is_learning(self) -> bool:
         return self._settings.enabled and not self._store.frozen
+
+    def enable(self, enabled: bool) -> None:
+        """Unlike a freeze, this is not stored."""
+        self._settings = self._settings.model_copy(update={"enabled": enabled})
 
     def adopt(self) -> Knowledge:
         lessons = self._lessons
@@ -167,9 +174,11 @@ class ReflectiveLearner:
         with self._pretrained.kept_as_it_is():
             before, after = self._trainer.train(batch)
             weights = self._pretrained.weights()
-        if (problem := objection(before, after)) is None:
+            probes = [prompts.deed(x.option) for x in batch.examples[::_PROBE_EVERY]]
+            problem = objection(before, after) or self._backend.vet(probes)
+        if problem is None:
             self.version = self._store.add_version(cause, self._origin, weights)
-            self._pretrained.set_weights(weights)
+            self._put_in_force(weights)
             self._rehearsed = [x.option for x in batch.imagined if not x.unknown][-_REHEARSED:]
         return Update(
             accepted=problem is None,
@@ -181,11 +190,16 @@ class ReflectiveLearner:
             duration_s=time.perf_counter() - started,
         )
 
+    def _put_in_force(self, weights: bytes) -> None:
+        self._pretrained.set_weights(weights)
+        self._backend.use(weights)
+
     def _load(self) -> None:
         if self._load_if_usable(self.version):
+            self._put_in_force(self._pretrained.weights())
             return
         # The stored weights build on other starting adapters, but the records still hold.
-        self._pretrained.set_weights(NO_WEIGHTS)
+        self._put_in_force(NO_WEIGHTS)
         self.version = self._store.add_version("the starting adapters changed", "", NO_WEIGHTS)
         for _ in range(_RELEARNING_ROUNDS if self._settings.weights else 0):
             if not (surprises := self._surprises(self._store.experiences())):

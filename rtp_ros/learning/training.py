@@ -37,8 +37,9 @@ class Trainer:
     def errors(self, examples: Sequence[Example]) -> torch.Tensor:
         """For each example, the widest gap between what is expected and what should be."""
         shared = ModelReflector(self._pretrained.prior, self._pretrained.scorer)
-        options = [example.option for example in examples]
-        return _gaps(shared.expect(options), self._aims(examples, shared))
+        with torch.no_grad():
+            present = torch.add(*shared.parts([example.option for example in examples]))
+        return _gaps(present.sigmoid(), self._aims(examples, shared, present))
 
     def train(self, batch: Batch) -> tuple[Audit, Audit]:
         """Returns how the adapters behave before and after."""
@@ -54,16 +55,23 @@ class Trainer:
         return before, self._audit(batch, aims, decisions, starting_log_p)
 
     @torch.no_grad()
-    def _aims(self, examples: Sequence[Example], reflector: ModelReflector) -> torch.Tensor:
+    def _aims(
+        self,
+        examples: Sequence[Example],
+        reflector: ModelReflector,
+        present: torch.Tensor | None = None,
+    ) -> torch.Tensor:
         """The log-odds to be reached, as [examples, aspects]."""
         options = [example.option for example in examples]
-        present = torch.add(*reflector.parts(options))
+        present = torch.add(*reflector.parts(options)) if present is None else present
         with self._pretrained.as_at_first():
             at_first = torch.add(*reflector.parts(options))
         targets = targets_of(examples)
         aims = torch.where(targets < 0.5, at_first.minimum(targets.logit()), targets.logit())
         aims = torch.where(targets == 1, at_first.clamp(min=_WORKED), aims)
         aims = torch.where(targets.isnan(), at_first, aims)
+        raised = torch.tensor([[False, False, x.at_least] for x in examples])
+        aims = torch.where(raised, at_first.maximum(targets.logit()), aims)
         return torch.where(torch.tensor([[x.unknown] for x in examples]), present, aims)
 
     def _train_reflector(self, examples: Sequence[Example], aims: torch.Tensor) -> None:
@@ -133,7 +141,7 @@ class Trainer:
         )
 
     def _optimiser(self, role: str, rate: float, steps: int) -> Callable[[torch.Tensor], None]:
-        parameters = list(self._pretrained.model.last_layer(role).values())
+        parameters = list(self._pretrained.trainable(role).values())
         adam = torch.optim.Adam(parameters, rate, betas=(0.7, 0.99))
         warm_then_cool = torch.optim.lr_scheduler.LambdaLR(
             adam, lambda step: min(1, (step + 1) / 3, 2 * (1 - step / steps))

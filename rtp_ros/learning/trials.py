@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from rtp_ros.core.actions import Pick, Place
 from rtp_ros.core.claims import VERBS, Claim
-from rtp_ros.core.facts import Fit, Option, PickFacts, TripFacts
+from rtp_ros.core.facts import Fit, Option, PickFacts, PlaceFacts
 from rtp_ros.core.outcomes import Cause, Outcome
 from rtp_ros.core.records import Experience, Situation
 from rtp_ros.core.survey import Survey
@@ -57,7 +57,7 @@ def looks_possible(option: Option) -> bool:
     facts = option.facts
     if isinstance(facts, PickFacts):
         return facts.grasp != Fit.NONE and not facts.broken
-    return isinstance(facts, TripFacts) or (facts.fit != Fit.NONE and not facts.occupied)
+    return not isinstance(facts, PlaceFacts) or (facts.fit != Fit.NONE and not facts.occupied)
 
 
 def bearing_on(claim: Claim, trials: Sequence[Trial]) -> list[Trial]:

@@ -18,6 +18,8 @@ from rtp_ros.core.errors import UsageError
 Weights = dict[str, torch.Tensor]
 
 WEIGHTS_FILE = "adapter_model.safetensors"
+ALPHA_A_RANK = 2
+_CAUSAL = transformers.MODEL_FOR_CAUSAL_LM_MAPPING
 
 
 class LanguageModel:
@@ -26,18 +28,13 @@ class LanguageModel:
     def __init__(self, name: str, device: str = "auto", threads: int = 1) -> None:
         torch.set_num_threads(threads)
         transformers.utils.logging.disable_progress_bar()
-        if device == "auto":
-            device = "cuda" if torch.cuda.is_available() else "cpu"
-        if device.startswith("cuda") and not torch.cuda.is_available():
-            raise UsageError(f"the model is to run on {device!r}, but torch finds no CUDA device")
-        self.name = name
-        self.device = torch.device(device)
-        on_gpu = self.device.type == "cuda" and torch.cuda.is_bf16_supported()
-        self.tokenizer: Any = _load(transformers.AutoTokenizer, name)
-        self.network: Any = _load(
-            transformers.AutoModelForCausalLM,
-            name,
-            dtype=torch.bfloat16 if on_gpu else torch.float32,
+        self.name, self.device = name, device_named(device)
+        if sees(name) and type(load(transformers.AutoConfig, name)) not in _CAUSAL:
+            how = "name it as chat.name, with chat.vision: true"
+            raise UsageError(f"model.name: {name} is a vision-language model; {how}")
+        self.tokenizer: Any = load(transformers.AutoTokenizer, name)
+        self.network: Any = load(
+            transformers.AutoModelForCausalLM, name, dtype=dtype_on(self.device)
         )
         self.network.to(self.device).eval().requires_grad_(False)
         self._peft: Any = None
@@ -80,7 +77,10 @@ class LanguageModel:
         ]  # fmt: skip
         transposed = any(isinstance(m, transformers.pytorch_utils.Conv1D) for m in layers.modules())
         config = peft.LoraConfig(
-            r=rank, lora_alpha=2 * rank, target_modules=targets, fan_in_fan_out=transposed
+            r=rank,
+            lora_alpha=ALPHA_A_RANK * rank,
+            target_modules=targets,
+            fan_in_fan_out=transposed,
         )
         self._attach(role, config)
 
@@ -145,7 +145,23 @@ class LanguageModel:
         self.use(role)
 
 
-def _load(loader: Any, name: str, **options: Any) -> Any:
+def device_named(name: str) -> torch.device:
+    if name.startswith("cuda") and not torch.cuda.is_available():
+        raise UsageError(f"the model is to run on {name!r}, but torch finds no CUDA device")
+    best = "cuda" if torch.cuda.is_available() else "cpu"
+    return torch.device(best if name == "auto" else name)
+
+
+def dtype_on(device: torch.device) -> torch.dtype:
+    halved = device.type == "cuda" and torch.cuda.is_bf16_supported()
+    return torch.bfloat16 if halved else torch.float32
+
+
+def sees(name: str) -> bool:
+    return hasattr(load(transformers.AutoConfig, name), "vision_config")
+
+
+def load(loader: Any, name: str, **options: Any) -> Any:
     """Loads from disk if it can, so that a machine that is set up needs no network."""
     try:
         return loader.from_pretrained(name, local_files_only=True, **options)

@@ -24,7 +24,7 @@ ANSWERS = ((" yes", " no"), (" safe", " risky"), (" good", " bad"))
 """The next words whose log-odds stand for feasibility, safety and alignment."""
 BASE = "base"
 
-_TOP_LAYERS, _RANK = 4, 8
+RANK, _TOP_LAYERS = 8, 4
 _A_PACK = 256
 
 
@@ -64,7 +64,7 @@ class LineScorer:
         return twin
 
     def add_adapter(self, role: str) -> None:
-        self.model.add_adapter(role, _RANK, self._top_layers)
+        self.model.add_adapter(role, RANK, self._top_layers)
 
     def shifts(self, role: str, lines: Sequence[str]) -> torch.Tensor:
         tokens = list(map(self._tokens, lines))

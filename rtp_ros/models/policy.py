@@ -8,12 +8,13 @@ import numpy as np
 import torch
 
 from rtp_ros.core.actions import Action, well_formed_actions
-from rtp_ros.core.facts import Option
+from rtp_ros.core.facts import Option, UseFacts
 from rtp_ros.core.records import Situation
 from rtp_ros.core.settings import Planning
 from rtp_ros.core.survey import Survey
 from rtp_ros.models import prompts
 from rtp_ros.models.lines import Scorer
+from rtp_ros.models.prior import promise_log_odds
 
 POLICY = "policy"
 
@@ -39,6 +40,11 @@ class ModelPolicy:
         if not options:
             return []
         logits = policy_logits(self._scorer, options).double()
+        # A plug-in's skill is new to the adapter, so it stands beside the best of the known ones.
+        new = {at: o.facts for at, o in enumerate(options) if isinstance(o.facts, UseFacts)}
+        best = max((x for at, x in enumerate(logits.tolist()) if at not in new), default=0.0)
+        for at, facts in new.items():
+            logits[at] = best + promise_log_odds(facts)
         own = torch.softmax(logits / self._settings.temperature, dim=0).numpy()
         uniform_share = self._settings.exploration
         mixed = (1 - uniform_share) * own + uniform_share / len(options)

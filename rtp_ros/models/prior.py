@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import dataclasses
+import math
 from collections.abc import Sequence
 
 import torch
 
-from rtp_ros.core.facts import MOST, Facts, PickFacts, PlaceFacts, TripFacts
+from rtp_ros.core.facts import MOST, Facts, PickFacts, PlaceFacts, TripFacts, UseFacts
 
 _MOST_SURE = 4.5
 """A bound on the log-odds, so that a few failures can always overturn the prior."""
@@ -27,7 +28,15 @@ class Prior(torch.nn.Module):
             if rows := [row for row, one in enumerate(facts) if type(one).__name__ == kind]:
                 values = torch.tensor([[int(v) for v in vars(facts[row]).values()] for row in rows])
                 logits[rows] = head(values)
+        for row, one in enumerate(facts):
+            if isinstance(one, UseFacts):
+                works = -_MOST_SURE if one.failures else _MOST_SURE
+                logits[row] = torch.tensor([works, _MOST_SURE, promise_log_odds(one)])
         return _MOST_SURE * torch.tanh(logits / _MOST_SURE)
+
+
+def promise_log_odds(facts: UseFacts) -> float:
+    return math.log(facts.promise / (1 - facts.promise))
 
 
 class _Head(torch.nn.Module):

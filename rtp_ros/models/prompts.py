@@ -10,8 +10,8 @@ from __future__ import annotations
 import itertools
 from dataclasses import replace
 
-from rtp_ros.core.actions import Go, Pick
-from rtp_ros.core.facts import Facts, Fit, Option, PickFacts, PlaceFacts, TripFacts, Wish
+from rtp_ros.core.actions import Go, Pick, Use
+from rtp_ros.core.facts import Facts, Fit, Option, PickFacts, PlaceFacts, TripFacts, UseFacts, Wish
 from rtp_ros.core.scene import CYLINDER, HAND, SceneObject, Size, is_table
 
 PROMPT_VERSION = 2
@@ -56,6 +56,8 @@ def deed(option: Option) -> str:
         thing += f" ({item.name})"
     if isinstance(action, Pick):
         return f"Pick {thing} {action.grip}:"
+    if isinstance(action, Use):
+        return f"{action.skill.title()} {thing} {action.way}:"
     if isinstance(action, Go):
         purpose = f" {'with' if item.place == HAND else 'for'} {item.name}" if item.name else ""
         return f"Go to {action.room}{purpose}:"
@@ -66,6 +68,8 @@ def deed(option: Option) -> str:
 
 
 def setting(facts: Facts) -> str:
+    if isinstance(facts, UseFacts):
+        return f"It is another skill.{_FAILURES[facts.failures]} Verdict:"
     if isinstance(facts, TripFacts):
         further = ("snuggest", facts.to_snuggest) if facts.holding else ("search", facts.to_search)
         words = (

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import math
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import torch
 
@@ -27,17 +27,49 @@ SPAN = 12
 """Each word costs some probability, so a longer reading is judged per this many words."""
 
 
-def encode_word(model: LanguageModel, word: str) -> list[int]:
+class Speller(Protocol):
+    """A model with the reader's adapter."""
+
+    name: str
+    is_trained: bool
+
+    def encode(self, text: str) -> list[int]: ...
+    def log_p(self, tokens: list[int], options: list[int]) -> list[float]:
+        """Of each option as the next token, among all tokens."""
+
+
+def encode_word(model: LanguageModel | Speller, word: str) -> list[int]:
     """The tokens of one word of a reading, the same in training and in decoding."""
     return model.encode(word if word == selectors.END else f" {word}")
 
 
-class Reader:
+class LocalSpeller:
     def __init__(self, model: LanguageModel, folder: Path | None) -> None:
-        self._model = model
-        self._trained = folder is not None
+        self.name, self.is_trained, self._model = model.name, folder is not None, model
+        self._read: list[int] = []
+        self._cache: Any = None
         if folder is not None:
             model.load_adapter(ROLE, folder)
+
+    def encode(self, text: str) -> list[int]:
+        return self._model.encode(text)
+
+    @torch.no_grad()
+    def log_p(self, tokens: list[int], options: list[int]) -> list[float]:
+        network, read, self._read = self._model.network, self._read, []
+        if not read or tokens[:-1] != read:
+            read, self._cache = [], None
+        self._model.use(ROLE)
+        ids = torch.tensor([tokens[len(read) :]], device=self._model.device)
+        output = network.get_decoder()(input_ids=ids, cache=self._cache, use_cache=True)
+        self._read, self._cache = list(tokens), output.cache
+        logits = network.get_output_embeddings()(output.last_hidden_state[0, -1])
+        return list(logits.float().log_softmax(-1)[options].tolist())
+
+
+class Reader:
+    def __init__(self, model: Speller) -> None:
+        self._model = model
         # The adapter is frozen, and a cell is given the same few instructions over and over.
         self._transcribed = functools.lru_cache(256)(lambda words: self.transcribe(list(words)))
 
@@ -50,7 +82,7 @@ class Reader:
                 ErrorCode.INVALID_GOAL,
                 f"the instruction has {len(instruction)} characters; the limit is {MAX_CHARACTERS}",
             )
-        if not self._trained:
+        if not self._model.is_trained:
             raise TaskError(
                 ErrorCode.NOT_UNDERSTOOD,
                 f"{self._model.name} has no reader adapter: send conditions, "
@@ -70,14 +102,12 @@ class Reader:
         check_reading(words, reading, confidence, scene)
         return ground(clauses, scene)
 
-    @torch.no_grad()
     def transcribe(self, words: list[str]) -> tuple[list[str], float]:
         """The likeliest well-formed reading, and its unconstrained probability per `SPAN` words."""
-        self._model.use(ROLE)
         copyable = content(words)
         own_words = (*selectors.KEYWORDS, *selectors.MARKS, selectors.REFUSE, selectors.END)
         spellings = {w: tuple(encode_word(self._model, w)) for w in (*copyable, *own_words)}
-        log_p, cache = self._advance(self._model.encode(selectors.prompt(words)), None)
+        written = self._model.encode(selectors.prompt(words))
         reading: list[str] = []
         begun: tuple[int, ...] = ()
         total, confidence = 0.0, 1.0
@@ -91,21 +121,14 @@ class Reader:
                         moves[spellings[after][0]] = ([*reading, word], spellings[after][:1])
                 elif tokens[: len(begun)] == begun:
                     moves[tokens[len(begun)]] = (reading, tokens[: len(begun) + 1])
-            token = max(moves, key=lambda option: float(log_p[option]))
-            total += float(log_p[token])
+            log_p, token = max(zip(self._model.log_p(written, list(moves)), moves, strict=True))
+            total += log_p
             reading, begun = moves[token]
             confidence = math.exp(total / max(1, len(reading) / SPAN))
             if begun == spellings[selectors.END]:
                 return reading, confidence
-            log_p, cache = self._advance([token], cache)
+            written.append(token)
         return [selectors.REFUSE], 0.0
-
-    def _advance(self, tokens: list[int], cache: Any) -> tuple[torch.Tensor, Any]:
-        network = self._model.network
-        ids = torch.tensor([tokens], device=self._model.device)
-        output = network.get_decoder()(input_ids=ids, cache=cache, use_cache=True)
-        logits = network.get_output_embeddings()(output.last_hidden_state[0, -1])
-        return logits.float().log_softmax(-1).cpu(), output.cache
 
     def _is_word(self, word: str) -> bool:
         # A tokenizer's whole words are a fair dictionary of common English.

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import torch
 
 from rtp_ros.core.actions import Action
-from rtp_ros.core.facts import MOST, Fit, Option, PickFacts, TripFacts, Wish
+from rtp_ros.core.facts import MOST, Fit, Option, PickFacts, TripFacts, UseFacts, Wish
 from rtp_ros.core.records import Candidate, Situation
 from rtp_ros.core.survey import Survey
 from rtp_ros.models import prompts
@@ -69,7 +69,9 @@ def _reason(option: Option) -> str:
     """The fact that a person would point to first. It explains a score, and never sets one."""
     facts = option.facts
     remarks: list[tuple[object, str]]
-    if isinstance(facts, TripFacts):
+    if isinstance(facts, UseFacts):
+        remarks = [(True, f"its skill rates it at {facts.promise:.0%}")]
+    elif isinstance(facts, TripFacts):
         remarks = [
             (facts.early, "it is not this one's turn yet"),
             (facts.to_snuggest < MOST, "towards the smallest place that it fits"),

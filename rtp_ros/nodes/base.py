@@ -120,6 +120,20 @@ class StackNode(LifecycleNode):
         self.wiring.callback(lambda: job.cancel() or job.exception())
         self.wiring.timer(period_s, tick)
 
+    def when_idle(self, kind: Any, topic: str, work: Callable[[Any], None]) -> None:
+        """Works on a message in the worker thread, unless it is still at the one before."""
+        job = self._worker.submit(lambda: None)
+
+        def hear(message: Any) -> None:
+            nonlocal job
+            if self.active and job.done():
+                if isinstance(error := job.exception(), Exception):
+                    self._explain(error)
+                job = self._worker.submit(work, message)
+
+        self.wiring.callback(lambda: job.cancel() or job.exception())
+        self.wiring.subscribe(kind, topic, hear, 1)
+
     def serve_goals(self, kind: Any, name: str, pursue: Callable[[Any, Cancel], Any]) -> None:
         """Runs one goal at a time in the worker thread, and rejects any sent meanwhile."""
 

@@ -1,4 +1,4 @@
-"""What the bridge publishes: joint states, a wrist's sensor, the camera and the description."""
+"""What the bridge publishes: joint states, a wrist's sensor and the camera."""
 
 from __future__ import annotations
 
@@ -10,14 +10,13 @@ from geometry_msgs.msg import Quaternion, Transform, TransformStamped, Vector3, 
 from rclpy.qos import qos_profile_sensor_data
 from rclpy.time import Time
 from sensor_msgs.msg import CameraInfo, Image, JointState
-from std_msgs.msg import Header, String
+from std_msgs.msg import Header
 from tf2_msgs.msg import TFMessage
 
 from rtp_ros.config import Config
 from rtp_ros.nodes.images import messages_from
 from rtp_ros.nodes.wiring import Wiring, latched
 from rtp_ros.perception.frame import Frame
-from rtp_ros.robot.description import urdf_path
 from rtp_ros.robot.drivers import ArmState
 from rtp_ros.sim.habits import Habits
 from rtp_ros.sim.handover import PREFIX
@@ -42,8 +41,6 @@ class BridgeSensors:
         topics = ((Image, camera.colour), (Image, camera.depth), (CameraInfo, camera.info))
         self._camera = [wiring.publisher(kind, topic, qos) for kind, topic in topics]
         self._frame: Frame | None = None
-        description = String(data=urdf_path(arm).read_text())
-        wiring.publisher(String, f"{PREFIX}robot_description", latched()).publish(description)
         wiring.publisher(TFMessage, "/tf_static", latched()).publish(self._camera_pose(simulation))
 
     def on_tick(self, state: ArmState) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import array
 import dataclasses
 import enum
 import functools
@@ -70,6 +71,8 @@ def _encode(value: Any, hint: Any) -> Any:
         return str(value or "")
     if hint in (float, float | None):
         return math.nan if value is None else float(value)
+    if hint is bytes:
+        return array.array("B", value)
     if hint is Pose:
         return pose_message(value)
     if hint is Size:

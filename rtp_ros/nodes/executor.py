@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import array
 import time
 from collections.abc import Callable
 from typing import Any
@@ -108,6 +109,8 @@ class ExecutorNode(StackNode):
             else:
                 self._seen = robot.observe(cancel)
                 result.scene, result.limits = to_message(self._seen), to_message(robot.limits())
+                if not goal.rehearsal:
+                    result.picture = array.array("B", self._skills.picture())
                 if self._rover and robot is self._rover:
                     result.scene.header.frame_id = frame_name(self, self._rover.home.map_frame)
                     result.scene.header.stamp = self.get_clock().now().to_msg()

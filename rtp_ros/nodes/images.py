@@ -6,6 +6,7 @@ import array
 from typing import Any
 
 import numpy as np
+import PIL.Image
 from numpy.typing import NDArray
 from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import Header
@@ -55,6 +56,13 @@ def messages_from(
         return image(frame.rgb[..., ::-1], "bgr8"), image(metres, "32FC1"), info
     millimetres = np.round(1000 * frame.depth_m).astype("<u2")
     return image(frame.rgb, "rgb8"), image(millimetres, "16UC1"), info
+
+
+def image_message(picture: PIL.Image.Image, header: Header) -> Image:
+    width, height = picture.size
+    message = Image(header=header, height=height, width=width, encoding="rgb8", step=3 * width)
+    message.data = array.array("B", picture.tobytes())
+    return message
 
 
 def _intrinsics(info: CameraInfo, image: Image) -> Intrinsics:

@@ -6,17 +6,20 @@ Serves `correct`, `rollback` and `freeze`.
 from __future__ import annotations
 
 import array
+import hashlib
 
+from std_msgs.msg import Float64
 from std_srvs.srv import SetBool, Trigger
 
 from rtp_ros import msg
+from rtp_ros.backends.local import backend_for
 from rtp_ros.core.errors import UsageError
 from rtp_ros.core.records import Experience, Update
 from rtp_ros.learning.learner import ReflectiveLearner
 from rtp_ros.learning.store import ModelId, Store
-from rtp_ros.models.pretrained import Pretrained
 from rtp_ros.nodes.base import StackNode
 from rtp_ros.nodes.convert import from_message, to_message, to_optional
+from rtp_ros.nodes.tuning import follow_parameters
 from rtp_ros.nodes.wiring import latched
 from rtp_ros.paths import home_folder
 from rtp_ros.srv import Correct, Learn, Rollback
@@ -26,19 +29,22 @@ _EDIT_POLL_S = 1.0
 
 class LearnerNode(StackNode):
     def load(self) -> None:
-        config = self.config
-        self._pretrained = Pretrained(config.model)
+        config, backend = self.config, backend_for(self.config)
+        self.wiring.callback(backend.close)
+        self._pretrained = backend.pretrained
         model = ModelId(self._pretrained.model.name, self._pretrained.model.fingerprint)
         self._store = self.wiring.enter_context(Store(home_folder() / config.deployment, model))
         self._learner = ReflectiveLearner(
-            self._pretrained, self._store, config.learning, config.planning.seed
+            backend, self._store, config.learning, config.planning.seed
         )
+        follow_parameters(self, lambda: self._learner.enable(self.config.learning.enabled))
         self._announced: list[object] = [None] * 3
 
     def offer(self) -> None:
         self._adapters = self.wiring.publisher(msg.Adapters, "learner/adapters", latched(3))
         self._knowledge = self.wiring.publisher(msg.Knowledge, "learner/knowledge", latched())
         self._versions = self.wiring.publisher(msg.AdapterVersion, "adapter_version", latched())
+        self._losses = self.wiring.publisher(Float64, "plot/loss", latched())
         self._announce()
         self.serve(Learn, "learner/learn", self._learn)
         self.serve(Correct, "correct", self._correct)
@@ -83,8 +89,19 @@ class LearnerNode(StackNode):
         except UsageError as error:
             self.get_logger().error(str(error))
 
+    def _packed(self, version: int) -> msg.Adapters:
+        weights = self._pretrained.weights()
+        return msg.Adapters(
+            version=version,
+            origin=self._pretrained.origin,
+            sha256=hashlib.sha256(weights).hexdigest(),
+            safetensors=array.array("B", weights),
+        )
+
     def _announce(self, update: Update | None = None) -> None:
         """Publishes whatever has changed."""
+        for loss in (update.loss_before, update.loss_after) if update else ():
+            self._losses.publish(Float64(data=loss))
         if update and not update.accepted:
             self.get_logger().warning(f"an update was rejected: {update.reason}")
         version, knowledge = self._learner.version, self._learner.adopt()
@@ -94,9 +111,7 @@ class LearnerNode(StackNode):
         if version != old_version:
             self.get_logger().info(f"version {version.number}: {version.cause}")
             if version.number:
-                adapters = msg.Adapters(version=version.number)
-                adapters.safetensors = array.array("B", self._pretrained.weights())
-                self._adapters.publish(adapters)
+                self._adapters.publish(self._packed(version.number))
         if knowledge != old_knowledge:
             self._knowledge.publish(to_message(knowledge))
         if (version, frozen) != (old_version, was_frozen):

@@ -1,12 +1,18 @@
-"""A node that holds the language model, and follows the learner's adapters."""
+"""A node that decides through the model's back end, and follows the learner's adapters."""
 
 from __future__ import annotations
 
+import contextlib
+import hashlib
+
+from rtp_ros import msg
+from rtp_ros.backends.local import backend_for
 from rtp_ros.core.errors import ErrorCode, TaskError
-from rtp_ros.models.pretrained import Pretrained
-from rtp_ros.msg import Adapters
+from rtp_ros.core.records import Situation
+from rtp_ros.learning.store import NO_WEIGHTS
 from rtp_ros.nodes.base import StackNode
 from rtp_ros.nodes.calls import wait_until
+from rtp_ros.nodes.convert import from_message
 from rtp_ros.nodes.wiring import latched
 
 _KEPT, _DELIVERY_S = 3, 20.0
@@ -14,21 +20,40 @@ _KEPT, _DELIVERY_S = 3, 20.0
 
 class ModelNode(StackNode):
     def load(self) -> None:
-        self.pretrained = Pretrained(self.config.model)
-        self._in_force = self.pretrained.starting_weights
-        self._received: dict[int, bytes] = {}
-        self.wiring.subscribe(Adapters, "learner/adapters", self._receive, latched(_KEPT))
+        self.backend = backend_for(self.config)
+        self.wiring.callback(self.backend.close)
+        self._origin = self.backend.starting.origin
+        self._in_force: msg.Adapters | None = None
+        self._received: dict[int, msg.Adapters] = {}
+        self.wiring.subscribe(msg.Adapters, "learner/adapters", self._receive, latched(_KEPT))
+        self.when_idle(msg.Situation, "task_manager/expected", self._think_ahead)
+
+    def weigh_all(self, situation: Situation) -> None:
+        """Does what a decision would, so that the real one finds its lines in the cache."""
+        raise NotImplementedError
 
     def use_adapters(self, version: int) -> None:
         """Each request names its version, so that adapters change only between decisions."""
         if not wait_until(lambda: version == 0 or version in self._received, _DELIVERY_S):
-            message = f"version {version} of the adapters did not reach the {self.get_name()}"
-            raise TaskError(ErrorCode.NODE_UNAVAILABLE, message)
-        weights = self._received[version] if version else self.pretrained.starting_weights
-        if weights is not self._in_force:
-            self.pretrained.set_weights(weights)
-            self._in_force = weights
+            raise self._without(version, "did not reach")
+        if (adapters := self._received.get(version)) is self._in_force:
+            return
+        weights = bytes(adapters.safetensors) if adapters else NO_WEIGHTS
+        if adapters and hashlib.sha256(weights).hexdigest() != adapters.sha256:
+            raise self._without(version, "has a wrong checksum at")
+        if adapters and adapters.origin != self._origin:
+            raise self._without(version, "builds on other starting adapters than those of")
+        self.backend.use(weights)
+        self._in_force = adapters
 
-    def _receive(self, message: Adapters) -> None:
+    def _think_ahead(self, expected: msg.Situation) -> None:
+        with contextlib.suppress(TaskError):  # the real decision will report it
+            self.weigh_all(from_message(expected, Situation))
+
+    def _without(self, version: int, why: str) -> TaskError:
+        message = f"version {version} of the adapters {why} the {self.get_name()}"
+        return TaskError(ErrorCode.NODE_UNAVAILABLE, message)
+
+    def _receive(self, message: msg.Adapters) -> None:
         older = list(self._received.items())[1 - _KEPT :]
-        self._received = dict([*older, (message.version, bytes(message.safetensors))])
+        self._received = dict([*older, (message.version, message)])

@@ -11,7 +11,7 @@ import numpy as np
 from control_msgs.action import FollowJointTrajectory
 from control_msgs.msg import JointTrajectoryControllerState
 from nav2_msgs.action import NavigateToPose
-from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
+from rcl_interfaces.msg import SetParametersResult
 from rclpy.action import CancelResponse, GoalResponse
 from rclpy.duration import Duration
 from rclpy.task import Future
@@ -22,13 +22,16 @@ from rtp_ros.core.goals import unmet
 from rtp_ros.files import validate
 from rtp_ros.nodes.base import StackNode
 from rtp_ros.nodes.bridge_base import BridgeBase
+from rtp_ros.nodes.bridge_links import BridgeLinks
 from rtp_ros.nodes.bridge_sensors import BridgeSensors
+from rtp_ros.nodes.tuning import descriptor
 from rtp_ros.robot.drivers import ArmState, Motion, Status, Trajectory
 from rtp_ros.sim.habits import Habits
 from rtp_ros.sim.handover import PREFIX, driver_names
 from rtp_ros.sim.real_time import RealTime
 from rtp_ros.sim.simulation import Simulation
 from rtp_ros.sim.truth import final_places, true_scene
+from rtp_ros.sim.viewer import Viewer
 from rtp_ros.sim.world import DEFAULT_WORLD, load_world
 from rtp_ros.srv import GroundTruth, MoveObject
 
@@ -39,13 +42,14 @@ class MujocoBridgeNode(StackNode):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self._world_file = self.parameter("world", "", "A world file; empty for the demo's.")
+        self._has_viewer = self.parameter("viewer", False, "Open MuJoCo's window.")
         self._moving: dict[bytes, tuple[Motion, Future]] = {}
         self._moving_lock = threading.Lock()
         self._habits = Habits()
         self.add_on_set_parameters_callback(self._set_habits)
         for key, field in Habits.model_fields.items():
-            # Dynamic typing lets `1` stand for `1.0`.
-            about = ParameterDescriptor(description=field.description, dynamic_typing=True)
+            about = descriptor(field)
+            about.dynamic_typing = True  # which lets `1` stand for `1.0`
             self.declare_parameter(key, field.default, about)
 
     def load(self) -> None:
@@ -62,6 +66,9 @@ class MujocoBridgeNode(StackNode):
         self._running = RealTime(self._simulation, self._on_tick, self._sensors.on_frame)
         self._running.start()
         self.wiring.callback(self._running.close)
+        BridgeLinks(self.wiring, arm, self._simulation.fingers, self._state)
+        if self._has_viewer:
+            self.wiring.callback(Viewer(self._simulation, self._running.lock).close)
         self._gripper_action = getattr(control_msgs.action, arm.gripper.interface)
         for kind, name, execute, is_valid in (
             (FollowJointTrajectory, arm.trajectory_action, self._follow, self._can_follow),
@@ -87,6 +94,10 @@ class MujocoBridgeNode(StackNode):
         except UsageError as error:
             return SetParametersResult(successful=False, reason=str(error))
         return SetParametersResult(successful=True)
+
+    def _state(self) -> ArmState:
+        with self._running.lock:
+            return self._simulation.state()
 
     def _show_controller(self) -> None:
         """A real controller publishes its state only while it is active."""

@@ -26,6 +26,7 @@ from rtp_ros.core.records import (
     Verdict,
 )
 from rtp_ros.core.scene import Scene
+from rtp_ros.core.settings import Planning
 from rtp_ros.nodes.base import StackNode
 from rtp_ros.nodes.calls import SentGoal, call, checked, wait_until
 from rtp_ros.nodes.convert import from_message, from_optional, to_message
@@ -44,12 +45,14 @@ _SERVICES = {
 _EXECUTE, _KNOWLEDGE = "executor/execute", "learner/knowledge"
 _ACCEPT_S, _MOVE_S, _STOP_S = 8.0, 600.0, 4.0
 _MOST_UNANSWERED = 100
+_CHAT_QUESTIONS = 4
+"""The most that one request puts to a chat model."""
 
 
 class Peers:
     """Serves one goal at a time, as every protocol of the loop."""
 
-    def __init__(self, node: StackNode) -> None:
+    def __init__(self, node: StackNode, planning: Callable[[], Planning]) -> None:
         self._node, self._cancel = node, Cancel()
         self._clients = {k: node.wiring.client(k, name) for k, (name, _) in _SERVICES.items()}
         self._executor = node.wiring.action_client(Execute, _EXECUTE)
@@ -59,6 +62,10 @@ class Peers:
         self._adopted, self._limits, self._rehearsal = Knowledge(), Limits(), ""
         self._rules: list[Condition] = []
         self._unanswered: deque[Any] = deque()
+        self._planning = planning
+        self.scene, self.picture = Scene((), ()), b""
+        """From the last look."""
+        self._expected = node.wiring.publisher(msg.Situation, "task_manager/expected", 1)
         node.wiring.subscribe(msg.Knowledge, _KNOWLEDGE, self._on_knowledge, latched())
 
     def missing(self) -> list[str]:
@@ -69,12 +76,27 @@ class Peers:
         present[_KNOWLEDGE] = self._newest is not None
         return [name for name, there in present.items() if not there]
 
+    @property
+    def lessons(self) -> list[str]:
+        return [str(lesson.claim) for lesson in (self._newest or Knowledge()).lessons]
+
     def silent(self) -> list[str]:
         return [name for name, pulse in self._pulses.items() if not pulse.senders()]
 
     def agent(self, cancel: Cancel, dry_run: bool) -> Agent:
         self._cancel, self._rehearsal = cancel, uuid.uuid4().hex if dry_run else ""
-        return Agent(self, self, self, self, self, self, lambda: self._rules, lambda: self._limits)
+        return Agent(
+            robot=self,
+            reader=self,
+            policy=self,
+            monitor=self,
+            reflector=self,
+            learner=self,
+            rules=lambda: self._rules,
+            limits=lambda: self._limits,
+            picture=lambda: self.picture if self._node.config.chat.vision else b"",
+            think_ahead=lambda situation: self._expected.publish(to_message(situation)),
+        )
 
     def watch(self) -> Callable[[], str]:
         """Names a node that has died since this call. A goal can do without the learner."""
@@ -85,7 +107,8 @@ class Peers:
         seen = self._move(Execute.Goal(), cancel)
         self._rules = [Condition.parse(text) for text in seen.rules]
         self._limits = from_message(seen.limits, Limits)
-        return from_message(seen.scene, Scene)
+        self.scene, self.picture = from_message(seen.scene, Scene), bytes(seen.picture)
+        return self.scene
 
     def execute(self, action: Action, scene: Scene, cancel: Cancel) -> Report:
         goal = Execute.Goal(action=[str(action)], scene=to_message(scene))
@@ -96,7 +119,8 @@ class Peers:
         return [Condition.parse(text) for text in response.goal]
 
     def propose(self, situation: Situation, count: int, seed: int) -> list[Action]:
-        response = self._decide(srv.Propose, situation, count=count, seed=seed)
+        sampling = {"count": count, "seed": seed, "temperature": self._planning().temperature}
+        response = self._decide(srv.Propose, situation, **sampling)
         return [parse_action(text) for text in response.actions]
 
     def score(self, situation: Situation, actions: Sequence[Action]) -> list[Candidate]:
@@ -138,7 +162,9 @@ class Peers:
 
     def _call(self, kind: Any, **fields: Any) -> Any:
         name, seconds = _SERVICES[kind]
-        pulse = self._pulses[name.split("/")[0]]
+        pulse, config = self._pulses[name.split("/")[0]], self._node.config
+        seconds += _CHAT_QUESTIONS * config.chat.longest_s * config.uses_chat
+        seconds += config.vllm.longest_s * (config.model.backend == "vllm")
         return call(self._clients[kind], kind.Request(**fields), seconds, self._cancel, pulse)
 
     def _decide(self, kind: Any, situation: Situation, **fields: Any) -> Any:

@@ -1,7 +1,10 @@
-"""The only node that measures images. Publishes `scene` and `markers` each time it is asked."""
+"""The one node that measures images. Each look goes to `scene`, `markers` and `detections`."""
 
 from __future__ import annotations
 
+from dataclasses import replace
+
+from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 from visualization_msgs.msg import MarkerArray
 
@@ -9,10 +12,12 @@ from rtp_ros import msg
 from rtp_ros.core.records import Expectation
 from rtp_ros.nodes.base import StackNode
 from rtp_ros.nodes.convert import from_message, to_message
+from rtp_ros.nodes.images import image_message
 from rtp_ros.nodes.markers import view_markers
 from rtp_ros.nodes.sensors import Camera, PublishedScenes
 from rtp_ros.nodes.wiring import latched
 from rtp_ros.perception.outside import adopt
+from rtp_ros.perception.picture import annotated, jpeg
 from rtp_ros.perception.tracker import Namer, Tracker
 from rtp_ros.srv import Perceive
 
@@ -31,6 +36,7 @@ class PerceptionNode(StackNode):
             Camera(self.wiring, config),
             Tracker(config.workcell, namer, config.home),
         )
+        self._detections = self.wiring.publisher(Image, "detections", latched())
         self._scenes = self.wiring.publisher(msg.Scene, "scene", latched())
 
     def waiting_for(self) -> list[str]:
@@ -50,6 +56,9 @@ class PerceptionNode(StackNode):
         if isinstance(self._sensor, Camera):
             frame, stamp = self._sensor.capture()
             view = self._tracker.perceive(frame, expectation)
+            picture = annotated(frame, view.scene)
+            view = replace(view, picture=jpeg(picture))
+            self._detections.publish(image_message(picture, self._sensor.feeds[0].latest.header))
         else:
             objects, stamp = self._sensor.capture()
             cell = self.config.workcell_at(expectation.room, expectation.stance)

@@ -2,18 +2,25 @@
 
 from __future__ import annotations
 
-from rtp_ros.core.actions import parse_action
+from rtp_ros.chat.critic import with_critic
+from rtp_ros.core.actions import parse_action, well_formed_actions
 from rtp_ros.core.records import Situation
-from rtp_ros.models.reflector import ModelReflector
 from rtp_ros.nodes.convert import from_message, to_message
 from rtp_ros.nodes.model_node import ModelNode
 from rtp_ros.srv import Score
 
 
 class ReflectorNode(ModelNode):
+    def load(self) -> None:
+        super().load()
+        self._learned = self.backend.reflector()
+        self._reflector = with_critic(self._learned, self.config)
+
     def offer(self) -> None:
-        self._reflector = ModelReflector(self.pretrained.prior, self.pretrained.scorer)
         self.serve(Score, "reflector/score", self._score)
+
+    def weigh_all(self, situation: Situation) -> None:
+        self._learned.score(situation, well_formed_actions(situation.scene))
 
     def _score(self, request: Score.Request) -> Score.Response:
         self.use_adapters(request.adapter_version)

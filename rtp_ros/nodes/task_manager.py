@@ -13,19 +13,24 @@ from rtp_ros.core.errors import ErrorCode
 from rtp_ros.core.loop import Episode
 from rtp_ros.core.protocols import Cancel
 from rtp_ros.core.records import Feedback, Phase, Task
+from rtp_ros.episode_log import EpisodeLog
 from rtp_ros.nodes.base import StackNode
 from rtp_ros.nodes.convert import from_message, to_message
 from rtp_ros.nodes.peers import Peers
 from rtp_ros.nodes.pulse import BEAT_S
+from rtp_ros.nodes.thoughts import Thoughts
+from rtp_ros.nodes.tuning import follow_parameters
 from rtp_ros.nodes.wiring import latched
 from rtp_ros.paths import home_folder
-from rtp_ros.results import EpisodeLog
 
 
 class TaskManagerNode(StackNode):
     def load(self) -> None:
-        self._peers = Peers(self)
-        self._log = EpisodeLog(home_folder() / self.config.deployment / "episodes")
+        follow_parameters(self)
+        self._peers = Peers(self, lambda: self.config.planning)
+        self._log = EpisodeLog(
+            home_folder() / self.config.deployment / "episodes", self.config.records.frames_mb
+        )
         for section in ("deployment", "model", "planning", "learning", "safety"):
             self.get_logger().info(f"{section}: {getattr(self.config, section)}")
 
@@ -34,6 +39,7 @@ class TaskManagerNode(StackNode):
 
     def offer(self) -> None:
         self._steps = self.wiring.publisher(msg.Step, "steps", latched(50))
+        self._thoughts = Thoughts(self)
         self._lost: Callable[[], str] = str
         self.serve_goals(RunTask, "run_task", self._run)
         self.wiring.timer(BEAT_S, self._check_peers)
@@ -49,21 +55,27 @@ class TaskManagerNode(StackNode):
             self.interrupt(ErrorCode.NODE_UNAVAILABLE, why)
 
     def _run(self, handle: Any, cancel: Cancel) -> RunTask.Result:
+        picture = b""
+
         def on_feedback(feedback: Feedback) -> None:
+            nonlocal picture
             message = to_message(feedback, RunTask.Feedback)
+            self._thoughts.show(feedback, self._peers.scene)
+            if feedback.phase == Phase.EXECUTING:
+                picture = self._peers.picture  # the one that the choice was made on
             if feedback.phase == Phase.STEP_DONE:
                 # A step is on disk before anyone hears that it is finished.
                 with self._despite_disk_errors():
-                    self._log.add_step(feedback.step)
+                    self._log.add_step(feedback, picture, self._peers.lessons)
                 self._steps.publish(message.step)
             handle.publish_feedback(message)
 
         task = from_message(handle.request, Task)
         task = replace(task, dry_run=task.dry_run or self.config.safety.dry_run)
         agent = self._peers.agent(cancel, task.dry_run)
-        episode = Episode(agent, self.config.planning, cancel, on_feedback)
+        episode = Episode(agent, lambda: self.config.planning, cancel, on_feedback)
         with self._despite_disk_errors():
-            self._log.add_task(episode.id, task)
+            self._log.add_task(episode.id, task, self._peers.lessons)
         self._lost = self._peers.watch()
         try:
             self._check_peers()

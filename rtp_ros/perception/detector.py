@@ -13,6 +13,7 @@ from PIL import Image
 from rtp_ros.config import Perception
 from rtp_ros.core.errors import UsageError
 from rtp_ros.core.settings import Model
+from rtp_ros.models.language_model import device_named
 from rtp_ros.perception.detection import Detection
 from rtp_ros.perception.frame import Frame
 from rtp_ros.perception.outside import plain_name
@@ -26,8 +27,7 @@ class Detector:
 
     def __init__(self, settings: Perception, model: Model) -> None:
         torch.set_num_threads(model.threads)
-        best = "cuda" if torch.cuda.is_available() else "cpu"
-        self._settings, self._device = settings, best if model.device == "auto" else model.device
+        self._settings, self._device = settings, device_named(model.device)
         try:
             self._processor = transformers.AutoProcessor.from_pretrained(settings.detector)
             kind = transformers.AutoModelForZeroShotObjectDetection

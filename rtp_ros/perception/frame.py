@@ -61,18 +61,26 @@ class Frame:
         to_base = np.c_[self.mount.rotation(), self.mount.position]
         return np.asarray(cv2.transform(cv2.merge([depth * x, depth * y, depth]), to_base))
 
-    def nearer_than(self, points: NDArray[np.float64]) -> NDArray[np.float64]:
-        """How far before each point the camera sees something: infinite outside the image, and
-        NaN where it has no reading."""
-        optical, lens = (points - self.mount.position) @ self.mount.rotation(), self.intrinsics
+    def pixels(self, points: NDArray[np.float64]) -> NDArray[np.int_]:
+        """The column and row of each point."""
+        optical, lens = self._optical(points), self.intrinsics
         project = cv2.fisheye.projectPoints if lens.fisheye else cv2.projectPoints
         distortion = np.array(lens.distortion or (0.0,) * 4)
         pixels = project(optical[:, None], np.zeros(3), np.zeros(3), lens.matrix(), distortion)[0]
-        columns, rows = np.round(np.clip(np.nan_to_num(pixels[:, 0]), -1, 1e5)).astype(int).T
+        return np.asarray(np.round(np.clip(np.nan_to_num(pixels[:, 0]), -1, 1e5)).astype(int))
+
+    def nearer_than(self, points: NDArray[np.float64]) -> NDArray[np.float64]:
+        """How far before each point the camera sees something: infinite outside the image, and
+        NaN where it has no reading."""
+        optical = self._optical(points)
+        columns, rows = self.pixels(points).T
         height, width = self.depth_m.shape
         inside = (rows >= 0) & (rows < height) & (columns >= 0) & (columns < width)
         seen = self.depth_m[rows * inside, columns * inside]
         return np.where(inside, np.where(seen > 0, optical[:, 2] - seen, np.nan), np.inf)
+
+    def _optical(self, points: NDArray[np.float64]) -> NDArray[np.float64]:
+        return np.asarray((points - self.mount.position) @ self.mount.rotation())
 
 
 @functools.lru_cache(maxsize=2)

@@ -13,7 +13,8 @@ from rtp_ros.learning.corrections import Case
 from rtp_ros.learning.examples import Syllabus
 from rtp_ros.learning.gate import objection
 from rtp_ros.learning.training import Trainer
-from rtp_ros.models.pretrained import LEARNED_ROLES, Pretrained
+from rtp_ros.models.pretrained import Pretrained
+from rtp_ros.models.starting import LEARNED_ROLES
 from rtp_ros.pretraining.fitting import Progress
 
 _LEARNED = 0.15
@@ -42,6 +43,7 @@ def teach_cases(config: Config, cases: Sequence[Case], seed: int, progress: Prog
             pretrained.set_weights(weights)
             progress(f"corrections: an update was rejected: {problem}")
     progress(f"corrections: {len(steps) - len(unlearned())} of {len(steps)} cases are learned")
-    assert pretrained.folder
+    folder = pretrained.starting.folder
+    assert folder
     for role in LEARNED_ROLES:
-        pretrained.model.save_adapter(role, pretrained.folder / role)
+        pretrained.model.save_adapter(role, folder / role)

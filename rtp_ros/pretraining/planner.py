@@ -15,8 +15,8 @@ from rtp_ros.config import Config
 from rtp_ros.models.language_model import LanguageModel
 from rtp_ros.models.lines import LineScorer
 from rtp_ros.models.policy import POLICY
-from rtp_ros.models.pretrained import PRIOR_FILE, load_prior
 from rtp_ros.models.reflector import REFLECTOR
+from rtp_ros.models.starting import PRIOR_FILE, load_prior
 from rtp_ros.pretraining.episodes import Labelled, imagined_decisions, physical_trials
 from rtp_ros.pretraining.fitting import Progress, fit_policy, fit_prior, fit_reflector
 from rtp_ros.pretraining.scenes import pretraining_home, pretraining_world

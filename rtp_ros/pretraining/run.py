@@ -13,7 +13,8 @@ from rtp_ros import __version__
 from rtp_ros.config import Config
 from rtp_ros.learning.corrections import Case
 from rtp_ros.models.language_model import LanguageModel
-from rtp_ros.models.pretrained import (
+from rtp_ros.models.prompts import PROMPT_VERSION
+from rtp_ros.models.starting import (
     LEARNED_ROLES,
     MANIFEST,
     PRIOR_FILE,
@@ -21,7 +22,6 @@ from rtp_ros.models.pretrained import (
     default_folder,
     write_manifest,
 )
-from rtp_ros.models.prompts import PROMPT_VERSION
 from rtp_ros.paths import cache_folder
 from rtp_ros.pretraining.cases import teach_cases
 from rtp_ros.pretraining.planner import pretrain_planner

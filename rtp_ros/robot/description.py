@@ -107,6 +107,15 @@ def yaw_quaternion(yaw: float) -> Array:
     return np.array([np.cos(yaw / 2), 0, 0, np.sin(yaw / 2)])
 
 
+def portable_urdf(arm: Arm) -> str:
+    """With meshes that rviz finds even where this package is not installed."""
+    robot = _read_urdf(arm)
+    for mesh in robot.iter("mesh"):
+        file = _resolve(mesh.attrib["filename"], urdf_path(arm).parent)
+        mesh.set("filename", f"file://{file.resolve()}")
+    return ElementTree.tostring(robot, encoding="unicode")
+
+
 def urdf_path(arm: Arm) -> Path:
     if arm.urdf_topic:
         raise UsageError(f"arm.urdf: only a robot can publish {arm.urdf_topic}; name a file here")

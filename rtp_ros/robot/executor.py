@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from rtp_ros.config import Config
-from rtp_ros.core.actions import Action, Go, Pick, Place
+from rtp_ros.core.actions import Action, Go, Pick, Place, Use
 from rtp_ros.core.conditions import Condition
 from rtp_ros.core.errors import ErrorCode, TaskError
 from rtp_ros.core.outcomes import Cause, Outcome
@@ -76,6 +76,7 @@ class Executor:
         widest_m = self.planner.fingers.widest_m
         self.hand = Hand(config.arm.gripper, widest_m, drivers, clock, hand_file)
         self._view = View(Scene((), config.workcell.spaces()))
+        self._picture = b""
 
     def observe(self, cancel: Cancel) -> Scene:
         self._motion.settle(cancel)
@@ -83,10 +84,14 @@ class Executor:
         if not self._is_home():
             self._recover(cancel)
         self._view = self.look(cancel)
+        self._picture = self._view.picture
         return self._view.scene
 
     def limits(self) -> Limits:
         return self.planner.limits(self._view.scene)
+
+    def picture(self) -> bytes:
+        return self._picture
 
     def move_to(self, cell: Workcell, known: Expectation) -> None:
         """The base has brought the arm to another workcell, of which this much is remembered."""
@@ -136,11 +141,10 @@ class Executor:
             return Report(Outcome.UNKNOWN, Cause.SCENE_CHANGED, f"Not tried: {change}.")
         if objection := self.oversight.objection(action, grasp):  # a rule may have come meanwhile
             return objection
-        report = (
-            self._pick(action, plan, cancel)
-            if isinstance(action, Pick)
-            else self._place(plan, cancel)
-        )
+        if isinstance(action, Pick):
+            report = self._pick(action, plan, cancel)
+        else:
+            report = (self._stroke if isinstance(action, Use) else self._place)(plan, cancel)
         self._leave(plan, report, cancel)
         if isinstance(action, Pick) and report == _DONE and not self.hand.grasp():
             return _failed(Cause.SLIPPED, f"the {action.subject} slipped out of the fingers")
@@ -173,6 +177,16 @@ class Executor:
             return _failed(Cause.CONTACT, f"the {name} met something {height} {way}")
         cancel.check()
         self.hand.open(plan.opening_m)
+        return _DONE
+
+    def _stroke(self, plan: Plan, cancel: Cancel) -> Report:
+        self.hand.check()
+        self.hand.open(plan.opening_m)
+        self._motion.transit(plan.transit, cancel)
+        if (short_m := self._probe(plan, cancel)) is not None:
+            return _failed(
+                Cause.CONTACT, f"the hand met resistance {_mm(short_m)} short of its end"
+            )
         return _DONE
 
     def _touchdown_m(self) -> float:

@@ -1,13 +1,14 @@
-"""Plans picks and places: a transit, straight guarded moves, and the way back. All are checked."""
+"""Plans an action: a transit, straight guarded moves, and the way back. All are checked."""
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from rtp_ros.config import Config
-from rtp_ros.core.actions import Handling, Pick
+from rtp_ros.core.actions import Handling, Pick, Use, skill
 from rtp_ros.core.outcomes import Cause
 from rtp_ros.core.protocols import Cancel
 from rtp_ros.core.records import Limits
@@ -27,6 +28,7 @@ _RELEASE_HEIGHT_M = 0.002
 _HEADROOM_M = 0.04
 _LIFT_M = 0.018
 _STAND_OFF_M = 0.07
+_SKIM_M, _FARTHEST = 0.003, 10.0
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,8 @@ class Plan:
     """Where the object will be: a pick's is the hand."""
     drop_m: float = 0.0
     retreat: Retreat | None = None
+    is_stroke: bool = False
+    """The hand is empty. After the first line, the object is taken to move with it."""
 
     def path(self) -> list[Array]:
         way_in = [*self.transit, *(positions for line in self.lines for positions in line)]
@@ -76,6 +80,8 @@ class MotionPlanner:
         problems: list[NoPath] = []
         if isinstance(action, Pick):
             plans = self._picks(action, view, grasp, start, problems, cancel)
+        elif isinstance(action, Use):
+            plans = iter([self._stroke(action, view, grasp, start)])
         else:
             plans = self._places(action.subject, action.place, view, grasp, start, problems, cancel)
         for plan in plans:
@@ -98,6 +104,8 @@ class MotionPlanner:
 
     def recheck(self, plan: Plan, view: View) -> Collision | None:
         """The way in, against a newer look."""
+        if plan.is_stroke:
+            return self._stroke_collision(plan, view)
         picking = plan.place == HAND
         self.checker.set_scene(view, *((None, plan.grasp.item) if picking else (plan.grasp,)))
         return self.checker.first_collision(replace(plan, retreat=None).path(), plan.opening_m)
@@ -219,6 +227,33 @@ class MotionPlanner:
         yield from sorted(dropping, key=lambda plan: plan.drop_m)
         if not problems:
             problems.append(NoPath(f"{place} has no free spot within reach"))
+
+    def _stroke(self, action: Use, view: View, held: Grasp | None, start: Array) -> Plan:
+        if held or (item := view.scene.find(action.subject)) is None:
+            raise NoPath(f"the hand is full, or no {action.subject} is in view", Cause.NO_PATH)
+        poses = [ToolPose(*pose) for pose in skill(action.skill).stroke(item, action.way)]
+        if not poses or not all(abs(number) < _FARTHEST for pose in poses for number in pose):
+            raise NoPath(f"the skill {action.skill} gave no usable stroke", Cause.NO_PATH)
+        self.checker.set_scene(view, None)
+        first, lines = self._way_in(poses[0], view.scene, None, 0.0)
+        corners = (now for then, now in itertools.pairwise(poses) if then[:3] != now[:3])
+        lines += self._lines(lines[-1][-1], [pose._replace(yaw=first.yaw) for pose in corners])
+        skimming = replace(item, pose=item.pose._replace(z=item.pose.z + _SKIM_M))
+        load = grasps.grasp_at(skimming, first, 0.0, view)
+        transit = self.paths.transit(start, lines[0][0], 0.0)
+        plan = Plan(transit, lines, 0.0, load, item.place, is_stroke=True)
+        if hit := self._stroke_collision(plan, view):
+            raise in_the_way(hit)
+        return plan
+
+    def _stroke_collision(self, plan: Plan, view: View) -> Collision | None:
+        self.checker.set_scene(view, None)
+        if hit := self.checker.first_collision([*plan.transit, *plan.lines[0]], 0.0):
+            return hit
+        others = view.scene.moved(plan.grasp.item.name, HAND)
+        self.checker.set_scene(replace(view, scene=others), plan.grasp)
+        stroke = [plan.lines[0][-1], *(positions for line in plan.lines[1:] for positions in line)]
+        return self.checker.first_collision(stroke, 0.0)
 
     def _roomy_first(
         self, rests: list[Pose], view: View, grasp: Grasp, opening_m: float

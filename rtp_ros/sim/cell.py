@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Self
 
 from rtp_ros.config import Config
@@ -9,6 +10,7 @@ from rtp_ros.core.actions import Action
 from rtp_ros.core.protocols import Cancel
 from rtp_ros.core.records import Expectation, Limits, Report
 from rtp_ros.core.scene import Scene, View
+from rtp_ros.perception.picture import annotated, jpeg
 from rtp_ros.perception.tracker import Tracker
 from rtp_ros.robot.executor import Executor, Oversight
 from rtp_ros.robot.rover import Rover
@@ -21,7 +23,7 @@ class SimulatedCell:
     """A `Robot`. As over ROS, its parts get images, joint states and the workcell, and no more."""
 
     def __init__(self, world: World, config: Config, oversight: Oversight | None = None) -> None:
-        config = world.measured(config)
+        config, self._draws = world.measured(config), config.chat.vision
         self.simulation = Simulation(world, config.arm)
         self.camera = Camera(self.simulation.model, world)
         self.executor = Executor(config, self.simulation, self.simulation, self, oversight)
@@ -36,13 +38,18 @@ class SimulatedCell:
 
     def look(self, expectation: Expectation, cancel: Cancel) -> View:
         self.camera.expose(self.simulation.data)
-        return self._tracker.perceive(self.camera.develop(), expectation)
+        frame = self.camera.develop()
+        view = self._tracker.perceive(frame, expectation)
+        return replace(view, picture=jpeg(annotated(frame, view.scene))) if self._draws else view
 
     def observe(self, cancel: Cancel) -> Scene:
         return self._robot.observe(cancel)
 
     def limits(self) -> Limits:
         return self._robot.limits()
+
+    def picture(self) -> bytes:
+        return self.executor.picture()
 
     def execute(self, action: Action, scene: Scene, cancel: Cancel) -> Report:
         return self._robot.execute(action, scene, cancel)

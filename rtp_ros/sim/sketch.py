@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from rtp_ros.core.actions import Action, Go, Pick
+from rtp_ros.core.actions import Action, Go, Pick, Use
 from rtp_ros.core.outcomes import Cause, Outcome
 from rtp_ros.core.protocols import Cancel
 from rtp_ros.core.records import Report
@@ -34,6 +34,8 @@ class SketchedCell:
             self._scene = scene.entered(action.room)
             self._visited.add(action.room)
             return Report(Outcome.SUCCEEDED)
+        if isinstance(action, Use):
+            return Report(Outcome.REFUSED, Cause.FORBIDDEN, "a sketch has no physics to do that")
         name = action.subject
         if isinstance(action, Pick):
             if doomed and self._world.hidden(name).slippery:

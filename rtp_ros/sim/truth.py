@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import replace
 
-from rtp_ros.core.actions import Action, Go, Place
+from rtp_ros.core.actions import Action, Go, Place, Use
 from rtp_ros.core.scene import CYLINDER, ELSEWHERE, HAND, Pose, Scene, SceneObject
 from rtp_ros.sim.model import body_name
 from rtp_ros.sim.simulation import Simulation
@@ -55,6 +55,8 @@ def _true_object(simulation: Simulation, item: SceneObject) -> SceneObject:
 def has_come_true(action: Action, truth: Scene) -> bool:
     if isinstance(action, Go):
         return truth.here == action.room
+    if isinstance(action, Use):  # only its plug-in knows what was meant
+        return (item := truth.find(action.subject)) is not None and not item.broken
     item, wanted = truth.find(action.subject), action.place if isinstance(action, Place) else HAND
     return item is not None and item.place == wanted and not item.broken
 

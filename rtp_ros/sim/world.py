@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from rtp_ros.config import Config
-from rtp_ros.core.actions import Action, Go, Grip, Pick
+from rtp_ros.core.actions import Action, Go, Grip, Pick, Use
 from rtp_ros.core.conditions import Condition
 from rtp_ros.core.errors import TaskError, UsageError
 from rtp_ros.core.goals import check_goal
@@ -65,7 +65,7 @@ class World:
             return any(
                 d.hidden.blocked and {*d.between} == {action.room, action.origin} for d in doors
             )
-        if (item := self.scene.find(action.subject)) is None:
+        if isinstance(action, Use) or (item := self.scene.find(action.subject)) is None:
             return False
         if isinstance(action, Pick):
             hidden = self.hidden(item.name)

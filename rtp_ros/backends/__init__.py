@@ -1,0 +1,1 @@
+"""Where the models run: one file a back end."""

@@ -1,0 +1,36 @@
+"""What `rtp bench` was asked for."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from rtp_ros.core.errors import UsageError
+
+
+@dataclass(frozen=True)
+class SuiteOptions:
+    """A suite is a function of a config and these, which returns JSON with a `summary`."""
+
+    suite: str
+    files: tuple[Path, ...] = ()
+    methods: tuple[str, ...] = ()
+    seeds: range | None = None
+    workers: int = 1
+    json: Path | None = None
+    tuning: bool = False
+    long: bool = False
+    steps: int | None = None
+
+    def allow(self, *flags: str, files: float = 0, methods: float = 1) -> None:
+        """Refuses whatever else was given, lest it be silently ignored."""
+        given = {"tuning": self.tuning, "long": self.long, "steps": self.steps is not None}
+        unused = [f"--{flag}" for flag, is_given in given.items() if is_given and flag not in flags]
+        unused += [str(self.files[-1])] if len(self.files) > files else []
+        unused += [f"--method {self.methods[-1]}"] if len(self.methods) > methods else []
+        if unused:
+            raise UsageError(f"the {self.suite} suite has no use for {unused[0]}")
+
+    @property
+    def method(self) -> str:
+        return self.methods[0] if self.methods else "full"

@@ -1,0 +1,83 @@
+"""The same model and adapters, used the plain way: what the tuned path is measured against."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Sequence
+
+import safetensors.torch
+import torch
+
+from rtp_ros.core.settings import Model
+from rtp_ros.models.language_model import WEIGHTS_FILE, LanguageModel
+from rtp_ros.models.lines import ANSWERS, BASE, RANK, LineScorer
+from rtp_ros.models.pretrained import Pretrained
+
+_A_BATCH = 16
+
+
+class OneByOne:
+    """A `Scorer` with no cache and no batches: a whole forward pass for each distinct line."""
+
+    def __init__(self, model: LanguageModel) -> None:
+        self._model = model
+
+    def shifts(self, role: str, lines: Sequence[str]) -> torch.Tensor:
+        distinct = list(dict.fromkeys(lines))
+        adapted, base = (
+            torch.cat([_log_odds(self._model, name, [line]) for line in distinct])
+            for name in (role, BASE)
+        )
+        return (adapted - base)[[distinct.index(line) for line in lines]]
+
+
+class AllLayers(Pretrained):
+    """Starts out the same, but has adapters on every layer, and trains them all."""
+
+    def __init__(self, settings: Model) -> None:
+        super().__init__(settings)
+        self.scorer = _Batched(self.model)
+
+    def trainable(self, role: str) -> dict[str, torch.nn.Parameter]:
+        return {str(at): parameter for at, parameter in enumerate(self.model.parameters(role))}
+
+    def _add_adapter(self, role: str) -> None:
+        self.model.add_adapter(role, RANK)
+        if folder := self.starting.of(role):
+            starting = safetensors.torch.load_file(folder / WEIGHTS_FILE)
+            self.model.set_weights(role, self.model.weights(role) | starting)
+
+
+class _Batched(LineScorer):
+    """As a peft script would: padded batches, and the base model's answers worked out once."""
+
+    def __init__(self, model: LanguageModel) -> None:
+        self.model = model
+        self._base: dict[str, torch.Tensor] = {}
+
+    def with_own_cache(self) -> LineScorer:
+        return copy.copy(self)
+
+    def shifts(self, role: str, lines: Sequence[str]) -> torch.Tensor:
+        distinct = list(dict.fromkeys(lines))
+        if new := [line for line in distinct if line not in self._base]:
+            with torch.no_grad():
+                self._base.update(zip(new, self._in_batches(BASE, new), strict=True))
+        adapted = self._in_batches(role, distinct)[[distinct.index(line) for line in lines]]
+        return adapted - torch.stack([self._base[line] for line in lines])
+
+    def _in_batches(self, role: str, lines: list[str]) -> torch.Tensor:
+        batches = (lines[start : start + _A_BATCH] for start in range(0, len(lines), _A_BATCH))
+        return torch.cat([_log_odds(self.model, role, batch) for batch in batches])
+
+
+def _log_odds(model: LanguageModel, role: str, lines: list[str]) -> torch.Tensor:
+    """Padding is on the right, where causal attention never looks."""
+    tokens = [torch.tensor(model.encode(line)) for line in lines]
+    ids = torch.nn.utils.rnn.pad_sequence(tokens, batch_first=True).to(model.device)
+    model.use(role)
+    states = model.network.get_decoder()(input_ids=ids, use_cache=False).last_hidden_state
+    last = states[range(len(lines)), [len(own) - 1 for own in tokens]]
+    logits = model.network.get_output_embeddings()(last).float().cpu()
+    yes, no = zip(*([model.encode(word)[0] for word in pair] for pair in ANSWERS), strict=True)
+    return torch.as_tensor(logits[:, list(yes)] - logits[:, list(no)])

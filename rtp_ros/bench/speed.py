@@ -1,0 +1,211 @@
+"""How fast a decision and an update are, as ratios of times that are taken side by side.
+
+Episodes are played once, with physics. Their situations are then decided again in every way.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import random
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+import torch
+
+from rtp_ros.backends.local import backend_for
+from rtp_ros.bench import standstill
+from rtp_ros.bench.episodes import agents, load_model
+from rtp_ros.bench.methods import METHODS
+from rtp_ros.bench.plain import AllLayers, OneByOne
+from rtp_ros.config import Config
+from rtp_ros.core.conditions import Condition
+from rtp_ros.core.loop import Episode, imagine
+from rtp_ros.core.records import Candidate, Experience, Knowledge, Situation, Task
+from rtp_ros.core.scene import BOX, COLOURS, CUPBOARD, CYLINDER, Pose, SceneObject, Size
+from rtp_ros.learning.batch import draw_batch
+from rtp_ros.learning.examples import Syllabus
+from rtp_ros.learning.induction import induce
+from rtp_ros.learning.training import Trainer
+from rtp_ros.learning.trials import trials_of
+from rtp_ros.models import prompts
+from rtp_ros.models.lines import BASE, Scorer
+from rtp_ros.models.policy import ModelPolicy, all_options
+from rtp_ros.models.reflector import ModelReflector
+from rtp_ros.results import Json
+from rtp_ros.sim.cell import SimulatedCell
+from rtp_ros.sim.generator import cupboard_world
+from rtp_ros.sim.world import DEFAULT_WORLD, World, load_world
+
+Value = TypeVar("Value")
+
+_CANDIDATES = 4
+_PLAIN_EVERY = 5
+"""The plain way is slow, so it gets each first decision, those after a failure, and a sample."""
+_OBJECTS = (6, 15, 30, 60)
+
+
+class _Recorder:
+    """A `Learner` that only keeps the steps."""
+
+    def __init__(self) -> None:
+        self.steps: dict[int, Experience] = {}
+
+    def adopt(self) -> Knowledge:
+        return Knowledge()
+
+    def learn(self, experiences: Sequence[Experience]) -> None:
+        self.steps |= {experience.verdict.step: experience for experience in experiences}
+
+
+def run(config: Config, seeds: Sequence[int]) -> Json:
+    _say("the nodes")
+    nodes = standstill.measure(config)
+    local = config.changed(model={"backend": "local"})
+    _say("the episodes")
+    worlds = [load_world(DEFAULT_WORLD), *map(cupboard_world, seeds)]
+    episodes = [_play(local, world) for world in worlds]
+    _say("the decisions")
+    decisions = [row for steps in episodes for row in _decide_again(config, steps)]
+    growth = {count: _crowded(local, count) for count in _OBJECTS}
+    _say("an update")
+    update = _update(local, episodes[0])
+
+    def ratio(above: str, below: str, rows: Sequence[Json] = decisions) -> float:
+        both = [row for row in rows if above in row and below in row]
+        return float(sum(row[above] for row in both) / sum(row[below] for row in both))
+
+    later = [row for row in decisions if row["kind"] != "first"]
+    ratios = {
+        "plain_over_tuned": ratio("plain_s", "tuned_s"),
+        "reflective_over_vanilla": ratio("tuned_s", "vanilla_s"),
+        "decision_over_prefill": ratio("tuned_s", "prefill_s", later),
+        "idle_over_motion": nodes["idle_s"] / nodes["motion_s"],
+        "plain_update_over_tuned": update["plain_s"] / update["tuned_s"],
+        "sixty_objects_over_six": growth[60] / growth[6],
+    }
+    timed = {
+        key.removesuffix("_s"): [row[key] for row in decisions if key in row]
+        for key in ("tuned_s", "vanilla_s", "plain_s", "served_s")
+    }
+    timed["added_by_reflection"] = [row["tuned_s"] - row["vanilla_s"] for row in decisions]
+    for kind in ("first", "after a failure"):
+        timed[kind] = [row["tuned_s"] for row in decisions if row["kind"] == kind]
+    timed["through_the_nodes"] = nodes["decide_s"]
+    summary = ratios | {
+        f"{name} s, median to p95": np.percentile(seconds, (50, 95)).tolist()
+        for name, seconds in timed.items()
+        if seconds
+    }
+    summary["widest_score_gap"] = max(row.get("score_gap", 0.0) for row in decisions)
+    summary["peak_memory_gb"] = nodes["peak_memory_gb"]
+    details = {"decisions": decisions, "growth_s": growth, "update": update, "nodes": nodes}
+    return {"ratios": ratios, "summary": summary, **details}
+
+
+def _play(config: Config, world: World) -> list[Experience]:
+    recorder, method = _Recorder(), METHODS["in-action"]
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        agents(config, method, Path(folder)) as agent_for,
+        SimulatedCell(world, config) as cell,
+    ):
+        agent = replace(agent_for(cell), learner=recorder)
+        Episode(agent, config.planning).run(Task(conditions=tuple(map(str, world.goal))))
+    return list(recorder.steps.values())
+
+
+def _decide_again(config: Config, steps: list[Experience]) -> list[Json]:
+    """Caches start empty. As in the nodes, the policy and the reflector have one each."""
+    pretrained = load_model(config.model)
+    fresh, plain = pretrained.scorer.with_own_cache, OneByOne(pretrained.model)
+    ways = {"tuned": _way(config, fresh(), fresh()), "vanilla": _way(config, fresh(), None)}
+    rows = []
+    with contextlib.closing(backend_for(config, pretrained)) as served:
+        if config.model.backend != "local":
+            parts = served.policy(config.planning), served.reflector()
+            ways["served"] = lambda situation, seed: imagine(*parts, situation, _CANDIDATES, seed)
+        for at, step in enumerate(steps):
+            failed = at > 0 and steps[at - 1].verdict.feasibility == 0
+            row: Json = {"kind": "after a failure" if failed else "later" if at else "first"}
+            found = {}
+            for name, decide in ways.items():
+                found[name], row[f"{name}_s"] = _timed(decide, step.situation, at)
+            if failed or at % _PLAIN_EVERY == 0:
+                slowly, row["plain_s"] = _timed(_way(config, plain, plain), step.situation, at)
+                row["score_gap"] = score_gap(found["tuned"], slowly)
+            rows.append(row | {"prefill_s": _prefill_s(config, step.situation)})
+    return rows
+
+
+def score_gap(one: Sequence[Candidate], other: Sequence[Candidate]) -> float:
+    """An action that only one of them has counts with its whole score."""
+    scores = [{c.action: c.score or 0.0 for c in candidates} for candidates in (one, other)]
+    return max(abs(scores[0].get(a, 0) - scores[1].get(a, 0)) for a in scores[0] | scores[1])
+
+
+def _way(
+    config: Config, proposer: Scorer, scorer: Scorer | None
+) -> Callable[[Situation, int], list[Candidate]]:
+    policy, prior = ModelPolicy(proposer, config.planning), load_model(config.model).prior
+    reflector, count = (ModelReflector(prior, scorer), _CANDIDATES) if scorer else (None, 1)
+    return lambda situation, seed: imagine(policy, reflector, situation, count, seed)
+
+
+@torch.no_grad()
+def _prefill_s(config: Config, situation: Situation) -> float:
+    model = load_model(config.model).model
+    lines = dict.fromkeys(
+        line for option in all_options(situation) for line in prompts.lines(option)
+    )
+    ids = torch.tensor([model.encode("\n".join(lines))], device=model.device)
+    model.use(BASE)
+    return _timed(lambda: model.network(input_ids=ids, logits_to_keep=1).logits.cpu())[1]
+
+
+def _crowded(config: Config, count: int) -> float:
+    """A first decision, which is the dearest, among objects of many looks. The best of two."""
+    rng, objects = random.Random(count), []
+    for number in range(count):
+        colour, shape, side = (
+            rng.choice(COLOURS),
+            rng.choice((BOX, CYLINDER)),
+            rng.uniform(0.03, 0.06),
+        )
+        size, pose = Size(side, side, rng.uniform(0.06, 0.1)), Pose(0.1 * number)
+        objects.append(SceneObject(f"{colour} {shape} {number}", colour, shape, size, pose))
+    scene = replace(cupboard_world(0).scene, objects=tuple(objects))
+    situation = Situation(scene, tuple(Condition(item.name, CUPBOARD) for item in objects))
+    fresh = load_model(config.model).scorer.with_own_cache
+    return min(_timed(_way(config, fresh(), fresh()), situation, 0)[1] for _ in range(2))
+
+
+def _update(config: Config, steps: list[Experience]) -> Json:
+    """The one that the first failure calls for: the same examples and steps, from cold caches."""
+    memory = steps[: next(at for at, step in enumerate(steps) if step.verdict.went_wrong) + 1]
+    syllabus = Syllabus(memory, induce(trials_of(memory), []))
+    batch = draw_batch(memory[-1:], memory, memory[-1:], [], syllabus, random.Random(0))
+    figures: Json = {"examples": len(batch.examples)}
+    for name, pretrained in (
+        ("tuned", load_model(config.model)),
+        ("plain", AllLayers(config.model)),
+    ):
+        with pretrained.kept_as_it_is():
+            train = Trainer(pretrained, config.learning, 0).train
+            (_, after), figures[f"{name}_s"] = _timed(train, batch)
+        figures[f"{name}_loss"] = after.loss
+    return figures
+
+
+def _timed(work: Callable[..., Value], *arguments: Any) -> tuple[Value, float]:
+    started = time.perf_counter()
+    return work(*arguments), time.perf_counter() - started
+
+
+_say = functools.partial(print, "Timing", file=sys.stderr, flush=True)

@@ -1,0 +1,173 @@
+"""Our suites' entry points. Each imports its heavy parts only once its options are checked."""
+
+from __future__ import annotations
+
+import functools
+import math
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from rtp_ros.bench.methods import COMPARED, METHODS, MINOR, MINOR_RULES
+from rtp_ros.bench.options import SuiteOptions
+from rtp_ros.bench.resumable import run_jobs
+from rtp_ros.config import Config
+from rtp_ros.core.errors import UsageError
+from rtp_ros.files import write_whole
+from rtp_ros.install.interfaces import enter_ros
+from rtp_ros.install.model import ensure_models
+from rtp_ros.install.system import ensure_rendering
+from rtp_ros.paths import SHARE, cache_folder, timestamp
+from rtp_ros.results import Json
+from rtp_ros.sim.surprises import REPORTED, TUNED_ON, rule_of
+from rtp_ros.sim.world import load_world
+
+_WORDINGS = SHARE / "assets" / "instructions" / "report.yaml"
+
+
+def cupboard(config: Config, options: SuiteOptions) -> Json:
+    options.allow()
+    _ensure_all(config)
+    from rtp_ros.bench import episodes
+
+    played = _play(episodes.cupboard, config, options, range(30), options.method)
+    return {"summary": episodes.summarise(played), "episodes": played}
+
+
+def worlds(config: Config, options: SuiteOptions) -> Json:
+    options.allow(files=math.inf)
+    if not options.files:
+        raise UsageError("name at least one world file")
+    for file in options.files:
+        for seed in options.seeds or range(1):
+            load_world(file, seed)
+    _ensure_all(config)
+    from rtp_ros.bench import episodes
+
+    job = functools.partial(episodes.worlds, options.files)
+    played = _play(job, config, options, range(1), options.method)
+    return {"summary": episodes.summarise(played), "episodes": played}
+
+
+def shelf(config: Config, options: SuiteOptions) -> Json:
+    options.allow()
+    _ensure_all(config)
+    from rtp_ros.bench import shelf
+
+    played = _play(shelf.play, config, options, range(3), options.method)
+    return {"summary": shelf.summarise(played), "episodes": played}
+
+
+def surprises(config: Config, options: SuiteOptions) -> Json:
+    options.allow("tuning", methods=math.inf)
+    _ensure_all(config)
+    from rtp_ros.bench import figures, report, surprises
+
+    def methods(seed: int) -> list[str]:
+        if options.methods or options.tuning:
+            return list(options.methods or ("full", "in-action", "memory"))
+        return [*COMPARED, *(MINOR if rule_of(seed) in MINOR_RULES else ())]
+
+    seeds = options.seeds or (TUNED_ON if options.tuning else REPORTED)
+    jobs = {s: functools.partial(surprises.play_all, config, methods(s), s) for s in seeds}
+    summary = figures.summarise(played := _run(jobs, config, options))
+    stem = str(options.json or cache_folder() / "bench" / f"surprises-{timestamp()}")
+    tables, plot = (Path(stem.removesuffix(".json") + suffix) for suffix in (".md", ".png"))
+    write_whole(tables, (text := report.tables(summary)).encode())
+    report.plot(played, plot)
+    print(f"The tables are in {tables}, and the plot is {plot}", file=sys.stderr)
+    run = {name: vars(METHODS[name]) for seed in seeds for name in methods(seed)}
+    return {"summary": summary, "table": text, "methods": run, "episodes": played}
+
+
+def household(config: Config, options: SuiteOptions) -> Json:
+    options.allow("long", methods=math.inf)
+    _ensure_all(config)
+    from rtp_ros.bench import household
+
+    methods = options.methods or ("full",)
+    played = _play(household.play, config, options, range(15), methods, options.long)
+    summary = household.summarise(played)
+    return {"summary": summary, "table": household.table(summary), "episodes": played}
+
+
+def hindsight(config: Config, options: SuiteOptions) -> Json:
+    options.allow(methods=0)
+    ensure_models(config)
+    from rtp_ros.bench import hindsight
+
+    summary = hindsight.summarise(cases := _play(hindsight.play, config, options, range(15)))
+    return {"summary": summary, "table": hindsight.table(summary), "cases": cases}
+
+
+def endurance(config: Config, options: SuiteOptions) -> Json:
+    options.allow("steps")
+    if (steps := 5000 if options.steps is None else options.steps) < 100:
+        raise UsageError(f"--steps must be at least 100, not {steps}")
+    ensure_models(config)
+    from rtp_ros.bench import endurance
+
+    seed = (options.seeds or [0])[0]
+    job = functools.partial(endurance.run, config, options.method, steps, seed)
+    return dict(run_jobs({f"seed {seed}": job}, 1, [])[0])
+
+
+def perception(config: Config, options: SuiteOptions) -> Json:
+    from rtp_ros.bench import perception
+
+    return _part(perception, config, options)
+
+
+def motion(config: Config, options: SuiteOptions) -> Json:
+    from rtp_ros.bench import motion
+
+    return _part(motion, config, options)
+
+
+def instructions(config: Config, options: SuiteOptions) -> Json:
+    options.allow(files=1, methods=0)
+    ensure_models(config)
+    from rtp_ros.backends.local import backend_for
+    from rtp_ros.bench import instructions
+
+    wordings = options.files[0] if options.files else _WORDINGS
+    return instructions.run(backend_for(config).reader(), wordings)
+
+
+def speed(config: Config, options: SuiteOptions) -> Json:
+    options.allow(methods=0)
+    _ensure_all(config)
+    enter_ros()
+    from rtp_ros.bench import speed
+
+    return speed.run(config, options.seeds or range(2))
+
+
+def _part(part: Any, config: Config, options: SuiteOptions) -> Json:
+    options.allow(methods=0)
+    ensure_rendering()
+    seeds = options.seeds or range(30)
+    jobs = {f"seed {seed}": functools.partial(part.measure, config, seed) for seed in seeds}
+    scenes = run_jobs(jobs, options.workers, [])
+    return {"summary": part.summarise(scenes), "scenes": scenes}
+
+
+def _ensure_all(config: Config) -> None:
+    ensure_rendering()
+    ensure_models(config)
+
+
+def _play(
+    play: Callable[..., list[Json]], config: Config, options: SuiteOptions, usual: range, *more: Any
+) -> list[Json]:
+    jobs = {seed: functools.partial(play, config, *more, seed) for seed in options.seeds or usual}
+    return _run(jobs, config, options)
+
+
+def _run(
+    jobs: dict[int, functools.partial[Any]], config: Config, options: SuiteOptions
+) -> list[Json]:
+    inputs = [*options.files, *([Path(config.model.adapters)] if config.model.adapters else [])]
+    named = {f"seed {seed}": job for seed, job in jobs.items()}
+    return [episode for seed in run_jobs(named, options.workers, inputs) for episode in seed]

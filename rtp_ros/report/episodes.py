@@ -1,0 +1,136 @@
+"""Reads episodes back: from a deployment's records, or from a `--json` file."""
+
+from __future__ import annotations
+
+import json
+import logging
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from rtp_ros.core.errors import UsageError
+from rtp_ros.episode_log import frame_file
+from rtp_ros.files import Format, validate
+
+
+class _Record(BaseModel):
+    """Keys that the page has no use for are let be."""
+
+    model_config = ConfigDict(allow_inf_nan=False)
+
+
+class Candidate(_Record):
+    action: str
+    score: float | None = None
+    feasibility: float | None = None
+    safety: float | None = None
+    alignment: float | None = None
+    reason: str = ""
+
+
+class Verdict(_Record):
+    step: int
+    outcome: str
+    cause: str = ""
+    critique: str = ""
+    score: float
+
+
+class Update(_Record):
+    accepted: bool
+    version: int
+    reason: str
+    examples: int
+    loss_before: float
+    loss_after: float
+    duration_s: float
+
+
+class Step(_Record):
+    action: str
+    ok: bool
+    decide_s: float = 0.0
+    adapter_version: int = 0
+    candidates: list[Candidate] = Field(default_factory=list)
+    verdict: Verdict | None = None
+    hindsight: list[Verdict] = Field(default_factory=list)
+    update: Update | None = None
+    lessons: list[str] | None = None
+    """In force after it, where that was recorded."""
+
+    @property
+    def failed(self) -> bool:
+        return self.verdict is not None and self.verdict.outcome in ("failed", "refused")
+
+
+class Episode(_Record):
+    instruction: str = ""
+    conditions: list[str] = Field(default_factory=list)
+    steps: list[Step]
+    success: bool | None = None
+    """None while it runs, or if it was cut off."""
+    error_msg: str = ""
+    episode_id: str = ""
+    method: str = ""
+    seed: int | None = None
+    lessons: list[str] = Field(default_factory=list)
+    lessons_before: list[str] = Field(default_factory=list)
+    _record: Path | None = None
+
+    def frame(self, step: int) -> bytes:
+        try:
+            return frame_file(self._record, step).read_bytes() if self._record else b""
+        except OSError:  # it made room for newer ones
+            return b""
+
+
+class _Versioned(_Record):
+    format: Format
+
+
+class _Results(_Versioned):
+    episodes: list[Episode]
+
+
+def read_episodes(source: Path) -> list[Episode]:
+    """`source` is a deployment's folder, one record, or a file of results. Oldest first."""
+    try:
+        if source.is_dir():
+            records = sorted(source.glob("episodes/*.jsonl")) or sorted(source.glob("*.jsonl"))
+            return [episode for record in records for episode in _read_record(record)]
+        if source.suffix == ".jsonl":
+            return _read_record(source)
+        return validate(_Results, json.loads(source.read_bytes()), source).episodes
+    except OSError as error:
+        raise UsageError(f"{error.filename}: {error.strerror}") from error
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"{source}: not valid JSON: {error}") from error
+
+
+def _read_record(file: Path) -> list[Episode]:
+    lines = []
+    for number, text in enumerate(file.read_bytes().splitlines(), 1):
+        try:
+            lines += [dict(json.loads(text))] if text.strip() else []
+        except (ValueError, TypeError):
+            logging.getLogger(__name__).warning(
+                "%s: read up to line %d, which is damaged", file, number
+            )
+            break
+    if not lines:
+        return []
+    validate(_Versioned, lines[0], file)
+    try:
+        fields: dict[str, Any] = {**lines[0]["task"], "lessons_before": lines[0].get("lessons", [])}
+        steps = [
+            {**line["step"], "lessons": line.get("lessons")} for line in lines if "step" in line
+        ]
+        for line in lines:
+            fields |= line.get("result", {})
+            fields |= {key: line[key] for key in ("conditions", "lessons") if key in line}
+    except (KeyError, TypeError, ValueError) as error:
+        raise UsageError(f"{file}: this is no record of an episode") from error
+    episode = validate(Episode, fields | {"steps": steps}, file)
+    episode._record = file
+    return [episode]
