@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import difflib
 import os
+import re
 import typing
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
@@ -146,7 +147,7 @@ def _cause(schema: type[pydantic.BaseModel], error: Any) -> str:
     if error["type"] == "missing":
         return "this is required"
     if error["type"] == "value_error":
-        return str(error["ctx"]["error"])
+        return re.sub(r"('[^']{80})[^']{200,}'", r"\1...'", str(error["ctx"]["error"]))
     if error["type"] == "model_type":
         return f"expected keys and values, not {error['input']!r:.60}"
     return f"{error['msg'][0].lower()}{error['msg'][1:]}; found {error['input']!r:.60}"

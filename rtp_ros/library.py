@@ -21,7 +21,7 @@ from rtp_ros.core.actions import Action, Go, Grip, Pick, Place, Use, well_formed
 from rtp_ros.core.errors import ErrorCode, TaskError, UsageError
 from rtp_ros.core.loop import Agent, Episode
 from rtp_ros.core.outcomes import Cause, Outcome
-from rtp_ros.core.protocols import Policy, Robot
+from rtp_ros.core.protocols import Cancel, Policy, Robot
 from rtp_ros.core.records import Candidate, Feedback, Limits, Phase, Report, Result, Situation, Task
 from rtp_ros.core.scene import Compartment, Pose, Scene, SceneObject, Size
 from rtp_ros.core.skills import Skill
@@ -33,10 +33,10 @@ from rtp_ros.sim.cell import SimulatedCell
 from rtp_ros.sim.world import DEFAULT_WORLD, load_world
 
 __all__ = [
-    "Action", "Backend", "Candidate", "Cause", "Compartment", "ErrorCode", "Feedback", "Go", "Grip",
-    "Outcome", "Phase", "Pick", "Place", "Policy", "Pose", "Reflection", "Report", "Result",
-    "Robot", "Scene", "SceneObject", "Situation", "Size", "Skill", "SuiteOptions", "TaskError",
-    "UsageError", "Use", "load_config", "simulate", "well_formed_actions",
+    "Action", "Backend", "Cancel", "Candidate", "Cause", "Compartment", "ErrorCode", "Feedback",
+    "Go", "Grip", "Outcome", "Phase", "Pick", "Place", "Policy", "Pose", "Reflection", "Report",
+    "Result", "Robot", "Scene", "SceneObject", "Situation", "Size", "Skill", "SuiteOptions",
+    "TaskError", "UsageError", "Use", "load_config", "simulate", "well_formed_actions",
 ]  # fmt: skip
 
 

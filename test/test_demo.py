@@ -1,6 +1,7 @@
 """Whole runs of `rtp demo`: eight processes, DDS, and the real model."""
 
 import json
+from pathlib import Path
 
 import pytest
 from builders import small_world
@@ -21,6 +22,9 @@ def test_the_demo_slips_learns_recovers_and_agrees_with_the_in_process_route(con
     assert over_ros["steps"][-1]["adapter_version"] > 0
     assert "update to adapters v1" in done.stdout
     assert "Lesson: blue things slip when gripped gently or normally" in done.stdout
+
+    page = Path(done.stdout.split()[-1].removeprefix("file://")).read_text()
+    assert page.count("<img") == len(over_ros["steps"])
 
     (in_process,) = episodes.worlds([DEFAULT_WORLD], config, "full", 0)
     assert over_ros["final"] == in_process["final"]

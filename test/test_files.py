@@ -1,15 +1,15 @@
 """Worlds and configs, through `rtp check`."""
 
 import itertools
-import operator
+import sys
 
 import pytest
-from builders import HOME_FILE, SMALL_WORLD, small_world
+from builders import SMALL_WORLD, small_world
+from commands import run
 
 from rtp_ros.cli.__main__ import main
 from rtp_ros.config import load_config
 from rtp_ros.core.scene import FEASIBLE_CLEARANCE_M, footprint_gap
-from rtp_ros.core.settings import Section
 from rtp_ros.paths import SHARE
 from rtp_ros.prepare import prepare
 from rtp_ros.sim import generator
@@ -124,14 +124,6 @@ def test_nodes_are_handed_no_hidden_property_and_no_real_driver(config, write, t
     assert all(name.startswith("sim/") for name in driver_names(load_config(tmp_path / "plain")))
 
 
-def test_the_reference_lists_every_setting_as_it_is_declared(config):
-    reference = (SHARE / "docs" / "reference.md").read_text()
-    config = load_world(HOME_FILE).measured(config)
-    for section in (*(name for name, value in config if isinstance(value, Section)), "arm.gripper"):
-        for key, field in type(operator.attrgetter(section)(config)).model_fields.items():
-            if field.description:
-                default = (
-                    "required" if field.is_required() else f"`{field.default}`".replace("``", "")
-                )
-                row = f"| `{section}.{key}` | {default} | {field.description} |"
-                assert row.lower() in reference.lower()
+def test_the_generated_page_is_up_to_date():
+    done = run([sys.executable, SHARE / "scripts" / "interfaces_page.py"])
+    assert done.stdout == (SHARE / "docs" / "interfaces.md").read_text(), done.stderr

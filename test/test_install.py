@@ -11,9 +11,11 @@ from commands import run
 from rtp_ros.paths import SHARE
 
 PROGRAM = """
-import rtp_ros.client, rtp_ros.msg, rtp_ros.paths
+import rtp_ros.client, rtp_ros.msg, rtp_ros.paths, rtp_ros.plugins
 from rtp_ros.sim.world import DEFAULT_WORLD, load_world
 assert rtp_ros.msg.Step(index=3).index == 3 and load_world(DEFAULT_WORLD)
+assert (rtp_ros.paths.PACKAGE / "report/page.css").is_file()
+assert "vllm" in rtp_ros.plugins.names(rtp_ros.plugins.BACKENDS)
 assert (rtp_ros.paths.SHARE / "assets/adapters/manifest.json").is_file()
 print(rtp_ros.client.__file__, rtp_ros.paths.SHARE, rtp_ros.msg.__file__, sep="\\n")
 """

@@ -1,8 +1,10 @@
 """Our messages, and the wire formats that are declared for machines without ROS."""
 
+import hashlib
 import json
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -10,6 +12,7 @@ from ament_index_python import get_package_share_directory
 from builders import HOME, SLIPPED, experiences, play
 from rclpy.serialization import deserialize_message, serialize_message
 from rtp_ros.action import RunTask
+from rtp_ros.msg import Adapters
 from std_msgs.msg import Header
 
 from rtp_ros.core.claims import Claim
@@ -17,6 +20,7 @@ from rtp_ros.core.errors import ErrorCode, TaskError
 from rtp_ros.core.records import Candidate, Knowledge, Lesson, Phase, Step, Update
 from rtp_ros.nodes.convert import from_message, to_message
 from rtp_ros.nodes.images import frame_from, messages_from
+from rtp_ros.nodes.model_node import ModelNode
 from rtp_ros.perception.frame import Frame, Intrinsics, Mount
 
 UPSTREAM_HASHES = {
@@ -104,3 +108,19 @@ def test_images_cross_the_wire_unchanged_and_bad_ones_are_named(untidy):
     colour.encoding = "yuv422"
     with pytest.raises(TaskError, match="encoded as 'yuv422', not rgb8 or bgr8"):
         frame_from(colour, depth, info, mount)
+
+
+@pytest.mark.parametrize(
+    ("damage", "why"), [({"sha256": "0"}, "wrong checksum"), ({"origin": "x"}, "other starting")]
+)
+def test_adapters_that_are_damaged_or_foreign_are_not_used(damage, why):
+    used, fields = [], {"version": 1, "origin": "ours", "sha256": hashlib.sha256(b"w").hexdigest()}
+    node = ModelNode.__new__(ModelNode)
+    vars(node).update(_origin="ours", _in_force=None, _received={}, get_name=lambda: "planner")
+    node.backend = SimpleNamespace(use=used.append)
+    node._receive(Adapters(safetensors=b"w", **fields | damage))
+    with pytest.raises(TaskError, match=why):
+        node.use_adapters(1)
+    node._receive(Adapters(safetensors=b"w", **fields))
+    node.use_adapters(1)
+    assert used == [b"w"]

@@ -4,8 +4,11 @@ import pytest
 import torch
 from builders import SCENE, stow_all
 
+from rtp_ros.bench.plain import OneByOne
+from rtp_ros.bench.speed import score_gap
 from rtp_ros.core.actions import well_formed_actions
 from rtp_ros.core.errors import UsageError
+from rtp_ros.core.loop import imagine
 from rtp_ros.core.protocols import Cancel
 from rtp_ros.core.records import Situation
 from rtp_ros.core.settings import Model, Planning
@@ -34,6 +37,14 @@ def test_cached_batched_lines_give_what_a_plain_forward_pass_gives(pretrained):
         expected = torch.stack([plain(POLICY, line) - plain("base", line) for line in lines])
         assert expected.abs().max() > 0.1
         assert torch.allclose(pretrained.scorer.shifts(POLICY, lines), expected, atol=2e-3)
+
+
+def test_the_tuned_decision_is_the_plain_one(pretrained):
+    def decide(scorer):
+        policy = ModelPolicy(scorer, Planning())
+        return imagine(policy, ModelReflector(pretrained.prior, scorer), stow_all(), 4, 0)
+
+    assert score_gap(decide(pretrained.scorer), decide(OneByOne(pretrained.model))) < 0.05
 
 
 def test_proposals_are_distinct_well_formed_and_seeded(pretrained):

@@ -4,28 +4,39 @@ import json
 import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 import rclpy
+import yaml
 from builders import small_world
 from commands import RTP, background, eventually, nodes_of, rtp, run
+from diagnostic_msgs.msg import DiagnosticArray
 from lifecycle_msgs.msg import Transition
 from lifecycle_msgs.srv import ChangeState, GetState
+from rcl_interfaces.srv import DescribeParameters, SetParameters
 from rclpy.action import ActionClient
+from rclpy.parameter import Parameter
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rtp_ros.action import Execute
 from rtp_ros.msg import AdapterVersion, Scene, Step
 from rtp_ros.srv import Correct, GroundTruth, Rollback, Rules
-from sensor_msgs.msg import JointState
+from sensor_msgs.msg import Image, JointState
+from std_msgs.msg import Float64, String
 from std_srvs.srv import SetBool, Trigger
 from visualization_msgs.msg import MarkerArray
 
 from rtp_ros.client import Client, ErrorCode, Phase
 from rtp_ros.nodes.calls import SentGoal
+from rtp_ros.nodes.frames import Frames
+from rtp_ros.nodes.guest import Guest
 from rtp_ros.nodes.wiring import latched
-from rtp_ros.paths import home_folder
+from rtp_ros.paths import SHARE, home_folder
 from rtp_ros.stack import NODES
 
 NAMESPACE = "/cell/left"
+PLOTTED = ("expected_score", "judged_score", "adapter_version", "loss")
 THERE = ("--namespace", NAMESPACE)
 
 
@@ -156,7 +167,73 @@ def test_the_next_goal_starts_with_a_full_hand_and_is_sent_by_the_command(client
     assert {item.name: item.place for item in heard["scene"][-1].objects} == places(client)
     assert "red box" in [marker.text for marker in heard["markers"][-1].markers]
     (record,) = home_folder().glob(f"sim/episodes/*{episode['episode_id']}.jsonl")
-    assert json.loads(record.read_text().splitlines()[1]) == {"step": episode["steps"][0]}
+    assert json.loads(record.read_text().splitlines()[1])["step"] == episode["steps"][0]
+
+
+def test_all_that_rviz_and_rqt_ask_for_is_published_in_frames_that_tf_reaches(up):
+    (file,) = home_folder().glob(f"sim/logs/*-{up.pid}/rtp.rviz")
+    manager = yaml.safe_load(file.read_text())["Visualization Manager"]
+    kinds = {"MarkerArray": MarkerArray, "Image": Image, "RobotModel": String}
+    heard, statuses, prefix = {}, set(), ""
+    with Guest("rviz", NAMESPACE) as guest:
+        with guest.paused() as wiring:
+            (frames := Frames(wiring)).follow_moving_frames()
+            wanted = {f"plot/{name}": (Float64, latched()) for name in PLOTTED}
+            for display in manager["Displays"]:
+                prefix = display.get("TF Prefix", prefix)
+                if topic := display.get("Topic") or display.get("Description Topic"):
+                    durability, reliability = (
+                        topic[f"{key} Policy"].upper().replace(" ", "_")
+                        for key in ("Durability", "Reliability")
+                    )
+                    qos = QoSProfile(
+                        depth=topic["Depth"],
+                        durability=DurabilityPolicy[durability],
+                        reliability=ReliabilityPolicy[reliability],
+                    )
+                    wanted[topic["Value"]] = kinds[display["Class"].split("/")[1]], qos
+            for name, (kind, qos) in wanted.items():
+                wiring.subscribe(kind, name, lambda m, name=name: heard.update({name: m}), qos)
+            wiring.subscribe(
+                DiagnosticArray, "/diagnostics", lambda m: statuses.add(m.status[0].name), 20
+            )
+        eventually(lambda: len(heard) == len(wanted) == 10, 30)
+        eventually(lambda: statuses >= {f"{NAMESPACE}/{name}" for name in NODES}, 30)
+
+        robot = ElementTree.fromstring(heard[f"{NAMESPACE}/sim/robot_description"].data)
+        assert all(Path(mesh.get("filename")[7:]).is_file() for mesh in robot.iter("mesh"))
+        used = {f"{prefix}/{link.get('name')}" for link in robot.findall("link")}
+        for message in heard.values():
+            parts = getattr(message, "markers", [message])
+            used |= {part.header.frame_id for part in parts if hasattr(part, "header")}
+        fixed = manager["Global Options"]["Fixed Frame"]
+        eventually(lambda: all(frames.pose(frame, fixed) for frame in used), 30)
+    best, *_, worst = (m for m in heard[f"{NAMESPACE}/candidates"].markers if m.ns == "arrows")
+    assert (best.color.g > best.color.r, worst.color.g < worst.color.r) == (True, True)
+    assert "red box is in the wide" in heard[f"{NAMESPACE}/reflection"].markers[0].text
+
+
+def test_parameters_have_ranges_and_act_while_the_stack_runs(client, heard):
+    def change(node, name, value):
+        parameters = [Parameter(name, value=value).to_parameter_msg()]
+        return client.call(SetParameters, f"{node}/set_parameters", parameters=parameters).results[
+            0
+        ]
+
+    names = ["planning.temperature"]
+    (about,) = client.call(
+        DescribeParameters, "task_manager/describe_parameters", names=names
+    ).descriptors
+    assert (about.floating_point_range[0].to_value, about.read_only) == (10, False)
+    assert not change("task_manager", "planning.candidates", 0).successful
+    assert change("task_manager", "planning.candidates", 1).successful
+    feedback = []
+    client.run(conditions=["red box on table"], dry_run=True, on_feedback=feedback.append)
+    assert {len(f.step.candidates) for f in feedback if f.step.action} == {1}
+    assert change("task_manager", "planning.candidates", 4).successful
+    for enabled in (False, True):
+        assert change("learner", "learning.enabled", enabled).successful
+        eventually(lambda enabled=enabled: heard["adapter_version"][-1].frozen != enabled)
 
 
 def test_an_operator_corrects_a_step_and_strikes_out_the_lessons(heard):
@@ -218,6 +295,13 @@ def test_an_inactive_node_is_named_and_can_be_brought_back(client):
     assert (result.error_code, result.error_msg) == (42, "perception is not active")
     change("cleanup", "configure", "activate")
     eventually(lambda: client.run(conditions=["red box in wide"]).success, 30)
+
+
+def test_the_example_client(up):
+    done = run(
+        [*RTP, "exec", "python", SHARE / "examples/client.py", "Stow the red box.", NAMESPACE]
+    )
+    assert (done.returncode, done.stdout) == (0, "done\n")
 
 
 def test_a_program_runs_under_exec_without_torch(up):

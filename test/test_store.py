@@ -16,11 +16,11 @@ from builders import SLIPPED, experiences
 from commands import no_room_beyond
 
 from rtp_ros.core.errors import UsageError
-from rtp_ros.core.records import Step, Task
+from rtp_ros.core.records import Feedback, Phase, Step, Task
+from rtp_ros.episode_log import EpisodeLog
 from rtp_ros.learning.corrections import corrected
 from rtp_ros.learning.notebook import Notebook
 from rtp_ros.learning.store import KEPT_VERSIONS, STARTING, ModelId, Store, Version
-from rtp_ros.results import EpisodeLog
 
 STEPS = experiences(
     ("pick red box normally", SLIPPED), "pick red box firmly", "place red box in small compartment"
@@ -144,13 +144,17 @@ def test_a_full_disk_leaves_the_last_good_version(tmp_path):
 
 
 def test_an_episode_is_written_whole_once_there_is_room_again(tmp_path):
-    log = EpisodeLog(tmp_path)
+    def add_step(index):
+        step = Step("id", index, action=STEPS[index].action)
+        log.add_step(Feedback(Phase.STEP_DONE, "id", (), step), b"", [])
+
+    log = EpisodeLog(tmp_path, frames_mb=0)
     log.add_task("id", Task("tidy up"))
     (file,) = tmp_path.iterdir()
     before = file.read_bytes()
     with no_room_beyond(len(before) + 20), pytest.raises(OSError, match="too large"):
-        log.add_step(Step("id", 0, action=STEPS[0].action))
+        add_step(0)
     assert file.read_bytes() == before
-    log.add_step(Step("id", 1, action=STEPS[1].action))
+    add_step(1)
     _, *lines = map(json.loads, file.read_text().splitlines())
     assert [line["step"]["action"] for line in lines] == [str(s.action) for s in STEPS[:2]]

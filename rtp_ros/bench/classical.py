@@ -123,7 +123,7 @@ def _counts(item: SceneObject, action: Action, scene: Scene) -> list[Count]:
     if isinstance(action, Pick):
         traits = [*looks, *sizes, *itertools.product(looks[:2], sizes)]
         return [(action.grip, trait) for trait in traits]
-    if isinstance(action, Go) or (space := scene.compartment(action.place)) is None:
+    if not isinstance(action, Place) or (space := scene.compartment(action.place)) is None:
         return []
     spares = [("spare", mm) for mm in _SPARES_MM if 1000 * space.clearance(item.size) < mm]
     return [(action.place,), *((action.place, look) for look in looks), *spares]

@@ -6,24 +6,21 @@ import time
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 import yaml
 
 from rtp_ros.core.conditions import Condition
 from rtp_ros.core.errors import TaskError, UsageError
 from rtp_ros.core.goals import Goal, allows, settled, unmet
+from rtp_ros.core.protocols import Reader
 from rtp_ros.core.scene import TABLE, Compartment, Scene, SceneObject, Size
 
 VERDICTS = ("right", "wrong_task", "needless_refusal", "no_task")
 """`no_task` is a wrong reading under which nothing moves: a miss, but a harmless one."""
 
 
-class Reads(Protocol):
-    def read(self, instruction: str, scene: Scene) -> list[Condition]: ...
-
-
-def run(reader: Reads, path: Path) -> dict[str, Any]:
+def run(reader: Reader, path: Path) -> dict[str, Any]:
     """The share of each verdict, overall and by kind of wording, and every case."""
     cases = [_case(reader, *wording) for wording in _load(path)]
     kinds = dict.fromkeys(case["kind"] for case in cases)
@@ -99,7 +96,7 @@ def _agree(expected: Goal, read: Goal, item: SceneObject, scene: Scene) -> bool:
 
 
 def _case(
-    reader: Reads, kind: str, words: str, expected: Goal | None, scene: Scene
+    reader: Reader, kind: str, words: str, expected: Goal | None, scene: Scene
 ) -> dict[str, Any]:
     read, error = None, None
     start = time.perf_counter()

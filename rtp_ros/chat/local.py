@@ -36,9 +36,8 @@ class LocalChat:
         self._tokenizer = getattr(self._processor, "tokenizer", self._processor)
         if not self._processor.chat_template:
             raise UsageError(f"chat.name: {name} has no chat template")
-        if hasattr(
-            images := getattr(self._processor, "image_processor", None), "do_image_splitting"
-        ):
+        images: Any = getattr(self._processor, "image_processor", None)
+        if hasattr(images, "do_image_splitting"):
             images.do_image_splitting = False  # our pictures are no larger than one of its tiles
 
     @torch.no_grad()
@@ -51,7 +50,7 @@ class LocalChat:
         # Some templates end in a colon, and others in a new line.
         gap = "" if self._tokenizer.decode(inputs["input_ids"][0, -1:]).isspace() else " "
         left = {self._spelt(f"{gap}{option}\n"): option for option in options}
-        chosen = []
+        chosen: list[str] = []
         while left and len(chosen) < count:
             chosen.append(left.pop(self._draw(list(left), prefill, temperature, generator)))
         return chosen

@@ -5,6 +5,7 @@ Facts describe; they do not advise. None of them says which action a solver woul
 
 from __future__ import annotations
 
+import bisect
 import math
 from dataclasses import dataclass
 from enum import IntEnum
@@ -19,7 +20,7 @@ MOST = 4
 """Counts stop here, so that a large scene asks nothing new of the models."""
 
 _MEASUREMENT_ERROR_M = 0.0015
-_LEAST_CLEARANCE_M = 0.002
+_FIT_BOUNDS_M = (0.002, FEASIBLE_CLEARANCE_M - _MEASUREMENT_ERROR_M, 2 * FEASIBLE_CLEARANCE_M)
 
 
 class Fit(IntEnum):
@@ -30,9 +31,7 @@ class Fit(IntEnum):
 
     @classmethod
     def of(cls, clearance_m: float) -> Fit:
-        feasible = FEASIBLE_CLEARANCE_M - _MEASUREMENT_ERROR_M
-        bounds = (_LEAST_CLEARANCE_M, feasible, 2 * FEASIBLE_CLEARANCE_M)
-        return cls(sum(clearance_m >= bound for bound in bounds))
+        return cls(bisect.bisect_right(_FIT_BOUNDS_M, clearance_m))
 
 
 class Wish(IntEnum):

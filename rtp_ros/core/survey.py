@@ -15,7 +15,6 @@ from rtp_ros.core.routes import Routes
 from rtp_ros.core.rules import rule_against
 from rtp_ros.core.scene import (
     ELSEWHERE,
-    Compartment,
     SceneObject,
     Size,
     is_table,
@@ -176,6 +175,8 @@ class Survey:
 
     def _count_failures(self, item: SceneObject, action: Action) -> int:
         """A lesson reaches the models as a failure that has already happened; of a break, two."""
+        if not (self._lessons or self._failures):
+            return 0
         lessons = [lesson for lesson in self.lessons_on(item, action) if not lesson.retest]
         foretold = [2 if lesson.claim.cause == Cause.BROKE else 1 for lesson in lessons]
         return min(max([self._failures.count(action), *foretold]), 2)
@@ -187,16 +188,18 @@ class Survey:
     def _places_for(self, item: SceneObject) -> list[str]:
         """Where else it could go. Tight places count only for what has no other."""
 
+        own_goal = [condition for condition in self.goal if condition.subject == item.name]
+
         def is_open(place: str) -> bool:
-            failed = self._count_failures(item, Place(item.name, place))
-            forbidden = rule_against(self._rules, item, place)
-            return allows(self.goal, item.name, place) and not failed and not forbidden
+            if not allows(own_goal, item.name, place) or rule_against(self._rules, item, place):
+                return False
+            return not self._count_failures(item, Place(item.name, place))
 
-        def fitting(least: Fit) -> list[Compartment]:
-            spaces = (space for space in self._scene.compartments if is_open(space.name))
-            return [space for space in spaces if Fit.of(space.clearance(item.size)) >= least]
-
-        places = [space.name for space in fitting(Fit.SNUG) or fitting(Fit.TIGHT)]
+        fits = {
+            space.name: Fit.of(space.clearance(item.size)) for space in self._scene.compartments
+        }
+        fitting = [name for name, fit in fits.items() if fit and is_open(name)]
+        places = [name for name in fitting if fits[name] >= Fit.SNUG] or fitting
         places += filter(is_open, self._scene.tables)
         return [place for place in places if place != item.place or item.name in self.out_of_turn]
 

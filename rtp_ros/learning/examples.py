@@ -46,11 +46,8 @@ class Syllabus:
         # On each deed the latest opinion stands, and an operator's over hindsight's.
         ranked = sorted(trials, key=lambda t: t.experience.verdict.cause == Cause.CORRECTED)
         self._opinions = {prompts.deed(t.option): _opinion(t.experience.verdict) for t in ranked}
-        self._commended = {
-            prompts.deed(survey_of(e).option(action))
-            for e in memory
-            for action in e.verdict.instead
-        }
+        better = (survey_of(e).option(action) for e in memory for action in e.verdict.instead)
+        self._commended = {prompts.deed(option): option for option in better}
         # The very deed that failed is taught even where its lesson is too fine for a deed to tell.
         self._feared: dict[str, Cause] = {}
         for trial in trials:
@@ -83,7 +80,8 @@ class Syllabus:
     def untried(self, option: Option) -> Example:
         example = self._by_the_evidence(option, deed := prompts.deed(option))
         if example.alignment is None and deed in self._commended:
-            return replace(example, alignment=_BETTER, at_least=True)
+            # It is taught as it stood beside the mistake, where its facts spoke against it.
+            return replace(example, option=self._commended[deed], alignment=_BETTER, at_least=True)
         return example
 
     def _by_the_evidence(self, option: Option, deed: str) -> Example:

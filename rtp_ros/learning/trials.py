@@ -30,6 +30,7 @@ class Trial:
         return same_skill and self.cause in (Cause.NONE, cause)
 
 
+@functools.lru_cache(maxsize=32)
 def survey_of(experience: Experience) -> Survey:
     """As a later episode would see it: with nothing in the working memory, and no lessons."""
     then = experience.situation

@@ -21,7 +21,7 @@ class Point(NamedTuple):
 
 
 def curves(episodes: Sequence[Episode]) -> dict[str, list[Point]]:
-    """One for each method. A benchmark's seeds are deployments of their own, so they are averaged."""
+    """One for each method. A benchmark's seeds are separate deployments, and are averaged."""
     deployments: dict[str, dict[int | None, list[Episode]]] = defaultdict(lambda: defaultdict(list))
     for episode in episodes:
         deployments[episode.method][episode.seed].append(episode)

@@ -1,0 +1,89 @@
+"""Against a real vLLM server, if RTP_VLLM_URL names one. docs/models.md says how to start it."""
+
+import os
+
+import pytest
+import torch
+from builders import SCENE, SLIPPED, experiences, small_world, stow_all
+
+from rtp_ros.backends.local import backend_for
+from rtp_ros.core.actions import well_formed_actions
+from rtp_ros.learning.learner import ReflectiveLearner
+from rtp_ros.learning.store import ModelId, Store
+from rtp_ros.library import Reflection, simulate
+from rtp_ros.models import prompts
+from rtp_ros.models.endpoint import Endpoint
+from rtp_ros.models.policy import all_options
+
+URL = os.getenv("RTP_VLLM_URL", "")
+pytestmark = pytest.mark.skipif(not URL, reason="RTP_VLLM_URL is not set")
+
+LINES = [line for option in all_options(stow_all()) for line in prompts.lines(option)]
+SLIP = experiences(("pick blue cylinder normally", SLIPPED))
+
+
+@pytest.fixture
+def served(config):
+    return config.changed(model={"backend": "vllm"}, vllm={"url": URL, "timeout_s": 300})
+
+
+@pytest.fixture
+def store(tmp_path):
+    with Store(tmp_path, ModelId("model", "fingerprint")) as store:
+        yield store
+
+
+def loaded_in(served):
+    models = Endpoint(served.vllm, "vllm").client.models.list()
+    return {model.id for model in models if model.id.startswith("rtp-")}
+
+
+def scores(backend):
+    scored = backend.reflector().score(stow_all(), well_formed_actions(SCENE))
+    return [candidate.score for candidate in scored]
+
+
+def test_the_server_decides_and_reads_as_the_local_model_does(served, pretrained):
+    backend = backend_for(served)
+    with torch.no_grad():
+        expected = pretrained.scorer.shifts("policy", LINES)
+    assert torch.allclose(backend.scorer.shifts("policy", LINES), expected, atol=0.3)
+    order = "The red box goes in the small one."
+    assert backend.reader().read(order, SCENE) == pretrained.reader.read(order, SCENE)
+    assert "pretrained" not in vars(backend)
+    backend.close()
+    assert not loaded_in(served)
+
+
+def test_an_update_is_loaded_checked_and_replaces_the_one_before(served, pretrained, store):
+    trainer, reflector = backend_for(served, pretrained), backend_for(served)
+    learner, before = ReflectiveLearner(trainer, store, served.learning, 0), scores(reflector)
+    assert learner.learn(SLIP).accepted
+    first = loaded_in(served)
+    reflector.use(pretrained.weights())
+    local = backend_for(served.changed(model={"backend": "local"}), pretrained)
+    assert scores(reflector) == pytest.approx(scores(local), abs=5)
+    assert scores(reflector)[1] < before[1] / 2
+
+    assert learner.learn(experiences(("pick red box firmly", SLIPPED), episode="next")).accepted
+    assert len(loaded_in(served)) == 2
+    assert not loaded_in(served) & first
+    assert reflector.scorer.shifts("reflector", ["A line never asked before:"]).isfinite().all()
+    for backend in (trainer, reflector):
+        backend.close()
+
+
+def test_an_update_that_the_server_gets_wrong_is_rejected(served, pretrained, store):
+    trainer = backend_for(served, pretrained)
+    honest = trainer._adapters_with
+    trainer._adapters_with = lambda _: honest(pretrained.starting_weights)
+    update = ReflectiveLearner(trainer, store, served.learning, 0).learn(SLIP)
+    assert (update.accepted, "the server's log-odds are" in update.reason) == (False, True)
+    trainer.close()
+
+
+def test_the_same_server_as_a_frozen_chat_model(config, write):
+    chat = {"name": config.model.name, "url": URL, "timeout_s": 300}
+    config = config.changed(model={"backend": "chat"}, chat=chat)
+    with Reflection(config) as reflection, simulate(write(small_world())) as robot:
+        assert reflection.run(robot, "Put everything away.").success
