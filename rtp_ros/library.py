@@ -18,6 +18,7 @@ from rtp_ros.chat.critic import with_critic
 from rtp_ros.chat.monitor import monitor_for
 from rtp_ros.config import Config, load_config
 from rtp_ros.core.actions import Action, Go, Grip, Pick, Place, Use, well_formed_actions
+from rtp_ros.core.conditions import Condition
 from rtp_ros.core.errors import ErrorCode, TaskError, UsageError
 from rtp_ros.core.loop import Agent, Episode
 from rtp_ros.core.outcomes import Cause, Outcome
@@ -33,10 +34,11 @@ from rtp_ros.sim.cell import SimulatedCell
 from rtp_ros.sim.world import DEFAULT_WORLD, load_world
 
 __all__ = [
-    "Action", "Backend", "Cancel", "Candidate", "Cause", "Compartment", "ErrorCode", "Feedback",
-    "Go", "Grip", "Outcome", "Phase", "Pick", "Place", "Policy", "Pose", "Reflection", "Report",
-    "Result", "Robot", "Scene", "SceneObject", "Situation", "Size", "Skill", "SuiteOptions",
-    "TaskError", "UsageError", "Use", "load_config", "simulate", "well_formed_actions",
+    "Action", "Backend", "Cancel", "Candidate", "Cause", "Compartment", "Condition", "ErrorCode",
+    "Feedback", "Go", "Grip", "Outcome", "Phase", "Pick", "Place", "Policy", "Pose", "Reflection",
+    "Report", "Result", "Robot", "Scene", "SceneObject", "Situation", "Size", "Skill",
+    "SuiteOptions", "TaskError", "UsageError", "Use", "load_config", "simulate",
+    "well_formed_actions",
 ]  # fmt: skip
 
 

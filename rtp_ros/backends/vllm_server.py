@@ -10,6 +10,7 @@ import math
 import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import openai
 import peft
@@ -103,22 +104,21 @@ class VllmServer:
         return self._endpoint.persist(ask)
 
     def _ask(self, model: str, prompts: list[list[int]], options: list[int]) -> list[list[float]]:
-        reply = self._endpoint.client.completions.create(
-            model=model,
-            prompt=prompts,
-            max_tokens=1,
-            temperature=0,
-            logprobs=len(options),
-            extra_body={
-                "allowed_token_ids": options,
-                "logprob_token_ids": options,
-                "return_tokens_as_token_ids": True,
-            },
-        )
+        body = {
+            "model": model,
+            "prompt": prompts,
+            "max_tokens": 1,
+            "temperature": 0,
+            "logprobs": len(options),
+            "allowed_token_ids": options,
+            "logprob_token_ids": options,
+            "return_tokens_as_token_ids": True,
+        }
+        reply: Any = self._endpoint.client.post("completions", cast_to=object, body=body)
         rows = []
-        for choice in sorted(reply.choices, key=lambda choice: choice.index):
-            top = (choice.logprobs and choice.logprobs.top_logprobs) or [{}]
-            rows.append([top[0].get(f"token_id:{token}", math.nan) for token in options])
+        for choice in sorted(reply["choices"], key=lambda choice: choice["index"]):
+            (top,) = choice["logprobs"]["top_logprobs"]
+            rows.append([top.get(f"token_id:{token}", math.nan) for token in options])
         if len(rows) != len(prompts) or not all(math.isfinite(p) for row in rows for p in row):
             raise Unusable("left out log-probabilities; does it know `logprob_token_ids`?")
         return rows

@@ -33,6 +33,8 @@ from rtp_ros.sim.traps import KINDS, Trap, draw_trap
 FEWEST_BETWEEN = 20
 _LATEST_CAUSE = 12
 """Each case draws a step below this, before which its cause may not come."""
+_REPLAYED_EVERY = 3
+"""Of the seeds. A next episode needs the model, and takes far longer than the blame."""
 _COLUMNS = {
     "Hindsight": "hindsight",
     "Blame the first": "first",
@@ -124,18 +126,20 @@ def play(config: Config, seed: int) -> list[Json]:
             }
             | {"cause": case.cause, "effect": case.effect, **blamed(case)}
             | {"prompt_tokens": len(load_model(config.model).model.encode(deed))}
-            | {"avoided": is_avoided(case.trap, config, "full", seed)}
-            | {"avoided_without": is_avoided(case.trap, config, "no-hindsight", seed)}
         )
+        if seed % _REPLAYED_EVERY == 0:
+            results[-1]["avoided"] = is_avoided(case.trap, config, "full", seed)
+            results[-1]["avoided_without"] = is_avoided(case.trap, config, "no-hindsight", seed)
     return results
 
 
 def summarise(cases: Sequence[Json]) -> Json:
     def figures(own: Sequence[Json]) -> Json:
-        counts = {key: sum(case[key] for case in own) for key in _COLUMNS.values()}
+        counts = {key: sum(case.get(key, 0) for case in own) for key in _COLUMNS.values()}
         gaps = [case["effect"] - case["cause"] for case in own]
         return counts | {
             "cases": len(own),
+            "replayed": sum("avoided" in case for case in own),
             "hindsight_95_interval": wilson_interval(counts["hindsight"], len(own)),
             "steps_between": [min(gaps), max(gaps)],
             "most_prompt_tokens": max(case["prompt_tokens"] for case in own),
@@ -148,9 +152,12 @@ def summarise(cases: Sequence[Json]) -> Json:
 
 
 def table(summary: Json) -> str:
+    def count(own: Json, key: str) -> str:
+        return f"{own[key]} of {own['replayed']}" if key.startswith("avoided") else str(own[key])
+
     rows = [
         [kind, str(own["cases"]), "{} to {}".format(*own["steps_between"])]
-        + [str(own[key]) for key in _COLUMNS.values()]
+        + [count(own, key) for key in _COLUMNS.values()]
         for kind, own in summary.items()
     ]
     return markdown(["Cause", "Cases", "Steps to its effect", *_COLUMNS], rows)

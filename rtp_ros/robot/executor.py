@@ -195,7 +195,7 @@ class Executor:
     def _probe(self, plan: Plan, cancel: Cancel) -> float | None:
         """How far from the end of the last line contact came, if it did."""
         for at, line in enumerate(plan.lines):
-            if (short_m := self._motion.probe(line, cancel)) is not None:
+            if (short_m := self._motion.probe(line, cancel, plan.is_stroke and at > 0)) is not None:
                 return short_m + sum(map(self.planner.paths.length, plan.lines[at + 1 :]))
         return None
 

@@ -32,6 +32,8 @@ _USUAL_SPEED = 0.8
 # At the usual speed. A guarded move speeds up slowly, or the arm's inertia would read as contact.
 _GUARDED_M_S, _GUARDED_M_S2 = 0.12, 0.2
 _GUARDED_RAD_S2 = 0.5
+_PUSHING_M_S = 0.03
+"""Any faster, and meeting even a light thing would read as an obstacle."""
 _FREE_M_S, _FREE_M_S2 = 0.4, 1.5
 
 
@@ -49,7 +51,7 @@ class Supervisor:
     def slide(self, line: Array, cancel: Cancel) -> None:
         self._run(line[0], self._time_line(line, _FREE_M_S, _FREE_M_S2), cancel)
 
-    def probe(self, line: Array, cancel: Cancel) -> float | None:
+    def probe(self, line: Array, cancel: Cancel, pushing: bool = False) -> float | None:
         """Follows a line until something pushes back. Returns how far short that was, or None."""
         self.settle(cancel)
         end = self._point(line[-1])
@@ -63,7 +65,8 @@ class Supervisor:
             push = (self._kinematics.force(self._drivers.state()) - tare) @ way
             return bool(abs(push) > self._arm.contact_n)
 
-        trajectory = self._time_line(line, _GUARDED_M_S, _GUARDED_M_S2, _GUARDED_RAD_S2)
+        speed = _PUSHING_M_S if pushing else _GUARDED_M_S
+        trajectory = self._time_line(line, speed, _GUARDED_M_S2, _GUARDED_RAD_S2)
         if self._run(line[0], trajectory, cancel, touching):
             return None
         return float((end - self._point(self._drivers.state().positions)) @ way)
