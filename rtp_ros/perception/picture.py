@@ -12,32 +12,48 @@ from rtp_ros.core.scene import HAND, Pose, Scene
 from rtp_ros.perception.frame import Frame
 
 LONGEST_SIDE = 512
-_OBJECT, _PLACE, _SHADOW = "#7dffa0", "#ffffff", "#000000"
+_OBJECT, _PLACE, _INK = "#9dffb8", "#ffffff", "#000000"
+_LINE = 13
+
+Box = tuple[float, float, float, float]
 
 
 def annotated(frame: Frame, scene: Scene) -> Image.Image:
     image = Image.fromarray(frame.rgb)
     image.thumbnail((LONGEST_SIDE, LONGEST_SIDE), Image.Resampling.BILINEAR)
     draw, scale = ImageDraw.Draw(image), image.width / frame.rgb.shape[1]
-    style = {"font": ImageFont.load_default(11), "stroke_width": 1, "stroke_fill": _SHADOW}
+    font, taken = ImageFont.load_default(11), list[Box]()
 
     def pixels(pose: Pose, offsets: list[tuple[float, float, float]]) -> np.ndarray:
         points = [(*pose.to_base(x, y), pose.z + z) for x, y, z in offsets]
         return scale * frame.pixels(np.array(points))
 
-    for space in scene.compartments:
-        x, y = pixels(space.pose, [(0.0, 0.0, space.size.z)])[0]
-        draw.text((x, y), space.name, _PLACE, anchor="mm", **style)  # type: ignore[arg-type]
+    def label(text: str, x: float, y: float, paper: str) -> None:
+        """On that line, or else on the nearest free one."""
+        half = font.getlength(text) / 2 + 2
+        lines = (y + _LINE * shift for shift in (0, -1, 1, -2, 2))
+        boxes = [(x - half, line - _LINE + 1, x + half, line) for line in lines]
+        taken.append(next((b for b in boxes if not any(_meet(b, t) for t in taken)), boxes[0]))
+        draw.rectangle(taken[-1], paper)
+        draw.text((taken[-1][0] + 2, taken[-1][1] - 1), text, _INK, font)
+
     for item in scene.objects:
         if item.place != HAND:
             x, y, z = item.size
-            corners = pixels(
-                item.pose, list(itertools.product((-x / 2, x / 2), (-y / 2, y / 2), (0.0, z)))
-            )
+            offsets = itertools.product((-x / 2, x / 2), (-y / 2, y / 2), (0.0, z))
+            corners = pixels(item.pose, list(offsets))
             (left, top), (right, bottom) = corners.min(axis=0), corners.max(axis=0)
             draw.rectangle((left, top, right, bottom), outline=_OBJECT)
-            draw.text(((left + right) / 2, top), item.name, _OBJECT, anchor="md", **style)  # type: ignore[arg-type]
+            label(item.name, (left + right) / 2, top, _OBJECT)
+    for space in scene.compartments:
+        if not scene.occupant(space.name):
+            x, y = pixels(space.pose, [(0.0, 0.0, space.size.z)])[0]
+            label(space.name, x, y + _LINE / 2, _PLACE)
     return image
+
+
+def _meet(one: Box, other: Box) -> bool:
+    return all(one[axis] < other[axis + 2] and other[axis] < one[axis + 2] for axis in (0, 1))
 
 
 def jpeg(image: Image.Image) -> bytes:
