@@ -66,8 +66,8 @@ class _Recorder:
 
 def run(config: Config, seeds: Sequence[int]) -> Json:
     _say("the nodes")
-    nodes = standstill.measure(config)
     local = config.changed(model={"backend": "local"})
+    nodes = standstill.measure(local)
     _say("the episodes")
     worlds = [load_world(DEFAULT_WORLD), *map(cupboard_world, seeds)]
     episodes = [_play(local, world) for world in worlds]

@@ -47,7 +47,8 @@ def measure(config: Config) -> Json:
         instruction, started = load_world(DEFAULT_WORLD).file.instruction, time.time()
         result = client.run(instruction, on_feedback=lambda f: phases.append((time.time(), f)))
         samples = [sample for sample in log.samples if sample.time_s >= started]
-        memory = sum(map(_peak_bytes, psutil.Process().children()))
+        peaks, now_shared = zip(*map(_memory, psutil.Process().children()), strict=True)
+        memory = sum(peaks) - sum(now_shared)
     if not result.success:
         raise TaskError(result.error_code, f"the timed task failed: {result.error_msg}")
 
@@ -84,7 +85,9 @@ def _environment(**changes: str) -> Iterator[None]:
         os.environ.update(before)
 
 
-def _peak_bytes(process: psutil.Process) -> int:
-    """Each node's own peak, with shared pages counted in full, so their sum is an upper bound."""
+def _memory(process: psutil.Process) -> tuple[int, int]:
+    """A node's own peak, and how much of it other processes would count again, such as libraries.
+    The peaks need not coincide, so their sum is an upper bound."""
     found = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())
-    return 1024 * int(found[1]) if found else process.memory_info().rss
+    now = process.memory_full_info()
+    return 1024 * int(found[1]) if found else now.rss, now.rss - now.pss

@@ -57,7 +57,7 @@ def run(arguments: argparse.Namespace) -> int:
         print(results["table"], end="")
     else:
         for key, value in results["summary"].items():
-            print(f"{key.replace('_', ' '):<34}{_rounded(value)}")
+            print(f"{key.replace('_', ' '):<38} {_rounded(value)}")
     return 0
 
 

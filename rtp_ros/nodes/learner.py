@@ -7,6 +7,8 @@ from __future__ import annotations
 
 import array
 import hashlib
+import os
+import threading
 
 from std_msgs.msg import Float64
 from std_srvs.srv import SetBool, Trigger
@@ -25,6 +27,7 @@ from rtp_ros.paths import home_folder
 from rtp_ros.srv import Correct, Learn, Rollback
 
 _EDIT_POLL_S = 1.0
+_NICENESS = 15
 
 
 class LearnerNode(StackNode):
@@ -45,6 +48,8 @@ class LearnerNode(StackNode):
         self._knowledge = self.wiring.publisher(msg.Knowledge, "learner/knowledge", latched())
         self._versions = self.wiring.publisher(msg.AdapterVersion, "adapter_version", latched())
         self._losses = self.wiring.publisher(Float64, "plot/loss", latched())
+        if not self.config.learning.wait:
+            self._worker.submit(_give_way)
         self._announce()
         self.serve(Learn, "learner/learn", self._learn)
         self.serve(Correct, "correct", self._correct)
@@ -118,3 +123,8 @@ class LearnerNode(StackNode):
             self._versions.publish(
                 msg.AdapterVersion(version=version.number, cause=version.cause, frozen=frozen)
             )
+
+
+def _give_way() -> None:
+    """Training while the arm moves must not slow the looks and the plans that it waits for."""
+    os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), _NICENESS)
