@@ -28,7 +28,11 @@ class SimulatedCell:
         self.camera = Camera(self.simulation.model, world)
         self.executor = Executor(config, self.simulation, self.simulation, self, oversight)
         self._tracker, base = Tracker(config.workcell, home=config.home), self.simulation.base
-        self._robot = Rover(config, self.executor, base, self.simulation) if base else self.executor
+        self._rover = Rover(config, self.executor, base, self.simulation) if base else None
+
+    @property
+    def _robot(self) -> Executor | Rover:
+        return self._rover or self.executor
 
     def __enter__(self) -> Self:
         return self
