@@ -137,8 +137,12 @@ def running(
 
 
 def _wait_for(pulses: list[Pulse], processes: Processes) -> None:
+    def are_active() -> bool:
+        processes.check()  # Python drops a signal handler's error if it falls into a finalizer
+        return all(pulse.senders() for pulse in pulses)
+
     deadline = time.monotonic() + _START_S
-    while not wait_until(lambda: all(pulse.senders() for pulse in pulses), _NEWS_S):
+    while not wait_until(are_active, _NEWS_S):
         for pulse in pulses:
             if not pulse.senders() and (news := processes.last_words(pulse.name)):
                 print(f"  {pulse.name}: {news.partition(']: ')[2] or news}", flush=True)
