@@ -33,10 +33,13 @@ def test_a_cause_twenty_steps_back_gets_the_lowest_score_and_a_short_critique(ki
     assert not PlainMonitor().review(case.trace[: case.effect])[case.cause].went_wrong
 
 
-def test_the_next_episode_avoids_what_hindsight_blamed(config):
+@pytest.mark.parametrize(
+    ("method", "avoids"),
+    [("full", True), pytest.param("no-hindsight", False, marks=pytest.mark.slow)],
+)
+def test_the_next_episode_avoids_what_hindsight_blamed(config, method, avoids):
     trap = hindsight.draw_case(Cause.BLOCKED_OTHER, 1000).trap
-    assert hindsight.is_avoided(trap, config, "full", 1000)
-    assert not hindsight.is_avoided(trap, config, "no-hindsight", 1000)
+    assert hindsight.is_avoided(trap, config, method, 1000) == avoids
 
 
 def test_a_look_into_a_room_is_wasted_only_if_the_goal_did_not_need_it():
