@@ -10,6 +10,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field
 
 from rtp_ros.core.errors import UsageError
+from rtp_ros.core.records import Update
 from rtp_ros.episode_log import frame_file
 from rtp_ros.files import Format, validate
 
@@ -35,16 +36,6 @@ class Verdict(_Record):
     cause: str = ""
     critique: str = ""
     score: float
-
-
-class Update(_Record):
-    accepted: bool
-    version: int
-    reason: str
-    examples: int
-    loss_before: float
-    loss_after: float
-    duration_s: float
 
 
 class Step(_Record):
