@@ -26,7 +26,6 @@ from rtp_ros.core.records import (
     Verdict,
 )
 from rtp_ros.core.scene import Scene
-from rtp_ros.core.settings import Planning
 from rtp_ros.nodes.base import StackNode
 from rtp_ros.nodes.calls import SentGoal, call, checked, wait_until
 from rtp_ros.nodes.convert import from_message, from_optional, to_message
@@ -52,7 +51,7 @@ _CHAT_QUESTIONS = 4
 class Peers:
     """Serves one goal at a time, as every protocol of the loop."""
 
-    def __init__(self, node: StackNode, planning: Callable[[], Planning]) -> None:
+    def __init__(self, node: StackNode) -> None:
         self._node, self._cancel = node, Cancel()
         self._clients = {k: node.wiring.client(k, name) for k, (name, _) in _SERVICES.items()}
         self._executor = node.wiring.action_client(Execute, _EXECUTE)
@@ -62,7 +61,6 @@ class Peers:
         self._adopted, self._limits, self._rehearsal = Knowledge(), Limits(), ""
         self._rules: list[Condition] = []
         self._unanswered: deque[Any] = deque()
-        self._planning = planning
         self.scene, self.picture = Scene((), ()), b""
         """From the last look."""
         self._expected = node.wiring.publisher(msg.Situation, "task_manager/expected", 1)
@@ -119,7 +117,8 @@ class Peers:
         return [Condition.parse(text) for text in response.goal]
 
     def propose(self, situation: Situation, count: int, seed: int) -> list[Action]:
-        sampling = {"count": count, "seed": seed, "temperature": self._planning().temperature}
+        temperature = self._node.config.planning.temperature
+        sampling = {"count": count, "seed": seed, "temperature": temperature}
         response = self._decide(srv.Propose, situation, **sampling)
         return [parse_action(text) for text in response.actions]
 

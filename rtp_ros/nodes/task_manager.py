@@ -27,7 +27,7 @@ from rtp_ros.paths import home_folder
 class TaskManagerNode(StackNode):
     def load(self) -> None:
         follow_parameters(self)
-        self._peers = Peers(self, lambda: self.config.planning)
+        self._peers = Peers(self)
         self._log = EpisodeLog(
             home_folder() / self.config.deployment / "episodes", self.config.records.frames_mb
         )
