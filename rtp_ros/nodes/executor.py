@@ -27,6 +27,7 @@ from rtp_ros.nodes.pulse import BEAT_S, Pulse
 from rtp_ros.nodes.wiring import latched
 from rtp_ros.paths import home_folder
 from rtp_ros.robot import hand, rulebook
+from rtp_ros.robot.drivers import Array
 from rtp_ros.robot.executor import Executor, Oversight
 from rtp_ros.robot.latch import StopLatch
 from rtp_ros.robot.rehearsal import Rehearsal
@@ -73,7 +74,7 @@ class ExecutorNode(StackNode):
     def offer(self) -> None:
         if (drivers := self._connect()) is None:
             raise UsageError(f"no URDF has come on {self.config.arm.urdf_topic}")
-        oversight = Oversight(lambda: self._book.rules, lambda *a: self._operator.consent(*a))
+        oversight = Oversight(lambda: self._book.rules, self._consent)
         self._skills = Executor(
             self.config, drivers, SteadyClock(), self, oversight, self._folder / hand.NAME
         )
@@ -99,8 +100,16 @@ class ExecutorNode(StackNode):
             self._drivers = RosDrivers(self.wiring, self.config, self._readings)
         return self._drivers
 
+    def _consent(
+        self, name: str, path: list[Array], look: Callable[[], str], cancel: Cancel
+    ) -> str:
+        """The goal's feedback is empty, and says that the motion begins."""
+        if not (change := self._operator.consent(name, path, look, cancel)):
+            self._handle.publish_feedback(Execute.Feedback())
+        return change
+
     def _execute(self, handle: Any, cancel: Cancel) -> Execute.Result:
-        goal, result = handle.request, Execute.Result()
+        self._handle, goal, result = handle, handle.request, Execute.Result()
         robot = self._rehearsed(goal.rehearsal, cancel) if goal.rehearsal else self._real(cancel)
         try:
             if goal.action:

@@ -63,6 +63,7 @@ class Peers:
         self._unanswered: deque[Any] = deque()
         self.scene, self.picture = Scene((), ()), b""
         """From the last look."""
+        self._hoped: Situation | None = None
         self._expected = node.wiring.publisher(msg.Situation, "task_manager/expected", 1)
         node.wiring.subscribe(msg.Knowledge, _KNOWLEDGE, self._on_knowledge, latched())
 
@@ -93,7 +94,7 @@ class Peers:
             rules=lambda: self._rules,
             limits=lambda: self._limits,
             picture=lambda: self.picture if self._node.config.chat.vision else b"",
-            think_ahead=lambda situation: self._expected.publish(to_message(situation)),
+            think_ahead=self._expect,
         )
 
     def watch(self) -> Callable[[], str]:
@@ -156,6 +157,15 @@ class Peers:
         self._on_knowledge(response.knowledge)
         return from_optional(response.update, Update)
 
+    def _expect(self, situation: Situation) -> None:
+        self._hoped = situation
+
+    def _on_motion(self, _: object) -> None:
+        """Thinking ahead any sooner would slow the plan and the look that the arm waits for."""
+        hoped, self._hoped = self._hoped, None
+        if hoped:
+            self._expected.publish(to_message(hoped))
+
     def _on_knowledge(self, message: msg.Knowledge) -> None:
         self._newest = from_message(message, Knowledge)
 
@@ -177,7 +187,7 @@ class Peers:
 
     def _move(self, goal: Execute.Goal, cancel: Cancel) -> Execute.Result:
         goal.rehearsal, is_alive = self._rehearsal, self._pulses["executor"].watch()
-        sent = SentGoal(self._node, self._executor, goal)
+        sent = SentGoal(self._node, self._executor, goal, self._on_motion)
 
         def over() -> bool:
             return sent.status != Status.RUNNING or not is_alive()

@@ -100,15 +100,19 @@ class Hand:
         raise fault("the gripper aborts every grasp; has it been homed?")
 
     def _move(self, opening_m: float, force_n: float) -> bool:
-        """Waits for the answer, and for the fingers, whose readings may come later."""
+        """Waits for the answer, and for the fingers. Their readings may come later, so stillness
+        before the answer counts only once they have been seen to move."""
         motion, deadline = self._drivers.grip(opening_m, force_n), self._clock.now() + _PATIENCE_S
-        last, since = self._opening(), self._clock.now()
-        while self._clock.now() < since + _STILL_S:
+        first = last = self._opening()
+        since = self._clock.now()
+        while motion.status == Status.RUNNING or self._clock.now() < since + _STILL_S:
             if self._clock.now() > deadline:
                 raise fault(f"waited {_PATIENCE_S:.0f} s in vain for the gripper to finish")
             self._clock.sleep(POLL_S)
-            if motion.status == Status.RUNNING or abs(self._opening() - last) > _SAME_M / 2:
+            if abs(self._opening() - last) > _SAME_M / 2:
                 last, since = self._opening(), self._clock.now()
+            elif motion.status == Status.RUNNING and last == first:
+                since = self._clock.now()
         if motion.status not in (Status.SUCCEEDED, Status.ABORTED):
             raise fault(f"the gripper's controller {motion.status.name.lower()} the goal")
         return motion.status == Status.SUCCEEDED

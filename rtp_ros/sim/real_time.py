@@ -12,7 +12,10 @@ from rtp_ros.robot.drivers import ArmState
 from rtp_ros.sim.camera import Camera
 from rtp_ros.sim.simulation import TICK_S, Simulation
 
-_FRAME_S = 0.25
+_FRAME_S, _QUICK_FRAME_S = 0.25, 0.02
+"""Between frames. A CPU cannot spare the time to render at a real camera's rate for long."""
+_STOPPED_S, _QUICK_FOR_S = 0.1, 1.5
+_MOVING_RAD_S = 0.02
 _MOST_BEHIND_S = 2 * TICK_S
 """On a busy machine the simulation slows down. It never jumps ahead of those who watch it."""
 
@@ -30,6 +33,7 @@ class RealTime:
         self.lock = threading.Lock()
         self._simulation, self._on_tick, self._on_frame = simulation, on_tick, on_frame
         self._stop = threading.Event()
+        self._moved_s = 0.0
         self._camera_works: Future[None] = Future()
         self._threads = [threading.Thread(target=run) for run in (self._film, self._step)]
 
@@ -50,6 +54,8 @@ class RealTime:
                 self._simulation.sleep(TICK_S)
                 state = self._simulation.state()
             self._on_tick(state)
+            if abs(state.velocities).max() > _MOVING_RAD_S:
+                self._moved_s = time.monotonic()
             due = max(due + TICK_S, time.monotonic() - _MOST_BEHIND_S)
 
     def _film(self) -> None:
@@ -59,9 +65,17 @@ class RealTime:
             self._camera_works.set_exception(error)
             return
         self._camera_works.set_result(None)
-        while not self._stop.wait(_FRAME_S):
+        last_s = 0.0
+        while not self._stop.wait(_QUICK_FRAME_S):
+            if time.monotonic() < last_s + _FRAME_S and not self._has_just_stopped():
+                continue
             with self.lock:
                 camera.expose(self._simulation.data)
                 exposed_ns = time.time_ns()
             self._on_frame(camera.develop(), exposed_ns)
+            last_s = time.monotonic()
         camera.close()
+
+    def _has_just_stopped(self) -> bool:
+        """This is when frames are waited for."""
+        return _STOPPED_S < time.monotonic() - self._moved_s < _QUICK_FOR_S
