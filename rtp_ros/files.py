@@ -7,6 +7,7 @@ import difflib
 import os
 import re
 import typing
+import unicodedata
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -122,7 +123,7 @@ def _plain(node: yaml.Node, path: Path, key: str, budget: list[int]) -> Any:
         return merged | own
     if node.value in ("", "~", "null") and not getattr(node, "style", None):
         raise UsageError(f"{path}: {key}: the key has no value")
-    return node.value
+    return unicodedata.normalize("NFC", node.value)  # macOS writes an accent as a letter of its own
 
 
 def validate(schema: type[Schema], data: dict[str, Any], path: Path | str) -> Schema:

@@ -57,9 +57,9 @@ def start_nodes(
     python = sys.executable if importlib.util.find_spec("peft") else "python3"
     folder = tempfile.TemporaryDirectory(prefix="rtp_ros-")
     atexit.register(folder.cleanup)
-    config, rviz_config = Path(folder.name, "config.yaml"), Path(folder.name, "rtp.rviz")
+    config, rviz_config = Path(folder.name, "config.yaml"), Path(folder.name, stack.RVIZ_CONFIG)
     prepare = [python, "-P", "-m", "rtp_ros.prepare", str(config), given["config"], *options]
-    prepare += ["--nodes", *names, "--namespace", namespace, "--rviz", str(rviz_config)]
+    prepare += ["--nodes", *names, "--namespace", namespace]
     if subprocess.run(prepare).returncode:
         raise RuntimeError(f"{python} could not prepare the nodes; the cause is above")
 

@@ -23,7 +23,7 @@ from rtp_ros.robot.fingers import Fingers
 from rtp_ros.rviz import write_rviz_config
 from rtp_ros.sim.handover import simulated_config
 from rtp_ros.sim.world import DEFAULT_WORLD
-from rtp_ros.stack import DEFAULT_NAMESPACE, NODES
+from rtp_ros.stack import DEFAULT_NAMESPACE, NODES, RVIZ_CONFIG
 
 
 def check_arm(config: Config) -> None:
@@ -33,8 +33,14 @@ def check_arm(config: Config) -> None:
     Fingers(config.arm)
 
 
-def prepare(config: Config, world: Path | None, out: Path, nodes: Collection[str] = NODES) -> None:
-    """For a simulation of `world`, or with none, for a robot."""
+def prepare(
+    config: Config,
+    world: Path | None,
+    out: Path,
+    nodes: Collection[str] = NODES,
+    namespace: str = DEFAULT_NAMESPACE,
+) -> None:
+    """For a simulation of `world`, or with none, for a robot. rviz's config goes beside `out`."""
     if world:
         config = simulated_config(config, world)
         ensure_rendering()
@@ -46,6 +52,7 @@ def prepare(config: Config, world: Path | None, out: Path, nodes: Collection[str
         skill(name)
     ensure_models(config, nodes)
     write_config(config, out, "Every setting, as the nodes were given it.")
+    write_rviz_config(config, bool(world), namespace, out.with_name(RVIZ_CONFIG))
 
 
 def write_config(config: Config, out: Path, comment: str) -> None:
@@ -60,7 +67,6 @@ def _main() -> None:
     parser.add_argument("config")
     parser.add_argument("--world")
     parser.add_argument("--namespace", default=DEFAULT_NAMESPACE)
-    parser.add_argument("--rviz", type=Path)
     parser.add_argument("--nodes", nargs="+", default=NODES)
     parser.add_argument("--dry-run", action="store_true")
     arguments = parser.parse_args()
@@ -69,10 +75,7 @@ def _main() -> None:
         raise UsageError("a robot needs a config: add config:=FILE")
     config = load_config(Path(arguments.config) if arguments.config else None, bool(world))
     config = config.changed(safety={"dry_run": True}) if arguments.dry_run else config
-    prepare(config, world, arguments.out, arguments.nodes)
-    if arguments.rviz:
-        whole = load_config(arguments.out, simulated=False)
-        write_rviz_config(whole, bool(world), arguments.namespace, arguments.rviz)
+    prepare(config, world, arguments.out, arguments.nodes, arguments.namespace)
 
 
 if __name__ == "__main__":

@@ -10,13 +10,13 @@ import yaml
 from rtp_ros.config import Config
 from rtp_ros.files import write_whole
 from rtp_ros.paths import SHARE
-from rtp_ros.stack import link_prefix
+from rtp_ros.stack import RVIZ_CONFIG, link_prefix
 
 _HOME_VIEW_M = 9.0
 
 
 def write_rviz_config(config: Config, simulated: bool, namespace: str, out: Path) -> None:
-    layout = yaml.safe_load((SHARE / "config" / "rtp.rviz").read_text())
+    layout = yaml.safe_load((SHARE / "config" / RVIZ_CONFIG).read_text())
     manager, home = layout["Visualization Manager"], config.home
     frame = home.map_frame.replace("~", namespace).lstrip("/") if home else config.arm.base_frame
     manager["Global Options"]["Fixed Frame"] = frame

@@ -28,6 +28,7 @@ CANNOT_START = 2
 """The exit status of a node that has been set up wrongly, and that a respawn would not mend."""
 RESPAWN_DELAY_S = 1.0
 DEFAULT_NAMESPACE = "/rtp"
+RVIZ_CONFIG = "rtp.rviz"
 LOCAL_DISCOVERY = {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"}
 
 

@@ -2,6 +2,7 @@
 
 import itertools
 import sys
+import unicodedata
 
 import pytest
 from builders import SMALL_WORLD, small_world
@@ -127,3 +128,9 @@ def test_nodes_are_handed_no_hidden_property_and_no_real_driver(config, write, t
 def test_the_generated_page_is_up_to_date():
     done = run([sys.executable, SHARE / "scripts" / "interfaces_page.py"])
     assert done.stdout == (SHARE / "docs" / "interfaces.md").read_text(), done.stderr
+
+
+def test_an_accent_is_the_same_however_it_is_encoded(write):
+    text = SMALL_WORLD.replace("everything", "the caf\u00e9 box").replace("wide", "caf\u00e9")
+    composed = load_world(write(text)).file
+    assert load_world(write(unicodedata.normalize("NFD", text))).file == composed

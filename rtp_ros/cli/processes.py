@@ -117,7 +117,7 @@ def running(
     """Yields once every node is active. Without a world, they run on a robot."""
     logs = home_folder() / config.deployment / "logs" / f"{timestamp()}-{os.getpid()}"
     processes = Processes(logs, namespace, world, viewer)
-    prepare(config, world, processes.config_file, names)
+    prepare(config, world, processes.config_file, names, namespace)
     with Client(namespace) as client, contextlib.closing(processes):
         with Guest("starter", namespace) as guest:
             pulses = [Pulse(guest.wiring, name) for name in names]

@@ -8,12 +8,10 @@ from pathlib import Path
 
 from rtp_ros import stack
 from rtp_ros.cli import options
-from rtp_ros.config import load_config
 from rtp_ros.core.errors import UsageError
 from rtp_ros.install.interfaces import enter_ros
 from rtp_ros.install.system import ensure_display
 from rtp_ros.prepare import write_config
-from rtp_ros.rviz import write_rviz_config
 from rtp_ros.sim.handover import config_for_bridge
 from rtp_ros.sim.world import DEFAULT_WORLD, load_world
 
@@ -58,8 +56,6 @@ def run(arguments: argparse.Namespace) -> int:
             cell = processes.logs / "cell.yaml"
             write_config(config_for_bridge(config, world, namespace), cell, "For the bridge.")
             where = f"use it with: rtp up robot --config {cell}"
-        whole = load_config(processes.config_file, simulated=False)
-        write_rviz_config(whole, bool(world), namespace, processes.logs / "rtp.rviz")
         print(f"ready: {where}", flush=True)
         with contextlib.suppress(KeyboardInterrupt):
             while True:
