@@ -1,4 +1,7 @@
-"""`rtp_ros.msg` and the shipped data, away from the checkout: in a wheel and in a workspace."""
+"""`rtp_ros.msg` and the shipped data, away from the checkout: in a wheel and in a workspace.
+
+And models, once there is no network.
+"""
 
 import os
 import shutil
@@ -8,6 +11,7 @@ import zipfile
 import pytest
 from commands import run
 
+from rtp_ros.install import model
 from rtp_ros.paths import SHARE
 
 PROGRAM = """
@@ -67,3 +71,25 @@ def test_a_colcon_workspace(source, environment, tmp_path):
     assert [path.startswith(f"{tmp_path}/install/") for path in found] == [True] * 3
     usage = run([*sourced, "install/lib/rtp_ros/node"], env=environment, cwd=tmp_path)
     assert "name a node: mujoco_bridge" in usage.stderr
+
+
+def test_a_model_that_was_fetched_loads_without_the_network(loaded):
+    program = """
+import os, socket
+socket.getaddrinfo = lambda host, *_, **__: print("looked up", host, flush=True) or os._exit(1)
+from rtp_ros import library, prepare
+prepare.ensure_models(library.load_config())
+library.Reflection().close()
+"""
+    succeed([sys.executable, "-c", program])
+
+
+def test_a_model_in_shards_is_fetched_again_only_while_one_is_missing(tmp_path, monkeypatch):
+    fetched = []
+    monkeypatch.setattr(model, "cached_folder", lambda name: tmp_path)
+    monkeypatch.setattr("huggingface_hub.snapshot_download", lambda name, **_: fetched.append(name))
+    (tmp_path / "model.safetensors.index.json").write_text('{"weight_map": {"w": "1", "b": "2"}}')
+    for shard in "12":
+        (tmp_path / shard).touch()
+        model.ensure_model(f"maker/with-{shard}")
+    assert fetched == ["maker/with-1"]

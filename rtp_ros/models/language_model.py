@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import hashlib
 from collections.abc import Mapping
@@ -14,6 +15,7 @@ import torch
 import transformers
 
 from rtp_ros.core.errors import UsageError
+from rtp_ros.install.model import cached_folder
 
 Weights = dict[str, torch.Tensor]
 
@@ -162,12 +164,12 @@ def sees(name: str) -> bool:
 
 
 def load(loader: Any, name: str, **options: Any) -> Any:
-    """Loads from disk if it can, so that a machine that is set up needs no network."""
+    """By its folder if it can: given a name, the libraries ask the hub even when told not to."""
+    if folder := cached_folder(name):
+        with contextlib.suppress(OSError, ValueError):
+            return loader.from_pretrained(folder, **options)
     try:
-        return loader.from_pretrained(name, local_files_only=True, **options)
-    except (OSError, ValueError):
-        try:
-            return loader.from_pretrained(name, **options)
-        except (OSError, ValueError) as error:
-            cause = str(error).strip().splitlines()[0]
-            raise UsageError(f"cannot load the model {name!r}: {cause}") from error
+        return loader.from_pretrained(name, **options)
+    except (OSError, ValueError) as error:
+        cause = str(error).strip().splitlines()[0]
+        raise UsageError(f"cannot load the model {name!r}: {cause}") from error

@@ -13,7 +13,7 @@ from PIL import Image
 from rtp_ros.config import Perception
 from rtp_ros.core.errors import UsageError
 from rtp_ros.core.settings import Model
-from rtp_ros.models.language_model import device_named
+from rtp_ros.models.language_model import device_named, load
 from rtp_ros.perception.detection import Detection
 from rtp_ros.perception.frame import Frame
 from rtp_ros.perception.outside import plain_name
@@ -29,11 +29,11 @@ class Detector:
         torch.set_num_threads(model.threads)
         self._settings, self._device = settings, device_named(model.device)
         try:
-            self._processor = transformers.AutoProcessor.from_pretrained(settings.detector)
+            self._processor = load(transformers.AutoProcessor, settings.detector)
             kind = transformers.AutoModelForZeroShotObjectDetection
-            self._model = kind.from_pretrained(settings.detector).to(self._device)
-        except (OSError, ValueError, ImportError) as error:
-            cause = str(error).strip().splitlines()[0]
+            self._model = load(kind, settings.detector).to(self._device)
+        except (UsageError, ImportError) as error:
+            cause = str(error.__cause__ or error).strip().splitlines()[0]
             why = f"cannot load {settings.detector!r} as a zero-shot detector: {cause}"
             raise UsageError(f"perception.detector: {why}") from error
 
