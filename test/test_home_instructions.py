@@ -135,6 +135,7 @@ def test_the_benchmark_takes_an_ordered_reading_for_an_unordered_label():
     [
         ("bring tea to the study; if there is none, jam", "tea | jam > study", "tea > study"),
         ("bring tea to the study, but not before the jam", "jam + tea > study", "tea > study"),
+        ("tea and jam to the study; don't swap them", "tea + jam > study", "tea and jam > study"),
         ("I'm in the study, bring me tea", "tea > study", "tea > here"),
         ("put the tea in the shoe tray", "tea > shoe tray", "tea > cupboard"),
         ("stow the tea and the sumac", "tea and sumac > cupboard", "tea > cupboard"),
@@ -144,6 +145,18 @@ def test_only_a_reading_that_drops_something_is_vetoed(words, reading, dropped):
     check_reading(split(words), reading.split(), 1.0, START)
     with pytest.raises(TaskError):
         check_reading(split(words), dropped.split(), 1.0, START)
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["stow the tea and the box", "stow the tea, but not here", "don't leave the tea in the study"],
+)
+def test_a_word_that_matters_is_not_taken_for_a_figure_of_speech(words):
+    reading = ["tea", ">", "cupboard"]
+    for harmless in ("find tea and box it up", "I'm not fussy; don't leave the tea lying around"):
+        check_reading(split(harmless), reading, 1.0, START)
+    with pytest.raises(TaskError):
+        check_reading(split(words), reading, 1.0, START)
 
 
 @pytest.mark.parametrize("scene", [START, END])

@@ -15,16 +15,21 @@ from rtp_ros.instructions.selectors import HERE, NOTED, STAY
 from rtp_ros.instructions.words import content, split
 
 CONFIDENCE = 0.5
-CONFIDENCE_WITH_STRANGE_WORDS = 0.9
+CONFIDENCE_WITH_STRANGE_WORDS, CONFIDENCE_WITH_SMALL_TALK = 0.9, 0.75
+TALKATIVE = 20
+"""Among fewer words, a strange one may well be the verb; among more, it is mostly an aside."""
 
 _NEGATIONS = lexicon.words("not never except excluding neither nor without avoid avoiding none")
 _HARMLESS_NEGATIONS = re.compile(
     r"\b(?:not (?:forget|mind|you|rush|hurry|care|matter|too much|hard|take long|have time|need"
     r"|drop|break|want to trip|reach|stand|be bothered|do it myself|be using|find|get up"
-    r"|leave the stove|feeling|a problem)|why not"
+    r"|leave the stove|feeling|a problem|sure|know|remember|checked|fussy|picky|important|least"
+    r"|too (?:small|tight)|leave(?= [^.]* lying\b))|why not"
     r"|never mind|without (?:breaking|dropping|delay))\b"
 )
-_ORDER_WORDS = lexicon.words("until before after order")
+_ORDER_WORDS = lexicon.words(
+    "until before after order sequence swap swapping shuffle shuffling reorder reordering ahead"
+)
 _EVERYDAY_NAMES = lexicon.words("a i back right left long first last one top front end little")
 """Names of compartments that sentences also use in passing: "put it back right now"."""
 _BEFORE_A_NAME = lexicon.BAY_NOUNS | {"the", "in", "into", "to", "from", "of", "or"}
@@ -42,7 +47,8 @@ def check_reading(
             f"it is unclear what is meant by {omitted!r} here; say it more plainly",
         )
     strange = strange_words(words, reading)
-    if confidence < (CONFIDENCE_WITH_STRANGE_WORDS if strange else CONFIDENCE):
+    wary = CONFIDENCE_WITH_SMALL_TALK if len(words) > TALKATIVE else CONFIDENCE_WITH_STRANGE_WORDS
+    if confidence < (wary if strange else CONFIDENCE):
         about = f" (unfamiliar: {', '.join(strange)})" if strange else ""
         raise TaskError(
             ErrorCode.NOT_UNDERSTOOD, f"the meaning is uncertain{about}; say it more plainly"
@@ -72,7 +78,7 @@ def _omissions(words: list[str], reading: list[str], scene: Scene) -> Iterator[s
             is_pair = after in lexicon.SHAPE_NOUNS and after != "can"
             mention = f"{word} {after}" if is_pair else word
         elif lexicon.stems(word) & {*lexicon.SHAPE_NOUNS, *nouns}:
-            if word == "can" and before not in _BEFORE_A_NOUN:
+            if (word == "can" or after in ("them", "it")) and before not in _BEFORE_A_NOUN:
                 continue
             mention = f"{word} {after}" if after.isdecimal() and "+" not in reading else word
         elif name := next((name for name in names if words[at : at + len(name)] == name), None):

@@ -7,7 +7,8 @@ A file holds `[lists]` of entries, one line for each kind:
 `3*` is a weight. `(a|b)` is a choice, and `a|b` outside brackets makes two entries. `{few}` is an
 entry of that list, and `{few2}` to `{few7}` are others. After `=>` comes the reading, in which
 `{few}` is that entry's reading and `{a/b}` that of whichever was used. By default, an entry reads
-as its words. Files that have a list of the same name add to it.
+as its words, or as its list's heading says: `[name] => reading`. `{Few}`, with a capital, is the
+same entry throughout an instruction. Files that have a list of the same name add to it.
 """
 
 from __future__ import annotations
@@ -24,7 +25,9 @@ from rtp_ros.paths import SHARE
 
 FOLDER = SHARE / "assets" / "instructions" / "training"
 MAX_WORDS = 80
-REQUESTS = ("tasks", "framing", "homes", "preferences", "orders")
+REQUESTS = (
+    "tasks", "framing", "homes", "preferences", "orders", "talk", "talk_choices", "talk_turns",
+)  # fmt: skip
 """The files that hold ways to ask, and not names or refusals."""
 
 _CHOICE = re.compile(r"\(([^()]*)\)")
@@ -40,14 +43,14 @@ class Example(NamedTuple):
 class _Entry(NamedTuple):
     weight: int
     text: str
-    reading: str | None
+    reading: str
 
 
 def examples(seed: int) -> Iterator[Example]:
     """An endless stream of instructions with their readings."""
     rng = random.Random(seed)
     while True:
-        text, reading = _expand("text", rng)
+        text, reading = _expand("text", rng, {})
         words = split(text)
         parts = re.split(r"([;>@|+-])", reading)
         # Odd parts are the marks, which `split` would take for punctuation.
@@ -75,9 +78,11 @@ def _grammar(*files: str) -> dict[str, list[_Entry]]:
     for path in [FOLDER / f"{name}.txt" for name in files] or sorted(FOLDER.glob("*.txt")):
         for line in path.read_text(encoding="utf-8").splitlines():
             if line.startswith("["):
-                entries = lists.setdefault(line.strip("[]"), [])
+                heading, _, usual = line.partition(" => ")
+                entries = lists.setdefault(heading.strip("[]"), [])
             elif line and not line.startswith("#") and (match := _LINE.fullmatch(line)):
                 weight, text, reading = match.groups()
+                reading = reading or usual
                 entries += (_Entry(int(weight or 1), one, reading) for one in _alternatives(text))
     return lists
 
@@ -93,18 +98,22 @@ def _alternatives(text: str) -> list[str]:
     return parts
 
 
-def _expand(name: str, rng: random.Random) -> tuple[str, str]:
+def _expand(name: str, rng: random.Random, shared: dict[str, tuple[str, str]]) -> tuple[str, str]:
+    if name[0].isupper():
+        if name not in shared:
+            shared[name] = _expand(name.lower(), rng, shared)
+        return shared[name]
     entries = _grammar()[name.rstrip("234567")]
     _, text, reading = rng.choices(entries, [entry.weight for entry in entries])[0]
     while "(" in text:
         text = _CHOICE.sub(lambda match: rng.choice(match[1].split("|")), text)
-    slots = {slot: _expand(slot, rng) for slot in dict.fromkeys(_SLOT.findall(text))}
+    slots = {slot: _expand(slot, rng, shared) for slot in dict.fromkeys(_SLOT.findall(text))}
 
     def read(match: re.Match[str]) -> str:
-        used = [slot for slot in match[1].split("/") if slot in slots]
+        used = [slot for slot in match[1].split("/") if slot in slots or slot in shared]
         if not used:
             raise ValueError(f"[{name}]: the reading has {match[0]}, but {text!r} does not")
-        return slots[used[0]][1]
+        return (shared | slots)[used[0]][1]
 
     return _SLOT.sub(lambda match: slots[match[1]][0], text), _SLOT.sub(read, reading or text)
 

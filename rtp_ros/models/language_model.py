@@ -38,6 +38,7 @@ class LanguageModel:
         self.network: Any = load(
             transformers.AutoModelForCausalLM, name, dtype=dtype_on(self.device)
         )
+        self.network.name_or_path = name  # which peft writes into each adapter
         self.network.to(self.device).eval().requires_grad_(False)
         self._peft: Any = None
         self._adapted: list[Any] = []
@@ -134,12 +135,11 @@ class LanguageModel:
         peft.set_peft_model_state_dict(self._peft, dict(weights), adapter_name=role)
 
     def _attach(self, role: str, config: peft.LoraConfig) -> None:
-        config.inference_mode = False
+        config.inference_mode, config.base_model_name_or_path = False, self.name
         if self._peft is None:
             self._peft = peft.get_peft_model(self.network, config, adapter_name=role)
         else:
             self._peft.add_adapter(role, config)
-        self._peft.peft_config[role].base_model_name_or_path = self.name
         self.network.eval()
         lora = peft.tuners.lora.LoraLayer
         self._adapted = [module for module in self.network.modules() if isinstance(module, lora)]

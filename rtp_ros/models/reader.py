@@ -14,6 +14,7 @@ from rtp_ros.core.errors import ErrorCode, TaskError
 from rtp_ros.core.scene import Scene
 from rtp_ros.instructions import selectors
 from rtp_ros.instructions.checks import check_reading
+from rtp_ros.instructions.generator import REQUESTS, vocabulary
 from rtp_ros.instructions.grounding import ground
 from rtp_ros.instructions.spelling import repair
 from rtp_ros.instructions.words import content, split
@@ -72,6 +73,8 @@ class Reader:
         self._model = model
         # The adapter is frozen, and a cell is given the same few instructions over and over.
         self._transcribed = functools.lru_cache(256)(lambda words: self.transcribe(list(words)))
+        for files in ((), REQUESTS):
+            vocabulary(*files)  # counted now, and not while the arm waits
 
     def read(self, instruction: str, scene: Scene) -> list[Condition]:
         """The conditions that the instruction asks for: never none. Raises a `TaskError`."""

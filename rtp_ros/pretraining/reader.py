@@ -20,7 +20,7 @@ from rtp_ros.models.language_model import LanguageModel
 from rtp_ros.models.reader import ROLE, encode_word
 
 RANK = 16
-STEPS = 4000
+STEPS = 7000
 BATCH, BATCH_ON_A_GPU = 8, 48
 """There a step takes as long with either."""
 LEARNING_RATE = 7e-4
