@@ -26,7 +26,8 @@ from rtp_ros.paths import SHARE
 FOLDER = SHARE / "assets" / "instructions" / "training"
 MAX_WORDS = 80
 REQUESTS = (
-    "tasks", "framing", "homes", "preferences", "orders", "talk", "talk_choices", "talk_turns",
+    "tasks", "exceptions", "framing", "homes", "preferences", "orders",
+    "talk", "talk_choices", "talk_turns",
 )  # fmt: skip
 """The files that hold ways to ask, and not names or refusals."""
 
