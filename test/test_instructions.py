@@ -1,5 +1,6 @@
 """Grounding, spelling and the checks on a reading, and then the whole reader."""
 
+import contextlib
 import itertools
 
 import pytest
@@ -11,10 +12,11 @@ from rtp_ros.core.errors import ErrorCode, TaskError
 from rtp_ros.core.scene import Scene
 from rtp_ros.instructions import selectors
 from rtp_ros.instructions.checks import check_reading
+from rtp_ros.instructions.contradictions import contradictions
 from rtp_ros.instructions.generator import examples
 from rtp_ros.instructions.grounding import ground
 from rtp_ros.instructions.spelling import repair
-from rtp_ros.instructions.words import content
+from rtp_ros.instructions.words import content, split
 
 THREE = Scene((*SCENE.objects, thing("green cylinder", (0.03, 0.03, 0.06))), SCENE.compartments)
 STOWED = ["red box in cupboard", "blue cylinder in cupboard", "green cylinder in cupboard"]
@@ -65,6 +67,42 @@ def test_a_reading_that_skips_words_or_is_unsure_is_vetoed(words, reading, confi
     check_reading(["stow", "the", "red", "box"], ["red", "box", ">", "cupboard"], 1.0, THREE)
     with pytest.raises(TaskError):
         check_reading(words.split(), reading.split(), confidence, THREE)
+
+
+@pytest.mark.parametrize(
+    ("words", "reading", "doubt"),
+    [
+        ("The wide one is wet. Put the red box away.", "red box > wide one", "wide one"),
+        ("I need the wide one, so put the red box elsewhere", "red box > wide one", "wide one"),
+        ("Steer clear of the wide one with the red box", "red box > wide one", "steer clear of"),
+        ("Put no boxes away", "boxes > cupboard", "no boxes"),
+        ("Put the red box on top of the cupboard", "red box > cupboard", "on top of"),
+        ("Stow the red box if it is empty", "red box > cupboard", "if it is empty"),
+        ("Stow the mug. No, wait, the jar", "mug | jar > cupboard", "no , wait"),
+        ("A and B go in C and D respectively", "a and b > c and d", "respectively"),
+        ("The wide one is free. Put the red box away there.", "red box > wide one", None),
+        ("The wide one is wet. Put the red box away.", "red box > cupboard - wide one", None),
+        ("Put the red box on top of the table", "red box > table", None),
+        ("Stow the red box if it is there", "red box | nothing > cupboard", None),
+    ],
+)
+def test_a_reading_that_the_words_contradict_is_vetoed(words, reading, doubt):
+    with pytest.raises(TaskError, match=doubt) if doubt else contextlib.nullcontext():
+        check_reading(split(words), reading.split(), 1.0, THREE)
+
+
+def test_no_training_example_contradicts_its_own_reading():
+    for words, reading in itertools.islice(examples(seed=1), 3000):
+        assert reading == [selectors.REFUSE] or not list(contradictions(words, reading)), words
+
+
+def test_a_strange_word_takes_less_confidence_amid_small_talk():
+    request, reading = split("Defenestrate the red box"), ["red", "box", ">", "cupboard"]
+    talk = split("We have guests coming in an hour, and I have a lot to do before they are here.")
+    check_reading([*talk, *request], reading, 0.8, THREE)
+    for words, confidence in (([*talk, *request], 0.7), (request, 0.8)):
+        with pytest.raises(TaskError, match="unfamiliar: .*defenestrate"):
+            check_reading(words, reading, confidence, THREE)
 
 
 def test_typos_are_repaired_and_real_words_are_not():

@@ -9,6 +9,7 @@ from itertools import chain
 from rtp_ros.core.errors import ErrorCode, TaskError
 from rtp_ros.core.scene import CUPBOARD, Scene
 from rtp_ros.instructions import lexicon
+from rtp_ros.instructions.contradictions import contradictions
 from rtp_ros.instructions.descriptions import given_name
 from rtp_ros.instructions.generator import REQUESTS, vocabulary
 from rtp_ros.instructions.selectors import HERE, NOTED, STAY
@@ -39,12 +40,15 @@ _BEFORE_A_NOUN = {*lexicon.COLOUR_WORDS, *lexicon.SIZE_WORDS, "the", "a", "every
 def check_reading(
     words: Sequence[str], reading: Sequence[str], confidence: float, scene: Scene
 ) -> None:
-    """Raises NOT_UNDERSTOOD if the reading is unsure, or passes over words that matter."""
-    omissions = _omissions(list(words), list(reading), scene)
-    for omitted in chain(omissions, _omissions_at_home(list(words), list(reading), scene)):
+    """Raises NOT_UNDERSTOOD if the reading is unsure, or is at odds with words that matter."""
+    for doubtful in chain(
+        _omissions(list(words), list(reading), scene),
+        _omissions_at_home(list(words), list(reading), scene),
+        contradictions(words, reading),
+    ):
         raise TaskError(
             ErrorCode.NOT_UNDERSTOOD,
-            f"it is unclear what is meant by {omitted!r} here; say it more plainly",
+            f"it is unclear what is meant by {doubtful!r} here; say it more plainly",
         )
     strange = strange_words(words, reading)
     wary = CONFIDENCE_WITH_SMALL_TALK if len(words) > TALKATIVE else CONFIDENCE_WITH_STRANGE_WORDS

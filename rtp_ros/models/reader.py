@@ -73,7 +73,7 @@ class Reader:
         self._model = model
         # The adapter is frozen, and a cell is given the same few instructions over and over.
         self._transcribed = functools.lru_cache(256)(lambda words: self.transcribe(list(words)))
-        for files in ((), REQUESTS):
+        for files in ((), REQUESTS) if model.is_trained else ():
             vocabulary(*files)  # counted now, and not while the arm waits
 
     def read(self, instruction: str, scene: Scene) -> list[Condition]:
