@@ -8,7 +8,8 @@ from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from builders import SCENE, SLIPPED, play, stow_all
+from builders import SCENE, SLIPPED, play, small_world, stow_all
+from commands import RTP, background
 from PIL import Image
 
 from rtp_ros.chat import prompts
@@ -18,6 +19,7 @@ from rtp_ros.chat.model import Opinion, Question, chat_model
 from rtp_ros.chat.monitor import ChatMonitor
 from rtp_ros.chat.policy import ChatPolicy
 from rtp_ros.cli.__main__ import main
+from rtp_ros.client import Client
 from rtp_ros.core.actions import well_formed_actions
 from rtp_ros.core.errors import ErrorCode, TaskError, UsageError
 from rtp_ros.core.monitor import PlainMonitor
@@ -25,6 +27,7 @@ from rtp_ros.core.records import Candidate
 from rtp_ros.core.settings import Chat, Model, Planning
 from rtp_ros.install.model import ensure_model
 from rtp_ros.models.language_model import LanguageModel
+from rtp_ros.paths import home_folder
 
 KEY, VLM = "sk-0123456789abcdef", "HuggingFaceTB/SmolVLM-256M-Instruct"
 PICK = "pick red box firmly"
@@ -44,13 +47,14 @@ GOOD, SLOW = says(json.dumps({"choices": [PICK]})), (0, {})
 
 @pytest.fixture
 def server(monkeypatch):
-    """Gives its `replies` in turn, and the last one for ever."""
+    """Gives its `replies` in turn, and the last one for ever. A function is given the request."""
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             body = json.loads(self.rfile.read(int(self.headers["content-length"])))
             own.requests.append(body | {"key": self.headers["authorization"]})
-            status, reply = own.replies[min(len(own.requests), len(own.replies)) - 1]
+            turn = own.replies[min(len(own.requests), len(own.replies)) - 1]
+            status, reply = turn(body) if callable(turn) else turn
             if not status:
                 return time.sleep(1)
             self.send_response(status)
@@ -63,12 +67,12 @@ def server(monkeypatch):
             pass
 
     def chat(*replies, **settings):
-        own.replies, url = replies, f"http://127.0.0.1:{own.server_port}/v1"
-        return HostedChat(Chat(**{"name": "m", "url": url, "key_env": "A_KEY", **settings}))
+        own.replies = replies
+        return HostedChat(Chat(**{"name": "m", "url": own.url, "key_env": "A_KEY", **settings}))
 
     monkeypatch.setenv("A_KEY", KEY)
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as own:
-        own.requests, own.chat = [], chat
+        own.requests, own.chat, own.url = [], chat, f"http://127.0.0.1:{own.server_port}/v1"
         threading.Thread(target=own.serve_forever, args=(0.01,)).start()
         yield own
         own.shutdown()
@@ -204,6 +208,36 @@ def test_a_monitor_whose_model_is_down_goes_by_the_measurements(server, caplog):
     monitor = ChatMonitor(server.chat(error(500), retries=0))
     assert monitor.judge(attempt) == PlainMonitor().judge(attempt)
     assert "measurements alone" in caplog.text
+
+
+def agreeable(request):
+    fields = request["response_format"]["json_schema"]["schema"]["properties"]
+    if "choices" in fields:
+        return says(json.dumps({"choices": fields["choices"]["items"]["enum"][:4]}))
+    return says(json.dumps({"critique": f"Fine by {KEY}.", "score": 90}))
+
+
+def test_the_nodes_use_a_hosted_model_outlive_its_fault_and_never_store_its_key(
+    server, write, tmp_path
+):
+    roles = "vision: true, critiques: true, judges: true"
+    chat = f"{{name: m, url: '{server.url}', key_env: A_KEY, retries: 0, {roles}}}"
+    config = write(f"format: 1\ndeployment: hosted\nmodel: {{backend: chat}}\nchat: {chat}")
+    files = ["--config", config, "--world", write(small_world(), "world.yaml")]
+    command, feedback = [*RTP, "up", "sim", *files, "--namespace", "/hosted"], []
+    with background(command, log := tmp_path / "log", until="ready"), Client("/hosted") as client:
+        server.replies = [error(401, f"bad key {KEY}")]
+        assert client.run("Stow the red box.").error_code == ErrorCode.MODEL_UNAVAILABLE
+        server.replies = [agreeable]
+        assert client.run("Stow the red box.", on_feedback=feedback.append).success
+
+    step = feedback[-1].step
+    assert "Fine by [key]." in step.candidates[0].reason
+    assert "Fine by [key]." in step.verdict.critique
+    assert all("data:image/jpeg" in str(request["messages"]) for request in server.requests)
+    stored = [log, *(file for file in (home_folder() / "hosted").rglob("*") if file.is_file())]
+    assert {".sqlite", ".jsonl", ".log", ".yaml"} <= {file.suffix for file in stored}
+    assert not [file for file in stored if KEY.encode() in file.read_bytes()]
 
 
 def test_a_local_vision_model_sees_the_picture_and_proposes_real_actions():

@@ -101,7 +101,7 @@ def test_a_strange_word_takes_less_confidence_amid_small_talk():
     talk = split("We have guests coming in an hour, and I have a lot to do before they are here.")
     check_reading([*talk, *request], reading, 0.8, THREE)
     for words, confidence in (([*talk, *request], 0.7), (request, 0.8)):
-        with pytest.raises(TaskError, match="unfamiliar: .*defenestrate"):
+        with pytest.raises(TaskError, match=r"unfamiliar: .*defenestrate"):
             check_reading(words, reading, confidence, THREE)
 
 
