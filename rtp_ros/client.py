@@ -37,18 +37,18 @@ class Client:
     def __init__(self, namespace: str = DEFAULT_NAMESPACE) -> None:
         self._namespace = absolute_namespace(namespace)
         self._guest = Guest("client", self._namespace)
-        self._node, wiring = self._guest.node, self._guest.wiring
-        self._action = wiring.action_client(
-            RunTask, "run_task", feedback_sub_qos_profile=QoSProfile(depth=100)
-        )
-        self._manager = Pulse(wiring, "task_manager")
-        self.proposal: msg.Proposal | None = None
-        """The motion that waits for `confirm`, if one does. It has an `id` and an `action`."""
-        wiring.subscribe(msg.Proposal, "proposal", self._on_proposal, latched())
-        self._last_steps: deque[msg.Step] = deque(maxlen=5)
-        wiring.subscribe(msg.Step, "steps", self._on_step, latched(5))
         self._services: dict[str, Any] = {}
         self._goal: SentGoal | None = None
+        self._last_steps: deque[msg.Step] = deque(maxlen=5)
+        self.proposal: msg.Proposal | None = None
+        """The motion that waits for `confirm`, if one does. It has an `id` and an `action`."""
+        with self._guest.paused() as wiring:
+            self._action = wiring.action_client(
+                RunTask, "run_task", feedback_sub_qos_profile=QoSProfile(depth=100)
+            )
+            self._manager = Pulse(wiring, "task_manager")
+            wiring.subscribe(msg.Proposal, "proposal", self._on_proposal, latched())
+            wiring.subscribe(msg.Step, "steps", self._on_step, latched(5))
 
     def __enter__(self) -> Self:
         return self
@@ -83,7 +83,7 @@ class Client:
         inbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
         message = to_message(Task(instruction, tuple(conditions), max_steps, dry_run), RunTask.Goal)
         is_alive, shown = self._manager.watch(), None
-        goal = self._goal = SentGoal(self._node, self._action, message, inbox.put)
+        goal = self._goal = SentGoal(self._guest.node, self._action, message, inbox.put)
 
         def over() -> bool:
             return goal.status != Status.RUNNING or not is_alive()
@@ -124,7 +124,8 @@ class Client:
     def call(self, kind: Any, name: str, /, timeout_s: float = _ANSWER_S, **fields: Any) -> Any:
         """Calls a service in the stack's namespace, as in `call(Trigger, "stop")`."""
         if name not in self._services:
-            self._services[name] = self._guest.wiring.client(kind, name)
+            with self._guest.paused() as wiring:
+                self._services[name] = wiring.client(kind, name)
         wait_until(self._services[name].service_is_ready, timeout_s)
         return call(self._services[name], kind.Request(**fields), timeout_s)
 

@@ -43,7 +43,8 @@ def main() -> None:
     rng, goals = random.Random(0), ["red box in cupboard", "red box on table"]
     times: dict[str, list[float]] = {"stop": [], "cancel": []}
     with Guest("stopwatch", "/rtp") as guest, Client() as client, ThreadPoolExecutor() as pool:
-        guest.wiring.subscribe(JointState, "sim/joint_states", on_state, 100)
+        with guest.paused() as wiring:
+            wiring.subscribe(JointState, "sim/joint_states", on_state, 100)
         client.call(Trigger, "resume")
         while len(times[kind := min(times, key=lambda k: len(times[k]))]) < arguments.trials:
             running = pool.submit(client.run, conditions=goals[:1])

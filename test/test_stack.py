@@ -16,7 +16,6 @@ from diagnostic_msgs.msg import DiagnosticArray
 from lifecycle_msgs.msg import Transition
 from lifecycle_msgs.srv import ChangeState, GetState
 from rcl_interfaces.srv import DescribeParameters, SetParameters
-from rclpy.action import ActionClient
 from rclpy.parameter import Parameter
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rtp_ros.action import Execute
@@ -266,10 +265,11 @@ def test_a_rule_is_echoed_planned_around_and_enforced_by_the_executor(client, he
     client.run(conditions=["red box on table"], max_steps=1)
     assert client.run(conditions=["red box in wide"]).error_code == ErrorCode.CONFLICTING_GOAL
 
-    executor = ActionClient(client._node, Execute, "executor/execute")
+    with client._guest.paused() as wiring:
+        executor = wiring.action_client(Execute, "executor/execute")
     eventually(executor.server_is_ready)
     goal = Execute.Goal(action=["place red box in wide compartment"], scene=heard["scene"][-1])
-    sent = SentGoal(client._node, executor, goal)
+    sent = SentGoal(wiring.node, executor, goal)
     assert eventually(lambda: sent.result).report.cause == "forbidden"
     assert places(client)["red box"] == "hand"
 

@@ -120,7 +120,8 @@ def running(
     prepare(config, world, processes.config_file, names, namespace)
     with Client(namespace) as client, contextlib.closing(processes):
         with Guest("starter", namespace) as guest:
-            pulses = [Pulse(guest.wiring, name) for name in names]
+            with guest.paused() as wiring:
+                pulses = [Pulse(wiring, name) for name in names]
             taken = UsageError(f"another stack runs in {namespace}; end it, or give --namespace")
             if wait_until(lambda: any(pulse.senders() for pulse in pulses), _DISCOVERY_S):
                 raise taken

@@ -21,7 +21,7 @@ class Guest:
         rclpy.init(args=[], context=self._context, signal_handler_options=SignalHandlerOptions.NO)
         unique = f"{name}_{uuid.uuid4().hex[:8]}"
         self.node = rclpy.create_node(unique, namespace=namespace, context=self._context)
-        self.wiring = Wiring(self.node)
+        self._wiring, self._pausing = Wiring(self.node), threading.Lock()
         self._executor = SingleThreadedExecutor(context=self._context)
         self._executor.add_node(self.node)
         self._start()
@@ -34,17 +34,18 @@ class Guest:
 
     @contextlib.contextmanager
     def paused(self) -> Iterator[Wiring]:
-        """For making things whose callbacks must not run before they are whole."""
-        self._halt()
-        try:
-            yield self.wiring
-        finally:
-            self._start()
+        """The only way to make things: rclpy would spin an action client that is half made."""
+        with self._pausing:
+            self._halt()
+            try:
+                yield self._wiring
+            finally:
+                self._start()
 
     def close(self) -> None:
         self._halt()
         self._executor.shutdown()
-        self.wiring.close()
+        self._wiring.close()
         self.node.destroy_node()
         self._context.try_shutdown()
 
