@@ -23,7 +23,7 @@ from rtp_ros import library as rtp
 
 config = rtp.load_config().changed(model={"backend": "greedy"}, learning={"steps": 8})
 with rtp.Reflection(config) as reflection, rtp.simulate(sys.argv[1]) as robot:
-    agent, cancel = reflection._agent(robot), rtp.Cancel()
+    agent, cancel = reflection._parts.agent(robot), rtp.Cancel()
     scene, goal = robot.observe(cancel), robot.simulation.world.goal
     picks = tuple(rtp.Pick("red box", grip) for grip in rtp.Grip)
     for failures in ((), picks):

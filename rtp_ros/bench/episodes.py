@@ -14,6 +14,7 @@ from typing import Any
 
 from scipy.stats import binomtest
 
+from rtp_ros.assembly import Assembly
 from rtp_ros.bench.classical import Classical
 from rtp_ros.bench.methods import METHODS, Method
 from rtp_ros.bench.random_policy import random_completion_rate
@@ -26,7 +27,6 @@ from rtp_ros.core.monitor import PlainMonitor
 from rtp_ros.core.protocols import Robot
 from rtp_ros.core.records import Feedback, Phase, Result, Task
 from rtp_ros.core.settings import Model
-from rtp_ros.library import Reflection
 from rtp_ros.models.pretrained import Pretrained
 from rtp_ros.models.reflector import ModelReflector
 from rtp_ros.results import Json, result_json, step_json, truth_json
@@ -90,14 +90,14 @@ def agents(config: Config, method: Method, folder: Path) -> Iterator[Callable[[R
         yield lambda robot: Agent(robot, None, classical, PlainMonitor(), learner=classical)
         return
     pretrained, changes = load_model(config.model), dict[str, Any]()
-    with Reflection(config, folder=folder, _loaded=pretrained) as whole:
+    with contextlib.closing(Assembly(config, folder, pretrained=pretrained)) as whole:
         if not (method.scores and method.model_scores):
             changes["reflector"] = ModelReflector(pretrained.prior, None) if method.scores else None
         if not method.learns:
             changes["learner"] = None
         elif share := method.wrong_verdicts:
-            changes["learner"] = Misinformed(whole._learner, share, config.planning.seed)
-        yield lambda robot: replace(whole._agent(robot), **changes)
+            changes["learner"] = Misinformed(whole.learner, share, config.planning.seed)
+        yield lambda robot: replace(whole.agent(robot), **changes)
 
 
 def _run(agent: Agent, cell: SimulatedCell, config: Config, task: Task) -> Json:
