@@ -3,8 +3,9 @@
     ./rtp exec python examples/publish_scene.py --ros-args -r __ns:=/rtp
         -r colour:=TOPIC -r depth:=TOPIC -r info:=TOPIC
 
-Set `perception: {source: topic}` in the cell's config. Only name, pose and size are needed; the
-pose may be in any frame that TF knows, so long as its z axis points up.
+It takes rectified `rgb8` and `16UC1` images. Set `perception: {source: topic}` in the cell's
+config. Only name, pose and size are needed; the pose may be in any frame that TF knows, so long as
+its z axis points up.
 """
 
 import contextlib
@@ -16,9 +17,6 @@ import rclpy
 from rclpy.node import Node
 from rtp_ros.msg import Scene, SceneObject
 from sensor_msgs.msg import CameraInfo, Image
-
-from rtp_ros.nodes.images import frame_from
-from rtp_ros.perception.frame import Frame, Mount
 
 HUES = {"SKU #4711 (Tomato in Brine)": 0, "Bleu d'Auvergne": 115}
 """Labels of any kind, and their hues on OpenCV's scale of 180."""
@@ -35,17 +33,30 @@ class HueFinder(Node):
 
     def _on_depth(self, depth: Image) -> None:
         if self._colour and self._info:
-            frame = frame_from(self._colour, depth, self._info, Mount((0, 0, 0), (0, 0, 0, 1)))
+            points, hsv = points_of(depth, self._info), hsv_of(self._colour)
             # The stamp must be that of the older image, so that a stale scene is known for one.
             older = min(
                 self._colour, depth, key=lambda i: (i.header.stamp.sec, i.header.stamp.nanosec)
             )
-            found = [find(frame, label, hue) for label, hue in HUES.items()]
+            found = [find(points, hsv, label, hue) for label, hue in HUES.items()]
             self._scenes.publish(Scene(header=older.header, objects=[o for o in found if o]))
 
 
-def find(frame: Frame, label: str, hue: int) -> SceneObject | None:
-    points, hsv = frame.points(), cv2.cvtColor(frame.rgb, cv2.COLOR_RGB2HSV).astype(int)
+def hsv_of(colour: Image) -> np.ndarray:
+    rgb = np.frombuffer(colour.data, np.uint8).reshape(colour.height, colour.width, 3)
+    return cv2.cvtColor(rgb, cv2.COLOR_RGB2HSV).astype(int)
+
+
+def points_of(depth: Image, info: CameraInfo) -> np.ndarray:
+    """In the camera's frame, and NaN where there is no reading."""
+    millimetres = np.frombuffer(depth.data, np.uint16).reshape(depth.height, depth.width)
+    z = cv2.medianBlur(millimetres, 3).astype(np.float32) / 1000
+    z[z == 0] = np.nan
+    (rows, columns), (fx, fy, cx, cy) = np.indices(z.shape), info.k[[0, 4, 2, 5]]
+    return np.dstack([z * (columns - cx) / fx, z * (rows - cy) / fy, z]).astype(np.float32)
+
+
+def find(points: np.ndarray, hsv: np.ndarray, label: str, hue: int) -> SceneObject | None:
     alike = (np.abs((hsv[..., 0] - hue + 90) % 180 - 90) < 10) & (hsv[..., 1] > 150)
     own = points[alike & np.isfinite(points[..., 2])]
     if len(own) < 50:
