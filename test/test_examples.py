@@ -31,12 +31,12 @@ with rtp.Reflection(config) as reflection, rtp.simulate(sys.argv[1]) as robot:
         scored = agent.reflector.score(situation, agent.policy.propose(situation, 4, 0))
         print(type(max(scored, key=lambda candidate: candidate.score).action).__name__)
 
-    class Pusher:
-        def propose(self, situation, count, seed):
-            return [rtp.Use("push", "red box", "forward")]
+class Pusher:
+    def propose(self, situation, count, seed):
+        return [rtp.Use("push", "red box", "forward")]
 
-    steps = []
-    reflection._policy, reflection._config = Pusher(), config.changed(planning={"min_score": 0})
+steps, obedient = [], config.changed(planning={"min_score": 0})
+with rtp.Reflection(obedient, policy=Pusher()) as reflection, rtp.simulate(sys.argv[1]) as robot:
     reflection.run(robot, conditions=["red box in tray"], max_steps=1, on_feedback=steps.append)
     print(steps[-1].step.verdict.outcome)
     print(robot.observe(cancel).objects[0].pose.x - scene.objects[0].pose.x)
