@@ -1,0 +1,82 @@
+"""The file of labelled wordings for `rtp bench instructions`. docs/instructions.md shows one."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from rtp_ros.core.conditions import Condition
+from rtp_ros.core.errors import TaskError
+from rtp_ros.core.goals import Goal, check_goal
+from rtp_ros.core.scene import TABLE, Compartment, Scene, SceneObject, Size
+from rtp_ros.core.settings import Section
+from rtp_ros.files import Format, read_yaml, validate
+from rtp_ros.workcell import LOWER_CASE, Colour, Extents, Name, PlaceName
+
+
+class Thing(Section):
+    name: Name | None = None
+    colour: Colour
+    shape: Annotated[Literal["box", "cylinder"], LOWER_CASE]
+    size: Extents
+    place: Annotated[str, LOWER_CASE] = TABLE
+
+
+class Wording(Section):
+    kind: str
+    say: str
+    goal: tuple[str, ...] | None
+    """None stands for `refuse`."""
+
+    @field_validator("goal", mode="before")
+    @classmethod
+    def _refusal(cls, goal: object) -> object:
+        if isinstance(goal, str) and goal.lower() != "refuse":
+            raise ValueError(f"expected 'refuse' or a list of conditions, not {goal!r:.60}")
+        return None if isinstance(goal, str) else goal
+
+    @property
+    def expected(self) -> Goal | None:
+        return None if self.goal is None else list(map(Condition.parse, self.goal))
+
+
+class LabelledScene(Section):
+    compartments: dict[PlaceName, Extents]
+    objects: tuple[Thing, ...]
+    wordings: tuple[Wording, ...] = Field(min_length=1)
+
+    @property
+    def scene(self) -> Scene:
+        objects = (
+            SceneObject(
+                o.name or f"{o.colour} {o.shape}", o.colour, o.shape, Size(*o.size), place=o.place
+            )
+            for o in self.objects
+        )
+        spaces = (Compartment(name, Size(*size)) for name, size in self.compartments.items())
+        return Scene(tuple(objects), tuple(spaces))
+
+    @model_validator(mode="after")
+    def _names_are_in_the_scene(self) -> Self:
+        """A misspelt label would count against the reader."""
+        scene = self.scene
+        for number, thing in enumerate(self.objects):
+            if thing.place not in scene.places:
+                raise ValueError(f"objects[{number}].place: there is no {thing.place!r}")
+        for number, wording in enumerate(self.wordings):
+            try:
+                check_goal(wording.expected or [], scene)
+            except TaskError as error:
+                raise ValueError(f"wordings[{number}].goal: {error}") from error
+        return self
+
+
+class WordingsFile(Section):
+    format: Format
+    scenes: tuple[LabelledScene, ...] = Field(min_length=1)
+
+
+def load_wordings(path: Path) -> tuple[LabelledScene, ...]:
+    return validate(WordingsFile, read_yaml(path), path).scenes
