@@ -1,10 +1,12 @@
 """Against a real vLLM server, if RTP_VLLM_URL names one. docs/models.md says how to start it."""
 
+import json
 import os
 
 import pytest
 import torch
 from builders import SCENE, SLIPPED, experiences, small_world, stow_all
+from commands import rtp
 
 from rtp_ros.backends.local import backend_for
 from rtp_ros.core.actions import well_formed_actions
@@ -80,6 +82,16 @@ def test_an_update_that_the_server_gets_wrong_is_rejected(served, pretrained, st
     update = ReflectiveLearner(trainer, store, served.learning, 0).learn(SLIP)
     assert (update.accepted, "the server's log-odds are" in update.reason) == (False, True)
     trainer.close()
+
+
+def test_the_nodes_learn_through_the_server_and_leave_nothing_in_it(served, write, tmp_path):
+    config = write(f"format: 1\nmodel: {{backend: vllm}}\nvllm: {{url: '{URL}', timeout_s: 300}}")
+    world, out = write(small_world(red="hidden: {slippery: true}"), "world.yaml"), tmp_path / "out"
+    done = rtp("demo", "--config", config, "--world", world, "--json", out, timeout=900)
+    assert done.returncode == 0, done.stdout + done.stderr
+    (episode,) = json.loads(out.read_text())["episodes"]
+    assert episode["steps"][-1]["adapter_version"] > 0
+    assert not loaded_in(served)
 
 
 def test_the_same_server_as_a_frozen_chat_model(config, write):
