@@ -2,6 +2,7 @@
 
 import re
 import sys
+from collections import Counter
 
 import pytest
 from builders import small_world
@@ -9,9 +10,13 @@ from cells import BRISK, bridge, robot
 from commands import background, eventually, rtp
 from lifecycle_msgs.msg import Transition
 from lifecycle_msgs.srv import ChangeState
+from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rtp_ros.srv import MoveObject
+from sensor_msgs.msg import CameraInfo, Image
 
 from rtp_ros.client import ErrorCode
+from rtp_ros.nodes.guest import Guest
+from rtp_ros.nodes.transport import camera_environment
 from rtp_ros.paths import SHARE
 
 UR5E = "{profile: ur5e, gripper: {joint_states: /gripper/joint_states}}"
@@ -75,9 +80,52 @@ def test_the_doctor_names_each_fault_and_its_remedy(drivers, tmp_path):
     assert {key: words for key, words in expected.items() if words not in found[key]} == {}
 
 
+def test_best_effort_images_arrive_as_often_as_the_small_messages_beside_them(drivers):
+    camera, heard = drivers.config.camera, Counter()
+    kinds = {camera.colour: Image, camera.depth: Image, camera.info: CameraInfo}
+    qos = QoSProfile(depth=40, reliability=ReliabilityPolicy.BEST_EFFORT)
+    with Guest("counter", "/") as guest:
+        with guest.paused() as wiring:
+            for topic, kind in kinds.items():
+                wiring.subscribe(kind, topic, lambda _, topic=topic: heard.update([topic]), qos)
+        eventually(lambda: len(heard) == len(kinds))
+        heard.clear()
+        eventually(lambda: heard[camera.info] >= 40)
+    assert min(heard[camera.colour], heard[camera.depth]) >= 32, heard
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "FASTRTPS_DEFAULT_PROFILES_FILE",
+        "FASTDDS_DEFAULT_PROFILES_FILE",
+        "FASTDDS_BUILTIN_TRANSPORTS",
+    ],
+)
+def test_a_users_own_transports_are_left_alone(name):
+    assert camera_environment({name: "theirs"}) == {}
+
+
+@pytest.mark.parametrize(("distribution", "prefix"), [("jazzy", "FASTRTPS"), ("kilted", "FASTDDS")])
+def test_the_profile_is_named_as_the_distribution_reads_it(distribution, prefix):
+    profile = {f"{prefix}_DEFAULT_PROFILES_FILE": str(SHARE / "config" / "fastdds.xml")}
+    assert camera_environment({"ROS_DISTRO": distribution}) == profile
+
+
+def test_the_doctor_suspects_loss_where_best_effort_images_do_not_come(drivers, tmp_path):
+    drivers.write_config(tmp_path / "cell.yaml", model={"name": "./absent"})
+    drivers.set(camera="silent")
+    try:
+        done = rtp("doctor", "--config", tmp_path / "cell.yaml")
+    finally:
+        drivers.set(camera="healthy")
+    assert "config/fastdds.xml" in faults(done)["images"], done
+
+
 def test_the_doctor_with_no_driver_at_all():
     done = rtp("doctor", "--config", SHARE / "config" / "cell.yaml", "--wait", 1)
     assert {"arm.trajectory_action", "joint states", "images", "URDF"} <= set(faults(done)), done
+    assert "Best effort" not in done.stdout
 
 
 def test_a_first_goal(drivers, tmp_path):

@@ -17,7 +17,8 @@ from rclpy.signals import SignalHandlerOptions
 
 from rtp_ros.core.errors import ErrorCode
 from rtp_ros.nodes.base import StackNode
-from rtp_ros.stack import CANNOT_START, NODES
+from rtp_ros.nodes.transport import camera_environment
+from rtp_ros.stack import BRIDGE, CANNOT_START, NODES
 
 _TIME_TO_STOP_S = 2.0
 
@@ -28,6 +29,8 @@ def main() -> NoReturn:
     name = sys.argv[1]
     _on_signals(signal.SIG_DFL)
     module = importlib.import_module(f"rtp_ros.nodes.{name}")
+    if name == BRIDGE:
+        os.environ.update(camera_environment(os.environ))
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     failure = _run(getattr(module, name.title().replace("_", "") + "Node")(name))
     rclpy.try_shutdown()

@@ -19,7 +19,8 @@ from rtp_ros.nodes.calls import wait_until
 from rtp_ros.nodes.drivers import Description, Readings
 from rtp_ros.nodes.guest import Guest
 from rtp_ros.nodes.navigation import RosNavigation
-from rtp_ros.nodes.sensors import Camera, PublishedScenes
+from rtp_ros.nodes.sensors import Camera, Feed, PublishedScenes
+from rtp_ros.nodes.transport import lost_images_remedy
 from rtp_ros.nodes.wiring import Wiring
 from rtp_ros.prepare import check_arm
 
@@ -128,9 +129,11 @@ def _check_base(config: Config, base: RosNavigation) -> tuple[Finding, Config | 
 def _check_sensor(config: Config | None, sensor: Camera | PublishedScenes) -> Iterator[Finding]:
     subject = "images" if isinstance(sensor, Camera) else "scene"
     if missing := sensor.missing():
-        heard = all(feed.latest for feed in sensor.feeds)
         remedy = "Publish it on TF, or set workcell.camera_position and camera_orientation."
-        remedy = remedy if heard else "Start the camera with aligned depth, and check its topics."
+        if silent := [feed for feed in sensor.feeds if feed.latest is None]:
+            remedy = _also_loss(
+                "Start the camera with aligned depth, and check its topics.", silent
+            )
         yield Finding(subject, f"waited in vain for {', '.join(missing)}", remedy)
         return
     try:
@@ -140,7 +143,9 @@ def _check_sensor(config: Config | None, sensor: Camera | PublishedScenes) -> It
             return
         frame, _ = sensor.capture()
     except TaskError as error:
-        yield Finding(subject, str(error), "Mend or restart what publishes it.")
+        yield Finding(
+            subject, str(error), _also_loss("Mend or restart its publisher.", sensor.feeds)
+        )
         return
     (height, width), share = frame.depth_m.shape, float((frame.depth_m > 0).mean())
     remedy = (
@@ -148,6 +153,11 @@ def _check_sensor(config: Config | None, sensor: Camera | PublishedScenes) -> It
     )
     yield Finding(subject, f"{width}x{height}, with depth for {share:.0%} of the pixels", remedy)
     yield from checkup.check_camera_pose(frame, config) if config else ()
+
+
+def _also_loss(remedy: str, feeds: list[Feed]) -> str:
+    lossy = any(feed.may_lose_images for feed in feeds)
+    return f"{remedy} {lost_images_remedy()}" if lossy else remedy
 
 
 def _check_arm(config: Config, description: Description) -> Iterator[Finding]:

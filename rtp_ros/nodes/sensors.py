@@ -40,6 +40,10 @@ class Feed:
         wiring.callback(self._subscription.close)
         wiring.timer(0.5, self._match_publishers)
 
+    @property
+    def may_lose_images(self) -> bool:
+        return self._kind is Image and self._reliability == ReliabilityPolicy.BEST_EFFORT
+
     def is_after(self, asked_s: float) -> bool:
         """Its stamps are trusted only as far as its clock agrees with ours."""
         message, lag = self.latest, min(self._lags, default=0.0)
@@ -48,7 +52,7 @@ class Feed:
         return stamp >= asked_s - (0.0 if 0 <= lag < _LONGEST_LAG_S else lag - _USUAL_LAG_S)
 
     def _match_publishers(self) -> None:
-        """Best effort loses most large images on a busy machine, but is all that some offer."""
+        """Best effort can lose most large images, but is all that some offer."""
         offered = {p.qos_profile.reliability for p in self._wiring.publishers_of(self.topic)}
         best_effort = ReliabilityPolicy.BEST_EFFORT
         wanted = best_effort if best_effort in offered else ReliabilityPolicy.RELIABLE
