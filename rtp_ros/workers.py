@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from typing import TypeVar
 
+from rtp_ros.interrupts import uninterrupted
+
 ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "LP_NUM_THREADS"), "1"
 )
@@ -28,7 +30,8 @@ def run_all(jobs: Sequence[Callable[[], Result]], workers: int) -> Iterator[tupl
         initargs=(signal.SIGINT, signal.SIG_IGN),
     )
     try:
-        futures = {pool.submit(job): index for index, job in enumerate(jobs)}
+        with uninterrupted():
+            futures = {pool.submit(job): index for index, job in enumerate(jobs)}
         for future in as_completed(futures):
             yield futures[future], future.result()
     finally:

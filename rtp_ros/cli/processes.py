@@ -20,6 +20,7 @@ from rtp_ros import stack
 from rtp_ros.client import Client
 from rtp_ros.config import Config
 from rtp_ros.core.errors import ErrorCode, TaskError, UsageError
+from rtp_ros.interrupts import uninterrupted
 from rtp_ros.nodes.calls import wait_until
 from rtp_ros.nodes.guest import Guest
 from rtp_ros.nodes.pulse import Pulse
@@ -45,7 +46,7 @@ class Processes:
             command += ["-p", f"{key}:={json.dumps(value, ensure_ascii=False)}"]
         own = stack.simulation_environment() if self._world else stack.robot_environment()
         prctl = ctypes.CDLL(None).prctl
-        with (self.logs / f"{name}.log").open("a") as log:
+        with (self.logs / f"{name}.log").open("a") as log, uninterrupted():
             self._children[name] = subprocess.Popen(
                 command,
                 stdin=subprocess.DEVNULL,
