@@ -8,6 +8,7 @@ import os
 import re
 import typing
 import unicodedata
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -54,7 +55,7 @@ def read_yaml(path: Path, lists: tuple[str, ...] = ()) -> dict[str, Any]:
         root.value = [
             (k, empty if k.value in lists and v.value == "" else v) for k, v in root.value
         ]
-        return dict(_plain(root, path, "", [MAX_VALUES]))
+        return dict(_plain(root, path, "", _Budget()))
     except OSError as error:
         raise UsageError(f"{path}: {error.strerror}") from error
     except yaml.MarkedYAMLError as error:
@@ -85,7 +86,7 @@ def write_yaml(path: Path, comment: str, data: dict[str, Any]) -> None:
 
 def write_whole(path: Path, content: bytes) -> None:
     """Leaves the old file or the new one, whenever the process is killed or the disk fills."""
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    partial = path.parent / f".{path.name}.{os.getpid()}.partial"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with partial.open("wb") as file:
@@ -102,16 +103,33 @@ def write_whole(path: Path, content: bytes) -> None:
         raise UsageError(f"{path}: {error.strerror}") from error
 
 
-def _plain(node: yaml.Node, path: Path, key: str, budget: list[int]) -> Any:
-    budget[0] -= 1
-    if budget[0] < 0:
-        raise UsageError(f"{path}: it holds more than {MAX_VALUES} values")
+@dataclass
+class _Budget:
+    """What a file may still expand to. Aliases multiply long texts as well as values."""
+
+    values: int = MAX_VALUES
+    characters: int = 10 * MAX_BYTES
+
+    def spend(self, path: Path, values: int, characters: int) -> None:
+        self.values -= values
+        self.characters -= characters
+        if self.values < 0:
+            raise UsageError(f"{path}: it holds more than {MAX_VALUES} values")
+        if self.characters < 0:
+            raise UsageError(f"{path}: it holds too much text once its aliases are expanded")
+
+
+def _plain(node: yaml.Node, path: Path, key: str, budget: _Budget) -> Any:
+    budget.spend(path, 1, len(key) + (len(node.value) if isinstance(node, yaml.ScalarNode) else 0))
     if isinstance(node, yaml.SequenceNode):
         return [_plain(item, path, f"{key}[{at}]", budget) for at, item in enumerate(node.value)]
     if isinstance(node, yaml.MappingNode):
         merged, own = {}, {}
         for name_node, value_node in node.value:
-            name = _SPELLINGS.get(str(name_node.value), str(name_node.value))
+            if not isinstance(name_node, yaml.ScalarNode):
+                line = name_node.start_mark.line + 1
+                raise UsageError(f"{path}: line {line}: a key must be a word, not a list or a map")
+            name = _SPELLINGS.get(name_node.value, name_node.value)
             inner = f"{key}.{name}".lstrip(".")
             value = _plain(value_node, path, inner, budget)
             if name == "<<" and isinstance(value, dict):

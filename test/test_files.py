@@ -134,3 +134,17 @@ def test_an_accent_is_the_same_however_it_is_encoded(write):
     text = SMALL_WORLD.replace("everything", "the caf\u00e9 box").replace("wide", "caf\u00e9")
     composed = load_world(write(text)).file
     assert load_world(write(unicodedata.normalize("NFD", text))).file == composed
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        ("a: &a [x, x]\n? [*a, *a]\n: x", "line 3: a key must be a word"),
+        (f"a: &a {'x' * 20_000}\nb: [{'*a, ' * 600}]", "too much text"),
+        (f"? {'x' * 20_000}\n: [{'x, ' * 600}]", "too much text"),
+    ],
+    ids=["aliases in a key", "a long text repeated", "a long key"],
+)
+def test_a_small_file_cannot_fill_the_memory(text, complaint, write, capsys):
+    assert main(["check", str(write(f"format: 1\n{text}"))]) == 2
+    assert complaint in capsys.readouterr().err
