@@ -11,6 +11,7 @@ from builders import handled
 
 from rtp_ros.cli.__main__ import build_parser
 from rtp_ros.core.errors import UsageError
+from rtp_ros.learning.corrections import corrected
 from rtp_ros.learning.notebook import Notebook
 from rtp_ros.learning.store import NO_WEIGHTS, ModelId, Store
 
@@ -124,3 +125,50 @@ def test_what_cannot_be_done_changes_nothing(learned, home):
     (home / "sim/adapters/1.safetensors").write_bytes(b"torn")
     refused(["rollback", 1], "version 1 is damaged")
     assert learned() == before
+
+
+def test_undoing_an_import_keeps_the_steps_that_were_there(learned, home):
+    learned("export", home / "out.zip")
+    later = handled(3, "green box", slips=True)
+    with Store(home / "sim") as store:
+        store.add_experiences([corrected(BLUE[0], 90, "it held"), *later], limit=10)
+    before = state(home / "sim")
+    assert "`rtp learned rollback 3` undoes" in learned("import", home / "out.zip")
+    assert "`rtp learned rollback 4` undoes" in learned("import", home / "out.zip")
+    for number in (4, 3):
+        learned("rollback", number)
+        assert state(home / "sim") == before
+
+
+@pytest.mark.parametrize(
+    "target", [".", "sim", "sim/learned.sqlite", "sim/rules.yaml", "sim/adapters/3", "notes.txt"]
+)
+def test_an_export_replaces_nothing_but_an_export(learned, home, target, monkeypatch):
+    monkeypatch.chdir(home)
+    (home / "notes.txt").write_text("mine")
+    with pytest.raises(UsageError, match=r"cannot export to .*backup\.zip"):
+        learned("export", target)
+    for _ in range(2):
+        learned("export", "backup")
+
+
+@pytest.mark.parametrize("damaged", [b"torn", weights(7), None])
+def test_the_backup_of_damaged_adapters_can_be_restored(learned, home, damaged, caplog):
+    file = home / "sim/adapters/2.safetensors"
+    file.write_bytes(damaged) if damaged else file.unlink()
+    learned()
+    assert "adapters of version 1" in learned("export", home / "out.zip")
+    assert caplog.text.count("version 2 is damaged") == 2
+    learned("reset")
+    learned("import", *home.glob("sim/before-reset-*.zip"))
+    assert state(home / "sim") == (weights(1), [*BLUE, *RED])
+
+
+def test_the_most_lessons_of_ones_own_leave_room_for_the_learners(learned, home):
+    learned("export", home / "out.zip")
+    own = "".join(f"- things over {mm} mm tall break when picked\n" for mm in range(100, 300))
+    (home / "sim/lessons.yaml").write_text(f"format: 1\nlessons:\n{own}")
+    learned("rollback", 2)
+    with pytest.raises(UsageError, match="201 are your own; keep at most 200"):
+        learned("import", home / "out.zip")
+    assert " slip when " in learned()

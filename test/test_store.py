@@ -21,6 +21,7 @@ from rtp_ros.episode_log import EpisodeLog
 from rtp_ros.learning.corrections import corrected
 from rtp_ros.learning.notebook import Notebook
 from rtp_ros.learning.store import KEPT_VERSIONS, STARTING, ModelId, Store, Version
+from rtp_ros.report.episodes import read_episodes
 
 STEPS = experiences(
     ("pick red box normally", SLIPPED), "pick red box firmly", "place red box in small compartment"
@@ -158,3 +159,56 @@ def test_an_episode_is_written_whole_once_there_is_room_again(tmp_path):
     add_step(1)
     _, *lines = map(json.loads, file.read_text().splitlines())
     assert [line["step"]["action"] for line in lines] == [str(s.action) for s in STEPS[:2]]
+
+
+def test_a_rollback_brings_back_the_verdicts_that_were_replaced_since(tmp_path):
+    verdicts = [STEPS[0], corrected(STEPS[0], 90, "it held"), corrected(STEPS[0], 10, "no")]
+    with opened(tmp_path) as store:
+        for step in verdicts:
+            store.add_experiences([step], limit=10)
+            store.add_version("cause", "origin", b"weights")
+        for number in (3, 2, 1, 0):
+            store.rollback(number)
+            assert store.experiences() == verdicts[:number][-1:]
+
+
+@pytest.mark.parametrize(
+    "damage", ["substr(record, 9)", "replace(record, 'red', 'tan')", "CAST(x'ff' AS TEXT)"]
+)
+def test_a_damaged_step_is_set_aside_and_can_be_restored(tmp_path, damage, caplog):
+    with opened(tmp_path) as store:
+        store.add_experiences(STEPS, limit=10)
+    with contextlib.closing(sqlite3.connect(tmp_path / "learned.sqlite")) as database, database:
+        database.execute(f"UPDATE experiences SET record = {damage} WHERE step = 1")
+    with opened(tmp_path) as store:
+        assert store.experiences() == store.experiences() == [STEPS[0], STEPS[2]]
+        assert caplog.text.count("`rtp learned import` restores it") == 1
+        store.add_experiences(STEPS, limit=10)
+        assert store.experiences() == STEPS
+
+
+def test_a_step_that_could_not_be_read_back_is_not_stored(tmp_path, caplog):
+    unreadable = replace(STEPS[1], verdict=replace(STEPS[1].verdict, score=float("nan")))
+    with opened(tmp_path) as store:
+        store.add_experiences([*STEPS, unreadable], limit=10)
+        assert store.experiences() == STEPS
+    assert "is not stored" in caplog.text
+
+
+def test_format_1_can_be_written_to_and_rolled_back(tmp_path):
+    with contextlib.closing(sqlite3.connect(tmp_path / "learned.sqlite")) as database:
+        database.executescript((Path(__file__).parent / "data" / "learned-1.sql").read_text())
+    (tmp_path / "adapters").mkdir()
+    (tmp_path / "adapters/1.safetensors").write_bytes(b"weights")
+    with opened(tmp_path) as store:
+        assert store.weights(1) == b"weights"
+        store.add_experiences([corrected(STEPS[0], 90, "it held")], limit=10)
+        store.rollback(1)
+        assert store.experiences() == STEPS
+
+
+def test_a_damaged_episode_does_not_hide_the_others(tmp_path, caplog):
+    EpisodeLog(tmp_path, frames_mb=0).add_task("id", Task("tidy up"))
+    (tmp_path / "bad.jsonl").write_text('{"format": 1}\n')
+    assert [episode.instruction for episode in read_episodes(tmp_path)] == ["tidy up"]
+    assert "bad.jsonl: this is no record of an episode. It is left out" in caplog.text

@@ -1,6 +1,7 @@
 """List what a deployment has learned; roll it back, freeze, reset, export or import it."""
 
 import argparse
+import logging
 from pathlib import Path
 
 from rtp_ros.cli import options, services
@@ -8,7 +9,7 @@ from rtp_ros.config import load_config
 from rtp_ros.core.errors import UsageError
 from rtp_ros.learning import archive, lesson_file
 from rtp_ros.learning.notebook import Notebook
-from rtp_ros.learning.store import InUse, Store, check_weights
+from rtp_ros.learning.store import InUse, Store
 from rtp_ros.paths import home_folder, timestamp
 
 _ACTIONS = {
@@ -46,8 +47,8 @@ def run(arguments: argparse.Namespace) -> int:
         _list(folder)
     elif action == "export":
         with Store(folder, writing=False) as store:
-            archive.export(store, Path(target))
-        print(f"exported to {target}")
+            version = archive.export(store, Path(target))
+        print(f"exported to {target}, with the adapters of version {version.number}")
     elif action == "import":
         _import(folder, Path(target))
     else:
@@ -70,6 +71,12 @@ def _list(folder: Path) -> None:
         state = "frozen" if store.frozen else "learning"
         print(f"{folder}: {store.model.name}, {len(store.experiences())} judged steps, {state}")
         versions = store.versions()
+        for version in versions:
+            try:
+                store.checked_weights(version.number)
+            except UsageError as error:
+                remedy = "`rtp learned rollback` or `import` replaces it, if it is the one in use"
+                logging.getLogger(__name__).warning("%s; %s", error, remedy)
     print(f"\n  Version  {'Made (UTC)':<19}  Cause")
     for version in versions:
         in_use = "*" if version is versions[-1] else " "
@@ -87,16 +94,14 @@ def _import(folder: Path, path: Path) -> None:
         version = contents.import_into(store)
         Notebook(store)
     print(f"version {version.number}: {version.cause}")
+    print(f"`rtp learned rollback {version.number - 1}` undoes this")
 
 
 def _change(store: Store, action: str, number: int) -> str:
     if action.endswith("freeze"):
         store.set_frozen(action == "freeze")
         return "frozen" if store.frozen else "learning"
-    try:
-        check_weights(store.weights(store.version(number).number))
-    except ValueError as error:
-        raise UsageError(f"version {number} is damaged: {error}") from error
+    store.checked_weights(number)
     if action == "reset":
         _back_up_and_clear_lessons(store)
     Notebook(store)  # takes in an operator's edits, while the steps behind them are still there

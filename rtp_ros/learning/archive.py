@@ -22,6 +22,7 @@ from rtp_ros.learning.trials import trials_of
 _MANIFEST, _WEIGHTS, _STEPS = "manifest.json", "adapters.safetensors", "steps.json"
 _EXPERIENCES = TypeAdapter(list[Experience])
 _MOST_BYTES = 2_000_000_000
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeError)
 
 
 class Manifest(Section):
@@ -45,14 +46,17 @@ class Archive:
         return ModelId(self.manifest.base_model, self.manifest.fingerprint)
 
     def import_into(self, store: Store) -> Version:
-        """As a new version, beside the steps that are there, so that a rollback undoes it."""
+        """Adds it as a new version. A rollback to the version before that undoes it."""
         add_own_lessons(store.folder / NAME, self.manifest.own_lessons)
+        store.checkpoint(f"before importing {self.name}")
         cause, origin = f"imported from {self.name}", self.manifest.origin
         return store.add_version(cause, origin, self.weights, experiences=self.experiences)
 
 
-def export(store: Store, path: Path) -> None:
-    version = store.versions()[-1]
+def export(store: Store, path: Path) -> Version:
+    """Writes an archive that is known to import, and returns the version whose adapters it has."""
+    _check_target(path)
+    version, weights = store.newest_whole()
     file = read_lessons(store.folder / NAME) if (store.folder / NAME).exists() else None
     manifest = Manifest(
         format=FORMAT,
@@ -64,15 +68,39 @@ def export(store: Store, path: Path) -> None:
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr(_MANIFEST, manifest.model_dump_json(indent=1))
-        archive.writestr(_WEIGHTS, store.weights(version.number))
+        archive.writestr(_WEIGHTS, weights)
         archive.writestr(_STEPS, _EXPERIENCES.dump_json(store.experiences()))
+    _unpack(content, path)  # before an earlier export is replaced
     write_whole(path, content.getvalue())
+    return version
+
+
+def _check_target(path: Path) -> None:
+    """Refuses a path where an export would destroy something other than an earlier export."""
+    try:
+        if path.exists() and not path.is_file():
+            problem = "it is a folder" if path.is_dir() else "it is no plain file"
+        elif path.suffix.lower() == ".zip":
+            return
+        elif any((folder / "learned.sqlite").exists() for folder in path.resolve().parents[:2]):
+            problem = "a deployment keeps its own files there"
+        elif path.exists() and path.stat().st_size and not zipfile.is_zipfile(path):
+            problem = "that would replace a file which is no export"
+        else:
+            return
+    except OSError as error:
+        raise UsageError(f"{path}: {error.strerror}") from error
+    raise UsageError(f"cannot export to {path}: {problem}; name a file such as backup.zip")
 
 
 def read_archive(path: Path) -> Archive:
     """Checks all of it, so that a bad one changes nothing."""
+    return _unpack(path, path)
+
+
+def _unpack(source: Path | io.BytesIO, path: Path) -> Archive:
     try:
-        with zipfile.ZipFile(path) as archive:
+        with zipfile.ZipFile(source) as archive:
             if sum(member.file_size for member in archive.infolist()) > _MOST_BYTES:
                 raise ValueError(f"it unpacks to more than {_MOST_BYTES} bytes")
             manifest = validate(Manifest, json.loads(archive.read(_MANIFEST)), path)
@@ -82,7 +110,7 @@ def read_archive(path: Path) -> Archive:
         trials_of(experiences)
     except OSError as error:
         raise UsageError(f"{path}: {error.strerror}") from error
-    except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, RuntimeError) as error:
-        cause = str(error).splitlines()[0]
+    except _DAMAGE as error:
+        cause = str(error).partition("\n")[0] or "a part of it is missing"
         raise UsageError(f"{path}: this is no whole export of `rtp learned`: {cause}") from error
     return Archive(path.name, manifest, weights, experiences)

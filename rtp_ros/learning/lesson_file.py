@@ -5,15 +5,16 @@ from __future__ import annotations
 import zlib
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Self
 
-from pydantic import BeforeValidator, Field, field_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from rtp_ros.core.claims import Claim
 from rtp_ros.core.settings import Section
 from rtp_ros.files import FORMAT, Format, read_yaml, validate, write_yaml
 
 NAME = "lessons.yaml"
+_MOST_OWN = 200
 
 _COMMENT = """\
 What this deployment has learned. You may edit it at any time:
@@ -45,10 +46,17 @@ Entries = tuple[
 
 class LessonFile(Section):
     format: Format
-    lessons: Entries = Field((), max_length=200)
+    lessons: Entries = ()
     retired: Entries = ()
     drawn: str = ""
     """Checksums of the learner's own lessons. With them in the file, one write says it all."""
+
+    @model_validator(mode="after")
+    def _is_bounded(self) -> Self:
+        # The learner's do not count, so that it always has room to add them.
+        if (count := len(self.own)) > _MOST_OWN:
+            raise ValueError(f"lessons: {count} are your own; keep at most {_MOST_OWN}")
+        return self
 
     def was_drawn(self, claim: Claim) -> bool:
         return _checksum(claim) in self.drawn.split()
@@ -82,7 +90,7 @@ def add_own_lessons(path: Path, entries: Sequence[Entry]) -> None:
     file = read_lessons(path) if path.exists() else LessonFile(format=FORMAT)
     there = {entry.claim for entry in file.lessons}
     lessons = (*file.lessons, *(entry for entry in entries if entry.claim not in there))
-    write_lessons(path, file.model_copy(update={"lessons": lessons}))
+    write_lessons(path, validate(LessonFile, dict(file) | {"lessons": lessons}, path))
 
 
 def _checksum(claim: Claim) -> str:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import contextlib
 import fcntl
-import functools
+import hashlib
+import logging
 import sqlite3
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -13,18 +14,16 @@ from typing import NamedTuple, Self
 
 import numpy as np
 import safetensors.numpy
-from pydantic import TypeAdapter
 
 from rtp_ros.core.errors import UsageError
-from rtp_ros.core.outcomes import Cause
 from rtp_ros.core.records import Experience
 from rtp_ros.files import write_whole
+from rtp_ros.learning.step_table import REPLACED_SCHEMA, Key, StepTable
 
 FORMAT = 1
 KEPT_VERSIONS = 20
 """Older weights are deleted, and can no longer be rolled back to."""
 
-_EXPERIENCE = TypeAdapter(Experience)
 _SCHEMA = f"""
 BEGIN;
 CREATE TABLE deployment (base_model TEXT NOT NULL, fingerprint TEXT NOT NULL,
@@ -37,19 +36,11 @@ PRAGMA user_version = {FORMAT};
 COMMIT;
 """
 
-
-# A later verdict replaces an earlier one, but only an operator's replaces an operator's. A step
-# keeps its version when it is only praised again, so that a rollback leaves it be.
-_UPSERT = f"""
-INSERT INTO experiences VALUES (?, ?, ?, ?, ?) ON CONFLICT (episode, step) DO UPDATE
-SET went_wrong = excluded.went_wrong, record = excluded.record, version = CASE
-    WHEN json_extract(excluded.record, '$.verdict.cause') = '' THEN version
-    ELSE excluded.version END
-WHERE json_extract(record, '$.verdict.cause') != '{Cause.CORRECTED}'
-    OR json_extract(excluded.record, '$.verdict.cause') = '{Cause.CORRECTED}'
-"""
-
-Key = tuple[str, int]
+# Format 1 was released without these tables. The first write adds them.
+_ADDED_TABLES = (
+    REPLACED_SCHEMA,
+    "CREATE TABLE IF NOT EXISTS checksums (version INTEGER PRIMARY KEY, sha256 TEXT NOT NULL)",
+)
 
 
 class ModelId(NamedTuple):
@@ -80,11 +71,6 @@ def check_weights(weights: bytes) -> None:
         raise ValueError("the adapters hold numbers that are not finite")
 
 
-@functools.lru_cache(maxsize=1024)
-def _parsed(record: str) -> Experience:
-    return _EXPERIENCE.validate_json(record)
-
-
 class InUse(UsageError):
     """Another process is learning in this folder."""
 
@@ -109,6 +95,7 @@ class Store:
                     left_by_a_kill.unlink()
             self._db = sqlite3.connect(file, check_same_thread=False)
             opened.callback(self._db.close)
+            self._steps = StepTable(self._db, folder)
             self.model = self._check_or_create(model)
             self.close = opened.pop_all().close
 
@@ -139,8 +126,33 @@ class Store:
         return kept[number]
 
     def weights(self, number: int) -> bytes:
+        """Returns a version's adapters, if their file is still what was written."""
+        if not number:
+            return NO_WEIGHTS
+        file = self._weights_file(number)
         with self._reporting_errors():
-            return self._weights_file(number).read_bytes() if number else NO_WEIGHTS
+            weights, checksum = file.read_bytes(), self._checksum(number)
+        if checksum not in (None, hashlib.sha256(weights).hexdigest()):
+            raise UsageError(f"{file} does not match its checksum")
+        return weights
+
+    def checked_weights(self, number: int) -> bytes:
+        """Like `weights`, but also refuses adapters that no model could load."""
+        self.version(number)
+        try:
+            check_weights(weights := self.weights(number))
+        except (UsageError, ValueError) as error:
+            raise UsageError(f"version {number} is damaged: {error}") from error
+        return weights
+
+    def newest_whole(self) -> tuple[Version, bytes]:
+        """Returns the newest version whose adapters are undamaged, and warns of later ones."""
+        for version in reversed(self.versions()[1:]):
+            try:
+                return version, self.checked_weights(version.number)
+            except UsageError as error:
+                logging.getLogger(__name__).warning("%s. An earlier one stands in for it.", error)
+        return STARTING, NO_WEIGHTS
 
     def add_version(
         self,
@@ -150,57 +162,66 @@ class Store:
         forget_from: int | None = None,
         experiences: Sequence[Experience] = (),
     ) -> Version:
-        """In one transaction, it can also drop the steps judged under a version and later ones,
-        or add steps."""
+        """Stores adapters as the newest version.
+
+        The same transaction can undo what was judged under `forget_from` and later, or add steps.
+        """
         before = self.versions()[-1].number
         number, oldest = before + 1, before + 2 - KEPT_VERSIONS
         write_whole(self._weights_file(number), weights)
+        with self._transaction():
+            insert = "INSERT INTO versions (number, cause, origin) VALUES (?, ?, ?)"
+            self._db.execute(insert, (number, cause, origin))
+            checksum = hashlib.sha256(weights).hexdigest()
+            self._db.execute("REPLACE INTO checksums VALUES (?, ?)", (number, checksum))
+            self._db.execute("DELETE FROM versions WHERE number < ?", (oldest,))
+            self._db.execute("DELETE FROM checksums WHERE version < ?", (oldest,))
+            if forget_from is not None:
+                self._steps.roll_back(forget_from)
+            self._steps.add(experiences, before)
         with self._reporting_errors():
-            with self._db:
-                insert = "INSERT INTO versions (number, cause, origin) VALUES (?, ?, ?)"
-                self._db.execute(insert, (number, cause, origin))
-                self._db.execute("DELETE FROM versions WHERE number < ?", (oldest,))
-                self._db.execute("DELETE FROM experiences WHERE version >= ?", (forget_from,))
-                self._insert(experiences, before)
             for file in self._weights_file(number).parent.glob("*.safetensors"):
                 if file.stem.isdecimal() and int(file.stem) < oldest:
                     file.unlink()
         return self.versions()[-1]
 
+    def checkpoint(self, cause: str) -> None:
+        """Makes sure that a rollback to the newest version would keep every step stored so far."""
+        with self._reporting_errors():
+            needed = self._steps.any_judged_under(self.versions()[-1].number)
+        if needed:
+            version, weights = self.newest_whole()
+            self.add_version(cause, version.origin, weights)
+
     def rollback(self, number: int) -> Version:
-        """Makes earlier weights the newest version, and forgets the steps judged since."""
+        """Makes earlier weights the newest version, and undoes what was judged since."""
         cause, origin = f"rolled back to version {number}", self.version(number).origin
         return self.add_version(cause, origin, self.weights(number), forget_from=number)
 
     def experiences(self) -> list[Experience]:
-        """Oldest first."""
+        """Returns the judged steps, oldest first. A damaged one is left out, with a warning."""
         with self._reporting_errors():
-            rows = self._db.execute("SELECT record FROM experiences ORDER BY rowid")
-            return [_parsed(record) for (record,) in rows]
+            return self._steps.read()
 
     def add_experiences(
         self, experiences: Sequence[Experience], limit: int, precious: Collection[Key] = ()
     ) -> None:
         """Keeps the newest steps up to the limit, and besides them the precious ones."""
         version = self.versions()[-1].number
-        with self._reporting_errors(), self._db:
-            self._insert(experiences, version)
-            old = "SELECT episode, step FROM experiences ORDER BY rowid DESC LIMIT -1 OFFSET ?"
-            self._delete(set(self._db.execute(old, (limit,))) - set(precious))
+        with self._transaction():
+            self._steps.add(experiences, version)
+            self._steps.trim(limit, precious)
 
     def forget(self, keys: Collection[Key]) -> None:
-        with self._reporting_errors(), self._db:
-            self._delete(keys)
+        with self._transaction():
+            self._steps.delete(keys)
 
-    def _insert(self, experiences: Sequence[Experience], version: int) -> None:
-        rows = [
-            (*e.key, version, e.verdict.went_wrong, _EXPERIENCE.dump_json(e).decode())
-            for e in experiences
-        ]
-        self._db.executemany(_UPSERT, rows)
-
-    def _delete(self, keys: Collection[Key]) -> None:
-        self._db.executemany("DELETE FROM experiences WHERE episode = ? AND step = ?", keys)
+    def _checksum(self, number: int) -> str | None:
+        """Returns None for a version that was stored without one."""
+        if not self._db.execute("PRAGMA table_info(checksums)").fetchall():
+            return None
+        row = self._db.execute("SELECT sha256 FROM checksums WHERE version = ?", (number,))
+        return next((str(sha256) for (sha256,) in row.fetchall()), None)
 
     def _check_or_create(self, model: ModelId | None) -> ModelId:
         (found,) = self._db.execute("PRAGMA user_version").fetchone()
@@ -225,6 +246,13 @@ class Store:
 
     def _weights_file(self, number: int) -> Path:
         return self.folder / "adapters" / f"{number}.safetensors"
+
+    @contextlib.contextmanager
+    def _transaction(self) -> Iterator[None]:
+        with self._reporting_errors(), self._db:
+            for table in _ADDED_TABLES:
+                self._db.execute(table)
+            yield
 
     @contextlib.contextmanager
     def _reporting_errors(self) -> Iterator[None]:

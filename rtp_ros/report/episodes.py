@@ -89,7 +89,7 @@ def read_episodes(source: Path) -> list[Episode]:
     try:
         if source.is_dir():
             records = sorted(source.glob("episodes/*.jsonl")) or sorted(source.glob("*.jsonl"))
-            return [episode for record in records for episode in _read_record(record)]
+            return [episode for record in records for episode in _read_or_skip(record)]
         if source.suffix == ".jsonl":
             return _read_record(source)
         return validate(_Results, json.loads(source.read_bytes()), source).episodes
@@ -97,6 +97,16 @@ def read_episodes(source: Path) -> list[Episode]:
         raise UsageError(f"{error.filename}: {error.strerror}") from error
     except (ValueError, RecursionError) as error:
         raise UsageError(f"{source}: not valid JSON: {error}") from error
+
+
+def _read_or_skip(file: Path) -> list[Episode]:
+    """Reads one of a folder's records. A damaged one must not hide the others."""
+    try:
+        return _read_record(file)
+    except (UsageError, OSError, RecursionError) as error:
+        cause = error if isinstance(error, UsageError) else f"{file}: {error}"
+        logging.getLogger(__name__).warning("%s. It is left out; mend or delete the file.", cause)
+        return []
 
 
 def _read_record(file: Path) -> list[Episode]:
