@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import gc
 import importlib
 import os
 import signal
@@ -28,7 +29,12 @@ def main() -> NoReturn:
         sys.exit(f"name a node: {', '.join(NODES)}")
     name = sys.argv[1]
     _on_signals(signal.SIG_DFL)
+    # What is imported lives as long as the node. Searching it for garbage would only slow the
+    # start, and lengthen every later pause of the collector.
+    gc.disable()
     module = importlib.import_module(f"rtp_ros.nodes.{name}")
+    gc.freeze()
+    gc.enable()
     if name == BRIDGE:
         os.environ.update(camera_environment(os.environ))
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
