@@ -110,8 +110,11 @@ class Cell:
             conditions=[condition or self.shuttle()], on_feedback=on_feedback, **options
         )
 
-    def carrying(self):
-        """Returns a goal's future, at a moment when the arm is on its way with the red box."""
+    def carrying(self, **habits):
+        """Returns a goal's future, at a moment when the arm is on its way with the red box.
+
+        The drivers take on `habits` once the box has been picked.
+        """
         self.feedback = None
         goal = self.pool.submit(self.run)
 
@@ -121,6 +124,8 @@ class Cell:
             return now and now.phase == Phase.EXECUTING and str(now.step.action).startswith("place")
 
         eventually(placing)
+        if habits:
+            self.drivers.set(**habits)
         self.drivers.wait_for_motion()
         return goal
 

@@ -12,7 +12,7 @@ import psutil
 RTP = [sys.executable, "-P", "-m", "rtp_ros.cli"]
 
 
-def run(command, timeout=300, **options):
+def run(command, timeout=600, **options):
     words = [str(word) for word in command]
     return subprocess.run(words, capture_output=True, text=True, timeout=timeout, **options)
 

@@ -1,5 +1,9 @@
+"""Shared fixtures, the tiers of tests, and how two workers divide them."""
+
+import contextlib
 import os
 import random
+import socket
 
 import pytest
 from builders import small_world
@@ -7,14 +11,90 @@ from builders import small_world
 from rtp_ros.config import load_config
 from rtp_ros.sim.world import load_world
 
+DOMAINS = range(50, 100)
+REAL_TIME = "real_time"
+BACKGROUND_NICENESS = 3
+MODEL_FIXTURES = {"loaded", "tiny_model"}
+
 
 def pytest_addoption(parser):
-    parser.addoption("--slow", action="store_true", help="also the soak and the slowest faults")
+    parser.addoption("--all", action="store_true", help="also the long tests, as CI does")
+    parser.addoption("--slow", action="store_true", help="--all, the soak and the slowest faults")
+
+
+def pytest_configure():
+    # A generated message reads this on import. It then refuses a field of the wrong type, on
+    # which a node would otherwise abort in C.
+    os.environ.setdefault("ROS_PYTHON_CHECK_FIELDS", "1")
+
+
+def runs_long_tests(config):
+    """They also run when tests are chosen by path, by keyword or by marker."""
+    by_path = config.args_source == pytest.Config.ArgsSource.ARGS
+    return by_path or any(map(config.getoption, ("--all", "--slow", "-k", "-m")))
+
+
+@pytest.hookimpl(tryfirst=True)  # pytest-xdist reads the groups in the same hook
+def pytest_collection_modifyitems(config, items):
+    """Skips the tiers that were not asked for, and hands out the longest groups first.
+
+    The real-time tests form one group, so that two stacks never compete for the cores. The other
+    tests are grouped by file, so that a module's fixtures are built once.
+    """
+    skips = {}
+    if not runs_long_tests(config):
+        skips["long"] = pytest.mark.skip(reason="runs with: ./rtp test --all")
+    if not config.getoption("--slow"):
+        skips["slow"] = pytest.mark.skip(reason="runs with: ./rtp test -- --slow")
+
+    groups = {REAL_TIME: []}
+    for item in items:
+        for tier, skip in skips.items():
+            if item.get_closest_marker(tier):
+                item.add_marker(skip)
+        name = REAL_TIME if item.get_closest_marker(REAL_TIME) else item.path.stem
+        item.add_marker(pytest.mark.xdist_group(name))
+        groups.setdefault(name, []).append(item)
+    first = groups.pop(REAL_TIME)
+    rest = sorted(groups.values(), key=lambda group: sum(map(rough_cost, group)), reverse=True)
+    items[:] = [item for group in (first, *rest) for item in group]
+
+
+def rough_cost(item):
+    """Estimates a test's duration in seconds, only well enough to order the groups."""
+    if item.get_closest_marker("skip"):
+        return 0
+    if item.get_closest_marker("long") or item.get_closest_marker("slow"):
+        return 60
+    if MODEL_FIXTURES & set(item.fixturenames):
+        return 3
+    return 2 if "config" in item.fixturenames else 0.1
 
 
 def pytest_runtest_setup(item):
-    if item.get_closest_marker("slow") and not item.config.getoption("--slow"):
-        pytest.skip("runs with: ./rtp test -- --slow")
+    """Lowers a worker's priority while it only computes, so that it cannot starve a stack.
+
+    A priority cannot be raised again, which is why the real-time group is handed out first.
+    """
+    if hasattr(item.config, "workerinput") and not item.get_closest_marker(REAL_TIME):
+        os.nice(max(0, BACKGROUND_NICENESS - os.nice(0)))
+
+
+@contextlib.contextmanager
+def free_domain():
+    """Reserves a ROS domain against every other worker and run of these tests on the machine.
+
+    The reservation is the name of an abstract socket, which the kernel frees even after a kill.
+    """
+    for domain in random.SystemRandom().sample(DOMAINS, len(DOMAINS)):
+        with socket.socket(socket.AF_UNIX) as reservation:
+            try:
+                reservation.bind(f"\0rtp_ros-test-domain-{domain}")
+            except OSError:
+                continue
+            yield domain
+            return
+    pytest.exit(f"other runs of the tests hold all {len(DOMAINS)} of their ROS domains")
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -22,7 +102,9 @@ def isolation(tmp_path_factory):
     """No test meets the user's learned state, or another ROS graph."""
     os.environ["RTP_HOME"] = str(tmp_path_factory.mktemp("home"))
     os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
-    os.environ["ROS_DOMAIN_ID"] = str(random.SystemRandom().randrange(50, 100))
+    with free_domain() as domain:
+        os.environ["ROS_DOMAIN_ID"] = str(domain)
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -85,7 +85,13 @@ def propose(model, situation=None):
 @pytest.mark.parametrize(
     ("reply", "code", "why", "tries"),
     [
-        (SLOW, ErrorCode.MODEL_UNAVAILABLE, "did not answer in 0.5 s", 2),
+        pytest.param(
+            SLOW,
+            ErrorCode.MODEL_UNAVAILABLE,
+            "did not answer in 0.5 s",
+            2,
+            marks=pytest.mark.real_time,
+        ),
         (error(429), ErrorCode.MODEL_UNAVAILABLE, "answered 429", 2),
         (error(503), ErrorCode.MODEL_UNAVAILABLE, "answered 503", 2),
         (error(401, f"bad key {KEY}"), ErrorCode.MODEL_UNAVAILABLE, "bad key [key]", 1),
@@ -217,6 +223,8 @@ def agreeable(request):
     return says(json.dumps({"critique": f"Fine by {KEY}.", "score": 90}))
 
 
+@pytest.mark.real_time
+@pytest.mark.long
 def test_the_nodes_use_a_hosted_model_outlive_its_fault_and_never_store_its_key(
     server, write, tmp_path
 ):
@@ -240,6 +248,7 @@ def test_the_nodes_use_a_hosted_model_outlive_its_fault_and_never_store_its_key(
     assert not [file for file in stored if KEY.encode() in file.read_bytes()]
 
 
+@pytest.mark.long
 def test_a_local_vision_model_sees_the_picture_and_proposes_real_actions():
     ensure_model(VLM)
     model = chat_model(Chat(name=VLM, vision=True), Model())

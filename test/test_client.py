@@ -2,6 +2,7 @@
 
 import time
 
+import pytest
 from rcl_interfaces.srv import ListParameters
 from rclpy.node import Node
 
@@ -9,6 +10,7 @@ from rtp_ros.client import Client
 from rtp_ros.nodes.guest import Guest
 
 
+@pytest.mark.real_time
 def test_a_client_that_is_held_up_while_it_is_made_still_works(monkeypatch):
     add_waitable = Node.add_waitable
 

@@ -12,6 +12,7 @@ from rtp_ros.sim.world import DEFAULT_WORLD
 from rtp_ros.stack import NODES
 
 
+@pytest.mark.real_time
 def test_the_demo_slips_learns_recovers_and_agrees_with_the_in_process_route(config, tmp_path):
     done = rtp("demo", "--json", tmp_path / "demo.json", timeout=600)
     assert done.returncode == 0, done.stdout + done.stderr

@@ -1,4 +1,8 @@
-"""Faults, each caused in a running graph while the arm carries something. One FR3 serves all."""
+"""Faults, each caused in a running graph while the arm carries something. One FR3 serves all.
+
+The cases that only wait for a controller are marked slow here. test_driver_faults.py has them on
+a simulated clock.
+"""
 
 import signal
 import time
@@ -15,6 +19,8 @@ from rtp_ros.client import ErrorCode
 from rtp_ros.nodes.calls import SentGoal
 from rtp_ros.robot.drivers import Status
 from rtp_ros.sim.habits import Habits
+
+pytestmark = [pytest.mark.real_time, pytest.mark.long]
 
 PROMISED_S = 10
 
@@ -61,8 +67,8 @@ def keeps_hold(cell):
     ("habit", "words"),
     [
         ({"controller": "reflex"}, "aborted the trajectory"),
-        ({"controller": "silent"}, "does not answer"),
         ({"joint_state_repeats": 0}, "nothing new has been heard"),
+        slow({"controller": "silent"}, "does not answer"),
         slow({"speed_slider": 0.0}, "has stood for"),
     ],
     ids=str,
@@ -92,8 +98,8 @@ def test_a_frozen_camera_allows_no_motion(cell, camera, words):
     "habits",
     [
         {"controller": "early_success", "untidy_joint_states": True, "camera_clock_s": 3600},
-        {"speed_slider": 0.5, "untidy_images": True, "camera_clock_s": -30},
-        {"joint_state_repeats": 10},
+        {"untidy_images": True, "camera_clock_s": -30},
+        slow({"speed_slider": 0.5}),
     ],
     ids=str,
 )
@@ -104,14 +110,17 @@ def test_what_is_only_slow_or_untidy_is_ridden_out(cell, habits):
 
 
 @pytest.mark.parametrize(
-    "habits", [{"joint_state_repeats": 10}, {"controller": "early_success"}], ids=str
+    "habits", [{"joint_state_repeats": 10}, slow({"controller": "early_success"})], ids=str
 )
-def test_a_cancel_still_stops_the_arm_short(cell, habits):
-    cell.drivers.set(**habits, speed_slider=0.5)
-    goal = cell.carrying()
+def test_a_cancel_still_stops_the_arm_short_and_the_habit_is_ridden_out(cell, habits):
+    cell.drivers.set(**habits)
+    goal = cell.carrying(speed_slider=0.5)
     cell.client.cancel()
     ends_with(cell, goal, ErrorCode.CANCELLED, "")
     keeps_hold(cell)
+    cell.drivers.set(speed_slider=1.0)
+    result = cell.run()
+    assert result.success, result
 
 
 @pytest.mark.parametrize(

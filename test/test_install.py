@@ -51,6 +51,7 @@ def succeed(command, **options):
     return done.stdout.splitlines()
 
 
+@pytest.mark.long
 def test_a_wheel(source, environment, tmp_path):
     options = ["--no-deps", "--no-build-isolation", "--no-index", "--wheel-dir", tmp_path]
     succeed([sys.executable, "-m", "pip", "wheel", *options, source], env=environment)
@@ -63,6 +64,7 @@ def test_a_wheel(source, environment, tmp_path):
     assert (code, share) == (f"{site}/rtp_ros/client.py", f"{site}/rtp_ros/share")
 
 
+@pytest.mark.long
 def test_a_colcon_workspace(source, environment, tmp_path):
     build = [sys.executable, "-m", "colcon", "build", "--merge-install", "--cmake-args"]
     succeed([*build, f"-DPython3_EXECUTABLE={sys.executable}"], env=environment, cwd=tmp_path)

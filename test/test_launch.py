@@ -10,7 +10,11 @@ from commands import background, eventually, nodes_of, run
 from rtp_ros.stack import NODES, ROBOT_NODES
 
 pytest.importorskip("launch_ros")
-pytestmark = pytest.mark.skipif(not shutil.which("ros2"), reason="ros2 is not installed")
+pytestmark = [
+    pytest.mark.real_time,
+    pytest.mark.long,
+    pytest.mark.skipif(not shutil.which("ros2"), reason="ros2 is not installed"),
+]
 
 LAUNCH = ["ros2", "launch", "rtp_ros", "sim.launch.py"]
 

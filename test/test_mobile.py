@@ -20,6 +20,8 @@ from rtp_ros.nodes.wiring import latched
 from rtp_ros.robot.drivers import Status
 from rtp_ros.robot.driving import apart
 
+pytestmark = [pytest.mark.real_time, pytest.mark.long]
+
 
 @pytest.fixture(scope="module")
 def cell(tmp_path_factory):

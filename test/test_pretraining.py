@@ -36,6 +36,7 @@ def test_seeds_for_reporting_tuning_and_pretraining_are_apart():
     assert all(earlier.stop <= later.start for earlier, later in itertools.pairwise(ranges))
 
 
+@pytest.mark.long
 def test_an_operators_cases_go_into_the_starting_adapters(config, tmp_path):
     """The sample is what release 0.1 wrote. It must never be regenerated."""
     cases = read_cases(Path(__file__).parent / "data" / "corrections-1.yaml")
@@ -49,6 +50,7 @@ def test_an_operators_cases_go_into_the_starting_adapters(config, tmp_path):
     assert scores["pick blue cylinder normally"] < 20 < 50 < scores["pick red box normally"]
 
 
+@pytest.mark.long
 def test_pretraining_resumes_to_the_same_adapters(tiny_model, tmp_path, monkeypatch):
     monkeypatch.setenv("RTP_CACHE", str(tmp_path / "cache"))
 

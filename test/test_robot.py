@@ -19,6 +19,8 @@ from rtp_ros.nodes.guest import Guest
 from rtp_ros.nodes.transport import camera_environment
 from rtp_ros.paths import SHARE
 
+pytestmark = pytest.mark.real_time
+
 UR5E = "{profile: ur5e, gripper: {joint_states: /gripper/joint_states}}"
 AWKWARD = small_world(red="at: [0.45, -0.2, 0.3]", more="camera: {distortion: 0.15}")
 
@@ -128,6 +130,7 @@ def test_the_doctor_with_no_driver_at_all():
     assert "Best effort" not in done.stdout
 
 
+@pytest.mark.long
 def test_a_first_goal(drivers, tmp_path):
     arm = {**described(drivers), "speed": 0.6}
     with robot(drivers, tmp_path, arm=arm, safety={"confirm_s": 15}) as cell:
@@ -153,6 +156,7 @@ def test_a_first_goal(drivers, tmp_path):
         assert (drivers.place_of(), cell.stored_outcomes()) == ("wide", {"succeeded"})
 
 
+@pytest.mark.long
 def test_an_owners_perception_with_labels_of_any_kind_and_the_models_started_apart(tmp_path):
     with bridge(tmp_path) as drivers:
         remaps = {"__ns": "/own", **drivers.config.camera.model_dump()}

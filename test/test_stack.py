@@ -34,6 +34,8 @@ from rtp_ros.nodes.wiring import latched
 from rtp_ros.paths import SHARE, home_folder
 from rtp_ros.stack import NODES
 
+pytestmark = pytest.mark.real_time
+
 NAMESPACE = "/cell/left"
 PLOTTED = ("expected_score", "judged_score", "adapter_version", "loss")
 THERE = ("--namespace", NAMESPACE)

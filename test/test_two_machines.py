@@ -11,7 +11,7 @@ from commands import RTP, background, eventually, run
 
 from rtp_ros.core.errors import ErrorCode
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.real_time, pytest.mark.slow]
 
 
 class Host:

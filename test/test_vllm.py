@@ -18,7 +18,10 @@ from rtp_ros.models.endpoint import Endpoint
 from rtp_ros.models.policy import all_options
 
 URL = os.getenv("RTP_VLLM_URL", "")
-pytestmark = pytest.mark.skipif(not URL, reason="RTP_VLLM_URL is not set")
+pytestmark = [
+    pytest.mark.real_time,
+    pytest.mark.skipif(not URL, reason="RTP_VLLM_URL is not set"),
+]
 
 LINES = [line for option in all_options(stow_all()) for line in prompts.lines(option)]
 SLIP = experiences(("pick blue cylinder normally", SLIPPED))

@@ -1,6 +1,7 @@
 """Lint, check types and run the tests. Further arguments go to pytest."""
 
 import argparse
+import compileall
 import subprocess
 import sys
 
@@ -9,11 +10,16 @@ from rtp_ros.core.settings import Model
 from rtp_ros.install.interfaces import ros_environment
 from rtp_ros.install.model import ensure_model
 from rtp_ros.install.system import ensure_rendering
-from rtp_ros.paths import SHARE
+from rtp_ros.paths import PACKAGE, SHARE
 from rtp_ros.stack import simulation_environment
+
+_TWO_WORKERS = ["-n", "2", "--dist", "loadgroup", "--no-loadscope-reorder"]
+"""The tests' conftest.py makes the groups and puts them in order."""
+_NEED_THE_TERMINAL = {"-s", "--capture=no", "--pdb", "--trace"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--all", action="store_true", help="also the long tests, as CI does")
     parser.add_argument("pytest", nargs="*", help="after --, as in: rtp test -- -k monitor")
 
 
@@ -23,11 +29,16 @@ def run(arguments: argparse.Namespace) -> int:
     ensure_rendering()
     ensure_model(Model().name)
     environment = ros_environment() | simulation_environment()
+    # The tests start hundreds of processes. Where Python is told to write no bytecode, each of
+    # them would compile the package anew.
+    compileall.compile_dir(PACKAGE, quiet=2)
+    workers = [] if _NEED_THE_TERMINAL & set(arguments.pytest) else _TWO_WORKERS
+    tier = ["--all"] if arguments.all else []
     checks = (
         ["ruff", "check"],
         ["ruff", "format", "--check"],
         ["mypy"],
-        ["pytest", *arguments.pytest],
+        ["pytest", *workers, *tier, *arguments.pytest],
     )
     for check in checks:
         print(f"$ {' '.join(check)}", flush=True)

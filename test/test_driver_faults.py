@@ -1,0 +1,175 @@
+"""Faults of the arm's controller, with the loop and an FR3 in lockstep on a simulated clock.
+
+test_faults.py causes those that need a running graph, and with --slow these as well.
+"""
+
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from rtp_ros.bench.classical import Classical
+from rtp_ros.config import load_config
+from rtp_ros.core.errors import ErrorCode
+from rtp_ros.core.loop import Agent, Episode
+from rtp_ros.core.monitor import PlainMonitor
+from rtp_ros.core.outcomes import Outcome
+from rtp_ros.core.protocols import Cancel
+from rtp_ros.core.records import Knowledge, Task
+from rtp_ros.robot.drivers import Status
+from rtp_ros.robot.executor import Executor
+from rtp_ros.sim.cell import SimulatedCell
+from rtp_ros.sim.habits import Habits
+from rtp_ros.sim.simulation import TICK_S
+from rtp_ros.sim.truth import true_scene
+
+PROMISED_S = 10
+HALTED = ("inactive", "reflex")
+
+
+class Goal:
+    """A goal on a controller that may stop answering."""
+
+    def __init__(self, drivers, motion):
+        self._drivers, self._motion, self.cancel = drivers, motion, motion.cancel
+
+    @property
+    def status(self):
+        return (
+            Status.RUNNING if self._drivers.habits.controller == "silent" else self._motion.status
+        )
+
+
+def ended_goal(status):
+    return SimpleNamespace(status=status, cancel=lambda: None)
+
+
+class FaultyDrivers:
+    """The executor's drivers and clock. They take on `habits` as the bridge does."""
+
+    def __init__(self, simulation):
+        self._simulation, self.habits, self.on_tick = simulation, Habits(), lambda: None
+        self.now, self.state = simulation.now, simulation.state
+        self.has_other_client = simulation.has_other_client
+
+    def sleep(self, seconds):
+        for _ in range(round(seconds / TICK_S)):
+            self._simulation.speed_slider = self.habits.speed_slider
+            if self.habits.controller in HALTED:
+                self._simulation.halt()
+            self._simulation.sleep(TICK_S)
+            self.on_tick()
+
+    def follow(self, trajectory):
+        if self.habits.controller in HALTED:
+            return ended_goal(Status.REJECTED)
+        motion = self._simulation.follow(trajectory)
+        if self.habits.controller == "early_success":
+            return ended_goal(Status.SUCCEEDED)
+        return Goal(self, motion)
+
+    def grip(self, opening_m, force_n):
+        return Goal(self, self._simulation.grip(opening_m, force_n))
+
+
+class RecordingLearner:
+    def __init__(self):
+        self.outcomes = set()
+
+    def adopt(self):
+        return Knowledge()
+
+    def learn(self, experiences):
+        self.outcomes |= {experience.verdict.outcome for experience in experiences}
+
+
+class Cell:
+    """The loop on faulty drivers. A solver stands in for the models, which play no part here."""
+
+    def __init__(self, simulated, config):
+        self._simulation, self._planning = simulated.simulation, config.planning
+        self.drivers, self.learner = FaultyDrivers(self._simulation), RecordingLearner()
+        measured = self._simulation.world.measured(config)
+        executor = Executor(measured, self.drivers, self.drivers, simulated)
+        self._agent = Agent(executor, None, Classical(), PlainMonitor(), learner=self.learner)
+        self._action, self.cancel = "", Cancel()
+
+    def set(self, **habits):
+        self.drivers.habits = Habits(**habits)
+
+    def place(self):
+        return true_scene(self._simulation).find("red box").place
+
+    def speed(self):
+        return np.abs(self.drivers.state().velocities).max()
+
+    def run(self):
+        def on_feedback(feedback):
+            self._action = str(feedback.step.action)
+
+        self.cancel = Cancel()
+        episode = Episode(self._agent, self._planning, self.cancel, on_feedback)
+        return episode.run(Task(conditions=("red box in wide",)))
+
+    def run_and_upset(self, upset):
+        """Calls `upset` once the arm is on its way with the box, and returns the goal's result."""
+        upset_s = []
+
+        def on_tick():
+            if not upset_s and self._action.startswith("place") and self.speed() > 0.2:
+                upset_s.append(self.drivers.now())
+                upset()
+
+        self.drivers.on_tick = on_tick
+        result = self.run()
+        assert upset_s, result
+        assert self.drivers.now() - upset_s[0] < PROMISED_S
+        return result
+
+    def check_recovery(self):
+        """After every fault the next goal must work, and nothing may have been learned from it."""
+        self.set()
+        self.drivers.sleep(0.7)
+        result = self.run()
+        assert (result.success, self.place()) == (True, "wide"), result
+        assert self.learner.outcomes == {Outcome.SUCCEEDED}
+
+
+@pytest.fixture
+def cell(write, world):
+    config = load_config(write("format: 1\narm: {profile: fr3}", "arm.yaml"))
+    with SimulatedCell(world(), config) as simulated:
+        yield Cell(simulated, config)
+
+
+@pytest.mark.parametrize(
+    ("habit", "words"),
+    [
+        ({"controller": "reflex"}, "aborted the trajectory"),
+        ({"controller": "silent"}, "does not answer"),
+        ({"speed_slider": 0.0}, "has stood for"),
+    ],
+    ids=str,
+)
+def test_a_driver_fails_in_mid_motion(cell, habit, words):
+    result = cell.run_and_upset(lambda: cell.set(**habit))
+    assert (result.error_code, words in result.error_msg) == (ErrorCode.HARDWARE_FAULT, True)
+    cell.drivers.sleep(0.7)
+    assert (cell.speed() < 0.02, cell.place()) == (True, "hand")
+    cell.check_recovery()
+
+
+@pytest.mark.parametrize("habit", [{"controller": "early_success"}, {"speed_slider": 0.5}], ids=str)
+def test_a_slow_or_hasty_controller_is_ridden_out(cell, habit):
+    cell.set(**habit)
+    result = cell.run()
+    assert (result.success, cell.place()) == (True, "wide"), result
+    assert cell.learner.outcomes == {Outcome.SUCCEEDED}
+
+
+def test_a_cancel_stops_the_arm_short_although_its_goal_has_claimed_success(cell):
+    cell.set(controller="early_success", speed_slider=0.5)
+    assert cell.run_and_upset(lambda: cell.cancel.request()).error_code == ErrorCode.CANCELLED
+    cell.drivers.sleep(0.7)
+    assert (cell.speed() < 0.02, cell.place()) == (True, "hand")
+    cell.check_recovery()
