@@ -14,11 +14,13 @@ from dataclasses import replace
 from typing import Any, Self
 
 from rclpy.qos import QoSProfile
+from std_msgs.msg import String
 
 from rtp_ros import msg
 from rtp_ros.action import RunTask
 from rtp_ros.core.errors import ErrorCode, TaskError
 from rtp_ros.core.records import Feedback, Phase, Result, Step, Task
+from rtp_ros.discovery import IDENTITY_TOPIC
 from rtp_ros.nodes.calls import SentGoal, call, wait_until
 from rtp_ros.nodes.convert import from_message, to_message
 from rtp_ros.nodes.guest import Guest
@@ -30,7 +32,7 @@ from rtp_ros.stack import DEFAULT_NAMESPACE, absolute_namespace
 
 __all__ = ["Client", "ErrorCode", "Feedback", "Phase", "Result", "Step", "TaskError"]
 
-_ANSWER_S, _RECENT_S = 10.0, 1.0
+_ANSWER_S, _RECENT_S, _IDENTITY_S = 10.0, 1.0, 5.0
 
 
 class Client:
@@ -40,6 +42,7 @@ class Client:
         self._services: dict[str, Any] = {}
         self._goal: SentGoal | None = None
         self._last_steps: deque[msg.Step] = deque(maxlen=5)
+        self._heard_identities: list[String] = []
         self.proposal: msg.Proposal | None = None
         """The motion that waits for `confirm`, if one does. It has an `id` and an `action`."""
         with self._guest.paused() as wiring:
@@ -49,6 +52,7 @@ class Client:
             self._manager = Pulse(wiring, "task_manager")
             wiring.subscribe(msg.Proposal, "proposal", self._on_proposal, latched())
             wiring.subscribe(msg.Step, "steps", self._on_step, latched(5))
+            wiring.subscribe(String, IDENTITY_TOPIC, self._heard_identities.append, latched(5))
 
     def __enter__(self) -> Self:
         return self
@@ -128,6 +132,11 @@ class Client:
                 self._services[name] = wiring.client(kind, name)
         wait_until(self._services[name].service_is_ready, timeout_s)
         return call(self._services[name], kind.Request(**fields), timeout_s)
+
+    def _identities(self) -> list[str]:
+        """Returns what the executors in the namespace say they are. Release 0.1's says nothing."""
+        wait_until(lambda: self._heard_identities, _IDENTITY_S)
+        return sorted({message.data for message in self._heard_identities})
 
     def _overtaken_step(self, latest: Feedback) -> Step | None:
         """A result can overtake the last feedback, which rclpy then drops. The topic has it too."""

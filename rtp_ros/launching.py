@@ -17,6 +17,7 @@ from launch.substitutions import LaunchConfiguration
 from launch_ros.actions import LifecycleNode, Node
 
 from rtp_ros import stack
+from rtp_ros.discovery import announce_simulation
 
 COMMON = {
     "namespace": (stack.DEFAULT_NAMESPACE, "The namespace of every node."),
@@ -53,6 +54,8 @@ def start_nodes(
     viewer: bool = False,
 ) -> list[Any]:
     namespace, world = stack.absolute_namespace(given["namespace"]), given.get("world")
+    if stack.BRIDGE in names:
+        atexit.register(announce_simulation(namespace).close)
     # `ros2` runs on the system's Python even while a venv is active.
     python = sys.executable if importlib.util.find_spec("peft") else "python3"
     folder = tempfile.TemporaryDirectory(prefix="rtp_ros-")

@@ -30,6 +30,8 @@ RESPAWN_DELAY_S = 1.0
 DEFAULT_NAMESPACE = "/rtp"
 RVIZ_CONFIG = "rtp.rviz"
 LOCAL_DISCOVERY = {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"}
+ISOLATED_DISCOVERY = LOCAL_DISCOVERY | {"ROS_STATIC_PEERS": ""}
+"""A simulation's. Static peers are reached whatever the range is."""
 
 
 class Deaths:
@@ -70,7 +72,7 @@ def robot_environment() -> dict[str, str]:
 
 
 def simulation_environment() -> dict[str, str]:
-    return robot_environment() | LOCAL_DISCOVERY
+    return robot_environment() | ISOLATED_DISCOVERY
 
 
 def chosen_nodes(names: str, among: tuple[str, ...]) -> tuple[str, ...]:

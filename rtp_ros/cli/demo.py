@@ -13,7 +13,7 @@ from rtp_ros.report.episodes import read_episodes
 from rtp_ros.report.page import write_page
 from rtp_ros.results import truth_json
 from rtp_ros.sim.world import load_world
-from rtp_ros.stack import LOCAL_DISCOVERY, NODES, absolute_namespace
+from rtp_ros.stack import ISOLATED_DISCOVERY, NODES, absolute_namespace
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,7 +33,7 @@ def run(arguments: argparse.Namespace) -> int:
     namespace = absolute_namespace(arguments.namespace)
     if arguments.viewer:
         ensure_display()
-    os.environ.update(LOCAL_DISCOVERY)
+    os.environ.update(ISOLATED_DISCOVERY)
     enter_ros()
     from rtp_ros.cli.display import Display
     from rtp_ros.cli.processes import running

@@ -5,8 +5,8 @@ import os
 import sys
 
 from rtp_ros.core.errors import UsageError
+from rtp_ros.discovery import limit_discovery
 from rtp_ros.install.interfaces import ros_environment
-from rtp_ros.stack import LOCAL_DISCOVERY
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,7 +17,8 @@ def run(arguments: argparse.Namespace) -> int:
     command = arguments.command[1:] if arguments.command[:1] == ["--"] else arguments.command
     if not command:
         raise UsageError("name a command, as in: rtp exec python my_client.py")
-    environment = LOCAL_DISCOVERY | ros_environment()
+    limit_discovery()
+    environment = ros_environment()
     try:
         os.execvpe(command[0], command, environment)
     except OSError as error:

@@ -20,6 +20,7 @@ from rtp_ros import stack
 from rtp_ros.client import Client
 from rtp_ros.config import Config
 from rtp_ros.core.errors import ErrorCode, TaskError, UsageError
+from rtp_ros.discovery import announce_simulation
 from rtp_ros.interrupts import uninterrupted
 from rtp_ros.nodes.calls import wait_until
 from rtp_ros.nodes.guest import Guest
@@ -118,8 +119,12 @@ def running(
     """Yields once every node is active. Without a world, they run on a robot."""
     logs = home_folder() / config.deployment / "logs" / f"{timestamp()}-{os.getpid()}"
     processes = Processes(logs, namespace, world, viewer)
-    prepare(config, world, processes.config_file, names, namespace)
-    with Client(namespace) as client, contextlib.closing(processes):
+    with contextlib.ExitStack() as opened:
+        if world:
+            opened.enter_context(announce_simulation(namespace))
+        prepare(config, world, processes.config_file, names, namespace)
+        client = opened.enter_context(Client(namespace))
+        opened.callback(processes.close)
         with Guest("starter", namespace) as guest:
             with guest.paused() as wiring:
                 pulses = [Pulse(wiring, name) for name in names]

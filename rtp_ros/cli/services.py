@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import contextlib
-import os
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from rtp_ros import discovery
 from rtp_ros.core.errors import ErrorCode, TaskError, UsageError
 from rtp_ros.install.interfaces import enter_ros
-from rtp_ros.stack import LOCAL_DISCOVERY
 
 if TYPE_CHECKING:
     from rtp_ros.client import Client
@@ -21,7 +21,8 @@ _ANSWER_S = 600.0
 
 @contextlib.contextmanager
 def connected(namespace: str, wait_s: float = 15.0) -> Iterator[Client]:
-    os.environ.update(LOCAL_DISCOVERY | dict(os.environ))
+    """Yields a client of a stack that is ready, after saying which stack that is."""
+    discovery.limit_discovery(namespace)
     enter_ros()
     from rtp_ros.client import Client
 
@@ -29,22 +30,41 @@ def connected(namespace: str, wait_s: float = 15.0) -> Iterator[Client]:
         if not client.wait_until_ready(wait_s):
             why = f"no stack is active in {namespace}; start one with: rtp up sim"
             raise TaskError(ErrorCode.NODE_UNAVAILABLE, why)
+        introduce(client, namespace)
         yield client
 
 
 def trigger(namespace: str, name: str) -> str:
     """Needs only the node that serves it, and not a whole stack."""
-    os.environ.update(LOCAL_DISCOVERY | dict(os.environ))
+    discovery.limit_discovery(namespace)
     enter_ros()
     from std_srvs.srv import Trigger
 
     from rtp_ros.client import Client
 
     with Client(namespace) as client:
-        response = client.call(Trigger, name)
+        if name == "stop":  # it must not wait, and it harms no stack that it reaches by mistake
+            response = client.call(Trigger, name)
+            introduce(client, namespace, refusing=False)
+        else:
+            introduce(client, namespace)
+            response = client.call(Trigger, name)
     if not response.success:
         raise UsageError(response.message)
     return str(response.message)
+
+
+def introduce(client: Client, namespace: str, refusing: bool = True) -> None:
+    """Says who answers. While a simulation runs here, it refuses any other stack."""
+    heard = client._identities()
+    strangers = [one for one in heard if one != discovery.identity(simulated=True)]
+    if refusing and strangers and discovery.simulation_runs_here(namespace):
+        raise UsageError(
+            f"a simulation runs here in {namespace}, but {strangers[0]} answers too; "
+            "end the simulation, or give it another --namespace"
+        )
+    who = " and ".join(heard) or "unknown: no executor has said whether it is a robot"
+    print(f"{namespace} is {who}.", file=sys.stderr)
 
 
 def ask(client: Client, kind: Any, name: str, **fields: Any) -> Any:

@@ -46,7 +46,7 @@ def run(arguments: argparse.Namespace) -> int:
     config = config.changed(safety={"dry_run": True}) if arguments.dry_run else config
     if world:
         load_world(world, config.planning.seed)  # a bad one is named before any set-up
-        os.environ.update(stack.LOCAL_DISCOVERY)
+        os.environ.update(stack.ISOLATED_DISCOVERY)
     enter_ros()
     from rtp_ros.cli.processes import running
 
