@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import posixpath
 from typing import Annotated, Literal, Self
 
@@ -9,7 +10,7 @@ from pydantic import AfterValidator, Field, PositiveFloat, model_validator
 
 from rtp_ros.core.actions import Grip
 from rtp_ros.core.settings import Section, setting
-from rtp_ros.workcell import Span, Triple
+from rtp_ros.workcell import Angle, Position, Span
 
 FROM_TOPIC = "topic:"
 
@@ -21,8 +22,22 @@ def _check_ros_name(name: str) -> str:
     return name
 
 
+def _check_relative(name: str) -> str:
+    if name.startswith("/"):
+        raise ValueError(f"{name!r:.60} is looked for beside `joint_states`; leave out the first /")
+    return name
+
+
+def _check_acceleration(value: float) -> float:
+    if value > 100:
+        raise ValueError(f"{value:g} looks like degrees; give it in radians a second squared")
+    return value
+
+
 OptionalRosName = Annotated[str, AfterValidator(_check_ros_name)]
 RosName = Annotated[OptionalRosName, Field(min_length=1)]
+RelativeRosName = Annotated[RosName, AfterValidator(_check_relative)]
+Acceleration = Annotated[PositiveFloat, AfterValidator(_check_acceleration)]
 
 
 class Gripper(Section):
@@ -50,6 +65,8 @@ class Gripper(Section):
     def _moves(self) -> Self:
         if self.open == self.closed:
             raise ValueError("open and closed must be two different positions of the joint")
+        if (furthest := max(abs(self.open), abs(self.closed))) > math.tau:
+            raise ValueError(f"{furthest:g} is too large; open and closed are in metres or radians")
         if not self.gentle_n <= self.normal_n <= self.firm_n:
             raise ValueError("the forces must rise from gentle_n through normal_n to firm_n")
         return self
@@ -63,16 +80,19 @@ class Arm(Section):
     """A file, a `package://` address, or `topic:` and a topic's name."""
     base_frame: str
     tool_frame: str
-    tool_offset: Triple = setting((0.0, 0.0, 0.0), "From `tool_frame` to between the open pads.")
-    tool_yaw: float = setting(0.0, "The turn about its z that lays y along the fingers' travel.")
+    tool_offset: Position = setting((0.0, 0.0, 0.0), "From `tool_frame` to between the open pads.")
+    tool_yaw: Angle = setting(0.0, "The turn about its z that lays y along the fingers' travel.")
     joints: tuple[str, ...] = Field(min_length=5)
     joint_limits: dict[str, Span] = Field(default_factory=dict)
     """Narrower ones than the URDF's."""
-    max_acceleration: tuple[PositiveFloat, ...]
-    look_pose: tuple[float, ...]
+    max_acceleration: tuple[Acceleration, ...]
+    look_pose: tuple[Angle, ...]
     """Joint positions at which the hand points down, and the arm hides nothing from the camera."""
     trajectory_action: RosName
     joint_states: RosName
+    joint_state_sources: tuple[RelativeRosName, ...] = setting(
+        (), "Topics beside `joint_states` that it is a copy of. They are read instead, once heard."
+    )
     wrench: OptionalRosName = setting("", "A wrist sensor's topic; empty to use joint torques.")
     wrench_frame: str = setting("", "The link in whose axes it measures; empty for `tool_frame`.")
     gripper: Gripper
@@ -98,6 +118,12 @@ class Arm(Section):
     def controller_state(self) -> str:
         """The topic on which a stock controller publishes while it is active."""
         return posixpath.join(posixpath.dirname(self.trajectory_action), "controller_state")
+
+    @property
+    def source_topics(self) -> list[str]:
+        """The full names of `joint_state_sources`. A simulation's thus stay under its prefix."""
+        folder = posixpath.dirname(self.joint_states)
+        return [posixpath.join(folder, name) for name in self.joint_state_sources]
 
     @property
     def urdf_topic(self) -> str:

@@ -11,7 +11,16 @@ from rtp_ros.arm import RosName
 from rtp_ros.core.conditions import EVERY_ROOM
 from rtp_ros.core.scene import Pose, Room
 from rtp_ros.core.settings import Section, setting
-from rtp_ros.workcell import LOWER_CASE, MeasuredCompartment, PlaceName, Span, Triple, Workcell
+from rtp_ros.workcell import (
+    LOWER_CASE,
+    MapPlacement,
+    MeasuredCompartment,
+    PlaceName,
+    Position,
+    Span,
+    Workcell,
+    check_apart,
+)
 
 
 def _check_room_name(name: str) -> str:
@@ -29,7 +38,7 @@ class MeasuredRoom(Section):
     x: Span
     y: Span
     """Its floor, in the map."""
-    dock: Triple
+    dock: MapPlacement
     """x, y and yaw of the base when the arm is at work there."""
     surface: Surface = "table"
     table_x: Span = Workcell().table_x
@@ -37,6 +46,11 @@ class MeasuredRoom(Section):
     table_z: float = Field(0.0, ge=-2, le=2)
     compartments: tuple[MeasuredCompartment, ...] = Field((), max_length=100)
     """As in a workcell: in the arm's base frame, with the base exactly at its dock."""
+
+    @model_validator(mode="after")
+    def _compartments_stand_apart(self) -> Self:
+        check_apart(Workcell().model_copy(update={"compartments": self.compartments}).spaces())
+        return self
 
     @property
     def table(self) -> str:
@@ -60,7 +74,7 @@ class Home(Section):
     navigate_action: RosName = setting("/navigate_to_pose", "Nav2's `NavigateToPose` action.")
     map_frame: str = setting("map", "The floor plan's frame. A `~` is the namespace.", min_length=1)
     base_frame: str = setting("base_link", "The frame that Nav2 drives to a goal.", min_length=1)
-    mount: Triple = setting(..., "From `base_frame` to the arm's base, which faces the same way.")
+    mount: Position = setting(..., "From `base_frame` to the arm's base, which faces the same way.")
     docking_m: float = setting(0.1, "How far from its dock the base may stop.", gt=0, le=0.3)
     docking_rad: float = setting(0.1, "How far it may be turned.", gt=0, le=0.3)
     rooms: tuple[MeasuredRoom, ...] = Field(min_length=1, max_length=30)

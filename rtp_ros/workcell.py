@@ -5,9 +5,11 @@ Everything is in the arm's base frame, whose z points up.
 
 from __future__ import annotations
 
+import itertools
 import math
 import re
 import unicodedata
+from collections.abc import Sequence
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
@@ -21,11 +23,20 @@ from rtp_ros.core.scene import (
     Pose,
     Size,
     Solid,
+    footprint_gap,
     is_table,
 )
 from rtp_ros.core.settings import Section
 
 _KEYWORDS = {"in", "on", "not", "compartment", "else", "after"}
+_ARMS_REACH_M = 5.0
+"""Further than any arm reaches, and less than any distance in a cell in centimetres."""
+_MEASURING_ERROR_M = 0.01
+
+
+def reads_as_one_name(text: str) -> bool:
+    """Returns False for what is a list or a clause rather than the name of an object or place."""
+    return not re.search(r"[,;!?]", text) and not {"in", "on", "not"} & set(text.split())
 
 
 def _check_name(text: str) -> str:
@@ -64,6 +75,19 @@ def _three(values: object) -> object:
     return values
 
 
+def _check_offset(metres: float) -> float:
+    if abs(metres) > _ARMS_REACH_M:
+        raise ValueError(f"{metres:g} looks like millimetres or centimetres; give it in metres")
+    return metres
+
+
+def _check_angle(radians: float) -> float:
+    if abs(radians) > math.tau + 0.02:  # a whole turn may be rounded up
+        right = f"{math.radians(radians):.4g}"
+        raise ValueError(f"{radians:g} looks like degrees; give it in radians, as {right}")
+    return radians
+
+
 def _check_span(span: tuple[float, float]) -> tuple[float, float]:
     if span[0] >= span[1]:
         raise ValueError(f"expected the lower end first, not {list(span)}")
@@ -78,6 +102,13 @@ Colour = Annotated[str, AfterValidator(_check_colour)]
 Length = Annotated[float, AfterValidator(_check_length)]
 Extents = Annotated[tuple[Length, Length, Length], BeforeValidator(_three)]
 Triple = Annotated[tuple[float, float, float], BeforeValidator(_three)]
+Offset = Annotated[float, AfterValidator(_check_offset)]
+Angle = Annotated[float, AfterValidator(_check_angle)]
+Position = Annotated[tuple[Offset, Offset, Offset], BeforeValidator(_three)]
+"""x, y and z, on or near the arm."""
+Placement = Annotated[tuple[Offset, Offset, Angle], BeforeValidator(_three)]
+"""x, y and yaw, near the arm."""
+MapPlacement = Annotated[tuple[float, float, Angle], BeforeValidator(_three)]
 Span = Annotated[tuple[float, float], AfterValidator(_check_span)]
 LOWER_CASE = BeforeValidator(lambda text: text.lower() if isinstance(text, str) else text)
 Opening = Annotated[Literal["top", "front"], LOWER_CASE]
@@ -96,12 +127,18 @@ class Region(Section):
 class KeepOut(Region):
     name: str = Field(min_length=1, max_length=60)
 
+    @model_validator(mode="after")
+    def _is_near_the_arm(self) -> Self:
+        for low, high in (self.x, self.y, self.z):
+            _check_offset(min(max(low, 0.0), high))  # a wall may run far, but must start near
+        return self
+
 
 class MeasuredCompartment(Section):
     name: PlaceName
     size: Extents
     """The two sides of its opening, then its depth. Open at the front: width, height, depth."""
-    at: Triple
+    at: Placement
     """x, y and yaw of its centre. Open at the front, the yaw is that of the way in."""
     opening: Opening = "top"
     floor: float | None = Field(None, ge=0, le=2)
@@ -119,6 +156,19 @@ class Label(Section):
     size: Extents
 
 
+def check_apart(spaces: Sequence[Compartment]) -> None:
+    """Refuses two compartments in one place. A tray may stand on a shelf, though."""
+    for one, other in itertools.combinations(spaces, 2):
+        top = min(space.pose.z + space.size.z for space in (one, other))
+        shared_height = top - max(one.pose.z, other.pose.z)
+        shared_width = -footprint_gap(one.pose, one.size, other.pose, other.size)
+        if one.opening == other.opening and min(shared_height, shared_width) > _MEASURING_ERROR_M:
+            raise ValueError(
+                f"compartments: {one.name!r} and {other.name!r} overlap by "
+                f"{1000 * shared_width:.0f} mm; check their `at`, `size` and `floor`"
+            )
+
+
 class Workcell(Section):
     table_x: Span = (0.20, 0.80)
     table_y: Span = (-0.52, 0.52)
@@ -131,7 +181,7 @@ class Workcell(Section):
     tolerance: float = Field(0.008, ge=0, le=0.03)
     """How far from its measured place the camera may see the furniture."""
     compartments: tuple[MeasuredCompartment, ...] = Field((), max_length=100)
-    camera_position: Triple | None = None
+    camera_position: Position | None = None
     camera_orientation: tuple[float, float, float, float] | None = None
     """Of the optical frame, as x, y, z, w. Without these two, the pose comes from TF."""
     labels: tuple[Label, ...] = ()
@@ -146,6 +196,7 @@ class Workcell(Section):
             names = [entry.name for entry in getattr(self, key)]
             if twice := [name for name in names if names.count(name) > 1]:
                 raise ValueError(f"{key}: the name {twice[0]!r} is used twice")
+        check_apart(self.spaces())
         return self
 
     def spaces(self) -> tuple[Compartment, ...]:

@@ -148,3 +148,34 @@ def test_an_accent_is_the_same_however_it_is_encoded(write):
 def test_a_small_file_cannot_fill_the_memory(text, complaint, write, capsys):
     assert main(["check", str(write(f"format: 1\n{text}"))]) == 2
     assert complaint in capsys.readouterr().err
+
+
+TRAY = "{name: %s, size: [0.12, 0.16, 0.05], at: %s}"
+ROOM = "home: {mount: %s, rooms: [{name: hall, x: [0, 4], y: [0, 4], dock: %s, compartments: %s}]}"
+SAME_SPOT = f"[{TRAY % ('a', [0.45, 0.3, 0])}, {TRAY % ('b', [0.5, 0.3, 0])}]"
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        (f"workcell: {{compartments: [{TRAY % ('a', [45, 32, 0])}]}}", "at[0]: 45 looks like mil"),
+        (f"workcell: {{compartments: [{TRAY % ('a', [0.4, 0, 90])}]}}", "in radians, as 1.571"),
+        (f"workcell: {{compartments: {SAME_SPOT}}}", "'a' and 'b' overlap by 70 mm"),
+        ("workcell: {camera_position: [500, 0, 1200]}", "camera_position[0]: 500 looks like"),
+        ("arm: {gripper: {open: 40}}", "40 is too large"),
+        ("arm: {gripper: {open: 4}}", "arm.gripper.open: 4 is outside"),
+        ("arm: {tool_offset: [0, 0, 140]}", "tool_offset[2]: 140 looks like"),
+        ("arm: {tool_yaw: 180}", "tool_yaw: 180 looks like degrees"),
+        ("arm: {max_acceleration: [400]}", "400 looks like degrees"),
+        ("safety: {keep_out: [{name: a, x: [10, 15], y: [0, 5], z: [0, 9]}]}", "10 looks like"),
+        (ROOM % ([0, 0, 0.7], [1, 1, 90], []), "dock[2]: 90 looks like degrees"),
+        (ROOM % ([0, 0, 700], [1, 1, 0], []), "mount[2]: 700 looks like"),
+        (ROOM % ([0, 0, 0.7], [1, 1, 0], SAME_SPOT), "'a' and 'b' overlap"),
+        ("lessons: [red boxs slip when picked]", "did you mean 'boxes'?"),
+        ("lessons: [things over 80 mm tall and under 40 mm tall fall when picked]", "is both"),
+        ("lessons: [things fall when placed in the cupboard]", "name one compartment"),
+    ],
+)
+def test_what_is_well_formed_but_cannot_be_meant_is_refused(text, complaint, write, capsys):
+    assert main(["check", str(write(f"format: 1\n{text}"))]) == 2
+    assert complaint in capsys.readouterr().err

@@ -11,7 +11,7 @@ from rtp_ros.core.errors import TaskError, UsageError
 from rtp_ros.core.facts import Wish
 from rtp_ros.core.rules import check_rules, rule_against
 from rtp_ros.core.survey import Survey
-from rtp_ros.robot.rulebook import Rulebook
+from rtp_ros.robot.rulebook import Rulebook, parse_rule
 
 NOT_SMALL = Condition.parse("red box not in small")
 
@@ -65,3 +65,39 @@ def test_the_models_are_told_and_a_goal_against_a_rule_is_refused():
     check_rules([NOT_SMALL], stow_all().goal, SCENE)
     with pytest.raises(TaskError, match="an operator's rule forbids it: red box not in small"):
         check_rules([NOT_SMALL], [Condition.parse("red box in small")], SCENE)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Never put the red box in small",
+        "red box is not in small",
+        "the mug must not be in small",
+        "keep the red box in small",
+        "red boxes not in small",
+        "red box and blue box not in small",
+        "red box not in small, blue box not in wide",
+        "red box not in hand",
+    ],
+)
+def test_a_wording_that_binds_nothing_is_refused_on_every_way_in(book, write, text):
+    with pytest.raises(UsageError, match="names no") as by_command:
+        book().change([text], [])
+    write(f"format: 1\nrules:\n- {text}", "rules.yaml")
+    with pytest.raises(UsageError, match=r"rules\[0\]") as by_file:
+        book()
+    assert str(by_command.value) in str(by_file.value)
+
+
+@pytest.mark.parametrize("name", ["tin can", "place mat", "red box 2", "salt-in-jar", "do not eat"])
+def test_an_objects_own_name_is_not_taken_for_a_sentence(name):
+    assert parse_rule(f"{name} not in top", names=["do not eat"]).subject == name
+
+
+def test_a_typed_rule_is_not_written_over_and_says_if_it_binds_nothing(book, write):
+    running = book()
+    write("format: 1\nrules: [red box not in top]", "rules.yaml")
+    running.change(["red box not in small"], [])
+    dormant, binding = book().change([], []).splitlines()
+    assert "red box not in top (binds nothing yet: no compartment is named 'top'" in dormant
+    assert binding == "red box not in small"

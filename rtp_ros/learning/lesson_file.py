@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import difflib
 import zlib
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,8 +11,10 @@ from typing import Annotated, Self
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from rtp_ros.core.claims import Claim
+from rtp_ros.core.scene import CUPBOARD, ELSEWHERE, HAND
 from rtp_ros.core.settings import Section
 from rtp_ros.files import FORMAT, Format, read_yaml, validate, write_yaml
+from rtp_ros.workcell import reads_as_one_name
 
 NAME = "lessons.yaml"
 _MOST_OWN = 200
@@ -52,10 +55,13 @@ class LessonFile(Section):
     """Checksums of the learner's own lessons. With them in the file, one write says it all."""
 
     @model_validator(mode="after")
-    def _is_bounded(self) -> Self:
+    def _own_can_bind(self) -> Self:
         # The learner's do not count, so that it always has room to add them.
         if (count := len(self.own)) > _MOST_OWN:
             raise ValueError(f"lessons: {count} are your own; keep at most {_MOST_OWN}")
+        for claim in self.own:
+            if why := _why_it_binds_nothing(claim):
+                raise ValueError(f"lessons: '{claim}' can apply to nothing: {why}")
         return self
 
     def was_drawn(self, claim: Claim) -> bool:
@@ -91,6 +97,21 @@ def add_own_lessons(path: Path, entries: Sequence[Entry]) -> None:
     there = {entry.claim for entry in file.lessons}
     lessons = (*file.lessons, *(entry for entry in entries if entry.claim not in there))
     write_lessons(path, validate(LessonFile, dict(file) | {"lessons": lessons}, path))
+
+
+def _why_it_binds_nothing(claim: Claim) -> str:
+    things, place = claim.things, claim.manner.place
+    # An owner's perception may report any shape, so only a near miss is taken for a mistake.
+    close = difflib.get_close_matches(things.kind, ("boxes", "cylinders", "things"), 1, 0.85)
+    if close and close != [things.kind]:
+        return f"did you mean {close[0]!r}?"
+    for low in things.bounds:
+        for high in things.bounds:
+            if low.side == high.side and low.over and not high.over and low.mm >= high.mm:
+                return f"nothing is both {low} and {high}"
+    if place and (place in (CUPBOARD, HAND, ELSEWHERE) or not reads_as_one_name(place)):
+        return "name one compartment or table, or write only 'placed'"
+    return ""
 
 
 def _checksum(claim: Claim) -> str:

@@ -7,9 +7,10 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
-from rtp_ros import msg
+from rtp_ros import discovery, msg
 from rtp_ros.action import Execute
 from rtp_ros.core.actions import parse_action
 from rtp_ros.core.errors import ErrorCode, TaskError, UsageError
@@ -53,7 +54,12 @@ class ExecutorNode(StackNode):
         self._latch = StopLatch(self._folder)
         self._book = Rulebook(self._folder / rulebook.NAME, self.config.workcell, self.config.home)
         for rule in self._book.rules:
-            self.get_logger().info(f"rule: {rule}")
+            if doubt := self._book.doubt(rule):
+                self.get_logger().warning(f"the rule '{rule}' binds nothing yet: {doubt}")
+            else:
+                self.get_logger().info(f"rule: {rule}")
+        self._identities = self.wiring.publisher(String, discovery.IDENTITY_TOPIC, latched())
+        self._introduce()
         self._description = Description(self.wiring, self.config.arm)
         self._readings = Readings(self.wiring, self.config.arm)
         self._drivers: RosDrivers | None = None
@@ -74,6 +80,7 @@ class ExecutorNode(StackNode):
     def offer(self) -> None:
         if (drivers := self._connect()) is None:
             raise UsageError(f"no URDF has come on {self.config.arm.urdf_topic}")
+        self._introduce()  # again, since a bridge may have been started after this node
         oversight = Oversight(lambda: self._book.rules, self._consent)
         self._skills = Executor(
             self.config, drivers, SteadyClock(), self, oversight, self._folder / hand.NAME
@@ -93,6 +100,10 @@ class ExecutorNode(StackNode):
     def look(self, expectation: Expectation, cancel: Cancel) -> View:
         request = Perceive.Request(expectation=to_message(expectation))
         return from_message(call(self._perception, request, _LOOK_S, cancel, self._eyes).view, View)
+
+    def _introduce(self) -> None:
+        simulated = discovery.is_simulated(self.config.arm.trajectory_action)
+        self._identities.publish(String(data=discovery.identity(simulated)))
 
     def _connect(self) -> RosDrivers | None:
         if self._drivers is None and (arm := self._description.arm):

@@ -5,16 +5,30 @@ from __future__ import annotations
 import mujoco
 import numpy as np
 
-from rtp_ros.arm import Arm
+from rtp_ros.arm import Arm, Gripper
 from rtp_ros.core.errors import UsageError
 from rtp_ros.robot.description import TOOL, linkage, load_spec
 from rtp_ros.robot.drivers import Array
+
+
+def _check_travel(model: mujoco.MjModel, gripper: Gripper) -> None:
+    """Refuses positions well beyond the URDF's limits, as those in another unit are."""
+    joint = model.joint(gripper.joint)
+    low, high = joint.range
+    slack = 0.25 * (high - low)
+    for key, position in (("open", gripper.open), ("closed", gripper.closed)):
+        if joint.limited[0] and not low - slack <= position <= high + slack:
+            raise UsageError(
+                f"arm.gripper.{key}: {position:g} is outside {gripper.joint}'s limits, {low:g} to "
+                f"{high:g}; give that one joint's position, in metres or radians"
+            )
 
 
 class Fingers:
     def __init__(self, arm: Arm) -> None:
         model, gripper = load_spec(arm, visuals=False).compile(), arm.gripper
         data, laws = mujoco.MjData(model), linkage(arm)
+        _check_travel(model, gripper)
         self.joints = list(laws)
         self._factors, self._offsets = np.array(list(laws.values())).T
         self._positions = np.linspace(gripper.closed, gripper.open, 17)

@@ -104,7 +104,8 @@ def lay_out_trays(
         if not _on_table(at, size, cell):
             key = "cupboard.at" if cupboard.at else key
             raise LayoutError(f"{key}: {entry.name!r} would stand {_off_table(cell)}")
-        laid_out.append(MeasuredCompartment(name=entry.name, size=size, at=(at.x, at.y, at.yaw)))
+        placement = at.x, at.y, math.fmod(at.yaw, math.tau)
+        laid_out.append(MeasuredCompartment(name=entry.name, size=size, at=placement))
     return tuple(laid_out)
 
 

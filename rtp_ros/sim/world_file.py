@@ -11,7 +11,17 @@ from rtp_ros.core.settings import Section
 from rtp_ros.files import Format
 from rtp_ros.home import RoomName, Surface
 from rtp_ros.sim.shapes import SHAPES
-from rtp_ros.workcell import LOWER_CASE, Colour, Extents, Name, Opening, PlaceName, Span, Triple
+from rtp_ros.workcell import (
+    LOWER_CASE,
+    Colour,
+    Extents,
+    Name,
+    Opening,
+    Placement,
+    PlaceName,
+    Span,
+    Triple,
+)
 
 
 class HiddenInObject(Section):
@@ -95,7 +105,7 @@ class CompartmentEntry(Section):
 
 class CupboardEntry(Section):
     opening: Opening = "top"
-    at: Triple | None = None
+    at: Placement | None = None
     compartments: tuple[CompartmentEntry, ...] = Field(min_length=1, max_length=40)
 
 
