@@ -9,6 +9,7 @@ arm:
   look_pose: [0.0, -1.0, 0.0, -2.55, 0.0, 1.55, 0.785]
   trajectory_action: /fr3_arm_controller/follow_joint_trajectory
   joint_states: /joint_states
+  joint_state_sources: [franka/joint_states, franka_gripper/joint_states, fr3_gripper/joint_states]
   gripper:
     action: /franka_gripper/gripper_action
     joint: fr3_finger_joint1  # one finger's travel, so a goal is half the opening

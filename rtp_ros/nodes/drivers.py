@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import math
 import time
 import uuid
@@ -48,29 +49,41 @@ class Description:
 
 
 class Readings:
-    """The newest of each joint, and of the wrist's sensor, with the time at which it came."""
+    """The newest of each joint, and of the wrist's sensor, with the time at which it came.
+
+    Each joint is read from the most direct topic that has ever carried it. A merged copy makes up
+    zeros for joints that it has not heard, and goes on restamping those whose driver has died.
+    """
 
     def __init__(self, wiring: Wiring, arm: Arm) -> None:
         self.joints: dict[str, tuple[float, ...]] = {}
         self.force: tuple[float, ...] | None = None
-        self._stamps: dict[str, float] = {}
-        for topic in {arm.joint_states, arm.gripper.joint_states} - {""}:
-            wiring.subscribe(JointState, topic, self._on_state, qos_profile_sensor_data)
+        self._stamps: dict[tuple[str, str], float] = {}
+        self._ranks: dict[str, int] = {}
+        self._finger = arm.gripper.joint
+        own = arm.gripper.joint_states
+        # From the least trusted to the most: for the arm's joints, and for the gripper's.
+        self._for_arm = [own, arm.joint_states, *arm.source_topics]
+        self._for_finger = [arm.joint_states, *arm.source_topics, own]
+        for topic in set(self._for_arm) - {""}:
+            hear = functools.partial(self._on_state, topic)
+            wiring.subscribe(JointState, topic, hear, qos_profile_sensor_data)
         if arm.wrench:
             wiring.subscribe(WrenchStamped, arm.wrench, self._on_wrench, qos_profile_sensor_data)
 
-    def _on_state(self, message: JointState) -> None:
+    def _on_state(self, topic: str, message: JointState) -> None:
         """Joints come in any order, may be split over messages, and may lack velocity or effort."""
-        stamp, first = stamp_s(message.header), next(iter(message.name), "")
-        if stamp and stamp == self._stamps.get(first):
+        stamp, sender = stamp_s(message.header), (topic, next(iter(message.name), ""))
+        if stamp and stamp == self._stamps.get(sender):
             return  # an old reading, sent again
-        self._stamps[first], now = stamp, time.monotonic()
-        columns = (message.position, message.velocity, message.effort)
-        self.joints = self.joints | {
-            name: (now, *(column[at] if at < len(column) else math.nan for column in columns))
-            for at, name in enumerate(message.name)
-            if at < len(message.position) and math.isfinite(message.position[at])
-        }
+        self._stamps[sender], now = stamp, time.monotonic()
+        columns, news = (message.position, message.velocity, message.effort), {}
+        for at, (name, position) in enumerate(zip(message.name, message.position, strict=False)):
+            rank = (self._for_finger if name == self._finger else self._for_arm).index(topic)
+            if math.isfinite(position) and rank >= self._ranks.get(name, 0):
+                self._ranks[name] = rank
+                news[name] = (now, *(c[at] if at < len(c) else math.nan for c in columns))
+        self.joints = self.joints | news
 
     def _on_wrench(self, message: WrenchStamped) -> None:
         force = message.wrench.force

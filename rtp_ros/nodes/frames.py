@@ -14,9 +14,11 @@ from std_msgs.msg import Header
 from tf2_msgs.msg import TFMessage
 
 from rtp_ros.core.scene import Pose
-from rtp_ros.nodes.convert import pose_message
+from rtp_ros.nodes.convert import pose_message, stamp_s
 from rtp_ros.nodes.wiring import Wiring, latched
 from rtp_ros.perception.frame import Mount
+
+_MOST_POSTDATED_S = 2.0
 
 
 def frame_name(node: Node, name: str) -> str:
@@ -36,14 +38,15 @@ class Frames:
     def __init__(self, wiring: Wiring) -> None:
         self._wiring, self._follows_moving = wiring, False
         self._parents: dict[str, tuple[str, object]] = {}
-        self._heard_s: dict[str, float] = {}
-        wiring.subscribe(TFMessage, "/tf_static", self._hear, latched(100))
+        self._moving: dict[str, tuple[float, float]] = {}
+        """For each link on `/tf`: its stamp, and the steady time up to which it is known."""
+        wiring.subscribe(TFMessage, "/tf_static", self._hear_fixed, latched(100))
 
     def follow_moving_frames(self) -> None:
         """`/tf` is costly to hear, so this is for when the fixed frames have proved too few."""
         if not self._follows_moving:
             self._follows_moving = True
-            self._wiring.subscribe(TFMessage, "/tf", self._hear, qos_profile_sensor_data)
+            self._wiring.subscribe(TFMessage, "/tf", self._hear_moving, qos_profile_sensor_data)
 
     def pose(self, frame: str, within: str) -> Mount | None:
         (root, there), (same_root, here) = self._from_root(frame), self._from_root(within)
@@ -53,13 +56,17 @@ class Frames:
         turn = Rotation.from_matrix(between[:3, :3]).as_quat()
         return Mount(tuple(between[:3, 3].tolist()), tuple(turn.tolist()))
 
-    def heard_s(self, frame: str) -> float:
-        """The steady time of the latest news of any link between a frame and its root."""
-        times, parents = [0.0], dict(self._parents)
-        while frame in parents:
-            times.append(self._heard_s[frame])
-            frame, _ = parents.pop(frame)
-        return max(times)
+    def oldest_link(self, frame: str, within: str) -> tuple[str, float] | None:
+        """Returns the moving link between two frames that is longest unheard, and its age.
+
+        A pose is as old as that link, however lively the others are. Fixed links do not age.
+        """
+        moving = self._moving
+        links = (self._links_above(frame) ^ self._links_above(within)) & set(moving)
+        if not links:
+            return None
+        link = min(sorted(links), key=lambda name: moving[name][1])
+        return f"{self._parents[link][0]} to {link}", time.monotonic() - moving[link][1]
 
     def _from_root(self, frame: str) -> tuple[str, NDArray[np.float64]]:
         frame, whole, parents = frame.lstrip("/"), np.eye(4), dict(self._parents)
@@ -71,9 +78,33 @@ class Frames:
             whole = step @ whole
         return frame, whole
 
-    def _hear(self, message: TFMessage) -> None:
-        children = (one.child_frame_id.lstrip("/") for one in message.transforms)
-        self._heard_s |= dict.fromkeys(children, time.monotonic())
+    def _links_above(self, frame: str) -> set[str]:
+        """Returns the links from a frame to its root, each named by its child."""
+        frame, links, parents = frame.lstrip("/"), set(), self._parents
+        while frame in parents and frame not in links:
+            links.add(frame)
+            frame = parents[frame][0]
+        return links
+
+    def _hear_fixed(self, message: TFMessage) -> None:
+        fixed = {one.child_frame_id.lstrip("/") for one in message.transforms}
+        self._moving = {link: known for link, known in self._moving.items() if link not in fixed}
+        self._keep(message)
+
+    def _hear_moving(self, message: TFMessage) -> None:
+        moving = dict(self._moving)
+        for one in message.transforms:
+            link, stamp = one.child_frame_id.lstrip("/"), stamp_s(one.header)
+            if stamp and link in moving and moving[link][0] == stamp:
+                continue  # an old transform, sent again
+            # AMCL dates its transform ahead, to say that it holds until the next scan.
+            ahead_s = stamp - time.time()
+            valid_s = ahead_s if 0 < ahead_s < _MOST_POSTDATED_S else 0.0
+            moving[link] = stamp, time.monotonic() + valid_s
+        self._moving = moving
+        self._keep(message)
+
+    def _keep(self, message: TFMessage) -> None:
         self._parents = self._parents | {
             one.child_frame_id.lstrip("/"): (one.header.frame_id.lstrip("/"), one.transform)
             for one in message.transforms

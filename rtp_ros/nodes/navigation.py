@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import time
 
 from geometry_msgs.msg import PoseStamped
 from nav2_msgs.action import NavigateToPose
@@ -39,13 +38,18 @@ class RosNavigation:
         return [name for name, there in present.items() if not there]
 
     def pose(self) -> Pose:
-        def is_fresh() -> bool:
-            return self._frames.heard_s(self._base) > time.monotonic() - self._stale_s
+        def stale() -> str:
+            oldest = self._frames.oldest_link(self._base, self._map)
+            link, age_s = oldest or (f"{self._map} to {self._base}", math.inf)
+            return link if age_s > self._stale_s else ""
 
         # If it is this process that was held up, newer transforms are waiting to be taken.
-        if not wait_until(is_fresh, 0.1) or not (there := self._frames.pose(self._base, self._map)):
+        wait_until(lambda: not stale(), 0.1)
+        link, there = stale(), self._frames.pose(self._base, self._map)
+        if link or not there:
             self._action.forget_others()
-            raise fault(f"nothing new has been heard of {self._base} for {self._stale_s:g} s")
+            what = f"the transform from {link}" if link else self._base
+            raise fault(f"nothing new has been heard of {what} for {self._stale_s:g} s")
         axes, (x, y, _) = there.rotation(), there.position
         return Pose(x, y, 0.0, math.atan2(axes[1, 0], axes[0, 0]))
 

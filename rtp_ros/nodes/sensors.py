@@ -85,7 +85,9 @@ class Sensor:
         return []
 
     def _mount(self, frame: str) -> Mount | None:
-        return self._frames.pose(frame, self._config.arm.base_frame)
+        """Returns None if TF has no such pose, or only one whose publisher has fallen silent."""
+        oldest = self._frames.oldest_link(frame, base := self._config.arm.base_frame)
+        return None if oldest and oldest[1] > _PATIENCE_S else self._frames.pose(frame, base)
 
     def _fresh(self, feeds: list[Feed]) -> tuple[list[Any], Mount]:
         """Each is newer than this call. The arm is at rest, so their stamps need not agree."""
@@ -98,7 +100,7 @@ class Sensor:
             raise _fault(f"nothing new came on {', '.join(stale())} for {_PATIENCE_S:.0f} s")
         messages: list[Any] = [feed.latest for feed in self.feeds]
         if (mount := self._mount(messages[0].header.frame_id)) is None:
-            raise _fault(f"TF does not say where {messages[0].header.frame_id!r} is")
+            raise _fault(f"TF does not say where {messages[0].header.frame_id!r} is now")
         return messages, mount
 
 

@@ -24,6 +24,8 @@ _SAME_M = 0.002
 _SHORT_OF_STOP_M = 0.0004
 """A Franka Hand refuses a goal that is beyond its calibrated travel by any amount."""
 _STILL_S, _PATIENCE_S = 0.12, 6.0
+_DOUBT_S = 0.75
+"""How long fingers short of their goal must stand still, if the answer came before they did."""
 
 
 @dataclass(frozen=True)
@@ -67,8 +69,12 @@ class Hand:
             raise fault(f"{doubt}; take it out, and open the fingers fully")
 
     def take(self, grasp: Grasp, force_n: float) -> Grasp | None:
-        self._remember(replace(grasp, opening_m=self._opening() - 2 * _SAME_M))
-        self._close(grasp.item.size.width, force_n)
+        before = self._opening()
+        self._remember(replace(grasp, opening_m=before - 2 * _SAME_M))
+        succeeded = self._close(grasp.item.size.width, force_n)
+        if before - self._opening() < _SAME_M / 4:
+            answer = "reported success" if succeeded else "aborted its goal"
+            raise fault(f"the gripper {answer} without moving; has it been activated?")
         self._remember(replace(grasp, opening_m=self._opening()))
         return self.grasp()
 
@@ -84,33 +90,37 @@ class Hand:
                 return
         raise fault(f"the gripper does not open beyond {1000 * self._opening():.0f} mm")
 
-    def _close(self, expected_m: float, force_n: float) -> None:
+    def _close(self, expected_m: float, force_n: float) -> bool:
         """Stock controllers abort when the fingers stall on an object, and go on squeezing. A hand
         with a grasp window lets go unless it is told the width, which the first try finds."""
         if not self._gripper.grasp_window_m:
-            before = self._opening()
-            if not self._move(0.0, force_n) and before - self._opening() < _SAME_M / 4:
-                raise fault("the gripper aborted its goal without moving")
-            return
+            return self._move(0.0, force_n)
         for _ in range(3):
             if self._move(min(expected_m, self._opening() - _SAME_M), force_n):
-                return
+                return True
             if (expected_m := self._opening()) < _EMPTY_M:
-                return
+                return False
         raise fault("the gripper aborts every grasp; has it been homed?")
 
     def _move(self, opening_m: float, force_n: float) -> bool:
         """Waits for the answer, and for the fingers. Their readings may come later, so stillness
-        before the answer counts only once they have been seen to move."""
+        before the answer counts only once they have been seen to move. A controller that takes
+        fingers which have yet to start for stalled ones answers early, and is then doubted."""
         motion, deadline = self._drivers.grip(opening_m, force_n), self._clock.now() + _PATIENCE_S
         first = last = self._opening()
-        since = self._clock.now()
-        while motion.status == Status.RUNNING or self._clock.now() < since + _STILL_S:
+        since, answered_early = self._clock.now(), True
+
+        def have_settled() -> bool:
+            doubted = answered_early and abs(last - opening_m) > 2 * _SAME_M
+            return self._clock.now() >= since + (_DOUBT_S if doubted else _STILL_S)
+
+        while motion.status == Status.RUNNING or not have_settled():
             if self._clock.now() > deadline:
                 raise fault(f"waited {_PATIENCE_S:.0f} s in vain for the gripper to finish")
             self._clock.sleep(POLL_S)
             if abs(self._opening() - last) > _SAME_M / 2:
                 last, since = self._opening(), self._clock.now()
+                answered_early = motion.status != Status.RUNNING
             elif motion.status == Status.RUNNING and last == first:
                 since = self._clock.now()
         if motion.status not in (Status.SUCCEEDED, Status.ABORTED):
