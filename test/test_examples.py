@@ -59,6 +59,7 @@ def with_plugin(tmp_path_factory):
     return os.environ | {"PYTHONPATH": path}
 
 
+@pytest.mark.long
 def test_a_planner_of_ones_own_gains_reflection_and_learning():
     done = run([sys.executable, EXAMPLES / "own_planner.py"], timeout=600)
     assert "pick blue box normally: failed" in done.stdout, done.stderr

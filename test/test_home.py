@@ -110,6 +110,7 @@ def test_navigation_finds_its_way_through_doors_and_not_into_a_table(cell, goal,
     assert (motion.status, arrived) == (status, status == Status.SUCCEEDED)
 
 
+@pytest.mark.long
 def test_the_model_reads_searches_goes_round_the_chair_and_keeps_the_order(config):
     world = load_world(HOME_FILE)
     (episode,) = run_deployment(config, "full", 0, [world])

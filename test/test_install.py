@@ -75,6 +75,7 @@ def test_a_colcon_workspace(source, environment, tmp_path):
     assert "name a node: mujoco_bridge" in usage.stderr
 
 
+@pytest.mark.long
 def test_a_model_that_was_fetched_loads_without_the_network(loaded):
     program = """
 import os, socket

@@ -113,6 +113,7 @@ def test_a_detector_gives_everyday_names(config, write):
     assert scene.find("red tin can").place == "left"
 
 
+@pytest.mark.long
 def test_the_shelf_is_filled_and_what_cannot_be_done_is_named(config, write, loaded):
     awkward = """  - {name: pot, colour: purple, shape: tin, size: [0.1, 0.1, 0.1]}
   - {name: jam, colour: pink, shape: tin, size: [0.06, 0.06, 0.1], at: [0.79, 0.7, 0]}"""
@@ -122,6 +123,7 @@ def test_the_shelf_is_filled_and_what_cannot_be_done_is_named(config, write, loa
     assert "the jam is out of reach; the pot is too wide for the hand" in episode["error_msg"]
 
 
+@pytest.mark.long
 def test_the_ur5e_does_the_cupboard_task(write, loaded):
     from rtp_ros.bench.episodes import cupboard
     from rtp_ros.config import load_config
