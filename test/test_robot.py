@@ -133,7 +133,7 @@ def test_the_doctor_with_no_driver_at_all():
 @pytest.mark.long
 def test_a_first_goal(drivers, tmp_path):
     arm = {**described(drivers), "speed": 0.6}
-    with robot(drivers, tmp_path, arm=arm, safety={"confirm_s": 15}) as cell:
+    with robot(drivers, tmp_path, arm=arm, safety={"confirm_s": 30}) as cell:
         client, there, still_s = cell.client, ("--namespace", cell.namespace), drivers.moved_s
         dry = rtp("send", "Put everything away.", "--dry-run", *there)
         assert (dry.returncode, "4 steps would meet the goal" in dry.stdout) == (0, True), dry
