@@ -1,7 +1,7 @@
 """Starts every node but the bridge: `ros2 launch rtp_ros robot.launch.py config:=FILE`."""
 
 from launch import LaunchDescription
-from rtp_ros import launching, stack
+from rtp_ros.ros import launching, stack
 
 ARGUMENTS = {
     "config": ("", "The cell's config file."),

@@ -1,7 +1,7 @@
 """Starts the eight nodes against MuJoCo: `ros2 launch rtp_ros sim.launch.py world:=FILE`."""
 
 from launch import LaunchDescription
-from rtp_ros import launching, stack
+from rtp_ros.ros import launching, stack
 
 ARGUMENTS = {
     "world": ("", "A world file; empty for the demo's."),

@@ -6,3 +6,4 @@ string action
 Report report
 Scene after
 uint8[] picture  # JPEG
+Verdict[<=1] verdict

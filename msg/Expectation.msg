@@ -4,5 +4,5 @@ SceneObject[] objects
 float64[] arm
 bool glimpse
 string room
-geometry_msgs/Pose stance
+geometry_msgs/Pose base_pose
 SceneObject[] elsewhere

@@ -18,17 +18,17 @@ from std_msgs.msg import String
 
 from rtp_ros import msg
 from rtp_ros.action import RunTask
-from rtp_ros.core.errors import ErrorCode, TaskError
-from rtp_ros.core.records import Feedback, Phase, Result, Step, Task
-from rtp_ros.discovery import IDENTITY_TOPIC
-from rtp_ros.nodes.calls import SentGoal, call, wait_until
-from rtp_ros.nodes.convert import from_message, to_message
-from rtp_ros.nodes.guest import Guest
-from rtp_ros.nodes.pulse import Pulse
-from rtp_ros.nodes.wiring import latched
+from rtp_ros.loop.records import Feedback, Phase, Result, Step, Task
 from rtp_ros.robot.drivers import Status
+from rtp_ros.ros.calls import SentGoal, call, wait_until
+from rtp_ros.ros.client_node import ClientNode
+from rtp_ros.ros.convert import from_message, to_message
+from rtp_ros.ros.discovery import IDENTITY_TOPIC
+from rtp_ros.ros.heartbeat import Heartbeat
+from rtp_ros.ros.stack import DEFAULT_NAMESPACE, absolute_namespace
+from rtp_ros.ros.wiring import latched
 from rtp_ros.srv import Confirm
-from rtp_ros.stack import DEFAULT_NAMESPACE, absolute_namespace
+from rtp_ros.support.errors import ErrorCode, TaskError
 
 __all__ = ["Client", "ErrorCode", "Feedback", "Phase", "Result", "Step", "TaskError"]
 
@@ -38,18 +38,18 @@ _ANSWER_S, _RECENT_S, _IDENTITY_S = 10.0, 1.0, 5.0
 class Client:
     def __init__(self, namespace: str = DEFAULT_NAMESPACE) -> None:
         self._namespace = absolute_namespace(namespace)
-        self._guest = Guest("client", self._namespace)
+        self._client_node = ClientNode("client", self._namespace)
         self._services: dict[str, Any] = {}
         self._goal: SentGoal | None = None
         self._last_steps: deque[msg.Step] = deque(maxlen=5)
         self._heard_identities: list[String] = []
         self.proposal: msg.Proposal | None = None
         """The motion that waits for `confirm`, if one does. It has an `id` and an `action`."""
-        with self._guest.paused() as wiring:
+        with self._client_node.paused() as wiring:
             self._action = wiring.action_client(
                 RunTask, "run_task", feedback_sub_qos_profile=QoSProfile(depth=100)
             )
-            self._manager = Pulse(wiring, "task_manager")
+            self._manager = Heartbeat(wiring, "task_manager")
             wiring.subscribe(msg.Proposal, "proposal", self._on_proposal, latched())
             wiring.subscribe(msg.Step, "steps", self._on_step, latched(5))
             wiring.subscribe(String, IDENTITY_TOPIC, self._heard_identities.append, latched(5))
@@ -61,7 +61,7 @@ class Client:
         self.close()
 
     def close(self) -> None:
-        self._guest.close()
+        self._client_node.close()
 
     def wait_until_ready(self, timeout_s: float = 60.0) -> bool:
         """Whether the stack takes goals. The action appears once every node is active."""
@@ -87,7 +87,7 @@ class Client:
         inbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
         message = to_message(Task(instruction, tuple(conditions), max_steps, dry_run), RunTask.Goal)
         is_alive, shown = self._manager.watch(), None
-        goal = self._goal = SentGoal(self._guest.node, self._action, message, inbox.put)
+        goal = self._goal = SentGoal(self._client_node.node, self._action, message, inbox.put)
 
         def over() -> bool:
             return goal.status != Status.RUNNING or not is_alive()
@@ -128,7 +128,7 @@ class Client:
     def call(self, kind: Any, name: str, /, timeout_s: float = _ANSWER_S, **fields: Any) -> Any:
         """Calls a service in the stack's namespace, as in `call(Trigger, "stop")`."""
         if name not in self._services:
-            with self._guest.paused() as wiring:
+            with self._client_node.paused() as wiring:
                 self._services[name] = wiring.client(kind, name)
         wait_until(self._services[name].service_is_ready, timeout_s)
         return call(self._services[name], kind.Request(**fields), timeout_s)

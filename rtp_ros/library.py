@@ -8,24 +8,39 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
-from rtp_ros.assembly import Assembly
-from rtp_ros.backends.local import Backend
 from rtp_ros.bench.options import SuiteOptions
-from rtp_ros.config import Config, load_config
-from rtp_ros.core.actions import Action, Go, Grip, Pick, Place, Use, well_formed_actions
-from rtp_ros.core.conditions import Condition
-from rtp_ros.core.errors import ErrorCode, TaskError, UsageError
-from rtp_ros.core.loop import Episode
-from rtp_ros.core.outcomes import Cause, Outcome
-from rtp_ros.core.protocols import Cancel, Policy, Robot
-from rtp_ros.core.records import Candidate, Feedback, Phase, Report, Result, Situation, Task
-from rtp_ros.core.scene import Compartment, Pose, Scene, SceneObject, Size
-from rtp_ros.core.skills import Skill
+from rtp_ros.config.schema import Config, load_config
+from rtp_ros.domains.tabletop.assembly import Assembly
+from rtp_ros.domains.tabletop.backends.local import Backend
+from rtp_ros.domains.tabletop.skills.base import Skill
+from rtp_ros.domains.tabletop.state.actions import (
+    Action,
+    Go,
+    Grip,
+    Pick,
+    Place,
+    Use,
+    well_formed_actions,
+)
+from rtp_ros.domains.tabletop.state.conditions import Condition
+from rtp_ros.domains.tabletop.state.protocols import Robot
+from rtp_ros.domains.tabletop.state.records import Situation
+from rtp_ros.domains.tabletop.state.scene import Compartment, Pose, Scene, SceneObject, Size
+from rtp_ros.domains.text.assembly import TextAssembly
+from rtp_ros.domains.text.domain import Text
+from rtp_ros.domains.text.gym import GymEpisode
 from rtp_ros.install.system import ensure_rendering
+from rtp_ros.loop.cancel import Cancel
+from rtp_ros.loop.domain import domain_named
+from rtp_ros.loop.episode import Episode
+from rtp_ros.loop.outcomes import Cause, Outcome
+from rtp_ros.loop.protocols import Policy
+from rtp_ros.loop.records import Candidate, Feedback, Phase, Report, Result, Task
 from rtp_ros.sim.cell import SimulatedCell
 from rtp_ros.sim.world import DEFAULT_WORLD, load_world
+from rtp_ros.support.errors import ErrorCode, TaskError, UsageError
 
 __all__ = [
     "Action", "Backend", "Cancel", "Candidate", "Cause", "Compartment", "Condition", "ErrorCode",
@@ -45,9 +60,19 @@ class Reflection:
         *,
         policy: Policy | None = None,
         folder: Path | str | None = None,
+        domain: str | None = None,
     ) -> None:
-        """What is learned is kept in `folder`; with none, only until `close`."""
-        self._parts = Assembly(config or load_config(), folder, policy)
+        """What is learned is kept in `folder`; with none, only until `close`.
+
+        `domain` is `tabletop` for `run`, or `text` for `play`. By default it is the config's.
+        """
+        config = config or load_config()
+        config = config.changed(domain=domain) if domain else config
+        self._parts: Assembly | TextAssembly
+        if domain_named(config.domain).name == Text.name:
+            self._parts = TextAssembly(config, folder, policy)
+        else:
+            self._parts = Assembly(config, folder, policy)
 
     def __enter__(self) -> Self:
         return self
@@ -71,9 +96,25 @@ class Reflection:
         max_steps: int = 0,
         on_feedback: Callable[[Feedback], None] = lambda feedback: None,
     ) -> Result:
+        """Carries out one task on a robot of the table-top domain."""
+        if not isinstance(self._parts, Assembly):
+            raise UsageError("run is for the tabletop domain; in the text domain, use play")
         agent, planning = self._parts.agent(robot), self._parts.config.planning
         episode = Episode(agent, planning, on_feedback=on_feedback)
         return episode.run(Task(instruction, tuple(conditions), max_steps))
+
+    def play(
+        self,
+        env: Any,
+        *,
+        seed: int | None = None,
+        max_steps: int = 0,
+        on_feedback: Callable[[Feedback], None] = lambda feedback: None,
+    ) -> Result:
+        """Resets a Gymnasium environment of strings with this seed, and plays one episode."""
+        if not isinstance(self._parts, TextAssembly):
+            raise UsageError('play is for the text domain: Reflection(domain="text")')
+        return self._parts.play(GymEpisode(env, seed), max_steps, on_feedback)
 
 
 def simulate(world: Path | str = DEFAULT_WORLD, config: Config | None = None) -> SimulatedCell:

@@ -6,11 +6,11 @@ import cv2
 import mujoco
 import numpy as np
 
-from rtp_ros.config import load_config
-from rtp_ros.paths import SHARE
+from rtp_ros.config.schema import load_config
 from rtp_ros.sim.camera import Camera
 from rtp_ros.sim.simulation import Simulation
 from rtp_ros.sim.world import load_world
+from rtp_ros.support.paths import SHARE
 
 WIDTH, HEIGHT = 560, 440
 VIEWS = (((3.3, 3.0, 0.6), 10.0, 90, -72), ((5.6, 4.7, 1.05), 2.9, 28, -38))

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from pydantic.fields import FieldInfo
 
-from rtp_ros.arm import Arm, Gripper
-from rtp_ros.config import Config
-from rtp_ros.core.settings import Section
-from rtp_ros.home import Home
-from rtp_ros.paths import SHARE
-from rtp_ros.sim.habits import Habits
-from rtp_ros.stack import TUNABLE
+from rtp_ros.config.arm import Arm, Gripper
+from rtp_ros.config.home import Home
+from rtp_ros.config.schema import Config
+from rtp_ros.ros.stack import TUNABLE
+from rtp_ros.sim.fault_injection import FaultInjection
+from rtp_ros.support.paths import SHARE
+from rtp_ros.support.schema import Section
 
 HEAD = """# Interfaces and parameters
 
@@ -51,7 +51,7 @@ def page() -> Iterator[str]:
     yield HEAD
     for node, names in TUNABLE.items():
         yield from table(f"Live parameters of `{node}`", {name: settings[name] for name in names})
-    yield from table("Live parameters of `mujoco_bridge`", Habits.model_fields)
+    yield from table("Live parameters of `mujoco_bridge`", FaultInjection.model_fields)
     yield from table("Config keys", settings)
     yield "## Public types"
     for kind in ("action", "msg", "srv"):

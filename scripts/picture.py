@@ -8,7 +8,7 @@ import mujoco
 import numpy as np
 
 from rtp_ros.bench.episodes import run_deployment
-from rtp_ros.config import load_config
+from rtp_ros.config.schema import load_config
 from rtp_ros.sim.camera import Camera
 from rtp_ros.sim.simulation import Simulation
 from rtp_ros.sim.world import DEFAULT_WORLD, load_world

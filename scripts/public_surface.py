@@ -11,7 +11,7 @@ from typing import Any
 
 from rtp_ros import client, library
 from rtp_ros.cli.__main__ import build_parser
-from rtp_ros.paths import SHARE
+from rtp_ros.support.paths import SHARE
 
 OF_A_BACKEND = ("reader", "policy", "reflector")
 

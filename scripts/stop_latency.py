@@ -13,8 +13,8 @@ from sensor_msgs.msg import JointState
 from std_srvs.srv import Trigger
 
 from rtp_ros.client import Client
-from rtp_ros.nodes.calls import wait_until
-from rtp_ros.nodes.guest import Guest
+from rtp_ros.ros.calls import wait_until
+from rtp_ros.ros.client_node import ClientNode
 
 STILL_RAD_S = 0.02
 
@@ -42,8 +42,12 @@ def main() -> None:
 
     rng, goals = random.Random(0), ["red box in cupboard", "red box on table"]
     times: dict[str, list[float]] = {"stop": [], "cancel": []}
-    with Guest("stopwatch", "/rtp") as guest, Client() as client, ThreadPoolExecutor() as pool:
-        with guest.paused() as wiring:
+    with (
+        ClientNode("stopwatch", "/rtp") as client_node,
+        Client() as client,
+        ThreadPoolExecutor() as pool,
+    ):
+        with client_node.paused() as wiring:
             wiring.subscribe(JointState, "sim/joint_states", on_state, 100)
         client.call(Trigger, "resume")
         while len(times[kind := min(times, key=lambda k: len(times[k]))]) < arguments.trials:

@@ -2,13 +2,23 @@
 
 from dataclasses import replace
 
-from rtp_ros.core.actions import Go, Pick, parse_action
-from rtp_ros.core.conditions import Condition
-from rtp_ros.core.monitor import PlainMonitor
-from rtp_ros.core.outcomes import Cause, Outcome
-from rtp_ros.core.records import Attempt, Experience, Report, Situation
-from rtp_ros.core.scene import CUPBOARD, HAND, Compartment, Pose, Room, Scene, SceneObject, Size
-from rtp_ros.paths import SHARE
+from rtp_ros.domains.tabletop.monitor import PlainMonitor
+from rtp_ros.domains.tabletop.state.actions import Go, Pick, parse_action
+from rtp_ros.domains.tabletop.state.conditions import Condition
+from rtp_ros.domains.tabletop.state.records import Situation
+from rtp_ros.domains.tabletop.state.scene import (
+    CUPBOARD,
+    HAND,
+    Compartment,
+    Pose,
+    Room,
+    Scene,
+    SceneObject,
+    Size,
+)
+from rtp_ros.loop.outcomes import Cause, Outcome
+from rtp_ros.loop.records import Attempt, Experience, Report
+from rtp_ros.support.paths import SHARE
 
 DONE = Report(Outcome.SUCCEEDED)
 SLIPPED = Report(Outcome.FAILED, Cause.SLIPPED, "it slipped")

@@ -16,12 +16,12 @@ from rtp_ros.srv import GroundTruth
 from sensor_msgs.msg import JointState
 
 from rtp_ros.client import Client, Phase
-from rtp_ros.config import load_config
-from rtp_ros.nodes.guest import Guest
-from rtp_ros.nodes.pulse import Pulse
-from rtp_ros.paths import home_folder
-from rtp_ros.prepare import write_config
-from rtp_ros.stack import ROBOT_NODES
+from rtp_ros.config.schema import load_config
+from rtp_ros.ros.client_node import ClientNode
+from rtp_ros.ros.heartbeat import Heartbeat
+from rtp_ros.ros.prepare import write_config
+from rtp_ros.ros.stack import ROBOT_NODES
+from rtp_ros.support.paths import home_folder
 
 BRISK = {"arm": {"speed": 0.8}, "safety": {"confirm": False}}
 
@@ -29,17 +29,17 @@ BRISK = {"arm": {"speed": 0.8}, "safety": {"confirm": False}}
 class Drivers:
     """The bridge, and a test's means of watching and upsetting it."""
 
-    def __init__(self, process, config_file, guest, client):
-        self.process, self.guest, self._client = process, guest, client
+    def __init__(self, process, config_file, client_node, client):
+        self.process, self.client_node, self._client = process, client_node, client
         self.config = load_config(config_file, simulated=False)
         self.positions, self.moved_s = {}, 0.0
-        with guest.paused() as wiring:
+        with client_node.paused() as wiring:
             topic = self.config.arm.joint_states
             wiring.subscribe(JointState, topic, self._on_state, qos_profile_sensor_data)
         eventually(lambda: self.positions)
 
-    def set(self, **habits):
-        values = [Parameter(key, value=value).to_parameter_msg() for key, value in habits.items()]
+    def set(self, **faults):
+        values = [Parameter(key, value=value).to_parameter_msg() for key, value in faults.items()]
         service = "mujoco_bridge/set_parameters_atomically"
         assert self.call(SetParametersAtomically, service, parameters=values).result.successful
 
@@ -80,11 +80,11 @@ def bridge(folder, world=None, config="{}"):
     command = [*RTP, "up", "bridge", *files, "--namespace", namespace]
     with (
         background(command, folder / "bridge.log", until="ready") as process,
-        Guest("watcher", namespace) as guest,
+        ClientNode("watcher", namespace) as client_node,
         Client(namespace) as client,
     ):
         config_file = Path((folder / "bridge.log").read_text().split()[-1])
-        yield Drivers(process, config_file, guest, client)
+        yield Drivers(process, config_file, client_node, client)
 
 
 class Cell:
@@ -92,8 +92,8 @@ class Cell:
         self.drivers, self.config, self.process = drivers, config, process
         self.client, self.namespace, self.steps = client, namespace, []
         self.pool = ThreadPoolExecutor()
-        with client._guest.paused() as wiring:
-            self._pulses = {name: Pulse(wiring, name) for name in ROBOT_NODES}
+        with client._client_node.paused() as wiring:
+            self._heartbeats = {name: Heartbeat(wiring, name) for name in ROBOT_NODES}
 
     def shuttle(self):
         """A condition that takes the red box from wherever it is."""
@@ -110,7 +110,7 @@ class Cell:
             conditions=[condition or self.shuttle()], on_feedback=on_feedback, **options
         )
 
-    def carrying(self, **habits):
+    def carrying(self, **faults):
         """Returns a goal's future, at a moment when the arm is on its way with the red box.
 
         The drivers take on `habits` once the box has been picked.
@@ -124,8 +124,8 @@ class Cell:
             return now and now.phase == Phase.EXECUTING and str(now.step.action).startswith("place")
 
         eventually(placing)
-        if habits:
-            self.drivers.set(**habits)
+        if faults:
+            self.drivers.set(**faults)
         self.drivers.wait_for_motion()
         return goal
 
@@ -133,11 +133,11 @@ class Cell:
         return nodes_of(self.process)[name]
 
     def wait_for_respawn(self, name, old):
-        eventually(lambda: self._pulses[name].senders(1.0) - old)
+        eventually(lambda: self._heartbeats[name].senders(1.0) - old)
         time.sleep(1.5)  # for the others to find it
 
     def identity(self, name):
-        return eventually(self._pulses[name].senders)
+        return eventually(self._heartbeats[name].senders)
 
     def stored_outcomes(self):
         with contextlib.closing(

@@ -53,9 +53,9 @@ def nodes_of(process):
         with contextlib.suppress(psutil.NoSuchProcess):
             lines[child] = child.cmdline()
     return {
-        line[line.index("rtp_ros.nodes") + 1]: child
+        line[line.index("rtp_ros.ros.nodes") + 1]: child
         for child, line in lines.items()
-        if "rtp_ros.nodes" in line
+        if "rtp_ros.ros.nodes" in line
     }
 
 

@@ -8,7 +8,7 @@ import socket
 import pytest
 from builders import small_world
 
-from rtp_ros.config import load_config
+from rtp_ros.config.schema import load_config
 from rtp_ros.sim.world import load_world
 
 DOMAINS = range(50, 100)

@@ -7,16 +7,16 @@ import pytest
 from builders import small_world
 
 from rtp_ros.bench import motion, perception
-from rtp_ros.core.actions import parse_action
-from rtp_ros.core.errors import TaskError
-from rtp_ros.core.outcomes import Cause, Outcome
-from rtp_ros.core.protocols import Cancel
-from rtp_ros.core.scene import COLOURS
+from rtp_ros.domains.tabletop.state.actions import parse_action
+from rtp_ros.domains.tabletop.state.scene import COLOURS
+from rtp_ros.loop.cancel import Cancel
+from rtp_ros.loop.outcomes import Cause, Outcome
 from rtp_ros.robot.description import velocity_limits
 from rtp_ros.robot.timing import time_path
 from rtp_ros.sim.cell import SimulatedCell
 from rtp_ros.sim.truth import true_scene
 from rtp_ros.sim.world import load_world
+from rtp_ros.support.errors import TaskError
 
 
 def do(cell, words, cancel=None):

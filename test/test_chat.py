@@ -12,22 +12,23 @@ from builders import SCENE, SLIPPED, play, small_world, stow_all
 from commands import RTP, background
 from PIL import Image
 
-from rtp_ros.chat import prompts
-from rtp_ros.chat.critic import Critic
-from rtp_ros.chat.hosted import HostedChat
-from rtp_ros.chat.model import Opinion, Question, chat_model
-from rtp_ros.chat.monitor import ChatMonitor
-from rtp_ros.chat.policy import ChatPolicy
 from rtp_ros.cli.__main__ import main
 from rtp_ros.client import Client
-from rtp_ros.core.actions import well_formed_actions
-from rtp_ros.core.errors import ErrorCode, TaskError, UsageError
-from rtp_ros.core.monitor import PlainMonitor
-from rtp_ros.core.records import Candidate
-from rtp_ros.core.settings import Chat, Model, Planning
-from rtp_ros.install.model import ensure_model
-from rtp_ros.models.language_model import LanguageModel
-from rtp_ros.paths import home_folder
+from rtp_ros.domains.tabletop.chat import prompts
+from rtp_ros.domains.tabletop.chat.critic import Critic
+from rtp_ros.domains.tabletop.chat.monitor import ChatMonitor
+from rtp_ros.domains.tabletop.chat.policy import ChatPolicy
+from rtp_ros.domains.tabletop.monitor import PlainMonitor
+from rtp_ros.domains.tabletop.state.actions import well_formed_actions
+from rtp_ros.llm.chat import Opinion, Question, chat_model
+from rtp_ros.llm.download import ensure_model
+from rtp_ros.llm.hosted_chat import HostedChat
+from rtp_ros.llm.language_model import LanguageModel
+from rtp_ros.llm.settings import Chat, Model
+from rtp_ros.loop.records import Candidate
+from rtp_ros.loop.settings import Planning
+from rtp_ros.support.errors import ErrorCode, TaskError, UsageError
+from rtp_ros.support.paths import home_folder
 
 KEY, VLM = "sk-0123456789abcdef", "HuggingFaceTB/SmolVLM-256M-Instruct"
 PICK = "pick red box firmly"

@@ -7,7 +7,7 @@ from rcl_interfaces.srv import ListParameters
 from rclpy.node import Node
 
 from rtp_ros.client import Client
-from rtp_ros.nodes.guest import Guest
+from rtp_ros.ros.client_node import ClientNode
 
 
 @pytest.mark.real_time
@@ -18,7 +18,7 @@ def test_a_client_that_is_held_up_while_it_is_made_still_works(monkeypatch):
         add_waitable(node, waitable)
         time.sleep(0.1)
 
-    with Guest("other", "/held_up") as other:
+    with ClientNode("other", "/held_up") as other:
         monkeypatch.setattr(Node, "add_waitable", slowly)
         with Client("/held_up") as client:
             answer = client.call(ListParameters, f"{other.node.get_name()}/list_parameters")

@@ -8,8 +8,8 @@ from builders import small_world
 from commands import RTP, background, eventually, nodes_of, rtp
 
 from rtp_ros.bench import episodes
+from rtp_ros.ros.stack import NODES
 from rtp_ros.sim.world import DEFAULT_WORLD
-from rtp_ros.stack import NODES
 
 
 @pytest.mark.real_time

@@ -7,9 +7,9 @@ import uuid
 
 import pytest
 
-from rtp_ros import discovery
 from rtp_ros.cli.services import introduce
-from rtp_ros.core.errors import UsageError
+from rtp_ros.ros import discovery
+from rtp_ros.support.errors import UsageError
 
 NETWORK = {"ROS_AUTOMATIC_DISCOVERY_RANGE": "SUBNET", "ROS_STATIC_PEERS": "192.0.2.1"}
 

@@ -9,19 +9,20 @@ import numpy as np
 import pytest
 
 from rtp_ros.bench.classical import Classical
-from rtp_ros.config import load_config
-from rtp_ros.core.errors import ErrorCode
-from rtp_ros.core.loop import Agent, Episode
-from rtp_ros.core.monitor import PlainMonitor
-from rtp_ros.core.outcomes import Outcome
-from rtp_ros.core.protocols import Cancel
-from rtp_ros.core.records import Knowledge, Task
+from rtp_ros.config.schema import load_config
+from rtp_ros.domains.tabletop.agent import Agent
+from rtp_ros.domains.tabletop.monitor import PlainMonitor
+from rtp_ros.loop.cancel import Cancel
+from rtp_ros.loop.episode import Episode
+from rtp_ros.loop.outcomes import Outcome
+from rtp_ros.loop.records import Knowledge, Task
 from rtp_ros.robot.drivers import Status
 from rtp_ros.robot.executor import Executor
 from rtp_ros.sim.cell import SimulatedCell
-from rtp_ros.sim.habits import Habits
+from rtp_ros.sim.fault_injection import FaultInjection
 from rtp_ros.sim.simulation import TICK_S
 from rtp_ros.sim.truth import true_scene
+from rtp_ros.support.errors import ErrorCode
 
 PROMISED_S = 10
 HALTED = ("inactive", "reflex")
@@ -36,7 +37,7 @@ class Goal:
     @property
     def status(self):
         return (
-            Status.RUNNING if self._drivers.habits.controller == "silent" else self._motion.status
+            Status.RUNNING if self._drivers.faults.controller == "silent" else self._motion.status
         )
 
 
@@ -48,23 +49,23 @@ class FaultyDrivers:
     """The executor's drivers and clock. They take on `habits` as the bridge does."""
 
     def __init__(self, simulation):
-        self._simulation, self.habits, self.on_tick = simulation, Habits(), lambda: None
+        self._simulation, self.faults, self.on_tick = simulation, FaultInjection(), lambda: None
         self.now, self.state = simulation.now, simulation.state
         self.has_other_client = simulation.has_other_client
 
     def sleep(self, seconds):
         for _ in range(round(seconds / TICK_S)):
-            self._simulation.speed_slider = self.habits.speed_slider
-            if self.habits.controller in HALTED:
+            self._simulation.speed_slider = self.faults.speed_slider
+            if self.faults.controller in HALTED:
                 self._simulation.halt()
             self._simulation.sleep(TICK_S)
             self.on_tick()
 
     def follow(self, trajectory):
-        if self.habits.controller in HALTED:
+        if self.faults.controller in HALTED:
             return ended_goal(Status.REJECTED)
         motion = self._simulation.follow(trajectory)
-        if self.habits.controller == "early_success":
+        if self.faults.controller == "early_success":
             return ended_goal(Status.SUCCEEDED)
         return Goal(self, motion)
 
@@ -94,8 +95,8 @@ class Cell:
         self._agent = Agent(executor, None, Classical(), PlainMonitor(), learner=self.learner)
         self._action, self.cancel = "", Cancel()
 
-    def set(self, **habits):
-        self.drivers.habits = Habits(**habits)
+    def set(self, **faults):
+        self.drivers.faults = FaultInjection(**faults)
 
     def place(self):
         return true_scene(self._simulation).find("red box").place

@@ -10,16 +10,16 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import Header
 from tf2_msgs.msg import TFMessage
 
-from rtp_ros.config import load_config
-from rtp_ros.core.errors import TaskError
-from rtp_ros.core.scene import Pose
-from rtp_ros.nodes import frames
-from rtp_ros.nodes.drivers import Readings
+from rtp_ros.config.schema import load_config
+from rtp_ros.domains.tabletop.state.scene import Pose
 from rtp_ros.robot.drivers import Status
 from rtp_ros.robot.grasps import Grasp
 from rtp_ros.robot.hand import Hand
+from rtp_ros.ros import frames
+from rtp_ros.ros.drivers import Readings
 from rtp_ros.sim.handover import simulated_config
 from rtp_ros.sim.world import DEFAULT_WORLD
+from rtp_ros.support.errors import TaskError
 
 
 class Topics(dict):

@@ -8,7 +8,7 @@ import pytest
 from builders import small_world
 from commands import rtp, run
 
-from rtp_ros.paths import SHARE
+from rtp_ros.support.paths import SHARE
 
 EXAMPLES = SHARE / "examples"
 LOW_BOX = """

@@ -16,9 +16,9 @@ from std_srvs.srv import Trigger
 from trajectory_msgs.msg import JointTrajectoryPoint
 
 from rtp_ros.client import ErrorCode
-from rtp_ros.nodes.calls import SentGoal
 from rtp_ros.robot.drivers import Status
-from rtp_ros.sim.habits import Habits
+from rtp_ros.ros.calls import SentGoal
+from rtp_ros.sim.fault_injection import FaultInjection
 
 pytestmark = [pytest.mark.real_time, pytest.mark.long]
 
@@ -43,7 +43,7 @@ def running(tmp_path_factory):
 def cell(running):
     """After every fault the next goal must work, and nothing may have been learned from it."""
     yield running
-    running.drivers.set(**Habits().model_dump())
+    running.drivers.set(**FaultInjection().model_dump())
     running.drivers.wait_for_rest()
     if running.drivers.place_of() == "hand":
         result = running.run()
@@ -103,8 +103,8 @@ def test_a_frozen_camera_allows_no_motion(cell, camera, words):
     ],
     ids=str,
 )
-def test_what_is_only_slow_or_untidy_is_ridden_out(cell, habits):
-    cell.drivers.set(**habits)
+def test_what_is_only_slow_or_untidy_is_ridden_out(cell, faults):
+    cell.drivers.set(**faults)
     result = cell.run()
     assert result.success, result
 
@@ -112,8 +112,8 @@ def test_what_is_only_slow_or_untidy_is_ridden_out(cell, habits):
 @pytest.mark.parametrize(
     "habits", [{"joint_state_repeats": 10}, slow({"controller": "early_success"})], ids=str
 )
-def test_a_cancel_still_stops_the_arm_short_and_the_habit_is_ridden_out(cell, habits):
-    cell.drivers.set(**habits)
+def test_a_cancel_still_stops_the_arm_short_and_the_habit_is_ridden_out(cell, faults):
+    cell.drivers.set(**faults)
     goal = cell.carrying(speed_slider=0.5)
     cell.client.cancel()
     ends_with(cell, goal, ErrorCode.CANCELLED, "")
@@ -197,8 +197,8 @@ def test_the_drivers_are_killed_and_come_back(cell):
 
 
 def test_the_executor_yields_to_another_client(cell):
-    arm, guest = cell.config.arm, cell.drivers.guest
-    with guest.paused() as wiring:
+    arm, client_node = cell.config.arm, cell.drivers.client_node
+    with client_node.paused() as wiring:
         controller = wiring.action_client(FollowJointTrajectory, arm.trajectory_action)
     eventually(controller.server_is_ready)
     goal, theirs = cell.carrying(), FollowJointTrajectory.Goal()
@@ -206,7 +206,7 @@ def test_the_executor_yields_to_another_client(cell):
         positions=arm.look_pose, time_from_start=Duration(seconds=3).to_msg()
     )
     theirs.trajectory.joint_names, theirs.trajectory.points = arm.joints, [home]
-    sent = SentGoal(guest.node, controller, theirs)
+    sent = SentGoal(client_node.node, controller, theirs)
     ends_with(cell, goal, ErrorCode.YIELDED, "another client")
     eventually(lambda: sent.status != Status.RUNNING)
     assert sent.status == Status.SUCCEEDED

@@ -9,13 +9,13 @@ from builders import SMALL_WORLD, small_world
 from commands import run
 
 from rtp_ros.cli.__main__ import main
-from rtp_ros.config import load_config
-from rtp_ros.core.scene import FEASIBLE_CLEARANCE_M, footprint_gap
-from rtp_ros.paths import SHARE
-from rtp_ros.prepare import prepare
+from rtp_ros.config.schema import load_config
+from rtp_ros.domains.tabletop.state.scene import FEASIBLE_CLEARANCE_M, footprint_gap
+from rtp_ros.ros.prepare import prepare
 from rtp_ros.sim import generator
 from rtp_ros.sim.handover import driver_names
 from rtp_ros.sim.world import load_world
+from rtp_ros.support.paths import SHARE
 
 
 @pytest.mark.parametrize("file", [*SHARE.glob("sim_worlds/*"), *SHARE.glob("config/**/*.yaml")])

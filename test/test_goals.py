@@ -5,13 +5,13 @@ from dataclasses import replace
 import pytest
 from builders import HOME, after_all, goal_of
 
-from rtp_ros.core.actions import Go, parse_action, well_formed_actions
-from rtp_ros.core.conditions import Condition
-from rtp_ros.core.errors import ErrorCode, TaskError
-from rtp_ros.core.facts import MOST
-from rtp_ros.core.goals import check_goal, unmet
-from rtp_ros.core.records import Situation
-from rtp_ros.core.survey import Survey
+from rtp_ros.domains.tabletop.state.actions import Go, parse_action, well_formed_actions
+from rtp_ros.domains.tabletop.state.conditions import Condition
+from rtp_ros.domains.tabletop.state.feature_extractor import FeatureExtractor
+from rtp_ros.domains.tabletop.state.features import MOST
+from rtp_ros.domains.tabletop.state.goals import check_goal, unmet
+from rtp_ros.domains.tabletop.state.records import Situation
+from rtp_ros.support.errors import ErrorCode, TaskError
 
 SEARCHED = replace(HOME, searched=("hall", "kitchen", "study"))
 
@@ -85,7 +85,7 @@ def test_a_fallback_does_only_once_the_favourite_is_known_to_be_out(choices, bro
 def test_what_an_earlier_goal_saw_is_looked_at_again_and_a_loss_reopens_the_search():
     goal = goal_of("tea on kitchen counter")
     assert unmet(goal, HOME)
-    assert Survey(Situation(HOME, goal)).to_search == ["kitchen"]
+    assert FeatureExtractor(Situation(HOME, goal)).to_search == ["kitchen"]
     assert not unmet(goal, after_all(HOME, "go to kitchen from hall"))
     without_tea = replace(HOME, objects=HOME.objects[1:])
     assert without_tea.continuing(SEARCHED).searched == ("hall",)
@@ -123,8 +123,8 @@ def test_a_failed_door_makes_the_way_round_the_nearer_one_unless_there_is_none()
     direct, round_about = Go("kitchen", "hall"), Go("study", "hall")
 
     def doors_left(*failures):
-        survey = Survey(Situation(SEARCHED, goal_of("tea in crate"), failures))
-        return [survey.option(trip).facts.to_work for trip in (direct, round_about)]
+        extractor = FeatureExtractor(Situation(SEARCHED, goal_of("tea in crate"), failures))
+        return [extractor.option(trip).features.to_work for trip in (direct, round_about)]
 
     assert doors_left() == [0, MOST]
     assert doors_left(direct) == [MOST, 1]

@@ -4,8 +4,8 @@ import pytest
 from builders import HOME, goal_of, play_at_home
 
 from rtp_ros.bench import hindsight
-from rtp_ros.core.monitor import PlainMonitor
-from rtp_ros.core.outcomes import Cause
+from rtp_ros.domains.tabletop.monitor import PlainMonitor
+from rtp_ros.loop.outcomes import Cause
 from rtp_ros.sim.traps import KINDS
 
 TO_STUDY, BACK = "go to study from hall", "go to hall from study"

@@ -10,21 +10,21 @@ from builders import HOME_FILE
 
 from rtp_ros.bench import household
 from rtp_ros.bench.episodes import run_deployment
-from rtp_ros.config import load_config
-from rtp_ros.core.actions import parse_action
-from rtp_ros.core.errors import ErrorCode, TaskError, UsageError
-from rtp_ros.core.outcomes import Cause, Outcome
-from rtp_ros.core.protocols import Cancel
-from rtp_ros.core.scene import Pose
-from rtp_ros.instructions.generator import vocabulary
-from rtp_ros.prepare import write_config
-from rtp_ros.pretraining.scenes import pretraining_home
+from rtp_ros.config.schema import load_config
+from rtp_ros.domains.tabletop.instructions.generator import vocabulary
+from rtp_ros.domains.tabletop.pretraining.scenes import pretraining_home
+from rtp_ros.domains.tabletop.state.actions import parse_action
+from rtp_ros.domains.tabletop.state.scene import Pose
+from rtp_ros.loop.cancel import Cancel
+from rtp_ros.loop.outcomes import Cause, Outcome
 from rtp_ros.robot.drivers import Status
+from rtp_ros.ros.prepare import write_config
 from rtp_ros.sim.cell import SimulatedCell
 from rtp_ros.sim.household import FAMILIES, LONG_STEPS, fewest_steps, household_task
 from rtp_ros.sim.truth import true_scene
 from rtp_ros.sim.wordings import wordings_for
 from rtp_ros.sim.world import load_world
+from rtp_ros.support.errors import ErrorCode, TaskError, UsageError
 
 
 @pytest.fixture
@@ -59,7 +59,7 @@ def test_it_knows_only_what_it_has_seen_and_carries_things_by_contact(cell):
 def test_a_second_look_corrects_the_memory(cell):
     world = cell.simulation.world
     before = do(cell, "go to hall from study")[1].find("candle")
-    in_the_pantry = world.home.stance(world.home.room("pantry").dock_pose).to_base(0.4, -0.35)
+    in_the_pantry = world.home.base_pose(world.home.room("pantry").dock_pose).to_base(0.4, -0.35)
     cell.simulation.stand(world.scene.find("candle"), *in_the_pantry)
     assert do(cell)[1].find("candle") == before
     after = do(cell, "go to pantry from hall")[1].find("candle")

@@ -5,14 +5,14 @@ from dataclasses import replace
 import pytest
 
 from rtp_ros.bench.instructions import judge
-from rtp_ros.core.conditions import Condition
-from rtp_ros.core.errors import ErrorCode, TaskError
-from rtp_ros.core.scene import Compartment, Room, Scene, SceneObject, Size
-from rtp_ros.instructions import selectors
-from rtp_ros.instructions.checks import check_reading
-from rtp_ros.instructions.grounding import ground
-from rtp_ros.instructions.spelling import repair
-from rtp_ros.instructions.words import split
+from rtp_ros.domains.tabletop.instructions import selectors
+from rtp_ros.domains.tabletop.instructions.checks import check_reading
+from rtp_ros.domains.tabletop.instructions.grounding import ground
+from rtp_ros.domains.tabletop.instructions.spelling import repair
+from rtp_ros.domains.tabletop.instructions.words import split
+from rtp_ros.domains.tabletop.state.conditions import Condition
+from rtp_ros.domains.tabletop.state.scene import Compartment, Room, Scene, SceneObject, Size
+from rtp_ros.support.errors import ErrorCode, TaskError
 
 ROOMS = (
     Room("kitchen", "kitchen counter", ("dining room",)),

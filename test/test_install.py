@@ -12,16 +12,16 @@ import pytest
 from commands import run
 
 from rtp_ros.install import model
-from rtp_ros.paths import SHARE
+from rtp_ros.support.paths import SHARE
 
 PROGRAM = """
-import rtp_ros.client, rtp_ros.msg, rtp_ros.paths, rtp_ros.plugins
+import rtp_ros.client, rtp_ros.msg, rtp_ros.support.paths, rtp_ros.support.plugins
 from rtp_ros.sim.world import DEFAULT_WORLD, load_world
 assert rtp_ros.msg.Step(index=3).index == 3 and load_world(DEFAULT_WORLD)
-assert (rtp_ros.paths.PACKAGE / "report/page.css").is_file()
-assert "vllm" in rtp_ros.plugins.names(rtp_ros.plugins.BACKENDS)
-assert (rtp_ros.paths.SHARE / "assets/adapters/manifest.json").is_file()
-print(rtp_ros.client.__file__, rtp_ros.paths.SHARE, rtp_ros.msg.__file__, sep="\\n")
+assert (rtp_ros.support.paths.PACKAGE / "report/page.css").is_file()
+assert "vllm" in rtp_ros.support.plugins.names(rtp_ros.support.plugins.BACKENDS)
+assert (rtp_ros.support.paths.SHARE / "assets/adapters/manifest.json").is_file()
+print(rtp_ros.client.__file__, rtp_ros.support.paths.SHARE, rtp_ros.msg.__file__, sep="\\n")
 """
 
 
@@ -80,7 +80,8 @@ def test_a_model_that_was_fetched_loads_without_the_network(loaded):
     program = """
 import os, socket
 socket.getaddrinfo = lambda host, *_, **__: print("looked up", host, flush=True) or os._exit(1)
-from rtp_ros import library, prepare
+from rtp_ros import library
+from rtp_ros.ros import prepare
 prepare.ensure_models(library.load_config())
 library.Reflection().close()
 """

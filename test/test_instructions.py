@@ -7,16 +7,16 @@ import pytest
 from builders import SCENE, thing
 
 from rtp_ros.bench.instructions import judge
-from rtp_ros.core.conditions import Condition
-from rtp_ros.core.errors import ErrorCode, TaskError
-from rtp_ros.core.scene import Scene
-from rtp_ros.instructions import selectors
-from rtp_ros.instructions.checks import check_reading
-from rtp_ros.instructions.contradictions import contradictions
-from rtp_ros.instructions.generator import examples
-from rtp_ros.instructions.grounding import ground
-from rtp_ros.instructions.spelling import repair
-from rtp_ros.instructions.words import content, split
+from rtp_ros.domains.tabletop.instructions import selectors
+from rtp_ros.domains.tabletop.instructions.checks import check_reading
+from rtp_ros.domains.tabletop.instructions.contradictions import contradictions
+from rtp_ros.domains.tabletop.instructions.generator import examples
+from rtp_ros.domains.tabletop.instructions.grounding import ground
+from rtp_ros.domains.tabletop.instructions.spelling import repair
+from rtp_ros.domains.tabletop.instructions.words import content, split
+from rtp_ros.domains.tabletop.state.conditions import Condition
+from rtp_ros.domains.tabletop.state.scene import Scene
+from rtp_ros.support.errors import ErrorCode, TaskError
 
 THREE = Scene((*SCENE.objects, thing("green cylinder", (0.03, 0.03, 0.06))), SCENE.compartments)
 STOWED = ["red box in cupboard", "blue cylinder in cupboard", "green cylinder in cupboard"]

@@ -15,13 +15,13 @@ from rtp_ros.action import RunTask
 from rtp_ros.msg import Adapters
 from std_msgs.msg import Header
 
-from rtp_ros.core.claims import Claim
-from rtp_ros.core.errors import ErrorCode, TaskError
-from rtp_ros.core.records import Candidate, Knowledge, Lesson, Phase, Step, Update
-from rtp_ros.nodes.convert import from_message, to_message
-from rtp_ros.nodes.images import frame_from, messages_from
-from rtp_ros.nodes.model_node import ModelNode
+from rtp_ros.domains.tabletop.state.hypotheses import Hypothesis
+from rtp_ros.loop.records import Candidate, Knowledge, Lesson, Phase, Step, Update
 from rtp_ros.perception.frame import Frame, Intrinsics, Mount
+from rtp_ros.ros.convert import from_message, to_message
+from rtp_ros.ros.images import frame_from, messages_from
+from rtp_ros.ros.nodes.model_node import ModelNode
+from rtp_ros.support.errors import ErrorCode, TaskError
 
 UPSTREAM_HASHES = {
     "tf2_msgs/msg/TFMessage": "e369d0f05a23ae52508854b66f6aa0437f3449d652e8cbf22d5abe85d020f087",
@@ -39,7 +39,9 @@ UPSTREAM_HASHES = {
     ),
 }
 (SLIP,) = experiences(("pick red box normally", SLIPPED))
-LESSON = Lesson(Claim.parse("red boxes over 45 mm wide slip when picked"), "2 of 2 times", True)
+LESSON = Lesson(
+    Hypothesis.parse("red boxes over 45 mm wide slip when picked"), "2 of 2 times", True
+)
 FULL_STEP = Step(
     "id",
     3,

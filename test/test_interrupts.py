@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 from rtp_ros.cli.processes import Processes
-from rtp_ros.workers import run_all
+from rtp_ros.support.workers import run_all
 
 
 @pytest.fixture

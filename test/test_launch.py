@@ -7,7 +7,7 @@ from builders import small_world
 from cells import BRISK, bridge
 from commands import background, eventually, nodes_of, run
 
-from rtp_ros.stack import NODES, ROBOT_NODES
+from rtp_ros.ros.stack import NODES, ROBOT_NODES
 
 pytest.importorskip("launch_ros")
 pytestmark = [

@@ -10,10 +10,10 @@ import safetensors.numpy
 from builders import handled
 
 from rtp_ros.cli.__main__ import build_parser
-from rtp_ros.core.errors import UsageError
+from rtp_ros.domains.tabletop.learning.lesson_store import LessonStore
 from rtp_ros.learning.corrections import corrected
-from rtp_ros.learning.notebook import Notebook
 from rtp_ros.learning.store import NO_WEIGHTS, ModelId, Store
+from rtp_ros.support.errors import UsageError
 
 OWN = "green things break when picked"
 BLUE, RED = handled(1, "blue box", slips=True), handled(2, "red cylinder", slips=True)
@@ -32,7 +32,7 @@ def home(tmp_path, monkeypatch):
         for number, steps in enumerate((BLUE, RED), 1):
             store.add_experiences(steps, limit=10)
             store.add_version(f"slip {number}", "origin", weights(number))
-        Notebook(store)
+        LessonStore(store)
     return tmp_path
 
 

@@ -7,20 +7,21 @@ import torch
 from builders import SCENE, SLIPPED, experiences, handled, stow_all, thing
 from commands import no_room_beyond
 
-from rtp_ros.backends.local import backend_for
-from rtp_ros.config import load_config
-from rtp_ros.core.actions import well_formed_actions
-from rtp_ros.core.errors import UsageError
-from rtp_ros.core.outcomes import Outcome
-from rtp_ros.core.records import Knowledge, Report
-from rtp_ros.core.scene import COLOURS
-from rtp_ros.core.settings import Learning
-from rtp_ros.learning.corrections import read_cases
+from rtp_ros.config.schema import load_config
+from rtp_ros.domains.tabletop.backends.local import backend_for
+from rtp_ros.domains.tabletop.learning.cases import read_cases
+from rtp_ros.domains.tabletop.learning.trainer import TabletopTrainer
+from rtp_ros.domains.tabletop.models.policy import all_options, policy_logits
+from rtp_ros.domains.tabletop.models.reflector import ModelReflector
+from rtp_ros.domains.tabletop.state.actions import well_formed_actions
+from rtp_ros.domains.tabletop.state.scene import COLOURS
 from rtp_ros.learning.gate import Audit, objection
 from rtp_ros.learning.learner import ReflectiveLearner
 from rtp_ros.learning.store import ModelId, Store
-from rtp_ros.models.policy import all_options, policy_logits
-from rtp_ros.models.reflector import ModelReflector
+from rtp_ros.loop.outcomes import Outcome
+from rtp_ros.loop.records import Knowledge, Report
+from rtp_ros.loop.settings import Learning
+from rtp_ros.support.errors import UsageError
 
 NORMALLY, FIRMLY = "pick blue cylinder normally", "pick blue cylinder firmly"
 SLIP = experiences((NORMALLY, SLIPPED))
@@ -33,9 +34,8 @@ def store(tmp_path):
 
 
 def learner(pretrained, store, **settings):
-    return ReflectiveLearner(
-        backend_for(load_config(), pretrained), store, Learning(**settings), seed=0
-    )
+    backend, learning = backend_for(load_config(), pretrained), Learning(**settings)
+    return ReflectiveLearner(TabletopTrainer(backend, store, learning, 0), store, learning)
 
 
 def scores(pretrained, scene=SCENE):

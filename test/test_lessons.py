@@ -6,19 +6,19 @@ from dataclasses import replace
 import pytest
 from builders import SCENE, experiences, handled, stow_all, thing
 
-from rtp_ros.core.actions import parse_action
-from rtp_ros.core.claims import Claim
-from rtp_ros.core.errors import UsageError
-from rtp_ros.core.outcomes import Cause, Outcome
-from rtp_ros.core.records import Lesson, Report
-from rtp_ros.core.scene import COLOURS
-from rtp_ros.core.survey import Survey
-from rtp_ros.learning.induction import induce
-from rtp_ros.learning.lesson_file import read_lessons
-from rtp_ros.learning.lessons import lesson_on
-from rtp_ros.learning.notebook import Notebook
+from rtp_ros.domains.tabletop.learning.induction import induce
+from rtp_ros.domains.tabletop.learning.lesson_file import read_lessons
+from rtp_ros.domains.tabletop.learning.lesson_store import LessonStore
+from rtp_ros.domains.tabletop.learning.lessons import lesson_on
+from rtp_ros.domains.tabletop.learning.trials import trials_of
+from rtp_ros.domains.tabletop.state.actions import parse_action
+from rtp_ros.domains.tabletop.state.feature_extractor import FeatureExtractor
+from rtp_ros.domains.tabletop.state.hypotheses import Hypothesis
+from rtp_ros.domains.tabletop.state.scene import COLOURS
 from rtp_ros.learning.store import ModelId, Store
-from rtp_ros.learning.trials import trials_of
+from rtp_ros.loop.outcomes import Cause, Outcome
+from rtp_ros.loop.records import Lesson, Report
+from rtp_ros.support.errors import UsageError
 
 BLUE = "blue things slip when gripped gently or normally"
 GREEN = "green things break when gripped normally or firmly"
@@ -42,12 +42,12 @@ def claims(steps):
     ],
 )
 def test_a_claim_reads_back_as_it_is_written(text):
-    assert str(Claim.parse(text)) == text
+    assert str(Hypothesis.parse(text)) == text
 
 
 def test_a_claim_may_be_typed_loosely():
     typed = "  All Gray objects hit something when placed in the top compartment."
-    assert str(Claim.parse(typed)) == "grey things hit something when placed in top"
+    assert str(Hypothesis.parse(typed)) == "grey things hit something when placed in top"
 
 
 @pytest.mark.parametrize(
@@ -61,7 +61,7 @@ def test_a_claim_may_be_typed_loosely():
 )
 def test_what_is_no_claim_is_explained(text, complaint):
     with pytest.raises(ValueError, match=complaint):
-        Claim.parse(text)
+        Hypothesis.parse(text)
 
 
 RULES = {
@@ -133,7 +133,7 @@ def test_a_lid_is_blamed_on_the_place_and_a_misfit_on_nothing():
 
 def test_a_harmless_lesson_falls_due_for_a_retest_and_a_harmful_one_never():
     def due(steps, text=BLUE, after=2):
-        return lesson_on(Claim.parse(text), trials_of(steps), after).retest
+        return lesson_on(Hypothesis.parse(text), trials_of(steps), after).retest
 
     relied = [step for n in (5, 6) for step in handled(n, "blue box", "firmly")]
     assert not due([*SLIPS, *relied[:1], *handled(9, "red box")])
@@ -146,10 +146,10 @@ def test_a_harmless_lesson_falls_due_for_a_retest_and_a_harmful_one_never():
 
 def test_a_lesson_reaches_the_models_as_a_failure_unless_it_is_set_aside():
     def failures(text, retest=False, last_resort=False):
-        lessons = (Lesson(Claim.parse(text), "", retest),)
-        survey = Survey(replace(stow_all(), lessons=lessons, last_resort=last_resort))
+        lessons = (Lesson(Hypothesis.parse(text), "", retest),)
+        extractor = FeatureExtractor(replace(stow_all(), lessons=lessons, last_resort=last_resort))
         picks = (f"pick {item.name} normally" for item in SCENE.objects)
-        return [survey.option(parse_action(pick)).facts.failures for pick in picks]
+        return [extractor.option(parse_action(pick)).features.failures for pick in picks]
 
     assert failures(BLUE) == [0, 1]
     assert failures(BLUE, retest=True) == failures(BLUE, last_resort=True) == [0, 0]
@@ -158,9 +158,9 @@ def test_a_lesson_reaches_the_models_as_a_failure_unless_it_is_set_aside():
 
 class TestTheFile:
     @pytest.fixture(autouse=True)
-    def notebook(self, tmp_path):
+    def lesson_store(self, tmp_path):
         with Store(tmp_path, ModelId("model", "print")) as self.store:
-            self.path, self.book = tmp_path / "lessons.yaml", Notebook(self.store)
+            self.path, self.book = tmp_path / "lessons.yaml", LessonStore(self.store)
             self.learn(*FINE, *SLIPS, *handled(5, "blue box", "firmly"))
             yield
 
@@ -189,7 +189,7 @@ class TestTheFile:
         self.edit("  evidence:", "  note: they are waxed\n  evidence:")
         assert self.book.take_edits() == []
         self.learn(*handled(6, "blue box", slips=True))
-        self.book = Notebook(self.store)
+        self.book = LessonStore(self.store)
         assert self.in_force() == [GREEN, BLUE]
         assert [entry.note for entry in read_lessons(self.path).lessons] == ["", "they are waxed"]
 
@@ -200,7 +200,7 @@ class TestTheFile:
         if while_running:
             assert self.book.take_edits() == SLIPS
         else:
-            self.book = Notebook(self.store)
+            self.book = LessonStore(self.store)
         self.learn(*handled(6, "red box"))
         assert self.in_force() == []
 
@@ -212,7 +212,7 @@ class TestTheFile:
         assert (self.in_force(), self.path.read_text()) == ([BLUE], edited)
         assert "lessons.yaml: lessons[0].lesson: 'be careful' is not a lesson" in caplog.text
         with pytest.raises(UsageError, match="is not a lesson"):
-            Notebook(self.store)
+            LessonStore(self.store)
 
     def test_a_deleted_file_is_written_again(self):
         self.path.unlink()

@@ -3,15 +3,16 @@
 import pytest
 from builders import DONE, SCENE, SLIPPED, after
 
-from rtp_ros.core.actions import well_formed_actions
-from rtp_ros.core.claims import Claim
-from rtp_ros.core.errors import ErrorCode, TaskError
-from rtp_ros.core.loop import Agent, Episode
-from rtp_ros.core.monitor import PlainMonitor
-from rtp_ros.core.outcomes import Cause, Outcome
-from rtp_ros.core.protocols import Cancel
-from rtp_ros.core.records import Candidate, Knowledge, Lesson, Phase, Task
-from rtp_ros.core.settings import Planning
+from rtp_ros.domains.tabletop.agent import Agent
+from rtp_ros.domains.tabletop.monitor import PlainMonitor
+from rtp_ros.domains.tabletop.state.actions import well_formed_actions
+from rtp_ros.domains.tabletop.state.hypotheses import Hypothesis
+from rtp_ros.loop.cancel import Cancel
+from rtp_ros.loop.episode import Episode
+from rtp_ros.loop.outcomes import Cause, Outcome
+from rtp_ros.loop.records import Candidate, Knowledge, Lesson, Phase, Task
+from rtp_ros.loop.settings import Planning
+from rtp_ros.support.errors import ErrorCode, TaskError
 
 STOW_RED = {"pick red box normally": 90, "pick red box firmly": 80}
 STOW_RED |= {"place red box in small compartment": 90}
@@ -48,6 +49,9 @@ class Fakes:
             Candidate(a, 0 if a in situation.failures else self.scores.get(str(a), 0))
             for a in actions
         ]
+
+    def begin_episode(self):
+        pass
 
     def adopt(self):
         return Knowledge(len(self.learned), self.lessons)
@@ -92,14 +96,14 @@ def test_the_grip_is_not_left_to_the_draw():
 
 def test_what_was_learned_is_set_aside_before_giving_up():
     fakes = Fakes({})
-    fakes.lessons = (Lesson(Claim.parse("boxes slip when picked"), ""),)
+    fakes.lessons = (Lesson(Hypothesis.parse("boxes slip when picked"), ""),)
     assert fakes.run().error_code == ErrorCode.NO_PROGRESS
     assert (fakes.situations[0].last_resort, fakes.situations[-1].last_resort) == (False, True)
 
 
 def test_a_retest_that_falls_due_in_an_episode_waits_for_the_next():
     fakes = Fakes(STOW_RED)
-    due = Lesson(Claim.parse("boxes slip when picked"), "", retest=True)
+    due = Lesson(Hypothesis.parse("boxes slip when picked"), "", retest=True)
     fakes.learn = lambda _: setattr(fakes, "lessons", (due,))
     assert fakes.run().success
     assert [lesson.retest for lesson in fakes.situations[-1].lessons] == [False]

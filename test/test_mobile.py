@@ -11,14 +11,14 @@ from rtp_ros.srv import MoveObject
 from std_msgs.msg import Header
 from std_srvs.srv import Trigger
 
-from rtp_ros.core.errors import ErrorCode
-from rtp_ros.core.scene import Pose
-from rtp_ros.nodes.calls import SharedAction
-from rtp_ros.nodes.convert import pose_message
-from rtp_ros.nodes.navigation import RosNavigation
-from rtp_ros.nodes.wiring import latched
+from rtp_ros.domains.tabletop.state.scene import Pose
 from rtp_ros.robot.drivers import Status
 from rtp_ros.robot.driving import apart
+from rtp_ros.ros.calls import SharedAction
+from rtp_ros.ros.convert import pose_message
+from rtp_ros.ros.navigation import RosNavigation
+from rtp_ros.ros.wiring import latched
+from rtp_ros.support.errors import ErrorCode
 
 pytestmark = [pytest.mark.real_time, pytest.mark.long]
 
@@ -27,7 +27,7 @@ pytestmark = [pytest.mark.real_time, pytest.mark.long]
 def cell(tmp_path_factory):
     folder = tmp_path_factory.mktemp("mobile")
     with bridge(folder, HOME_FILE.read_text()) as drivers, robot(drivers, folder, **BRISK) as cell:
-        with drivers.guest.paused() as wiring:
+        with drivers.client_node.paused() as wiring:
             cell.base = RosNavigation(wiring, cell.config)
             cell.stranger = SharedAction(wiring, NavigateToPose, cell.config.home.navigate_action)
         eventually(lambda: not cell.base.missing() and cell.stranger.is_served())
@@ -70,7 +70,7 @@ def test_a_chair_that_is_moved_into_a_doorway_is_met_and_got_around(cell):
     assert cell.drivers.call(MoveObject, "sim/move_object", name="chair", x=3.7, y=0.4).success
     assert cell.drivers.call(MoveObject, "sim/move_object", name="chair", x=1.6, y=3.2).success
     scenes, cell.steps = [], []
-    with cell.client._guest.paused() as wiring:
+    with cell.client._client_node.paused() as wiring:
         wiring.subscribe(Scene, "home", scenes.append, latched())
     result = cell.run("candle on hall table")
     assert result.success, result.error_msg

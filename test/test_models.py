@@ -6,19 +6,21 @@ from builders import SCENE, stow_all
 
 from rtp_ros.bench.plain import OneByOne
 from rtp_ros.bench.speed import score_gap
-from rtp_ros.core.actions import well_formed_actions
-from rtp_ros.core.errors import UsageError
-from rtp_ros.core.loop import imagine
-from rtp_ros.core.protocols import Cancel
-from rtp_ros.core.records import Situation
-from rtp_ros.core.settings import Model, Planning
-from rtp_ros.models import prompts
-from rtp_ros.models.lines import ANSWERS
-from rtp_ros.models.policy import POLICY, ModelPolicy, all_options
-from rtp_ros.models.pretrained import Pretrained
-from rtp_ros.models.reflector import ModelReflector
-from rtp_ros.models.starting import SHIPPED
+from rtp_ros.domains.tabletop.goal import grips_of
+from rtp_ros.domains.tabletop.models import prompts
+from rtp_ros.domains.tabletop.models.policy import POLICY, ModelPolicy, all_options
+from rtp_ros.domains.tabletop.models.pretrained import Pretrained
+from rtp_ros.domains.tabletop.models.reflector import ModelReflector
+from rtp_ros.domains.tabletop.models.starting import SHIPPED
+from rtp_ros.domains.tabletop.state.actions import well_formed_actions
+from rtp_ros.domains.tabletop.state.records import Situation
+from rtp_ros.llm.lines import ANSWERS
+from rtp_ros.llm.settings import Model
+from rtp_ros.loop.cancel import Cancel
+from rtp_ros.loop.episode import imagine
+from rtp_ros.loop.settings import Planning
 from rtp_ros.sim.cell import SimulatedCell
+from rtp_ros.support.errors import UsageError
 
 
 def test_cached_batched_lines_give_what_a_plain_forward_pass_gives(pretrained):
@@ -42,7 +44,7 @@ def test_cached_batched_lines_give_what_a_plain_forward_pass_gives(pretrained):
 def test_the_tuned_decision_is_the_plain_one(pretrained):
     def decide(scorer):
         policy = ModelPolicy(scorer, Planning())
-        return imagine(policy, ModelReflector(pretrained.prior, scorer), stow_all(), 4, 0)
+        return imagine(policy, ModelReflector(pretrained.prior, scorer), stow_all(), 4, 0, grips_of)
 
     assert score_gap(decide(pretrained.scorer), decide(OneByOne(pretrained.model))) < 0.05
 
@@ -88,7 +90,9 @@ def test_a_hidden_property_changes_no_prompt_before_contact(config, world, chang
             scene = cell.observe(Cancel())
         scenes = (scene, scene.moved("red box", "hand"))
         options = [o for one in scenes for o in all_options(Situation(one, world.goal))]
-        return [(prompts.deed(option), prompts.setting(option.facts)) for option in options]
+        return [
+            (prompts.action_prompt(option), prompts.setting(option.features)) for option in options
+        ]
 
     plain = all_prompts(world())
     assert len(plain) == 9

@@ -3,9 +3,9 @@ from dataclasses import replace
 import pytest
 from builders import SCENE, SLIPPED, play
 
-from rtp_ros.core.monitor import PlainMonitor
-from rtp_ros.core.outcomes import Cause, Outcome
-from rtp_ros.core.records import Report
+from rtp_ros.domains.tabletop.monitor import PlainMonitor
+from rtp_ros.loop.outcomes import Cause, Outcome
+from rtp_ros.loop.records import Report
 
 judge, review = PlainMonitor().judge, PlainMonitor().review
 

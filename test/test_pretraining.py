@@ -6,17 +6,17 @@ import pytest
 from builders import SCENE, stow_all
 from commands import rtp
 
-from rtp_ros.core.actions import well_formed_actions
-from rtp_ros.core.errors import TaskError
-from rtp_ros.core.settings import Model
-from rtp_ros.learning.corrections import read_cases
-from rtp_ros.models.policy import all_options
-from rtp_ros.models.pretrained import Pretrained
-from rtp_ros.models.reflector import ModelReflector
-from rtp_ros.models.starting import SHIPPED
-from rtp_ros.pretraining.cases import teach_cases
-from rtp_ros.pretraining.teacher import alignments
+from rtp_ros.domains.tabletop.learning.cases import read_cases
+from rtp_ros.domains.tabletop.models.policy import all_options
+from rtp_ros.domains.tabletop.models.pretrained import Pretrained
+from rtp_ros.domains.tabletop.models.reflector import ModelReflector
+from rtp_ros.domains.tabletop.models.starting import SHIPPED
+from rtp_ros.domains.tabletop.pretraining.cases import teach_cases
+from rtp_ros.domains.tabletop.pretraining.teacher import alignments
+from rtp_ros.domains.tabletop.state.actions import well_formed_actions
+from rtp_ros.llm.settings import Model
 from rtp_ros.sim import generator
+from rtp_ros.support.errors import TaskError
 
 
 def liked(scene):

@@ -12,15 +12,15 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from pydantic import TypeAdapter, ValidationError
 
-from rtp_ros.config import load_config
-from rtp_ros.core.actions import Go, Grip, Pick, Place, Use, parse_action
-from rtp_ros.core.claims import Claim
-from rtp_ros.core.conditions import Condition
-from rtp_ros.core.errors import TaskError, UsageError
-from rtp_ros.learning.lesson_file import read_lessons
-from rtp_ros.paths import SHARE
+from rtp_ros.config.schema import load_config
+from rtp_ros.config.workcell import Name, PlaceName
+from rtp_ros.domains.tabletop.learning.lesson_file import read_lessons
+from rtp_ros.domains.tabletop.state.actions import Go, Grip, Pick, Place, Use, parse_action
+from rtp_ros.domains.tabletop.state.conditions import Condition
+from rtp_ros.domains.tabletop.state.hypotheses import Hypothesis
 from rtp_ros.sim.world import load_world
-from rtp_ros.workcell import Name, PlaceName
+from rtp_ros.support.errors import TaskError, UsageError
+from rtp_ros.support.paths import SHARE
 
 seeded = functools.partial(
     settings,
@@ -73,7 +73,7 @@ def test_a_condition_is_read_back_as_it_was_written(condition):
     assert Condition.parse(f" {condition}\n".upper()) == condition
 
 
-@pytest.mark.parametrize("parse", [parse_action, Condition.parse, Claim.parse])
+@pytest.mark.parametrize("parse", [parse_action, Condition.parse, Hypothesis.parse])
 @seeded(max_examples=200)
 @given(text=st.text() | st.lists(WORDS, max_size=8).map(" ".join))
 def test_any_text_is_refused_or_reads_as_something_stable(parse, text):

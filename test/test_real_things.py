@@ -9,20 +9,20 @@ import pytest
 from builders import SCENE, small_world, thing
 
 from rtp_ros.bench.episodes import run_deployment
-from rtp_ros.core.actions import Pick, Place, parse_action
-from rtp_ros.core.claims import Claim, Things, kind_of
-from rtp_ros.core.conditions import Condition
-from rtp_ros.core.errors import ErrorCode, TaskError
-from rtp_ros.core.protocols import Cancel
-from rtp_ros.core.records import Expectation
-from rtp_ros.core.scene import Pose
-from rtp_ros.paths import SHARE
+from rtp_ros.config.workcell import Workcell
+from rtp_ros.domains.tabletop.state.actions import Pick, Place, parse_action
+from rtp_ros.domains.tabletop.state.conditions import Condition
+from rtp_ros.domains.tabletop.state.hypotheses import Hypothesis, ObjectFilter, kind_of
+from rtp_ros.domains.tabletop.state.records import Expectation
+from rtp_ros.domains.tabletop.state.scene import Pose
+from rtp_ros.loop.cancel import Cancel
 from rtp_ros.perception.frame import Intrinsics, rays
 from rtp_ros.perception.outside import adopt
 from rtp_ros.perception.tracker import Tracker
 from rtp_ros.sim.cell import SimulatedCell
 from rtp_ros.sim.world import load_world
-from rtp_ros.workcell import Workcell
+from rtp_ros.support.errors import ErrorCode, TaskError
+from rtp_ros.support.paths import SHARE
 
 UNTIDY = "room: {textured_table: true, uneven_light: true}\ncamera: {distortion: 0.2}\n"
 SHELF = (SHARE / "sim_worlds" / "shelf.yaml").read_text()
@@ -101,7 +101,7 @@ def test_a_new_tracker_takes_up_the_names_that_the_executor_knows(config, world)
 
 @pytest.mark.slow
 def test_a_detector_gives_everyday_names(config, write):
-    from rtp_ros.config import Perception
+    from rtp_ros.config.schema import Perception
     from rtp_ros.perception.detector import Detector
 
     detector = Detector(Perception(detector="google/owlvit-base-patch32"), config.model)
@@ -126,7 +126,7 @@ def test_the_shelf_is_filled_and_what_cannot_be_done_is_named(config, write, loa
 @pytest.mark.long
 def test_the_ur5e_does_the_cupboard_task(write, loaded):
     from rtp_ros.bench.episodes import cupboard
-    from rtp_ros.config import load_config
+    from rtp_ros.config.schema import load_config
 
     (episode,) = cupboard(load_config(write("format: 1\narm: {profile: ur5e}")), "full", 1000)
     assert episode["success"]
@@ -148,8 +148,8 @@ def test_any_label_can_be_named_in_actions_conditions_and_lessons(label):
     ):
         assert parse_action(str(action)) == action
     assert Condition.parse(f"{first.name} not in wide") == Condition(first.name, "wide", True)
-    things = Things(kind=kind_of(first))
-    assert Claim.parse(f"{things} slip when picked").things.include(first)
+    things = ObjectFilter(kind=kind_of(first))
+    assert Hypothesis.parse(f"{things} slip when picked").things.include(first)
 
 
 def test_published_twins_keep_their_numbers_and_bad_sizes_are_faults():

@@ -12,12 +12,12 @@ import pytest
 import yaml
 from commands import run
 
-from rtp_ros.config import load_config
-from rtp_ros.paths import SHARE
+from rtp_ros.config.schema import load_config
 from rtp_ros.report.episodes import read_episodes
 from rtp_ros.robot.hand import Hand
 from rtp_ros.robot.rulebook import read_rules
 from rtp_ros.sim.world import load_world
+from rtp_ros.support.paths import SHARE
 
 DATA = Path(__file__).parent / "data"
 

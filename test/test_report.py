@@ -7,11 +7,11 @@ import pytest
 from builders import SLIPPED, experiences
 
 from rtp_ros.cli.__main__ import main
-from rtp_ros.core.errors import ErrorCode
-from rtp_ros.core.records import Candidate, Feedback, Phase, Result, Step, Task
-from rtp_ros.episode_log import EpisodeLog
+from rtp_ros.loop.records import Candidate, Feedback, Phase, Result, Step, Task
 from rtp_ros.report.curve import curves
+from rtp_ros.report.episode_log import EpisodeLog
 from rtp_ros.report.episodes import read_episodes
+from rtp_ros.support.errors import ErrorCode
 
 MARKUP = "<script>alert('{{ 7 * 7 }}')</script>"
 (SLIP,), (PICK,) = (

@@ -15,9 +15,9 @@ from rtp_ros.srv import MoveObject
 from sensor_msgs.msg import CameraInfo, Image
 
 from rtp_ros.client import ErrorCode
-from rtp_ros.nodes.guest import Guest
-from rtp_ros.nodes.transport import camera_environment
-from rtp_ros.paths import SHARE
+from rtp_ros.ros.client_node import ClientNode
+from rtp_ros.ros.transport import camera_environment
+from rtp_ros.support.paths import SHARE
 
 pytestmark = pytest.mark.real_time
 
@@ -39,7 +39,7 @@ def drivers(tmp_path_factory):
 
 
 def described(drivers):
-    return {"urdf": f"topic:{drivers.guest.node.get_namespace()}/sim/robot_description"}
+    return {"urdf": f"topic:{drivers.client_node.node.get_namespace()}/sim/robot_description"}
 
 
 def faults(done):
@@ -86,8 +86,8 @@ def test_best_effort_images_arrive_as_often_as_the_small_messages_beside_them(dr
     camera, heard = drivers.config.camera, Counter()
     kinds = {camera.colour: Image, camera.depth: Image, camera.info: CameraInfo}
     qos = QoSProfile(depth=40, reliability=ReliabilityPolicy.BEST_EFFORT)
-    with Guest("counter", "/") as guest:
-        with guest.paused() as wiring:
+    with ClientNode("counter", "/") as client_node:
+        with client_node.paused() as wiring:
             for topic, kind in kinds.items():
                 wiring.subscribe(kind, topic, lambda _, topic=topic: heard.update([topic]), qos)
         eventually(lambda: len(heard) == len(kinds))

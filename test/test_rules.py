@@ -5,13 +5,13 @@ from dataclasses import replace
 import pytest
 from builders import SCENE, stow_all, thing
 
-from rtp_ros.core.actions import parse_action
-from rtp_ros.core.conditions import Condition
-from rtp_ros.core.errors import TaskError, UsageError
-from rtp_ros.core.facts import Wish
-from rtp_ros.core.rules import check_rules, rule_against
-from rtp_ros.core.survey import Survey
+from rtp_ros.domains.tabletop.state.actions import parse_action
+from rtp_ros.domains.tabletop.state.conditions import Condition
+from rtp_ros.domains.tabletop.state.feature_extractor import FeatureExtractor
+from rtp_ros.domains.tabletop.state.features import GoalStatus
+from rtp_ros.domains.tabletop.state.rules import check_rules, rule_against
 from rtp_ros.robot.rulebook import Rulebook, parse_rule
+from rtp_ros.support.errors import TaskError, UsageError
 
 NOT_SMALL = Condition.parse("red box not in small")
 
@@ -59,9 +59,11 @@ def test_what_a_rule_closes(rule, closed):
 
 
 def test_the_models_are_told_and_a_goal_against_a_rule_is_refused():
-    survey = Survey(replace(stow_all(SCENE.moved("red box", "hand")), rules=(NOT_SMALL,)))
-    option = survey.option(parse_action("place red box in small compartment"))
-    assert (survey.places["red box"], option.facts.going) == (["wide"], Wish.AGAINST)
+    extractor = FeatureExtractor(
+        replace(stow_all(SCENE.moved("red box", "hand")), rules=(NOT_SMALL,))
+    )
+    option = extractor.option(parse_action("place red box in small compartment"))
+    assert (extractor.places["red box"], option.features.going) == (["wide"], GoalStatus.AGAINST)
     check_rules([NOT_SMALL], stow_all().goal, SCENE)
     with pytest.raises(TaskError, match="an operator's rule forbids it: red box not in small"):
         check_rules([NOT_SMALL], [Condition.parse("red box in small")], SCENE)

@@ -8,18 +8,18 @@ import pytest
 from builders import small_world
 from commands import no_room_beyond
 
-from rtp_ros.config import load_config
-from rtp_ros.core.actions import parse_action
-from rtp_ros.core.errors import ErrorCode, TaskError
-from rtp_ros.core.outcomes import Cause, Outcome
-from rtp_ros.core.protocols import Cancel
+from rtp_ros.config.schema import load_config
+from rtp_ros.domains.tabletop.state.actions import parse_action
+from rtp_ros.loop.cancel import Cancel
+from rtp_ros.loop.outcomes import Cause, Outcome
 from rtp_ros.robot.description import velocity_limits
+from rtp_ros.robot.dry_run import DryRun
 from rtp_ros.robot.executor import Executor, Oversight
 from rtp_ros.robot.latch import StopLatch
-from rtp_ros.robot.rehearsal import Rehearsal
 from rtp_ros.sim.cell import SimulatedCell
 from rtp_ros.sim.truth import true_scene
 from rtp_ros.sim.world import load_world
+from rtp_ros.support.errors import ErrorCode, TaskError
 
 RED = "at: [0.45, -0.25, 0]"
 PICK, PLACE = "pick red box normally", "place red box in wide compartment"
@@ -120,7 +120,7 @@ def test_an_arm_that_was_moved_while_the_operator_thought_is_left_alone(config, 
         cell.simulation.data.qpos[0] += 0.1
         return ""
 
-    with SimulatedCell(world(), config, Oversight(consent=jog)) as cell:
+    with SimulatedCell(world(), config, Oversight(confirm_motion=jog)) as cell:
         cell.executor.hand.open = lambda opening_m: None
         with pytest.raises(TaskError) as raised:
             do(cell, PICK)
@@ -170,7 +170,7 @@ def test_a_franka_hand_lets_go_of_a_width_that_it_was_not_told(config, world):
 def test_a_rehearsal_plans_on_from_what_it_imagines_and_never_moves(config, world):
     with SimulatedCell(world(), config) as cell:
         shown, before = [], cell.simulation.now()
-        rehearsal = Rehearsal(cell.executor, lambda name, path: shown.append(name), Cancel())
+        rehearsal = DryRun(cell.executor, lambda name, path: shown.append(name), Cancel())
         steps = PICK, PLACE, "pick blue cylinder gently", "place blue cylinder in wide compartment"
         outcomes = [do(rehearsal, words).outcome for words in steps]
         assert (outcomes, shown) == ([*[Outcome.UNKNOWN] * 3, Outcome.REFUSED], list(steps[:3]))
@@ -179,7 +179,7 @@ def test_a_rehearsal_plans_on_from_what_it_imagines_and_never_moves(config, worl
 
 def test_any_arm_needs_only_a_urdf_and_a_profile(write, world):
     """Other names, a base that stands askew in its world, and a table below that base."""
-    from rtp_ros.paths import SHARE
+    from rtp_ros.support.paths import SHARE
 
     def renamed(file):
         text = (SHARE / file).read_text().replace("robotiq_85", "claw").replace("_joint", "_axis")

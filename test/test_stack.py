@@ -27,12 +27,12 @@ from std_srvs.srv import SetBool, Trigger
 from visualization_msgs.msg import MarkerArray
 
 from rtp_ros.client import Client, ErrorCode, Phase
-from rtp_ros.nodes.calls import SentGoal
-from rtp_ros.nodes.frames import Frames
-from rtp_ros.nodes.guest import Guest
-from rtp_ros.nodes.wiring import latched
-from rtp_ros.paths import SHARE, home_folder
-from rtp_ros.stack import NODES
+from rtp_ros.ros.calls import SentGoal
+from rtp_ros.ros.client_node import ClientNode
+from rtp_ros.ros.frames import Frames
+from rtp_ros.ros.stack import NODES
+from rtp_ros.ros.wiring import latched
+from rtp_ros.support.paths import SHARE, home_folder
 
 pytestmark = pytest.mark.real_time
 
@@ -176,8 +176,8 @@ def test_all_that_rviz_and_rqt_ask_for_is_published_in_frames_that_tf_reaches(up
     manager = yaml.safe_load(file.read_text())["Visualization Manager"]
     kinds = {"MarkerArray": MarkerArray, "Image": Image, "RobotModel": String}
     heard, statuses, prefix = {}, set(), ""
-    with Guest("rviz", NAMESPACE) as guest:
-        with guest.paused() as wiring:
+    with ClientNode("rviz", NAMESPACE) as client_node:
+        with client_node.paused() as wiring:
             (frames := Frames(wiring)).follow_moving_frames()
             wanted = {f"plot/{name}": (Float64, latched()) for name in PLOTTED}
             for display in manager["Displays"]:
@@ -267,7 +267,7 @@ def test_a_rule_is_echoed_planned_around_and_enforced_by_the_executor(client, he
     client.run(conditions=["red box on table"], max_steps=1)
     assert client.run(conditions=["red box in wide"]).error_code == ErrorCode.CONFLICTING_GOAL
 
-    with client._guest.paused() as wiring:
+    with client._client_node.paused() as wiring:
         executor = wiring.action_client(Execute, "executor/execute")
     eventually(executor.server_is_ready)
     goal = Execute.Goal(action=["place red box in wide compartment"], scene=heard["scene"][-1])

@@ -15,13 +15,13 @@ import pytest
 from builders import SLIPPED, experiences
 from commands import no_room_beyond
 
-from rtp_ros.core.errors import UsageError
-from rtp_ros.core.records import Feedback, Phase, Step, Task
-from rtp_ros.episode_log import EpisodeLog
+from rtp_ros.domains.tabletop.learning.lesson_store import LessonStore
 from rtp_ros.learning.corrections import corrected
-from rtp_ros.learning.notebook import Notebook
 from rtp_ros.learning.store import KEPT_VERSIONS, STARTING, ModelId, Store, Version
+from rtp_ros.loop.records import Feedback, Phase, Step, Task
+from rtp_ros.report.episode_log import EpisodeLog
 from rtp_ros.report.episodes import read_episodes
+from rtp_ros.support.errors import UsageError
 
 STEPS = experiences(
     ("pick red box normally", SLIPPED), "pick red box firmly", "place red box in small compartment"
@@ -98,7 +98,7 @@ WRITER = """
 import sys
 from pathlib import Path
 from builders import handled
-from rtp_ros.learning.notebook import Notebook
+from rtp_ros.domains.tabletop.learning.lesson_store import Notebook
 from rtp_ros.learning.store import ModelId, Store
 
 store = Store(Path(sys.argv[1]), ModelId("model", "model"))
@@ -125,7 +125,7 @@ def test_a_kill_at_any_moment_loses_no_finished_step_and_leaves_a_whole_version(
             assert store.versions()[-1].number in (finished, finished + 1)
             for version in store.versions()[1:]:
                 assert store.weights(version.number) == bytes([version.number % 256]) * 500_000
-            assert len(Notebook(store).lessons) == 1
+            assert len(LessonStore(store).lessons) == 1
     assert not list(tmp_path.rglob("*.partial"))
 
 

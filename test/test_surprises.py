@@ -7,9 +7,9 @@ from commands import rtp
 
 from rtp_ros.bench import endurance, figures
 from rtp_ros.bench.surprises import mark
-from rtp_ros.core.actions import Grip, Pick, Place
-from rtp_ros.core.scene import FEASIBLE_CLEARANCE_M
-from rtp_ros.models.reflector import ModelReflector
+from rtp_ros.domains.tabletop.models.reflector import ModelReflector
+from rtp_ros.domains.tabletop.state.actions import Grip, Pick, Place
+from rtp_ros.domains.tabletop.state.scene import FEASIBLE_CLEARANCE_M
 from rtp_ros.sim.generator import REPORTING_SEEDS, TUNING_SEEDS
 from rtp_ros.sim.surprises import REPORTED, SCENES, TUNED_ON, surprise_deployment
 

@@ -9,7 +9,7 @@ import pytest
 from builders import small_world
 from commands import RTP, background, eventually, run
 
-from rtp_ros.core.errors import ErrorCode
+from rtp_ros.support.errors import ErrorCode
 
 pytestmark = [pytest.mark.real_time, pytest.mark.slow]
 

@@ -8,14 +8,15 @@ import torch
 from builders import SCENE, SLIPPED, experiences, small_world, stow_all
 from commands import rtp
 
-from rtp_ros.backends.local import backend_for
-from rtp_ros.core.actions import well_formed_actions
+from rtp_ros.domains.tabletop.backends.local import backend_for
+from rtp_ros.domains.tabletop.learning.trainer import TabletopTrainer
+from rtp_ros.domains.tabletop.models import prompts
+from rtp_ros.domains.tabletop.models.policy import all_options
+from rtp_ros.domains.tabletop.state.actions import well_formed_actions
 from rtp_ros.learning.learner import ReflectiveLearner
 from rtp_ros.learning.store import ModelId, Store
 from rtp_ros.library import Reflection, simulate
-from rtp_ros.models import prompts
-from rtp_ros.models.endpoint import Endpoint
-from rtp_ros.models.policy import all_options
+from rtp_ros.llm.endpoint import Endpoint
 
 URL = os.getenv("RTP_VLLM_URL", "")
 pytestmark = [
@@ -62,7 +63,12 @@ def test_the_server_decides_and_reads_as_the_local_model_does(served, pretrained
 
 def test_an_update_is_loaded_checked_and_replaces_the_one_before(served, pretrained, store):
     trainer, reflector = backend_for(served, pretrained), backend_for(served)
-    learner, before = ReflectiveLearner(trainer, store, served.learning, 0), scores(reflector)
+    learner, before = (
+        ReflectiveLearner(
+            TabletopTrainer(trainer, store, served.learning, 0), store, served.learning
+        ),
+        scores(reflector),
+    )
     assert learner.learn(SLIP).accepted
     first = loaded_in(served)
     reflector.use(pretrained.weights())
@@ -82,7 +88,9 @@ def test_an_update_that_the_server_gets_wrong_is_rejected(served, pretrained, st
     trainer = backend_for(served, pretrained)
     honest = trainer._adapters_with
     trainer._adapters_with = lambda _: honest(pretrained.starting_weights)
-    update = ReflectiveLearner(trainer, store, served.learning, 0).learn(SLIP)
+    update = ReflectiveLearner(
+        TabletopTrainer(trainer, store, served.learning, 0), store, served.learning
+    ).learn(SLIP)
     assert (update.accepted, "the server's log-odds are" in update.reason) == (False, True)
     trainer.close()
 

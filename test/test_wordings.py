@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 from rtp_ros.bench.wordings import load_wordings
-from rtp_ros.core.conditions import Condition
-from rtp_ros.core.errors import UsageError
-from rtp_ros.paths import SHARE
+from rtp_ros.domains.tabletop.state.conditions import Condition
+from rtp_ros.support.errors import UsageError
+from rtp_ros.support.paths import SHARE
 
 RELEASED = (Path(__file__).parent / "data" / "wordings-1.yaml").read_text()
 

@@ -3,10 +3,10 @@
 import pytest
 from builders import SCENE
 
-from rtp_ros.core.actions import parse_action, well_formed_actions
-from rtp_ros.core.conditions import Condition
-from rtp_ros.core.errors import ErrorCode, TaskError
-from rtp_ros.core.goals import check_goal
+from rtp_ros.domains.tabletop.state.actions import parse_action, well_formed_actions
+from rtp_ros.domains.tabletop.state.conditions import Condition
+from rtp_ros.domains.tabletop.state.goals import check_goal
+from rtp_ros.support.errors import ErrorCode, TaskError
 
 
 def test_every_action_is_offered_even_a_hopeless_one():

@@ -9,15 +9,23 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from rtp_ros.core.actions import Action, Go, Grip, Pick, Place, well_formed_actions
-from rtp_ros.core.facts import Fit
-from rtp_ros.core.goals import allows
-from rtp_ros.core.records import Experience, Knowledge, Situation
-from rtp_ros.core.routes import Routes
-from rtp_ros.core.scene import HAND, Scene, SceneObject
-from rtp_ros.core.spots import has_room
-from rtp_ros.core.survey import Survey
-from rtp_ros.learning.trials import trial_of
+from rtp_ros.domains.tabletop.learning.trials import trial_of
+from rtp_ros.domains.tabletop.state.actions import (
+    Action,
+    Go,
+    Grip,
+    Pick,
+    Place,
+    well_formed_actions,
+)
+from rtp_ros.domains.tabletop.state.feature_extractor import FeatureExtractor
+from rtp_ros.domains.tabletop.state.features import Fit
+from rtp_ros.domains.tabletop.state.goals import allows
+from rtp_ros.domains.tabletop.state.records import Situation
+from rtp_ros.domains.tabletop.state.routes import Routes
+from rtp_ros.domains.tabletop.state.scene import HAND, Scene, SceneObject
+from rtp_ros.domains.tabletop.state.spots import has_room
+from rtp_ros.loop.records import Experience, Knowledge
 
 _DOUBT = 1.0
 """Imaginary successes that each count starts with."""
@@ -38,6 +46,9 @@ class Classical:
         self._tries: Counter[Count] = Counter()
         self._failures: Counter[Count] = Counter()
 
+    def begin_episode(self) -> None:
+        """Its counts last for the deployment."""
+
     def adopt(self) -> Knowledge:
         return Knowledge()
 
@@ -52,23 +63,28 @@ class Classical:
                     self._failures.update(counts if trial.cause else ())
 
     def propose(self, situation: Situation, count: int, seed: int) -> Sequence[Action]:
-        scene, survey = situation.scene, Survey(situation)
-        plan, routes = self._assign(situation, survey), Routes(scene, situation.failures)
+        scene, extractor = situation.scene, FeatureExtractor(situation)
+        plan, routes = self._assign(situation, extractor), Routes(scene, situation.failures)
         (table,) = (table for table in scene.tables if scene.room_of(table) == scene.here)
 
         def can_go(item: SceneObject) -> bool:
-            return has_room(scene, plan[item.name], item) and not survey.is_early(item.name)
+            return has_room(scene, plan[item.name], item) and not extractor.is_early(item.name)
 
         if held := scene.held:
             place = plan[held.name] if can_go(held) else table
             rooms, actions = [scene.room_of(place)], list[Action]([Place(held.name, place)])
         else:
             moving = [
-                o for o in scene.objects if plan[o.name] != o.place or o.name in survey.out_of_turn
+                o
+                for o in scene.objects
+                if plan[o.name] != o.place or o.name in extractor.out_of_turn
             ]
-            in_a_ring = [] if survey.to_search else [item for item in moving if item.stowed]
+            in_a_ring = [] if extractor.to_search else [item for item in moving if item.stowed]
             moving = list(filter(can_go, moving)) or in_a_ring
-            rooms = [*(item.room for item in moving), *survey.to_search] or survey.destinations
+            rooms = [
+                *(item.room for item in moving),
+                *extractor.to_search,
+            ] or extractor.destinations
             moving.sort(key=lambda item: (item.room != scene.here, not item.stowed))
             actions = [self._grip(item, situation) for item in moving[:1]]
         if scene.here in rooms or not rooms:
@@ -84,27 +100,29 @@ class Classical:
 
         return min((Pick(item.name, grip) for grip in Grip), key=cost)
 
-    def _assign(self, situation: Situation, survey: Survey) -> dict[str, str]:
+    def _assign(self, situation: Situation, extractor: FeatureExtractor) -> dict[str, str]:
         objects, spaces = situation.scene.objects, situation.scene.compartments
         places = [s.name for s in spaces for _ in (objects if s.several else [s])]
         places += situation.scene.tables * len(objects)
-        costs = [[self._cost(item, p, situation, survey) for p in places] for item in objects]
+        costs = [[self._cost(item, p, situation, extractor) for p in places] for item in objects]
         rows, columns = linear_sum_assignment(np.array(costs).reshape(len(objects), len(places)))
         return {objects[r].name: places[c] for r, c in zip(rows, columns, strict=True)}
 
-    def _cost(self, item: SceneObject, place: str, situation: Situation, survey: Survey) -> float:
-        cost = 0.0 if allows(survey.goal, item.name, place) else _UNMET
+    def _cost(
+        self, item: SceneObject, place: str, situation: Situation, extractor: FeatureExtractor
+    ) -> float:
+        cost = 0.0 if allows(extractor.goal, item.name, place) else _UNMET
         if place == item.place:
             return cost
         action, space = Place(item.name, place), situation.scene.compartment(place)
         fit = Fit.of(space.clearance(item.size)) if space else Fit.LOOSE
-        stuck = item.place != HAND and not survey.can_be_picked(item)
+        stuck = item.place != HAND and not extractor.can_be_picked(item)
         if stuck or fit == Fit.NONE or action in situation.failures:
             return _IMPOSSIBLE
         risk = self._risk(item, action, situation.scene)
         # Among safe plans, the one with the most room to spare, unless more may yet be found.
         room = min(space.clearance(item.size), 0.02) if space else 0
-        room = -space.size.area if space and survey.to_search else room
+        room = -space.size.area if space and extractor.to_search else room
         return cost + _MOVE + _TIGHT * (fit == Fit.TIGHT) + _RISK * risk * (risk > 0.3) - room
 
     def _risk(self, item: SceneObject, action: Action, scene: Scene) -> float:

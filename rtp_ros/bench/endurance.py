@@ -15,18 +15,20 @@ from pathlib import Path
 
 from rtp_ros.bench.episodes import agents, load_model, step_budget
 from rtp_ros.bench.methods import METHODS
-from rtp_ros.config import Config
-from rtp_ros.core.actions import Grip, Pick, well_formed_actions
-from rtp_ros.core.errors import UsageError
-from rtp_ros.core.loop import Agent, Episode
-from rtp_ros.core.records import Feedback, Phase, Situation, Step, Task
-from rtp_ros.core.scene import COLOURS
+from rtp_ros.config.schema import Config
+from rtp_ros.domains.tabletop.agent import Agent
+from rtp_ros.domains.tabletop.models.reflector import ModelReflector
+from rtp_ros.domains.tabletop.state.actions import Grip, Pick, well_formed_actions
+from rtp_ros.domains.tabletop.state.records import Situation
+from rtp_ros.domains.tabletop.state.scene import COLOURS
 from rtp_ros.learning.store import Store
-from rtp_ros.models.reflector import ModelReflector
-from rtp_ros.results import Json
-from rtp_ros.sim.sketch import SketchedCell
+from rtp_ros.loop.episode import Episode
+from rtp_ros.loop.records import Feedback, Phase, Step, Task
+from rtp_ros.report.results import Json
 from rtp_ros.sim.surprises import colour_world
+from rtp_ros.sim.symbolic import SymbolicSimulator
 from rtp_ros.sim.world import World
+from rtp_ros.support.errors import UsageError
 
 _COLOURS = 6
 _FIRST_SCENES, _SCENES_A_RULE, _LAST_SCENES, _STRETCHES = 6, 40, 10, 5
@@ -42,7 +44,7 @@ def run(config: Config, method_name: str, steps: int, seed: int) -> Json:
     with tempfile.TemporaryDirectory() as folder, agents(config, method, Path(folder)) as agent_for:
 
         def play(world: World) -> list[Step]:
-            return _steps(agent_for(SketchedCell(world)), world, config)
+            return _steps(agent_for(SymbolicSimulator(world)), world, config)
 
         for _ in range(_FIRST_SCENES):
             play(colour_world(rng, fragile, "fragile", colours))

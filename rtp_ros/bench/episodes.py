@@ -14,26 +14,27 @@ from typing import Any
 
 from scipy.stats import binomtest
 
-from rtp_ros.assembly import Assembly
 from rtp_ros.bench.classical import Classical
 from rtp_ros.bench.methods import METHODS, Method
 from rtp_ros.bench.random_policy import random_completion_rate
 from rtp_ros.bench.wrong_verdicts import Misinformed
-from rtp_ros.config import Config
-from rtp_ros.core.errors import ErrorCode
-from rtp_ros.core.goals import unmet
-from rtp_ros.core.loop import Agent, Episode
-from rtp_ros.core.monitor import PlainMonitor
-from rtp_ros.core.protocols import Robot
-from rtp_ros.core.records import Feedback, Phase, Result, Task
-from rtp_ros.core.settings import Model
-from rtp_ros.models.pretrained import Pretrained
-from rtp_ros.models.reflector import ModelReflector
-from rtp_ros.results import Json, result_json, step_json, truth_json
+from rtp_ros.config.schema import Config
+from rtp_ros.domains.tabletop.agent import Agent
+from rtp_ros.domains.tabletop.assembly import Assembly
+from rtp_ros.domains.tabletop.models.pretrained import Pretrained
+from rtp_ros.domains.tabletop.models.reflector import ModelReflector
+from rtp_ros.domains.tabletop.monitor import PlainMonitor
+from rtp_ros.domains.tabletop.state.goals import unmet
+from rtp_ros.domains.tabletop.state.protocols import Robot
+from rtp_ros.llm.settings import Model
+from rtp_ros.loop.episode import Episode
+from rtp_ros.loop.records import Feedback, Phase, Result, Task
+from rtp_ros.report.results import Json, result_json, step_json, truth_json
 from rtp_ros.sim.cell import SimulatedCell
 from rtp_ros.sim.generator import cupboard_world
 from rtp_ros.sim.truth import SETTLING_S, final_places, has_come_true, is_upright, true_scene
 from rtp_ros.sim.world import World, load_world
+from rtp_ros.support.errors import ErrorCode
 
 
 def step_budget(world: World) -> int:

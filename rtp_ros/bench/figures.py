@@ -7,10 +7,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rtp_ros.core.errors import ErrorCode
-from rtp_ros.models.reflector import RETESTING
-from rtp_ros.results import Json
+from rtp_ros.domains.tabletop.models.reflector import RETESTING
+from rtp_ros.report.results import Json
 from rtp_ros.sim.surprises import SCENES
+from rtp_ros.support.errors import ErrorCode
 
 RATIOS = {
     "success": ("successes", "scenes"),

@@ -15,19 +15,21 @@ from pathlib import Path
 from rtp_ros.bench.episodes import agents, load_model, wilson_interval
 from rtp_ros.bench.methods import METHODS
 from rtp_ros.bench.report import markdown
-from rtp_ros.config import Config
-from rtp_ros.core.actions import Action
-from rtp_ros.core.loop import Agent, Episode
-from rtp_ros.core.monitor import PlainMonitor
-from rtp_ros.core.outcomes import Cause
-from rtp_ros.core.records import Attempt, Situation, Task, Verdict
-from rtp_ros.core.settings import Planning
-from rtp_ros.core.survey import Survey
-from rtp_ros.models import prompts
-from rtp_ros.models.policy import all_options
-from rtp_ros.pretraining.teacher import alignments
-from rtp_ros.results import Json
-from rtp_ros.sim.sketch import SketchedCell
+from rtp_ros.config.schema import Config
+from rtp_ros.domains.tabletop.agent import Agent
+from rtp_ros.domains.tabletop.models import prompts
+from rtp_ros.domains.tabletop.models.policy import all_options
+from rtp_ros.domains.tabletop.monitor import PlainMonitor
+from rtp_ros.domains.tabletop.pretraining.teacher import alignments
+from rtp_ros.domains.tabletop.state.actions import Action
+from rtp_ros.domains.tabletop.state.feature_extractor import FeatureExtractor
+from rtp_ros.domains.tabletop.state.records import Situation
+from rtp_ros.loop.episode import Episode
+from rtp_ros.loop.outcomes import Cause
+from rtp_ros.loop.records import Attempt, Task, Verdict
+from rtp_ros.loop.settings import Planning
+from rtp_ros.report.results import Json
+from rtp_ros.sim.symbolic import SymbolicSimulator
 from rtp_ros.sim.traps import KINDS, Trap, draw_trap
 
 FEWEST_BETWEEN = 20
@@ -82,7 +84,7 @@ def draw_case(kind: Cause, seed: int) -> Case:
     rng = random.Random(f"hindsight {kind} {seed}")
 
     def taught(trap: Trap) -> tuple[bool, list[Attempt]]:
-        agent = Agent(SketchedCell(trap.world), None, _Teacher(trap), PlainMonitor())
+        agent = Agent(SymbolicSimulator(trap.world), None, _Teacher(trap), PlainMonitor())
         return _play(trap, agent, Planning(hindsight_every=0))
 
     earliest = rng.randrange(_LATEST_CAUSE)
@@ -116,7 +118,9 @@ def play(config: Config, seed: int) -> list[Json]:
     results = []
     for kind in KINDS:
         case = draw_case(kind, seed)
-        deed = prompts.deed(Survey(case.trace[case.cause].situation).option(case.trap.mistake))
+        action_prompt = prompts.action_prompt(
+            FeatureExtractor(case.trace[case.cause].situation).option(case.trap.mistake)
+        )
         results.append(
             {
                 "kind": kind,
@@ -125,7 +129,7 @@ def play(config: Config, seed: int) -> list[Json]:
                 "steps": len(case.trace),
             }
             | {"cause": case.cause, "effect": case.effect, **blamed(case)}
-            | {"prompt_tokens": len(load_model(config.model).model.encode(deed))}
+            | {"prompt_tokens": len(load_model(config.model).model.encode(action_prompt))}
         )
         if seed % _REPLAYED_EVERY == 0:
             results[-1]["avoided"] = is_avoided(case.trap, config, "full", seed)
@@ -169,10 +173,10 @@ def is_avoided(trap: Trap, config: Config, method_name: str, seed: int) -> bool:
     config = method.applied_to(config, seed)
     with tempfile.TemporaryDirectory() as folder, agents(config, method, Path(folder)) as agent_for:
         onlooker = replace(
-            agent_for(SketchedCell(trap.world)), policy=_Teacher(trap), reflector=None
+            agent_for(SymbolicSimulator(trap.world)), policy=_Teacher(trap), reflector=None
         )
         _play(trap, onlooker, config.planning)
-        success, trace = _play(trap, agent_for(SketchedCell(trap.world)), config.planning)
+        success, trace = _play(trap, agent_for(SymbolicSimulator(trap.world)), config.planning)
     return success and _mistake_in(trace, trap) is None
 
 

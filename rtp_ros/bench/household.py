@@ -10,10 +10,10 @@ import numpy as np
 
 from rtp_ros.bench.episodes import run_deployment, wilson_interval
 from rtp_ros.bench.report import markdown
-from rtp_ros.config import Config
-from rtp_ros.core.errors import ErrorCode
-from rtp_ros.results import Json
+from rtp_ros.config.schema import Config
+from rtp_ros.report.results import Json
 from rtp_ros.sim.household import FAMILIES, household_task
+from rtp_ros.support.errors import ErrorCode
 
 _RESAMPLES = 5000
 

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from rtp_ros.bench.wordings import Wording, load_wordings
-from rtp_ros.core.errors import TaskError
-from rtp_ros.core.goals import Goal, allows, settled, unmet
-from rtp_ros.core.protocols import Reader
-from rtp_ros.core.scene import Scene, SceneObject
+from rtp_ros.domains.tabletop.state.goals import Goal, allows, settled, unmet
+from rtp_ros.domains.tabletop.state.protocols import Reader
+from rtp_ros.domains.tabletop.state.scene import Scene, SceneObject
+from rtp_ros.support.errors import TaskError
 
 VERDICTS = ("right", "wrong_task", "needless_refusal", "no_task")
 """`no_task` is a wrong reading under which nothing moves: a miss, but a harmless one."""

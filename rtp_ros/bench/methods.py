@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any
 
-from rtp_ros.config import Config
+from rtp_ros.config.schema import Config
 
 _ONE_CANDIDATE = {"candidates": 1, "exploration": 0.0, "temperature": 1.0}
 """With no score to catch a wild draw, none is uniform; but a greedy policy would only repeat."""

@@ -5,15 +5,15 @@ from __future__ import annotations
 import random
 from typing import Any
 
-from rtp_ros.config import Config
-from rtp_ros.core.actions import Grip, Pick, Place
-from rtp_ros.core.errors import TaskError
-from rtp_ros.core.outcomes import Outcome
-from rtp_ros.core.protocols import Cancel
-from rtp_ros.core.scene import FEASIBLE_CLEARANCE_M, TABLE
+from rtp_ros.config.schema import Config
+from rtp_ros.domains.tabletop.state.actions import Grip, Pick, Place
+from rtp_ros.domains.tabletop.state.scene import FEASIBLE_CLEARANCE_M, TABLE
+from rtp_ros.loop.cancel import Cancel
+from rtp_ros.loop.outcomes import Outcome
 from rtp_ros.sim.cell import SimulatedCell
 from rtp_ros.sim.generator import cupboard_world
 from rtp_ros.sim.truth import final_places, true_scene
+from rtp_ros.support.errors import TaskError
 
 
 def measure(config: Config, seed: int) -> dict[str, Any]:

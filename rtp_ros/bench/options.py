@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
-from rtp_ros.core.errors import UsageError
+from rtp_ros.support.errors import UsageError
 
 
 @dataclass(frozen=True)
@@ -21,11 +21,18 @@ class SuiteOptions:
     tuning: bool = False
     long: bool = False
     steps: int | None = None
+    episodes: int | None = None
+    level: str | None = None
+    show_prompts: bool = False
 
     def allow(self, *flags: str, files: float = 0, methods: float = 1) -> None:
         """Refuses whatever else was given, lest it be silently ignored."""
         given = {"tuning": self.tuning, "long": self.long, "steps": self.steps is not None}
-        unused = [f"--{flag}" for flag, is_given in given.items() if is_given and flag not in flags]
+        given |= {"episodes": self.episodes is not None, "level": self.level is not None}
+        given |= {"show_prompts": self.show_prompts}
+        unused = [
+            f"--{x.replace('_', '-')}" for x, there in given.items() if there and x not in flags
+        ]
         unused += [str(self.files[-1])] if len(self.files) > files else []
         unused += [f"--method {self.methods[-1]}"] if len(self.methods) > methods else []
         if unused:

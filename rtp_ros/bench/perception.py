@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from rtp_ros.config import Config
-from rtp_ros.core.protocols import Cancel
+from rtp_ros.config.schema import Config
+from rtp_ros.loop.cancel import Cancel
 from rtp_ros.sim.cell import SimulatedCell
 from rtp_ros.sim.generator import cupboard_world
 

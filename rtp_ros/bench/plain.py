@@ -8,10 +8,10 @@ from collections.abc import Sequence
 import safetensors.torch
 import torch
 
-from rtp_ros.core.settings import Model
-from rtp_ros.models.language_model import WEIGHTS_FILE, LanguageModel
-from rtp_ros.models.lines import ANSWERS, BASE, RANK, LineScorer
-from rtp_ros.models.pretrained import Pretrained
+from rtp_ros.domains.tabletop.models.pretrained import Pretrained
+from rtp_ros.llm.language_model import WEIGHTS_FILE, LanguageModel
+from rtp_ros.llm.lines import ANSWERS, BASE, RANK, LineScorer
+from rtp_ros.llm.settings import Model
 
 _A_BATCH = 16
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import random
 
-from rtp_ros.core.scene import FEASIBLE_CLEARANCE_M, TABLE, Scene, SceneObject
+from rtp_ros.domains.tabletop.state.scene import FEASIBLE_CLEARANCE_M, TABLE, Scene, SceneObject
 
 
 def random_completion_rate(scene: Scene, max_steps: int, tries: int = 200) -> float:

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from rtp_ros.results import Json
+from rtp_ros.report.results import Json
 from rtp_ros.sim.surprises import RULES, SCENES
 
 _SHARE, _POINTS, _COUNT, _SIGNED = "{:.1%}", "{:+.1%}", "{:.2f}", "{:+.2f}"

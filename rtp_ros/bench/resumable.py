@@ -11,9 +11,9 @@ import time
 from pathlib import Path
 from typing import Any
 
-from rtp_ros.files import write_whole
-from rtp_ros.paths import PACKAGE, SHARE, cache_folder
-from rtp_ros.workers import run_all
+from rtp_ros.support.files import write_whole
+from rtp_ros.support.paths import PACKAGE, SHARE, cache_folder
+from rtp_ros.support.workers import run_all
 
 
 def run_jobs(
@@ -23,7 +23,11 @@ def run_jobs(
     recipe = [(job.func.__module__, job.func.__name__, job.args) for job in jobs.values()]
     digest = hashlib.sha256(repr(recipe).encode())
     # Results are never mixed across versions of the code, the adapters or the worlds.
-    for source in (PACKAGE, SHARE / "assets" / "adapters", SHARE / "assets" / "household", *inputs):
+    for source in (
+        PACKAGE,
+        *(SHARE / "assets" / x for x in ("adapters", "household", "text")),
+        *inputs,
+    ):
         for file in sorted(source.rglob("*")) if source.is_dir() else [source]:
             if file.is_file() and file.suffix != ".pyc":
                 digest.update(file.read_bytes())

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from rtp_ros.bench.episodes import run_deployment, wilson_interval
-from rtp_ros.config import Config
-from rtp_ros.core.scene import RESERVED_PLACES
-from rtp_ros.results import Json
+from rtp_ros.config.schema import Config
+from rtp_ros.domains.tabletop.state.scene import RESERVED_PLACES
+from rtp_ros.report.results import Json
 from rtp_ros.sim.everyday import OUT_OF_REACH, TOO_WIDE, shelf_worlds
 
 

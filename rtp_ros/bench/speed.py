@@ -19,26 +19,36 @@ from typing import Any, TypeVar
 import numpy as np
 import torch
 
-from rtp_ros.backends.local import backend_for
 from rtp_ros.bench import standstill
 from rtp_ros.bench.episodes import agents, load_model
 from rtp_ros.bench.methods import METHODS
 from rtp_ros.bench.plain import AllLayers, OneByOne
-from rtp_ros.config import Config
-from rtp_ros.core.conditions import Condition
-from rtp_ros.core.loop import Episode, imagine
-from rtp_ros.core.records import Candidate, Experience, Knowledge, Situation, Task
-from rtp_ros.core.scene import BOX, COLOURS, CUPBOARD, CYLINDER, Pose, SceneObject, Size
-from rtp_ros.learning.batch import draw_batch
-from rtp_ros.learning.examples import Syllabus
-from rtp_ros.learning.induction import induce
-from rtp_ros.learning.training import Trainer
-from rtp_ros.learning.trials import trials_of
-from rtp_ros.models import prompts
-from rtp_ros.models.lines import BASE, Scorer
-from rtp_ros.models.policy import ModelPolicy, all_options
-from rtp_ros.models.reflector import ModelReflector
-from rtp_ros.results import Json
+from rtp_ros.config.schema import Config
+from rtp_ros.domains.tabletop.backends.local import backend_for
+from rtp_ros.domains.tabletop.goal import grips_of
+from rtp_ros.domains.tabletop.learning.batch import draw_batch
+from rtp_ros.domains.tabletop.learning.examples import TrainingTargets
+from rtp_ros.domains.tabletop.learning.induction import induce
+from rtp_ros.domains.tabletop.learning.training import GradientSteps
+from rtp_ros.domains.tabletop.learning.trials import trials_of
+from rtp_ros.domains.tabletop.models import prompts
+from rtp_ros.domains.tabletop.models.policy import ModelPolicy, all_options
+from rtp_ros.domains.tabletop.models.reflector import ModelReflector
+from rtp_ros.domains.tabletop.state.conditions import Condition
+from rtp_ros.domains.tabletop.state.records import Situation
+from rtp_ros.domains.tabletop.state.scene import (
+    BOX,
+    COLOURS,
+    CUPBOARD,
+    CYLINDER,
+    Pose,
+    SceneObject,
+    Size,
+)
+from rtp_ros.llm.lines import BASE, Scorer
+from rtp_ros.loop.episode import Episode, imagine
+from rtp_ros.loop.records import Candidate, Experience, Knowledge, Task
+from rtp_ros.report.results import Json
 from rtp_ros.sim.cell import SimulatedCell
 from rtp_ros.sim.generator import cupboard_world
 from rtp_ros.sim.world import DEFAULT_WORLD, World, load_world
@@ -56,6 +66,9 @@ class _Recorder:
 
     def __init__(self) -> None:
         self.steps: dict[int, Experience] = {}
+
+    def begin_episode(self) -> None:
+        """It has no adapters."""
 
     def adopt(self) -> Knowledge:
         return Knowledge()
@@ -130,7 +143,9 @@ def _decide_again(config: Config, steps: list[Experience]) -> list[Json]:
     with contextlib.closing(backend_for(config, pretrained)) as served:
         if config.model.backend != "local":
             parts = served.policy(config.planning), served.reflector()
-            ways["served"] = lambda situation, seed: imagine(*parts, situation, _CANDIDATES, seed)
+            ways["served"] = lambda situation, seed: imagine(
+                *parts, situation, _CANDIDATES, seed, grips_of
+            )
         for at, step in enumerate(steps):
             failed = at > 0 and steps[at - 1].verdict.feasibility == 0
             row: Json = {"kind": "after a failure" if failed else "later" if at else "first"}
@@ -155,7 +170,7 @@ def _way(
 ) -> Callable[[Situation, int], list[Candidate]]:
     policy, prior = ModelPolicy(proposer, config.planning), load_model(config.model).prior
     reflector, count = (ModelReflector(prior, scorer), _CANDIDATES) if scorer else (None, 1)
-    return lambda situation, seed: imagine(policy, reflector, situation, count, seed)
+    return lambda situation, seed: imagine(policy, reflector, situation, count, seed, grips_of)
 
 
 @torch.no_grad()
@@ -189,15 +204,15 @@ def _crowded(config: Config, count: int) -> float:
 def _update(config: Config, steps: list[Experience]) -> Json:
     """The one that the first failure calls for: the same examples and steps, from cold caches."""
     memory = steps[: next(at for at, step in enumerate(steps) if step.verdict.went_wrong) + 1]
-    syllabus = Syllabus(memory, induce(trials_of(memory), []))
-    batch = draw_batch(memory[-1:], memory, memory[-1:], [], syllabus, random.Random(0))
+    training_targets = TrainingTargets(memory, induce(trials_of(memory), []))
+    batch = draw_batch(memory[-1:], memory, memory[-1:], [], training_targets, random.Random(0))
     figures: Json = {"examples": len(batch.examples)}
     for name, pretrained in (
         ("tuned", load_model(config.model)),
         ("plain", AllLayers(config.model)),
     ):
         with pretrained.kept_as_it_is():
-            train = Trainer(pretrained, config.learning, 0).train
+            train = GradientSteps(pretrained, config.learning, 0).train
             (_, after), figures[f"{name}_s"] = _timed(train, batch)
         figures[f"{name}_loss"] = after.loss
     return figures

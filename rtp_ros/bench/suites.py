@@ -12,16 +12,16 @@ from typing import Any
 from rtp_ros.bench.methods import COMPARED, METHODS, MINOR, MINOR_RULES
 from rtp_ros.bench.options import SuiteOptions
 from rtp_ros.bench.resumable import run_jobs
-from rtp_ros.config import Config
-from rtp_ros.core.errors import UsageError
-from rtp_ros.files import write_whole
+from rtp_ros.config.schema import Config
 from rtp_ros.install.interfaces import enter_ros
 from rtp_ros.install.model import ensure_models
 from rtp_ros.install.system import ensure_rendering
-from rtp_ros.paths import SHARE, cache_folder, timestamp
-from rtp_ros.results import Json
+from rtp_ros.report.results import Json
 from rtp_ros.sim.surprises import REPORTED, TUNED_ON, rule_of
 from rtp_ros.sim.world import load_world
+from rtp_ros.support.errors import UsageError
+from rtp_ros.support.files import write_whole
+from rtp_ros.support.paths import SHARE, cache_folder, timestamp
 
 _WORDINGS = SHARE / "assets" / "instructions" / "report.yaml"
 
@@ -128,8 +128,8 @@ def motion(config: Config, options: SuiteOptions) -> Json:
 def instructions(config: Config, options: SuiteOptions) -> Json:
     options.allow(files=1, methods=0)
     ensure_models(config)
-    from rtp_ros.backends.local import backend_for
     from rtp_ros.bench import instructions
+    from rtp_ros.domains.tabletop.backends.local import backend_for
 
     wordings = options.files[0] if options.files else _WORDINGS
     return instructions.run(backend_for(config).reader(), wordings)

@@ -7,17 +7,25 @@ from dataclasses import replace
 
 from rtp_ros.bench.episodes import run_deployment, step_budget
 from rtp_ros.bench.methods import METHODS
-from rtp_ros.config import Config
-from rtp_ros.core.actions import Go, Grip, Handling, Pick, Place, parse_action, well_formed_actions
-from rtp_ros.core.errors import ErrorCode
-from rtp_ros.core.records import Situation
-from rtp_ros.core.scene import HAND, RESERVED_PLACES, TABLE, Scene
-from rtp_ros.models.prompts import traits
-from rtp_ros.models.reflector import ModelReflector
-from rtp_ros.models.starting import PRIOR_FILE, SHIPPED, load_prior
-from rtp_ros.results import Json
+from rtp_ros.config.schema import Config
+from rtp_ros.domains.tabletop.models.prompts import traits
+from rtp_ros.domains.tabletop.models.reflector import ModelReflector
+from rtp_ros.domains.tabletop.models.starting import PRIOR_FILE, SHIPPED, load_prior
+from rtp_ros.domains.tabletop.state.actions import (
+    Go,
+    Grip,
+    Handling,
+    Pick,
+    Place,
+    parse_action,
+    well_formed_actions,
+)
+from rtp_ros.domains.tabletop.state.records import Situation
+from rtp_ros.domains.tabletop.state.scene import HAND, RESERVED_PLACES, TABLE, Scene
+from rtp_ros.report.results import Json
 from rtp_ros.sim.surprises import surprise_deployment
 from rtp_ros.sim.world import World
+from rtp_ros.support.errors import ErrorCode
 
 _CLEARLY_WORSE = 10.0
 

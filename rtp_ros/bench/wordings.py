@@ -7,13 +7,13 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from rtp_ros.core.conditions import Condition
-from rtp_ros.core.errors import TaskError
-from rtp_ros.core.goals import Goal, check_goal
-from rtp_ros.core.scene import TABLE, Compartment, Scene, SceneObject, Size
-from rtp_ros.core.settings import Section
-from rtp_ros.files import Format, read_yaml, validate
-from rtp_ros.workcell import LOWER_CASE, Colour, Extents, Name, PlaceName
+from rtp_ros.config.workcell import LOWER_CASE, Colour, Extents, Name, PlaceName
+from rtp_ros.domains.tabletop.state.conditions import Condition
+from rtp_ros.domains.tabletop.state.goals import Goal, check_goal
+from rtp_ros.domains.tabletop.state.scene import TABLE, Compartment, Scene, SceneObject, Size
+from rtp_ros.support.errors import TaskError
+from rtp_ros.support.files import Format, read_yaml, validate
+from rtp_ros.support.schema import Section
 
 
 class Thing(Section):

@@ -6,10 +6,10 @@ import random
 from collections.abc import Sequence
 from dataclasses import replace
 
-from rtp_ros.core.actions import Pick
-from rtp_ros.core.outcomes import Cause, Outcome
-from rtp_ros.core.protocols import Learner
-from rtp_ros.core.records import Experience, Update, Verdict
+from rtp_ros.domains.tabletop.state.actions import Pick
+from rtp_ros.loop.outcomes import Cause, Outcome
+from rtp_ros.loop.protocols import Learner
+from rtp_ros.loop.records import Experience, Update, Verdict
 
 
 class Misinformed:
@@ -18,7 +18,7 @@ class Misinformed:
     def __init__(self, learner: Learner, share: float, seed: int) -> None:
         self._learner, self._share, self._rng = learner, share, random.Random(f"verdicts {seed}")
         self._misjudged: dict[tuple[str, int], bool] = {}
-        self.adopt = learner.adopt
+        self.adopt, self.begin_episode = learner.adopt, learner.begin_episode
 
     def learn(self, experiences: Sequence[Experience]) -> Update | None:
         for experience in experiences:

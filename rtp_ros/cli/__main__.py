@@ -9,7 +9,7 @@ import sys
 from collections.abc import Sequence
 
 from rtp_ros import __version__
-from rtp_ros.core.errors import TaskError, UsageError
+from rtp_ros.support.errors import TaskError, UsageError
 
 VERBS = (
     "demo", "doctor", "up", "send", "confirm", "stop", "resume", "learned", "correct", "rule",

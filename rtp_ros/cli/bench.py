@@ -6,12 +6,23 @@ import re
 from importlib import metadata
 from pathlib import Path
 
-from rtp_ros import __version__, plugins
+from rtp_ros import __version__
 from rtp_ros.bench.methods import METHODS
 from rtp_ros.bench.options import SuiteOptions
 from rtp_ros.cli import options
+from rtp_ros.support import plugins
 
-_PASSED_ON = ("seeds", "workers", "json", "tuning", "long", "steps")
+_PASSED_ON = (
+    "seeds",
+    "workers",
+    "json",
+    "tuning",
+    "long",
+    "steps",
+    "episodes",
+    "level",
+    "show_prompts",
+)
 _MOST_WORKERS = 8
 """By default. Each holds a copy of the model."""
 
@@ -23,20 +34,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=Path,
         nargs="*",
         metavar="FILE",
-        help="worlds, in order; or a file of wordings",
+        help="worlds, in order; a file of wordings; or for gym, MODULE:ID",
     )
     parser.add_argument(
         "--method",
         choices=METHODS,
         action="append",
-        help="default: full, or all for surprises. household and surprises take several",
+        help="default: full, or all for surprises. gym, household, surprises and twc take several",
     )
     parser.add_argument("--seeds", type=_seeds, metavar="A-B", help="both included")
     parser.add_argument(
-        "--tuning", action="store_true", help="surprises: a short tier, on tuning seeds"
+        "--tuning", action="store_true", help="surprises and twc: play the tuning seeds"
     )
     parser.add_argument("--long", action="store_true", help="household: tasks of 30 to 50 steps")
     parser.add_argument("--steps", type=int, metavar="N", help="of endurance; default: 5000")
+    parser.add_argument("--episodes", type=int, metavar="N", help="gym: for each seed; default: 30")
+    parser.add_argument("--level", choices=("easy", "default"), help="of twc")
+    parser.add_argument(
+        "--show-prompts", action="store_true", help="gym and twc: print each prompt and reply"
+    )
     workers = min(len(os.sched_getaffinity(0)), _MOST_WORKERS)
     parser.add_argument("--workers", type=int, default=workers, metavar="N")
     options.add_json(parser)
@@ -57,7 +73,7 @@ def run(arguments: argparse.Namespace) -> int:
         print(results["table"], end="")
     else:
         for key, value in results["summary"].items():
-            print(f"{key.replace('_', ' '):<38} {_rounded(value)}")
+            print(f"{key.replace('_', ' '):<46} {_rounded(value)}")
     return 0
 
 

@@ -4,15 +4,15 @@ import argparse
 from collections.abc import Callable, Sized
 from pathlib import Path
 
-from rtp_ros.config import Config, load_config
-from rtp_ros.core.errors import UsageError
-from rtp_ros.files import read_yaml
-from rtp_ros.learning.corrections import read_cases
-from rtp_ros.learning.lesson_file import read_lessons
-from rtp_ros.prepare import check_arm
+from rtp_ros.config.schema import Config, load_config
+from rtp_ros.domains.tabletop.learning.cases import read_cases
+from rtp_ros.domains.tabletop.learning.lesson_file import read_lessons
 from rtp_ros.robot.rulebook import read_rules
+from rtp_ros.ros.prepare import check_arm
 from rtp_ros.sim.world import load_world
 from rtp_ros.sim.world_file import WorldFile
+from rtp_ros.support.errors import UsageError
+from rtp_ros.support.files import read_yaml
 
 _LISTS: dict[str, Callable[[Path], Sized]] = {
     "lessons": lambda path: read_lessons(path).lessons,

@@ -3,7 +3,7 @@
 import argparse
 
 from rtp_ros.cli import options, services
-from rtp_ros.core.errors import UsageError
+from rtp_ros.support.errors import UsageError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

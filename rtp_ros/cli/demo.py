@@ -5,15 +5,15 @@ import os
 import time
 
 from rtp_ros.cli import options
+from rtp_ros.domains.tabletop.learning import lesson_file
 from rtp_ros.install.interfaces import enter_ros
 from rtp_ros.install.system import ensure_display
-from rtp_ros.learning import lesson_file
-from rtp_ros.paths import home_folder, timestamp
 from rtp_ros.report.episodes import read_episodes
 from rtp_ros.report.page import write_page
-from rtp_ros.results import truth_json
+from rtp_ros.report.results import truth_json
+from rtp_ros.ros.stack import ISOLATED_DISCOVERY, NODES, absolute_namespace
 from rtp_ros.sim.world import load_world
-from rtp_ros.stack import ISOLATED_DISCOVERY, NODES, absolute_namespace
+from rtp_ros.support.paths import home_folder, timestamp
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -5,10 +5,10 @@ from __future__ import annotations
 from rich.console import Console
 from rich.text import Text
 
-from rtp_ros.core.errors import ErrorCode
-from rtp_ros.core.outcomes import Outcome
-from rtp_ros.core.records import Candidate, Feedback, Phase, Result, Step
-from rtp_ros.results import Json, result_json, step_json
+from rtp_ros.loop.outcomes import Outcome
+from rtp_ros.loop.records import Candidate, Feedback, Phase, Result, Step
+from rtp_ros.report.results import Json, result_json, step_json
+from rtp_ros.support.errors import ErrorCode
 
 _BAR = 10
 

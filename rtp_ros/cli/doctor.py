@@ -7,9 +7,9 @@ from rich.console import Console
 from rich.text import Text
 
 from rtp_ros.cli import options
-from rtp_ros.config import load_config
+from rtp_ros.config.schema import load_config
 from rtp_ros.install.interfaces import enter_ros
-from rtp_ros.stack import absolute_namespace
+from rtp_ros.ros.stack import absolute_namespace
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,7 +22,7 @@ def run(arguments: argparse.Namespace) -> int:
     config = load_config(arguments.config, simulated=False)
     namespace = absolute_namespace(arguments.namespace)
     enter_ros()
-    from rtp_ros.nodes.doctor import examine
+    from rtp_ros.ros.doctor import examine
 
     console, faults = Console(highlight=False, soft_wrap=True), 0
     for finding in examine(config, namespace, arguments.wait):

@@ -4,9 +4,9 @@ import argparse
 import os
 import sys
 
-from rtp_ros.core.errors import UsageError
-from rtp_ros.discovery import limit_discovery
 from rtp_ros.install.interfaces import ros_environment
+from rtp_ros.ros.discovery import limit_discovery
+from rtp_ros.support.errors import UsageError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

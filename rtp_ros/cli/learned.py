@@ -5,12 +5,13 @@ import logging
 from pathlib import Path
 
 from rtp_ros.cli import options, services
-from rtp_ros.config import load_config
-from rtp_ros.core.errors import UsageError
-from rtp_ros.learning import archive, lesson_file
-from rtp_ros.learning.notebook import Notebook
+from rtp_ros.config.schema import load_config
+from rtp_ros.domains.tabletop.learning import lesson_file
+from rtp_ros.learning import archive
 from rtp_ros.learning.store import InUse, Store
-from rtp_ros.paths import home_folder, timestamp
+from rtp_ros.loop.domain import domain_named
+from rtp_ros.support.errors import UsageError
+from rtp_ros.support.paths import home_folder, timestamp
 
 _ACTIONS = {
     "list": "show the versions with their causes, and the lessons (the default)",
@@ -92,7 +93,7 @@ def _import(folder: Path, path: Path) -> None:
     contents = archive.read_archive(path)
     with Store(folder, contents.model) as store:
         version = contents.import_into(store)
-        Notebook(store)
+        domain_named(store.model.domain).revise_lessons(store)
     print(f"version {version.number}: {version.cause}")
     print(f"`rtp learned rollback {version.number - 1}` undoes this")
 
@@ -104,9 +105,11 @@ def _change(store: Store, action: str, number: int) -> str:
     store.checked_weights(number)
     if action == "reset":
         _back_up_and_clear_lessons(store)
-    Notebook(store)  # takes in an operator's edits, while the steps behind them are still there
+    domain_named(store.model.domain).revise_lessons(
+        store
+    )  # takes in an operator's edits, while the steps behind them are still there
     version = store.rollback(number)
-    Notebook(store)
+    domain_named(store.model.domain).revise_lessons(store)
     return f"version {version.number} is a copy of version {number}"
 
 

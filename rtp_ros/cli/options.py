@@ -8,11 +8,11 @@ import os
 from pathlib import Path
 from typing import Any
 
-from rtp_ros.config import Config, load_config
-from rtp_ros.core.errors import UsageError
-from rtp_ros.results import FORMAT
+from rtp_ros.config.schema import Config, load_config
+from rtp_ros.report.results import FORMAT
+from rtp_ros.ros.stack import DEFAULT_NAMESPACE
 from rtp_ros.sim.world import DEFAULT_WORLD
-from rtp_ros.stack import DEFAULT_NAMESPACE
+from rtp_ros.support.errors import UsageError
 
 
 def add_config(parser: argparse.ArgumentParser) -> None:

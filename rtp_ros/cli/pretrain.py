@@ -4,10 +4,10 @@ import argparse
 from pathlib import Path
 
 from rtp_ros.cli import options
-from rtp_ros.core.errors import UsageError
-from rtp_ros.install.model import ensure_model
+from rtp_ros.domains.tabletop.learning.cases import read_cases
 from rtp_ros.install.system import ensure_rendering
-from rtp_ros.learning.corrections import read_cases
+from rtp_ros.llm.download import ensure_model
+from rtp_ros.support.errors import UsageError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,7 +29,7 @@ def run(arguments: argparse.Namespace) -> int:
     cases = read_cases(arguments.corrections) if arguments.corrections else ()
     ensure_rendering()
     ensure_model(config.model.name)
-    from rtp_ros.pretraining.run import pretrain
+    from rtp_ros.domains.tabletop.pretraining.run import pretrain
 
     try:
         folder = pretrain(config, arguments.out, arguments.seed, arguments.scale, cases)

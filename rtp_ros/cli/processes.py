@@ -16,17 +16,17 @@ from pathlib import Path
 
 from rcl_interfaces.srv import GetParameters
 
-from rtp_ros import stack
 from rtp_ros.client import Client
-from rtp_ros.config import Config
-from rtp_ros.core.errors import ErrorCode, TaskError, UsageError
-from rtp_ros.discovery import announce_simulation
-from rtp_ros.interrupts import uninterrupted
-from rtp_ros.nodes.calls import wait_until
-from rtp_ros.nodes.guest import Guest
-from rtp_ros.nodes.pulse import Pulse
-from rtp_ros.paths import home_folder, timestamp
-from rtp_ros.prepare import prepare
+from rtp_ros.config.schema import Config
+from rtp_ros.ros import stack
+from rtp_ros.ros.calls import wait_until
+from rtp_ros.ros.client_node import ClientNode
+from rtp_ros.ros.discovery import announce_simulation
+from rtp_ros.ros.heartbeat import Heartbeat
+from rtp_ros.ros.prepare import prepare
+from rtp_ros.support.errors import ErrorCode, TaskError, UsageError
+from rtp_ros.support.interrupts import uninterrupted
+from rtp_ros.support.paths import home_folder, timestamp
 
 _START_S, _DISCOVERY_S, _STOP_S, _NEWS_S = 600.0, 2.0, 5.0, 30.0
 _PR_SET_PDEATHSIG = 1
@@ -125,11 +125,11 @@ def running(
         prepare(config, world, processes.config_file, names, namespace)
         client = opened.enter_context(Client(namespace))
         opened.callback(processes.close)
-        with Guest("starter", namespace) as guest:
-            with guest.paused() as wiring:
-                pulses = [Pulse(wiring, name) for name in names]
+        with ClientNode("starter", namespace) as client_node:
+            with client_node.paused() as wiring:
+                pulses = [Heartbeat(wiring, name) for name in names]
             taken = UsageError(f"another stack runs in {namespace}; end it, or give --namespace")
-            if wait_until(lambda: any(pulse.senders() for pulse in pulses), _DISCOVERY_S):
+            if wait_until(lambda: any(heartbeat.senders() for heartbeat in pulses), _DISCOVERY_S):
                 raise taken
             print(f"Starting {', '.join(names)} in {namespace}", flush=True)
             for name in names:
@@ -143,16 +143,16 @@ def running(
         yield processes, client
 
 
-def _wait_for(pulses: list[Pulse], processes: Processes) -> None:
+def _wait_for(pulses: list[Heartbeat], processes: Processes) -> None:
     def are_active() -> bool:
         processes.check()  # Python drops a signal handler's error if it falls into a finalizer
-        return all(pulse.senders() for pulse in pulses)
+        return all(heartbeat.senders() for heartbeat in pulses)
 
     deadline = time.monotonic() + _START_S
     while not wait_until(are_active, _NEWS_S):
-        for pulse in pulses:
-            if not pulse.senders() and (news := processes.last_words(pulse.name)):
-                print(f"  {pulse.name}: {news.partition(']: ')[2] or news}", flush=True)
+        for heartbeat in pulses:
+            if not heartbeat.senders() and (news := processes.last_words(heartbeat.name)):
+                print(f"  {heartbeat.name}: {news.partition(']: ')[2] or news}", flush=True)
         if time.monotonic() > deadline:
             why = f"the nodes were not active after {_START_S:.0f} s; see {processes.logs}"
             raise TaskError(ErrorCode.NODE_UNAVAILABLE, why)

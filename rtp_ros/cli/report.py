@@ -3,11 +3,11 @@
 import argparse
 from pathlib import Path
 
-from rtp_ros.config import load_config
-from rtp_ros.core.errors import UsageError
-from rtp_ros.paths import home_folder
+from rtp_ros.config.schema import load_config
 from rtp_ros.report.episodes import read_episodes
 from rtp_ros.report.page import DETAILED, write_page
+from rtp_ros.support.errors import UsageError
+from rtp_ros.support.paths import home_folder
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -8,7 +8,7 @@ import threading
 from typing import Any
 
 from rtp_ros.cli import options, services
-from rtp_ros.core.errors import ErrorCode, UsageError
+from rtp_ros.support.errors import ErrorCode, UsageError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rtp_ros import discovery
-from rtp_ros.core.errors import ErrorCode, TaskError, UsageError
 from rtp_ros.install.interfaces import enter_ros
+from rtp_ros.ros import discovery
+from rtp_ros.support.errors import ErrorCode, TaskError, UsageError
 
 if TYPE_CHECKING:
     from rtp_ros.client import Client

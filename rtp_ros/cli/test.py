@@ -5,13 +5,13 @@ import compileall
 import subprocess
 import sys
 
-from rtp_ros.core.errors import UsageError
-from rtp_ros.core.settings import Model
 from rtp_ros.install.interfaces import ros_environment
-from rtp_ros.install.model import ensure_model
 from rtp_ros.install.system import ensure_rendering
-from rtp_ros.paths import PACKAGE, SHARE
-from rtp_ros.stack import simulation_environment
+from rtp_ros.llm.download import ensure_model
+from rtp_ros.llm.settings import Model
+from rtp_ros.ros.stack import simulation_environment
+from rtp_ros.support.errors import UsageError
+from rtp_ros.support.paths import PACKAGE, SHARE
 
 _TWO_WORKERS = ["-n", "2", "--dist", "loadgroup", "--no-loadscope-reorder"]
 """The tests' conftest.py makes the groups and puts them in order."""

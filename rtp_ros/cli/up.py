@@ -6,14 +6,14 @@ import os
 import time
 from pathlib import Path
 
-from rtp_ros import stack
 from rtp_ros.cli import options
-from rtp_ros.core.errors import UsageError
 from rtp_ros.install.interfaces import enter_ros
 from rtp_ros.install.system import ensure_display
-from rtp_ros.prepare import write_config
+from rtp_ros.ros import stack
+from rtp_ros.ros.prepare import write_config
 from rtp_ros.sim.handover import config_for_bridge
 from rtp_ros.sim.world import DEFAULT_WORLD, load_world
+from rtp_ros.support.errors import UsageError
 
 _NODES = {"sim": stack.NODES, "robot": stack.ROBOT_NODES, "bridge": (stack.BRIDGE,)}
 

@@ -12,9 +12,9 @@ import sysconfig
 from collections.abc import Mapping
 from pathlib import Path
 
-from rtp_ros.core.errors import UsageError
 from rtp_ros.install.system import ensure_compilers
-from rtp_ros.paths import SHARE, cache_folder
+from rtp_ros.support.errors import UsageError
+from rtp_ros.support.paths import SHARE, cache_folder
 
 _DEFINITIONS = (
     "CMakeLists.txt",

@@ -9,7 +9,7 @@ import sys
 import sysconfig
 from pathlib import Path
 
-from rtp_ros.core.errors import UsageError
+from rtp_ros.support.errors import UsageError
 
 
 def ensure_compilers() -> None:

@@ -1,1 +1,1 @@
-"""Test-time updates, their gate, and what is stored."""
+"""Test-time learning for any domain: the learner, its gate and its store."""

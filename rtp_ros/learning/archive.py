@@ -4,23 +4,23 @@ from __future__ import annotations
 
 import io
 import json
+import types
 import zipfile
 import zlib
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from pydantic import TypeAdapter
 
-from rtp_ros.core.errors import UsageError
-from rtp_ros.core.records import Experience
-from rtp_ros.core.settings import Section
-from rtp_ros.files import FORMAT, Format, validate, write_whole
-from rtp_ros.learning.lesson_file import NAME, Entry, add_own_lessons, read_lessons
 from rtp_ros.learning.store import ModelId, Store, Version, check_weights
-from rtp_ros.learning.trials import trials_of
+from rtp_ros.loop.domain import FIRST_DOMAIN, domain_named
+from rtp_ros.loop.records import Experience
+from rtp_ros.support.errors import UsageError
+from rtp_ros.support.files import FORMAT, Format, validate, write_whole
+from rtp_ros.support.schema import Section
 
 _MANIFEST, _WEIGHTS, _STEPS = "manifest.json", "adapters.safetensors", "steps.json"
-_EXPERIENCES = TypeAdapter(list[Experience])
 _MOST_BYTES = 2_000_000_000
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeError)
 
@@ -30,8 +30,9 @@ class Manifest(Section):
     base_model: str
     fingerprint: str
     origin: str
-    own_lessons: tuple[Entry, ...]
+    own_lessons: tuple[Any, ...]
     """The operator's. The learner's are drawn again from the steps."""
+    domain: str = FIRST_DOMAIN
 
 
 @dataclass(frozen=True)
@@ -43,11 +44,11 @@ class Archive:
 
     @property
     def model(self) -> ModelId:
-        return ModelId(self.manifest.base_model, self.manifest.fingerprint)
+        return ModelId(self.manifest.base_model, self.manifest.fingerprint, self.manifest.domain)
 
     def import_into(self, store: Store) -> Version:
         """Adds it as a new version. A rollback to the version before that undoes it."""
-        add_own_lessons(store.folder / NAME, self.manifest.own_lessons)
+        domain_named(self.manifest.domain).import_lessons(store.folder, self.manifest.own_lessons)
         store.checkpoint(f"before importing {self.name}")
         cause, origin = f"imported from {self.name}", self.manifest.origin
         return store.add_version(cause, origin, self.weights, experiences=self.experiences)
@@ -57,19 +58,20 @@ def export(store: Store, path: Path) -> Version:
     """Writes an archive that is known to import, and returns the version whose adapters it has."""
     _check_target(path)
     version, weights = store.newest_whole()
-    file = read_lessons(store.folder / NAME) if (store.folder / NAME).exists() else None
+    domain = domain_named(store.model.domain)
     manifest = Manifest(
         format=FORMAT,
         base_model=store.model.name,
         fingerprint=store.model.fingerprint,
         origin=version.origin,
-        own_lessons=[entry for entry in file.lessons if entry.claim in file.own] if file else [],
+        own_lessons=domain.export_lessons(store.folder),
+        domain=domain.name,
     )
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr(_MANIFEST, manifest.model_dump_json(indent=1))
+        archive.writestr(_MANIFEST, manifest.model_dump_json(indent=1, exclude_defaults=True))
         archive.writestr(_WEIGHTS, weights)
-        archive.writestr(_STEPS, _EXPERIENCES.dump_json(store.experiences()))
+        archive.writestr(_STEPS, _steps(domain.name).dump_json(store.experiences()))
     _unpack(content, path)  # before an earlier export is replaced
     write_whole(path, content.getvalue())
     return version
@@ -105,12 +107,17 @@ def _unpack(source: Path | io.BytesIO, path: Path) -> Archive:
                 raise ValueError(f"it unpacks to more than {_MOST_BYTES} bytes")
             manifest = validate(Manifest, json.loads(archive.read(_MANIFEST)), path)
             weights = archive.read(_WEIGHTS)
-            experiences = _EXPERIENCES.validate_json(archive.read(_STEPS))
+            experiences = _steps(manifest.domain).validate_json(archive.read(_STEPS))
         check_weights(weights)
-        trials_of(experiences)
+        domain_named(manifest.domain).check_export(experiences, manifest.own_lessons)
     except OSError as error:
         raise UsageError(f"{path}: {error.strerror}") from error
     except _DAMAGE as error:
         cause = str(error).partition("\n")[0] or "a part of it is missing"
         raise UsageError(f"{path}: this is no whole export of `rtp learned`: {cause}") from error
     return Archive(path.name, manifest, weights, experiences)
+
+
+def _steps(domain: str) -> TypeAdapter[list[Experience]]:
+    steps: Any = types.GenericAlias(list, domain_named(domain).experience)
+    return TypeAdapter(steps)

@@ -1,82 +1,15 @@
-"""An operator's corrections of scores, and the file of them that pretraining can take in."""
+"""An operator's correction of the score of a stored step."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
-from typing import Annotated, Self
 
-from pydantic import AfterValidator, Field, field_validator, model_validator
+from rtp_ros.loop.outcomes import Cause
+from rtp_ros.loop.records import Experience
+from rtp_ros.support.errors import UsageError
 
-from rtp_ros.core.actions import Go, Pick, Place, Use, parse_action
-from rtp_ros.core.conditions import Condition
-from rtp_ros.core.errors import UsageError
-from rtp_ros.core.outcomes import Cause, Outcome
-from rtp_ros.core.records import Experience, Situation, Verdict
-from rtp_ros.core.scene import (
-    CUPBOARD,
-    HAND,
-    TABLE,
-    Compartment,
-    Scene,
-    SceneObject,
-    Size,
-    is_table,
-)
-from rtp_ros.core.settings import Section
-from rtp_ros.files import Format, read_yaml, validate, write_yaml
-from rtp_ros.workcell import Extents
-
-NAME = "corrections.yaml"
-
-_COMMENT = "An operator's scores for steps. `rtp pretrain --corrections FILE` takes them in."
-_LONGEST_COMMENT, _MOST_CASES = 500, 1000
-
-
-class Case(Section):
-    action: str
-    colour: Annotated[str, AfterValidator(lambda word: word.lower().replace("gray", "grey"))]
-    shape: str
-    size: Extents
-    clearance: float = Field(0.02, ge=-1, le=1)
-    """On each side, for a placing in a compartment."""
-    score: float = Field(ge=0, le=100)
-    comment: str = Field("", max_length=_LONGEST_COMMENT)
-
-    @field_validator("action")
-    @classmethod
-    def _well_formed(cls, text: str) -> str:
-        if isinstance(action := parse_action(" ".join(text.lower().split())), Go | Use):
-            raise ValueError(
-                "a case is a pick or a placing, since the others are of one robot only"
-            )
-        return str(action)
-
-    @model_validator(mode="after")
-    def _has_room(self) -> Self:
-        if min(self.size[:2]) + 2 * self.clearance <= 0:
-            raise ValueError("clearance: this leaves no compartment at all")
-        return self
-
-    def experience(self, number: int) -> Experience:
-        """The case as a step in a scene of one object and one compartment."""
-        action, size = parse_action(self.action), Size(*self.size)
-        assert isinstance(action, Pick | Place)
-        going_to = TABLE if isinstance(action, Pick) or is_table(action.place) else action.place
-        starts = TABLE if isinstance(action, Pick) else HAND
-        item = SceneObject(action.subject, self.colour, self.shape, size, place=starts)
-        room = Size(size.x + 2 * self.clearance, size.y + 2 * self.clearance, size.z)
-        scene = Scene((item,), (Compartment("spare" if going_to == TABLE else going_to, room),))
-        goal = Condition(item.name, TABLE if (starts, going_to) == (HAND, TABLE) else CUPBOARD)
-        verdict = Verdict(number, Outcome.SUCCEEDED, Cause.NONE, "", self.score)
-        step = Experience("cases", Situation(scene, (goal,)), action, verdict)
-        return corrected(step, self.score, self.comment)
-
-
-class CaseFile(Section):
-    format: Format
-    cases: tuple[Case, ...] = Field((), max_length=_MOST_CASES)
+LONGEST_COMMENT = 500
 
 
 def find_step(memory: Sequence[Experience], episode_id: str, step: int) -> Experience:
@@ -99,9 +32,9 @@ def corrected(experience: Experience, score: float, comment: str) -> Experience:
     """The score says how much the operator wants the action, whatever the monitor made of it."""
     if not 0 <= score <= 100:
         raise UsageError(f"a score is from 0 to 100, not {score}")
-    if len(comment) > _LONGEST_COMMENT:
+    if len(comment) > LONGEST_COMMENT:
         raise UsageError(
-            f"the comment has {len(comment)} characters; the limit is {_LONGEST_COMMENT}"
+            f"the comment has {len(comment)} characters; the limit is {LONGEST_COMMENT}"
         )
     old = experience.verdict
     verdict = replace(
@@ -110,31 +43,3 @@ def corrected(experience: Experience, score: float, comment: str) -> Experience:
     if score >= 50:
         verdict = replace(verdict, feasibility=1.0, safety=1.0, implicated=())
     return replace(experience, verdict=verdict)
-
-
-def read_cases(path: Path) -> tuple[Case, ...]:
-    return validate(CaseFile, read_yaml(path, ("cases",)), path).cases
-
-
-def add_case(path: Path, experience: Experience) -> None:
-    scene, action, verdict = experience.situation.scene, experience.action, experience.verdict
-    if isinstance(action, Go | Use):
-        return
-    item = scene.find(action.subject)
-    assert item is not None
-    space = None if isinstance(action, Pick) else scene.compartment(action.place)
-    case = {
-        "action": str(action),
-        "colour": item.colour,
-        "shape": item.shape,
-        "size": [max(round(side, 3), 0.01) for side in item.size],
-        **({"clearance": round(space.clearance(item.size), 3)} if space else {}),
-        "score": verdict.score,
-        "comment": verdict.critique,
-    }
-    cases = [*(read_cases(path) if path.exists() else ()), validate(Case, case, "the correction")]
-    if len(cases) > _MOST_CASES:
-        raise UsageError(f"{path} is full, with {_MOST_CASES} cases; move it elsewhere")
-    write_yaml(
-        path, _COMMENT, {"cases": [c.model_dump(mode="json", exclude_unset=True) for c in cases]}
-    )

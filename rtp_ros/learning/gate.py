@@ -27,6 +27,8 @@ class Audit:
     """Of the policy from the starting policy, in nats, on the decision where it is greatest."""
     starvation: float
     """The most log-probability that an option which scores well has lost since the start."""
+    forgettable: int = 0
+    """How many cases that were judged rightly an update may give up."""
 
 
 def objection(before: Audit, after: Audit) -> str | None:
@@ -36,7 +38,7 @@ def objection(before: Audit, after: Audit) -> str | None:
     if after.loss > before.loss:
         return f"the loss rose from {before.loss:.3f} to {after.loss:.3f}"
     known = before.errors < _KNOWN
-    if forgotten := int((known & (after.errors > _FORGOTTEN)).sum()):
+    if (forgotten := int((known & (after.errors > _FORGOTTEN)).sum())) > after.forgettable:
         return f"{forgotten} of {int(known.sum())} cases that were judged rightly no longer are"
     if after.drift > max(_MOST_DRIFT, before.drift):
         return f"the scores of untried actions drifted by {100 * after.drift:.0f} points on average"

@@ -12,8 +12,9 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from rtp_ros.core.outcomes import Cause
-from rtp_ros.core.records import Experience
+from rtp_ros.loop.domain import domain_named
+from rtp_ros.loop.outcomes import Cause
+from rtp_ros.loop.records import Experience
 
 Key = tuple[str, int]
 
@@ -23,7 +24,6 @@ CREATE TABLE IF NOT EXISTS replaced (episode TEXT NOT NULL, step INTEGER NOT NUL
     UNIQUE (episode, step, version) ON CONFLICT REPLACE)
 """
 
-_EXPERIENCE = TypeAdapter(Experience)
 _CHECKSUM = re.compile(rb',"crc32":"([^"]*)"}\Z')
 _ONE_STEP = "WHERE episode = ? AND step = ?"
 _UPSERT = """
@@ -38,20 +38,25 @@ WHERE version >= ? AND (episode, step) IN (SELECT episode, step FROM replaced)
 """
 
 
-def _encode(experience: Experience) -> bytes:
+@functools.cache
+def _codec(domain: str) -> TypeAdapter[Experience]:
+    return TypeAdapter(domain_named(domain).experience)
+
+
+def _encode(domain: str, experience: Experience) -> bytes:
     """Returns the step as JSON, whose last key is a checksum of all that comes before it."""
-    body = _EXPERIENCE.dump_json(experience)[:-1]
+    body = _codec(domain).dump_json(experience)[:-1]
     return b'%s,"crc32":"%08x"}' % (body, zlib.crc32(body))
 
 
 @functools.lru_cache(maxsize=1024)
-def _decode(record: bytes) -> Experience | None:
+def _decode(domain: str, record: bytes) -> Experience | None:
     """Returns None for a damaged record. Those of release 0.1 have no checksum."""
     stated = _CHECKSUM.search(record)
     if stated and stated[1] != b"%08x" % zlib.crc32(record[: stated.start()]):
         return None
     try:
-        return _EXPERIENCE.validate_json(record)
+        return _codec(domain).validate_json(record)
     except ValueError:
         return None
 
@@ -63,8 +68,8 @@ class StepTable:
     a later version moves to the table `replaced`, so that a rollback can bring it back.
     """
 
-    def __init__(self, database: sqlite3.Connection, folder: Path) -> None:
-        self._db, self._folder = database, folder
+    def __init__(self, database: sqlite3.Connection, folder: Path, domain: str) -> None:
+        self._db, self._folder, self._domain = database, folder, domain
         self._reported: set[Key] = set()
 
     def read(self) -> list[Experience]:
@@ -73,7 +78,7 @@ class StepTable:
         query = "SELECT episode, step, CAST(record AS BLOB) FROM experiences ORDER BY rowid"
         whole = []
         for episode, step, record in self._db.execute(query).fetchall():
-            if experience := _decode(record):
+            if experience := _decode(self._domain, record):
                 whole.append(experience)
             else:
                 remedy = "`rtp learned import` restores it from an export that holds it"
@@ -88,7 +93,7 @@ class StepTable:
     def add(self, experiences: Sequence[Experience], version: int) -> None:
         """Adds steps. A later verdict replaces an earlier, but only an operator's an operator's."""
         for experience in experiences:
-            if _decode(record := _encode(experience)) is None:
+            if _decode(self._domain, record := _encode(self._domain, experience)) is None:
                 self._warn(experience.key, "is not stored, since it could not be read back")
             else:
                 self._add(experience, record, version)
@@ -112,7 +117,7 @@ class StepTable:
     def _add(self, new: Experience, record: bytes, version: int) -> None:
         query = f"SELECT version, CAST(record AS BLOB) FROM experiences {_ONE_STEP}"
         row = self._db.execute(query, new.key).fetchone()
-        if row and (old := _decode(row[1])):
+        if row and (old := _decode(self._domain, row[1])):
             causes = old.verdict.cause, new.verdict.cause
             if old == new or causes[0] == Cause.CORRECTED != causes[1]:
                 return

@@ -15,10 +15,11 @@ from typing import NamedTuple, Self
 import numpy as np
 import safetensors.numpy
 
-from rtp_ros.core.errors import UsageError
-from rtp_ros.core.records import Experience
-from rtp_ros.files import write_whole
 from rtp_ros.learning.step_table import REPLACED_SCHEMA, Key, StepTable
+from rtp_ros.loop.domain import FIRST_DOMAIN
+from rtp_ros.loop.records import Experience
+from rtp_ros.support.errors import UsageError
+from rtp_ros.support.files import write_whole
 
 FORMAT = 1
 KEPT_VERSIONS = 20
@@ -44,8 +45,11 @@ _ADDED_TABLES = (
 
 
 class ModelId(NamedTuple):
+    """The base model that a deployment learns with, and the domain that it learns in."""
+
     name: str
     fingerprint: str
+    domain: str = FIRST_DOMAIN
 
 
 @dataclass(frozen=True)
@@ -95,8 +99,8 @@ class Store:
                     left_by_a_kill.unlink()
             self._db = sqlite3.connect(file, check_same_thread=False)
             opened.callback(self._db.close)
-            self._steps = StepTable(self._db, folder)
             self.model = self._check_or_create(model)
+            self._steps = StepTable(self._db, folder, self.model.domain)
             self.close = opened.pop_all().close
 
     def __enter__(self) -> Self:
@@ -235,14 +239,24 @@ class Store:
             if model is None:
                 raise UsageError(f"nothing has been learned in {self.folder}")
             with self._db:
-                self._db.execute("INSERT INTO deployment VALUES (?, ?, 0)", model)
+                self._db.execute("CREATE TABLE IF NOT EXISTS domain (name TEXT NOT NULL)")
+                self._db.execute("INSERT INTO domain VALUES (?)", (model.domain,))
+                self._db.execute("INSERT INTO deployment VALUES (?, ?, 0)", model[:2])
             return model
+        domain = FIRST_DOMAIN  # format 1 was released without the table that names it
+        if self._db.execute("PRAGMA table_info(domain)").fetchall():
+            (domain,) = self._db.execute("SELECT name FROM domain").fetchone() or (domain,)
+        if model and domain != model.domain:
+            raise UsageError(
+                f"{self.folder} holds what was learned in the {domain} domain, not {model.domain}; "
+                "give this one another `deployment` in the config"
+            )
         if model and row[1] != model.fingerprint:
             raise UsageError(
                 f"{self.folder} holds what was learned with {row[0]}, not {model.name}; "
                 "give this model another `deployment` in the config"
             )
-        return ModelId(*row)
+        return ModelId(row[0], row[1], domain)
 
     def _weights_file(self, number: int) -> Path:
         return self.folder / "adapters" / f"{number}.safetensors"

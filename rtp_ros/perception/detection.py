@@ -9,7 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from rtp_ros.core.scene import (
+from rtp_ros.config.workcell import Workcell
+from rtp_ros.domains.tabletop.state.scene import (
     CYLINDER,
     FRONT,
     TABLE,
@@ -25,7 +26,6 @@ from rtp_ros.perception.frame import Frame, Points
 from rtp_ros.perception.grouping import Mask, group
 from rtp_ros.perception.measuring import Outline, measure
 from rtp_ros.perception.table import find_table, over_table
-from rtp_ros.workcell import Workcell
 
 _LOWEST_M, _HIGHEST_M, _LONGEST_M = 0.004, 0.30, 0.35
 _SPECK_SIGMAS, _OBJECT_SIGMAS = 4.5, 9

@@ -10,13 +10,13 @@ import transformers
 from numpy.typing import NDArray
 from PIL import Image
 
-from rtp_ros.config import Perception
-from rtp_ros.core.errors import UsageError
-from rtp_ros.core.settings import Model
-from rtp_ros.models.language_model import device_named, load
+from rtp_ros.config.schema import Perception
+from rtp_ros.llm.language_model import device_named, load
+from rtp_ros.llm.settings import Model
 from rtp_ros.perception.detection import Detection
 from rtp_ros.perception.frame import Frame
 from rtp_ros.perception.outside import plain_name
+from rtp_ros.support.errors import UsageError
 
 _LEAST_OVERLAP = 0.35
 _CONTEXT = 3.0

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from rtp_ros.core.scene import BOX, CYLINDER, Pose, Size
+from rtp_ros.domains.tabletop.state.scene import BOX, CYLINDER, Pose, Size
 from rtp_ros.perception.frame import Points
 
 _TOP_BAND_M = 0.004

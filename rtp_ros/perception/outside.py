@@ -8,11 +8,11 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
 
-from rtp_ros.core.errors import ErrorCode, TaskError
-from rtp_ros.core.records import Expectation
-from rtp_ros.core.scene import ELSEWHERE, HAND, TABLE, Scene, SceneObject, View
+from rtp_ros.config.workcell import Workcell
+from rtp_ros.domains.tabletop.state.records import Expectation
+from rtp_ros.domains.tabletop.state.scene import ELSEWHERE, HAND, TABLE, Scene, SceneObject, View
 from rtp_ros.perception.tracker import numbered
-from rtp_ros.workcell import Workcell
+from rtp_ros.support.errors import ErrorCode, TaskError
 
 _RESTING_M = 0.025
 _SAME_SPOT_M = 0.05

@@ -8,7 +8,7 @@ import itertools
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from rtp_ros.core.scene import HAND, Pose, Scene
+from rtp_ros.domains.tabletop.state.scene import HAND, Pose, Scene
 from rtp_ros.perception.frame import Frame
 
 LONGEST_SIDE = 512

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from rtp_ros.core.errors import ErrorCode, TaskError
+from rtp_ros.config.workcell import Workcell
 from rtp_ros.perception.frame import Frame, Points
-from rtp_ros.workcell import Workcell
+from rtp_ros.support.errors import ErrorCode, TaskError
 
 _STRIDE = 5
 _FEWEST_POINTS = 200

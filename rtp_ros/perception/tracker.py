@@ -10,8 +10,10 @@ from dataclasses import replace
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from rtp_ros.core.records import Expectation
-from rtp_ros.core.scene import (
+from rtp_ros.config.home import Home
+from rtp_ros.config.workcell import Workcell
+from rtp_ros.domains.tabletop.state.records import Expectation
+from rtp_ros.domains.tabletop.state.scene import (
     ELSEWHERE,
     HAND,
     TABLE,
@@ -22,10 +24,8 @@ from rtp_ros.core.scene import (
     View,
     footprint_gap,
 )
-from rtp_ros.home import Home
 from rtp_ros.perception.detection import Cloud, Detection
 from rtp_ros.perception.frame import Frame
-from rtp_ros.workcell import Workcell
 
 Namer = Callable[[Frame, Sequence[Detection]], Sequence[str]]
 """Gives each detection an everyday noun, or none."""
@@ -51,9 +51,9 @@ class Tracker:
         """What is expected revives the names, should this tracker have been started anew."""
         cell = self._workcell
         if self._home:
-            cell = self._home.workcell(cell, expectation.room, expectation.stance)
-            self._known = self._known if expectation.stance == self._stance else {}
-            self._stance = expectation.stance
+            cell = self._home.workcell(cell, expectation.room, expectation.base_pose)
+            self._known = self._known if expectation.base_pose == self._stance else {}
+            self._stance = expectation.base_pose
             self._last_id = max([self._last_id, *(item.id for item in expectation.elsewhere)])
         self._remember(expectation.objects)
         cloud = Cloud(frame, cell, expectation.arm)

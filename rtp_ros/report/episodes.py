@@ -9,10 +9,10 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from rtp_ros.core.errors import UsageError
-from rtp_ros.core.records import Update
-from rtp_ros.episode_log import frame_file
-from rtp_ros.files import Format, validate
+from rtp_ros.loop.records import Update
+from rtp_ros.report.episode_log import frame_file
+from rtp_ros.support.errors import UsageError
+from rtp_ros.support.files import Format, validate
 
 
 class _Record(BaseModel):

@@ -10,9 +10,9 @@ from typing import NamedTuple
 import jinja2
 
 from rtp_ros import __version__
-from rtp_ros.files import write_whole
 from rtp_ros.report.curve import curves
 from rtp_ros.report.episodes import Episode, Step, Verdict
+from rtp_ros.support.files import write_whole
 
 DETAILED = 10
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import math
 
-from rtp_ros.core.scene import HAND, Solid, View, footprint_gap
-from rtp_ros.workcell import Workcell
+from rtp_ros.config.workcell import Workcell
+from rtp_ros.domains.tabletop.state.scene import HAND, Solid, View, footprint_gap
 
 _MOVED_M = 0.008
 _TURNED_RAD = 0.2

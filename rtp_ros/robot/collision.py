@@ -11,14 +11,14 @@ from enum import Enum, auto
 import mujoco
 import numpy as np
 
-from rtp_ros.config import Config
-from rtp_ros.core.scene import HAND, Pose, SceneObject, Size, Solid, View
+from rtp_ros.config.schema import Config
+from rtp_ros.config.workcell import Region, Workcell
+from rtp_ros.domains.tabletop.state.scene import HAND, Pose, SceneObject, Size, Solid, View
 from rtp_ros.robot.description import TOOL, add_solid, hand_bodies, load_spec
 from rtp_ros.robot.drivers import Array
 from rtp_ros.robot.fingers import Fingers
 from rtp_ros.robot.grasps import Grasp
 from rtp_ros.robot.kinematics import ToolPose
-from rtp_ros.workcell import Region, Workcell
 
 _ARM_MARGIN_M = 0.002
 _HELD_MARGIN_M = _SLACK_M = 0.0005

@@ -11,11 +11,11 @@ import mujoco
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from rtp_ros.arm import Arm
-from rtp_ros.core.errors import UsageError
-from rtp_ros.core.scene import CYLINDER, Pose, Size
-from rtp_ros.paths import SHARE
+from rtp_ros.config.arm import Arm
+from rtp_ros.domains.tabletop.state.scene import CYLINDER, Pose, Size
 from rtp_ros.robot.drivers import Array
+from rtp_ros.support.errors import UsageError
+from rtp_ros.support.paths import SHARE
 
 TOOL = "rtp_tool"
 """A body between the open pads, with z out of the hand and y along the fingers' travel."""

@@ -9,7 +9,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from rtp_ros.core.scene import Pose
+from rtp_ros.domains.tabletop.state.scene import Pose
 
 Array = NDArray[np.float64]
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 
-from rtp_ros.core.errors import ErrorCode, TaskError
-from rtp_ros.core.protocols import Cancel, Clock
-from rtp_ros.core.scene import Pose
+from rtp_ros.domains.tabletop.state.scene import Pose
+from rtp_ros.loop.cancel import Cancel, Clock
 from rtp_ros.robot.drivers import Motion, Navigation, Status
 from rtp_ros.robot.supervisor import fault
+from rtp_ros.support.errors import ErrorCode, TaskError
 
 _POLL_S = 0.05
 _PATIENCE_S = 90.0

@@ -6,15 +6,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from rtp_ros.config import Config
-from rtp_ros.core.actions import Action, Go, Pick, Place, Use
-from rtp_ros.core.conditions import Condition
-from rtp_ros.core.errors import ErrorCode, TaskError
-from rtp_ros.core.outcomes import Cause, Outcome
-from rtp_ros.core.protocols import Cancel, Clock, Eyes
-from rtp_ros.core.records import Expectation, Limits, Report
-from rtp_ros.core.rules import rule_against
-from rtp_ros.core.scene import HAND, Scene, View
+from rtp_ros.config.schema import Config
+from rtp_ros.config.workcell import Workcell
+from rtp_ros.domains.tabletop.state.actions import Action, Go, Pick, Place, Use
+from rtp_ros.domains.tabletop.state.conditions import Condition
+from rtp_ros.domains.tabletop.state.protocols import Perceiver
+from rtp_ros.domains.tabletop.state.records import Expectation, Limits
+from rtp_ros.domains.tabletop.state.rules import rule_against
+from rtp_ros.domains.tabletop.state.scene import HAND, Scene, View
+from rtp_ros.loop.cancel import Cancel, Clock
+from rtp_ros.loop.outcomes import Cause, Outcome
+from rtp_ros.loop.records import Report
 from rtp_ros.robot.changes import what_changed
 from rtp_ros.robot.drivers import Array, Drivers
 from rtp_ros.robot.grasps import TILTS, Grasp
@@ -22,7 +24,7 @@ from rtp_ros.robot.hand import Hand
 from rtp_ros.robot.paths import NoPath
 from rtp_ros.robot.planning import MotionPlanner, Plan, Retreat
 from rtp_ros.robot.supervisor import Supervisor, is_at
-from rtp_ros.workcell import Workcell
+from rtp_ros.support.errors import ErrorCode, TaskError
 
 _TOUCHDOWN_M = 0.007
 """Contact this close to the planned end of a descent is the object meeting its floor."""
@@ -47,7 +49,7 @@ class Oversight:
     """The operator's part."""
 
     rules: Callable[[], Sequence[Condition]] = tuple
-    consent: Consent = unattended
+    confirm_motion: Consent = unattended
 
     def objection(self, action: Action, grasp: Grasp | None) -> Report | None:
         if isinstance(action, Place) and grasp:
@@ -65,13 +67,13 @@ class Executor:
         config: Config,
         drivers: Drivers,
         clock: Clock,
-        eyes: Eyes,
+        perceiver: Perceiver,
         oversight: Oversight | None = None,
         hand_file: Path | None = None,
     ) -> None:
         self.planner, self.oversight = MotionPlanner(config), oversight or Oversight()
         self.workcell, self._gripper = config.workcell, config.arm.gripper
-        self._drivers, self._eyes, self._whereabouts = drivers, eyes, Expectation()
+        self._drivers, self._perceiver, self._whereabouts = drivers, perceiver, Expectation()
         self._motion = Supervisor(config.arm, drivers, clock, self.planner.kinematics)
         widest_m = self.planner.fingers.widest_m
         self.hand = Hand(config.arm.gripper, widest_m, drivers, clock, hand_file)
@@ -106,7 +108,7 @@ class Executor:
 
     def ask_to_drive(self, name: str, cancel: Cancel) -> None:
         self.check_tucked_in()
-        self.oversight.consent(name, [self._drivers.state().positions], str, cancel)
+        self.oversight.confirm_motion(name, [self._drivers.state().positions], str, cancel)
 
     def look(self, cancel: Cancel) -> View:
         """From wherever the arm is. This never moves it."""
@@ -117,7 +119,7 @@ class Executor:
             objects = [held, *(item for item in objects if item.name != held.name)]
         boxes = self.planner.arm_boxes(state.positions, state.opening_m, grasp)
         known = replace(self._whereabouts, objects=tuple(objects), arm=boxes)
-        return self._eyes.look(replace(known, glimpse=not self._is_home()), cancel)
+        return self._perceiver.look(replace(known, glimpse=not self._is_home()), cancel)
 
     def execute(self, action: Action, scene: Scene, cancel: Cancel) -> Report:
         grasp, view = self.hand.grasp(), replace(self._view, scene=scene)
@@ -137,7 +139,7 @@ class Executor:
             hit = self.planner.recheck(plan, replace(self._view, scene=scene))
             return f"{hit.obstacle} has come into the way" if hit else ""
 
-        if change := self.oversight.consent(str(action), plan.path(), look_again, cancel):
+        if change := self.oversight.confirm_motion(str(action), plan.path(), look_again, cancel):
             return Report(Outcome.UNKNOWN, Cause.SCENE_CHANGED, f"Not tried: {change}.")
         if objection := self.oversight.objection(action, grasp):  # a rule may have come meanwhile
             return objection
@@ -222,7 +224,7 @@ class Executor:
                 return what_changed(view, now, self.workcell) or blocked
 
             if not (
-                change := self.oversight.consent(
+                change := self.oversight.confirm_motion(
                     "go to the look pose", way.path(), look_again, cancel
                 )
             ):

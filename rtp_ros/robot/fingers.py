@@ -5,10 +5,10 @@ from __future__ import annotations
 import mujoco
 import numpy as np
 
-from rtp_ros.arm import Arm, Gripper
-from rtp_ros.core.errors import UsageError
+from rtp_ros.config.arm import Arm, Gripper
 from rtp_ros.robot.description import TOOL, linkage, load_spec
 from rtp_ros.robot.drivers import Array
+from rtp_ros.support.errors import UsageError
 
 
 def _check_travel(model: mujoco.MjModel, gripper: Gripper) -> None:

@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rtp_ros.core.scene import (
+from rtp_ros.config.workcell import Workcell
+from rtp_ros.domains.tabletop.state.scene import (
     CYLINDER,
     FRONT,
     HAND,
@@ -20,10 +21,9 @@ from rtp_ros.core.scene import (
     View,
     footprint_gap,
 )
-from rtp_ros.core.spots import free_spots, neighbours
+from rtp_ros.domains.tabletop.state.spots import free_spots, neighbours
 from rtp_ros.robot.fingers import Fingers
 from rtp_ros.robot.kinematics import ToolPose
-from rtp_ros.workcell import Workcell
 
 _DEPTHS_M = (0.016, 0.006)
 _TILTED_DEPTHS_M = (0.024, 0.014)

@@ -9,13 +9,13 @@ from typing import Literal
 
 from pydantic import TypeAdapter, ValidationError
 
-from rtp_ros.arm import Gripper
-from rtp_ros.core.errors import UsageError
-from rtp_ros.core.protocols import Clock
-from rtp_ros.files import write_whole
+from rtp_ros.config.arm import Gripper
+from rtp_ros.loop.cancel import Clock
 from rtp_ros.robot.drivers import Drivers, Status
 from rtp_ros.robot.grasps import Grasp
 from rtp_ros.robot.supervisor import POLL_S, fault
+from rtp_ros.support.errors import UsageError
+from rtp_ros.support.files import write_whole
 
 NAME = "hand.json"
 

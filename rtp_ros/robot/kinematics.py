@@ -9,7 +9,7 @@ import mink
 import mujoco
 import numpy as np
 
-from rtp_ros.arm import Arm
+from rtp_ros.config.arm import Arm
 from rtp_ros.robot.description import TOOL, load_spec, position_limits
 from rtp_ros.robot.drivers import ArmState, Array
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from rtp_ros.core.errors import UsageError
+from rtp_ros.support.errors import UsageError
 
 
 class StopLatch:

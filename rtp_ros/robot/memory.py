@@ -4,10 +4,18 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from rtp_ros.core.records import Expectation
-from rtp_ros.core.scene import HAND, TABLE, Compartment, Pose, Scene, SceneObject, is_table
-from rtp_ros.home import Home
-from rtp_ros.workcell import Workcell
+from rtp_ros.config.home import Home
+from rtp_ros.config.workcell import Workcell
+from rtp_ros.domains.tabletop.state.records import Expectation
+from rtp_ros.domains.tabletop.state.scene import (
+    HAND,
+    TABLE,
+    Compartment,
+    Pose,
+    Scene,
+    SceneObject,
+    is_table,
+)
 
 
 class Memory:
@@ -16,18 +24,18 @@ class Memory:
         self.scene = Scene((), compartments_in_map(home, common), home.outline())
         """In the map's frame."""
 
-    def update(self, room: str, stance: Pose, seen: Scene) -> Scene:
+    def update(self, room: str, base_pose: Pose, seen: Scene) -> Scene:
         """`seen` is in the arm's frame. What is seen here is no longer anywhere else."""
         table = self._home.room(room).table
-        here = [in_map(item, room, table, stance) for item in seen.objects]
+        here = [in_map(item, room, table, base_pose) for item in seen.objects]
         objects = [*here, *(o for o in self._elsewhere(room) if seen.find(o.name) is None)]
         objects.sort(key=lambda item: item.name)
         self.scene = replace(self.scene, objects=tuple(objects), here=room)
         return self.scene
 
-    def expectation(self, room: str, stance: Pose) -> Expectation:
-        here = in_reach(self.scene, room, stance)
-        return Expectation(here, room=room, stance=stance, elsewhere=self._elsewhere(room))
+    def expectation(self, room: str, base_pose: Pose) -> Expectation:
+        here = in_reach(self.scene, room, base_pose)
+        return Expectation(here, room=room, base_pose=base_pose, elsewhere=self._elsewhere(room))
 
     def _elsewhere(self, room: str) -> tuple[SceneObject, ...]:
         return tuple(o for o in self.scene.objects if o.room != room and o.place != HAND)
@@ -35,22 +43,22 @@ class Memory:
 
 def compartments_in_map(home: Home, common: Workcell) -> tuple[Compartment, ...]:
     return tuple(
-        replace(space, pose=home.stance(room.dock_pose).carrying(space.pose), room=room.name)
+        replace(space, pose=home.base_pose(room.dock_pose).carrying(space.pose), room=room.name)
         for room in home.rooms
         for space in home.workcell(common, room.name).spaces()
     )
 
 
-def in_map(item: SceneObject, room: str, table: str, stance: Pose) -> SceneObject:
+def in_map(item: SceneObject, room: str, table: str, base_pose: Pose) -> SceneObject:
     place = table if item.place == TABLE else item.place
-    return replace(item, pose=stance.carrying(item.pose), place=place, room=room)
+    return replace(item, pose=base_pose.carrying(item.pose), place=place, room=room)
 
 
-def in_reach(scene: Scene, room: str, stance: Pose) -> tuple[SceneObject, ...]:
+def in_reach(scene: Scene, room: str, base_pose: Pose) -> tuple[SceneObject, ...]:
     """A room's objects, as the arm knows them: in its own frame, and on its one table."""
     return tuple(
         replace(
-            o, pose=stance.seeing(o.pose), place=TABLE if is_table(o.place) else o.place, room=""
+            o, pose=base_pose.seeing(o.pose), place=TABLE if is_table(o.place) else o.place, room=""
         )
         for o in scene.objects
         if o.room == room

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from rtp_ros.arm import Arm
-from rtp_ros.core.outcomes import Cause
+from rtp_ros.config.arm import Arm
+from rtp_ros.loop.outcomes import Cause
 from rtp_ros.robot.collision import Collision, CollisionChecker
 from rtp_ros.robot.drivers import Array
 from rtp_ros.robot.kinematics import Kinematics, ToolPose

@@ -7,13 +7,23 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from rtp_ros.config import Config
-from rtp_ros.core.actions import Handling, Pick, Use, skill
-from rtp_ros.core.outcomes import Cause
-from rtp_ros.core.protocols import Cancel
-from rtp_ros.core.records import Limits
-from rtp_ros.core.scene import FRONT, HAND, TABLE, Compartment, Pose, Scene, SceneObject, View
-from rtp_ros.core.spots import has_room
+from rtp_ros.config.schema import Config
+from rtp_ros.config.workcell import Workcell
+from rtp_ros.domains.tabletop.state.actions import Handling, Pick, Use, skill
+from rtp_ros.domains.tabletop.state.records import Limits
+from rtp_ros.domains.tabletop.state.scene import (
+    FRONT,
+    HAND,
+    TABLE,
+    Compartment,
+    Pose,
+    Scene,
+    SceneObject,
+    View,
+)
+from rtp_ros.domains.tabletop.state.spots import has_room
+from rtp_ros.loop.cancel import Cancel
+from rtp_ros.loop.outcomes import Cause
 from rtp_ros.robot import grasps
 from rtp_ros.robot.collision import Collision, CollisionChecker, Kind, sampled
 from rtp_ros.robot.drivers import Array
@@ -21,7 +31,6 @@ from rtp_ros.robot.fingers import Fingers
 from rtp_ros.robot.grasps import Grasp
 from rtp_ros.robot.kinematics import Kinematics, ToolPose
 from rtp_ros.robot.paths import NoPath, OutOfReach, Paths, in_the_way
-from rtp_ros.workcell import Workcell
 
 _RELEASE_GAP_M = 0.005
 _RELEASE_HEIGHT_M = 0.002

@@ -7,19 +7,20 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 
-from rtp_ros.config import Config
-from rtp_ros.core.actions import Action, Go, Place
-from rtp_ros.core.errors import ErrorCode, TaskError
-from rtp_ros.core.outcomes import Cause, Outcome
-from rtp_ros.core.protocols import Cancel, Clock
-from rtp_ros.core.records import Limits, Report
-from rtp_ros.core.scene import TABLE, Pose, Scene
-from rtp_ros.home import MeasuredRoom
+from rtp_ros.config.home import MeasuredRoom
+from rtp_ros.config.schema import Config
+from rtp_ros.domains.tabletop.state.actions import Action, Go, Place
+from rtp_ros.domains.tabletop.state.records import Limits
+from rtp_ros.domains.tabletop.state.scene import TABLE, Pose, Scene
+from rtp_ros.loop.cancel import Cancel, Clock
+from rtp_ros.loop.outcomes import Cause, Outcome
+from rtp_ros.loop.records import Report
 from rtp_ros.robot.drivers import Array, Navigation
 from rtp_ros.robot.driving import Driver, apart
+from rtp_ros.robot.dry_run import DryRun
 from rtp_ros.robot.executor import Executor
 from rtp_ros.robot.memory import Memory, in_reach
-from rtp_ros.robot.rehearsal import Rehearsal
+from rtp_ros.support.errors import ErrorCode, TaskError
 
 _DOCKING_TRIES = 2
 _SAME_STANCE = 0.0005
@@ -57,7 +58,7 @@ class Rover:
         return self.handle(self.arm, action, scene, cancel)
 
     def handle(
-        self, arm: Executor | Rehearsal, action: Action, scene: Scene, cancel: Cancel
+        self, arm: Executor | DryRun, action: Action, scene: Scene, cancel: Cancel
     ) -> Report:
         if objection := arm.oversight.objection(action, self.arm.hand.grasp()):
             return objection  # a rule may name this table, which the arm knows by no name
@@ -69,16 +70,16 @@ class Rover:
     def take_stance(self, cancel: Cancel) -> bool:
         """Tells the arm where it stands, if that is at a dock."""
         base = self.driver.settle(cancel)
-        room, stance = self._room_around(base), self.home.stance(base)
+        room, base_pose = self._room_around(base), self.home.base_pose(base)
         if not self.home.is_near(base, room.dock_pose):
             return False
-        if room.name != self._room or apart(stance, self._stance) > _SAME_STANCE:
-            self._room, self._stance = room.name, stance
-            workcell = self.home.workcell(self._common, room.name, stance)
-            self.arm.move_to(workcell, self.memory.expectation(room.name, stance))
+        if room.name != self._room or apart(base_pose, self._stance) > _SAME_STANCE:
+            self._room, self._stance = room.name, base_pose
+            workcell = self.home.workcell(self._common, room.name, base_pose)
+            self.arm.move_to(workcell, self.memory.expectation(room.name, base_pose))
         return True
 
-    def rehearsed(self, arm: Rehearsal, memory: Memory, cancel: Cancel) -> Scene:
+    def rehearsed(self, arm: DryRun, memory: Memory, cancel: Cancel) -> Scene:
         return memory.update(self._room, self._stance, arm.observe(cancel))
 
     def _go(self, trip: Go, cancel: Cancel) -> Report:
@@ -114,7 +115,7 @@ class Rover:
         return self.home.room_at(base) or nearest
 
 
-class RoverRehearsal:
+class RoverDryRun:
     """A dry run in a home. It ends at the first drive, since the rest depends on what is found."""
 
     def __init__(
@@ -122,7 +123,7 @@ class RoverRehearsal:
     ) -> None:
         if not real.take_stance(cancel):
             raise TaskError(ErrorCode.DRY_RUN, "the base would first drive to this room's dock")
-        self._real, self._arm = real, Rehearsal(real.arm, show, cancel)
+        self._real, self._arm = real, DryRun(real.arm, show, cancel)
         self._memory = copy.copy(real.memory)
 
     def observe(self, cancel: Cancel) -> Scene:

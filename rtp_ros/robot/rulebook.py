@@ -8,13 +8,22 @@ from pathlib import Path
 
 from pydantic import Field
 
-from rtp_ros.core.conditions import Condition
-from rtp_ros.core.errors import TaskError, UsageError
-from rtp_ros.core.scene import BOX, COLOURS, CUPBOARD, CYLINDER, ELSEWHERE, HAND, TABLE, SceneObject
-from rtp_ros.core.settings import Section
-from rtp_ros.files import Format, read_yaml, validate, write_yaml
-from rtp_ros.home import Home
-from rtp_ros.workcell import Workcell, reads_as_one_name
+from rtp_ros.config.home import Home
+from rtp_ros.config.workcell import Workcell, reads_as_one_name
+from rtp_ros.domains.tabletop.state.conditions import Condition
+from rtp_ros.domains.tabletop.state.scene import (
+    BOX,
+    COLOURS,
+    CUPBOARD,
+    CYLINDER,
+    ELSEWHERE,
+    HAND,
+    TABLE,
+    SceneObject,
+)
+from rtp_ros.support.errors import TaskError, UsageError
+from rtp_ros.support.files import Format, read_yaml, validate, write_yaml
+from rtp_ros.support.schema import Section
 
 NAME = "rules.yaml"
 

@@ -11,14 +11,14 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from rtp_ros.arm import Arm
-from rtp_ros.core.errors import ErrorCode, TaskError
-from rtp_ros.core.protocols import Cancel, Clock
+from rtp_ros.config.arm import Arm
+from rtp_ros.loop.cancel import Cancel, Clock
 from rtp_ros.robot.collision import sampled
 from rtp_ros.robot.description import position_limits, velocity_limits
 from rtp_ros.robot.drivers import Array, Drivers, Motion, Status, Trajectory
 from rtp_ros.robot.kinematics import Kinematics
 from rtp_ros.robot.timing import time_path
+from rtp_ros.support.errors import ErrorCode, TaskError
 
 POLL_S = 0.01
 _ARRIVED_RAD = 0.01

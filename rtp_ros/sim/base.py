@@ -10,8 +10,8 @@ import mujoco
 import numpy as np
 from scipy.sparse import csgraph
 
-from rtp_ros.core.scene import Pose, Solid
-from rtp_ros.home import Home
+from rtp_ros.config.home import Home
+from rtp_ros.domains.tabletop.state.scene import Pose, Solid
 from rtp_ros.robot.drivers import Array, Status, Trajectory
 from rtp_ros.robot.timing import time_path
 from rtp_ros.sim import floor

@@ -11,10 +11,10 @@ import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
-from rtp_ros.core.errors import UsageError
 from rtp_ros.perception.frame import Frame, Intrinsics, Mount, rays
 from rtp_ros.sim.model import CAMERA
 from rtp_ros.sim.world import World
+from rtp_ros.support.errors import UsageError
 
 _COLOUR_NOISE = 3.0
 _DROPOUT_SHARE = 0.002

@@ -5,11 +5,12 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Self
 
-from rtp_ros.config import Config
-from rtp_ros.core.actions import Action
-from rtp_ros.core.protocols import Cancel
-from rtp_ros.core.records import Expectation, Limits, Report
-from rtp_ros.core.scene import Scene, View
+from rtp_ros.config.schema import Config
+from rtp_ros.domains.tabletop.state.actions import Action
+from rtp_ros.domains.tabletop.state.records import Expectation, Limits
+from rtp_ros.domains.tabletop.state.scene import Scene, View
+from rtp_ros.loop.cancel import Cancel
+from rtp_ros.loop.records import Report
 from rtp_ros.perception.picture import annotated, jpeg
 from rtp_ros.perception.tracker import Tracker
 from rtp_ros.robot.executor import Executor, Oversight

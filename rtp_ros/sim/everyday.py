@@ -6,7 +6,7 @@ import math
 import random
 from collections.abc import Sequence
 
-from rtp_ros.core.scene import COLOURS
+from rtp_ros.domains.tabletop.state.scene import COLOURS
 from rtp_ros.sim.world import World, build_world
 from rtp_ros.sim.world_file import WorldFile
 

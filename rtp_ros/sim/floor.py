@@ -10,12 +10,12 @@ from dataclasses import replace
 
 from pydantic import ValidationError
 
-from rtp_ros.core.scene import COUNTER, Pose, SceneObject, Size, Solid
-from rtp_ros.home import Door, Home, MeasuredRoom
+from rtp_ros.config.home import Door, Home, MeasuredRoom
+from rtp_ros.config.workcell import Workcell
+from rtp_ros.domains.tabletop.state.scene import COUNTER, Pose, SceneObject, Size, Solid
 from rtp_ros.robot.memory import in_map
 from rtp_ros.sim.layout import LayoutError, lay_out_objects, lay_out_trays
 from rtp_ros.sim.world_file import CupboardEntry, HomeEntry, HomeRoomEntry, ObjectEntry
-from rtp_ros.workcell import Workcell
 
 BASE_RADIUS_M, MOUNT = 0.27, (0.13, 0.0, 0.74)
 CHAIR = Size(0.45, 0.45, 0.9)
@@ -82,7 +82,7 @@ def furnish(
         spots = lay_out_objects(own, home.workcell(common, room.name), rng)
         for at, (pose, place) in spots.items():
             item = replace(items[at], pose=pose, place=place)
-            laid_out[at] = in_map(item, room.name, room.table, home.stance(room.dock_pose))
+            laid_out[at] = in_map(item, room.name, room.table, home.base_pose(room.dock_pose))
     return laid_out
 
 
@@ -102,7 +102,7 @@ def walls(home: Home) -> Iterator[Solid]:
 def table(home: Home, room: MeasuredRoom) -> Solid:
     """From the floor up to its top, and a little larger than the part that is looked at."""
     (near, far), (right, left) = room.table_x, room.table_y
-    centre = home.stance(room.dock_pose).carrying(Pose((near + far) / 2 + 0.01, 0.0, -MOUNT[2]))
+    centre = home.base_pose(room.dock_pose).carrying(Pose((near + far) / 2 + 0.01, 0.0, -MOUNT[2]))
     return Solid(centre, Size(far - near + 0.04, left - right + 0.06, MOUNT[2] + room.table_z))
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import random
 
-from rtp_ros.core.scene import BOX, COLOURS, CYLINDER, FEASIBLE_CLEARANCE_M
+from rtp_ros.domains.tabletop.state.scene import BOX, COLOURS, CYLINDER, FEASIBLE_CLEARANCE_M
 from rtp_ros.sim.world import World, build_world
 from rtp_ros.sim.world_file import CompartmentEntry, CupboardEntry, ObjectEntry, WorldFile
 

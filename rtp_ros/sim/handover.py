@@ -6,8 +6,8 @@ import posixpath
 from pathlib import Path
 from typing import Any
 
-from rtp_ros.arm import Arm
-from rtp_ros.config import Config
+from rtp_ros.config.arm import Arm
+from rtp_ros.config.schema import Config
 from rtp_ros.sim.world import load_world
 
 PREFIX = "sim/"

@@ -10,8 +10,8 @@ from typing import Any
 
 import mujoco
 
-from rtp_ros.core.scene import COUNTER, CYLINDER, Pose, Size
-from rtp_ros.home import Home
+from rtp_ros.config.home import Home
+from rtp_ros.domains.tabletop.state.scene import COUNTER, CYLINDER, Pose, Size
 from rtp_ros.robot.description import add_solid, yaw_quaternion
 from rtp_ros.sim import floor
 from rtp_ros.sim.controllers import SERVO_LAG_S

@@ -10,10 +10,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from rtp_ros.core.actions import Go
-from rtp_ros.core.goals import allows, settled
-from rtp_ros.core.routes import Routes
-from rtp_ros.core.scene import COLOURS, COUNTER, CUPBOARD, FEASIBLE_CLEARANCE_M, TABLE, Scene
+from rtp_ros.domains.tabletop.state.actions import Go
+from rtp_ros.domains.tabletop.state.goals import allows, settled
+from rtp_ros.domains.tabletop.state.routes import Routes
+from rtp_ros.domains.tabletop.state.scene import (
+    COLOURS,
+    COUNTER,
+    CUPBOARD,
+    FEASIBLE_CLEARANCE_M,
+    TABLE,
+    Scene,
+)
 from rtp_ros.sim.generator import around, graded_objects
 from rtp_ros.sim.layout import LayoutError
 from rtp_ros.sim.wordings import Names, Request, wordings_for

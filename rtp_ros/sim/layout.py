@@ -6,10 +6,17 @@ import math
 import random
 from collections.abc import Mapping
 
-from rtp_ros.core.scene import FRONT, TABLE, Compartment, Pose, Size, footprint_gap
-from rtp_ros.core.spots import free_spots
+from rtp_ros.config.workcell import MeasuredCompartment, Workcell
+from rtp_ros.domains.tabletop.state.scene import (
+    FRONT,
+    TABLE,
+    Compartment,
+    Pose,
+    Size,
+    footprint_gap,
+)
+from rtp_ros.domains.tabletop.state.spots import free_spots
 from rtp_ros.sim.world_file import CompartmentEntry, CupboardEntry, ObjectEntry
-from rtp_ros.workcell import MeasuredCompartment, Workcell
 
 _COMFORTABLE_CUPBOARD_M = (0.36, 0.46)
 _OBJECT_GAPS_M = (0.08, 0.06, 0.045, 0.03, 0.02)

@@ -6,8 +6,8 @@ import cv2
 import mujoco
 import numpy as np
 
-from rtp_ros.arm import Arm
-from rtp_ros.core.scene import FRONT, PAINT, Pose, SceneObject, Size
+from rtp_ros.config.arm import Arm
+from rtp_ros.domains.tabletop.state.scene import FRONT, PAINT, Pose, SceneObject, Size
 from rtp_ros.robot.description import add_solid, load_spec, yaw_quaternion
 from rtp_ros.robot.fingers import Fingers
 from rtp_ros.sim.controllers import SERVO_LAG_S, TIMESTEP_S
@@ -89,18 +89,18 @@ def _add_furniture(spec: mujoco.MjSpec, world: World) -> None:
     if (home := world.home) and world.file.home:
         add_rooms(spec, home, world.file.home)
         cells = [
-            (home.stance(r.dock_pose), home.workcell(world.workcell, r.name)) for r in home.rooms
+            (home.base_pose(r.dock_pose), home.workcell(world.workcell, r.name)) for r in home.rooms
         ]
     else:
         top = Pose(0.35, 0, world.workcell.table_z - 0.05)
         add_solid(room, top, Size(1.4, 1.6, 0.05), rgba=(0.62, 0.66, 0.7, 1))
     if world.file.room.textured_table:
         _add_cloth(spec, world)
-    for stance, cell in cells:
+    for base_pose, cell in cells:
         for solids, shade in ((cell.floors(), 0.85), (cell.walls() + cell.roofs(), 1.0)):
             rgba = (*(shade * np.array([0.8, 0.68, 0.5])), 1)
             for solid in solids:
-                add_solid(room, stance.carrying(solid.pose), solid.size, rgba=rgba)
+                add_solid(room, base_pose.carrying(solid.pose), solid.size, rgba=rgba)
     for space, entry in zip(world.scene.compartments, world.file.compartments, strict=True):
         if entry.hidden.covered:
             thickness, pose = 0.008, space.pose

@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from rtp_ros.core.scene import BOX, CYLINDER, Pose, Size
+from rtp_ros.domains.tabletop.state.scene import BOX, CYLINDER, Pose, Size
 
 _METAL, _CAP = (0.72, 0.72, 0.74), (0.9, 0.9, 0.9)
 _STAVES, _MUG_WALL_M = 20, 0.005

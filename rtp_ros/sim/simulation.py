@@ -7,8 +7,8 @@ from collections import Counter
 import mujoco
 import numpy as np
 
-from rtp_ros.arm import Arm
-from rtp_ros.core.scene import CYLINDER, SceneObject
+from rtp_ros.config.arm import Arm
+from rtp_ros.domains.tabletop.state.scene import CYLINDER, SceneObject
 from rtp_ros.robot.drivers import ArmState, Status, Trajectory
 from rtp_ros.robot.fingers import Fingers
 from rtp_ros.sim.base import SimulatedBase

@@ -6,7 +6,7 @@ import random
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from rtp_ros.core.scene import BOX, COLOURS, CYLINDER, Size
+from rtp_ros.domains.tabletop.state.scene import BOX, COLOURS, CYLINDER, Size
 from rtp_ros.sim.generator import COMPARTMENT_NAMES
 from rtp_ros.sim.world import World, build_world
 from rtp_ros.sim.world_file import ObjectEntry, WorldFile

@@ -6,9 +6,9 @@ import random
 from dataclasses import dataclass, replace
 from typing import Any
 
-from rtp_ros.core.actions import Action, Go, Place
-from rtp_ros.core.outcomes import Cause
-from rtp_ros.core.scene import COLOURS
+from rtp_ros.domains.tabletop.state.actions import Action, Go, Place
+from rtp_ros.domains.tabletop.state.scene import COLOURS
+from rtp_ros.loop.outcomes import Cause
 from rtp_ros.sim.household import draw_home
 from rtp_ros.sim.layout import LayoutError
 from rtp_ros.sim.wordings import wordings_for

@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 from dataclasses import replace
 
-from rtp_ros.core.actions import Action, Go, Place, Use
-from rtp_ros.core.scene import CYLINDER, ELSEWHERE, HAND, Pose, Scene, SceneObject
+from rtp_ros.domains.tabletop.state.actions import Action, Go, Place, Use
+from rtp_ros.domains.tabletop.state.scene import CYLINDER, ELSEWHERE, HAND, Pose, Scene, SceneObject
 from rtp_ros.sim.model import body_name
 from rtp_ros.sim.simulation import Simulation
 

@@ -7,11 +7,11 @@ import random
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from rtp_ros.core.conditions import Condition
-from rtp_ros.core.settings import Section
-from rtp_ros.files import Format, read_yaml, validate
-from rtp_ros.paths import SHARE
+from rtp_ros.domains.tabletop.state.conditions import Condition
 from rtp_ros.sim.generator import REPORTING_SEEDS
+from rtp_ros.support.files import Format, read_yaml, validate
+from rtp_ros.support.paths import SHARE
+from rtp_ros.support.schema import Section
 
 FOLDER = SHARE / "assets" / "household"
 _UNORDERED = ("stow", "bring")

@@ -7,20 +7,28 @@ import random
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from rtp_ros.config import Config
-from rtp_ros.core.actions import Action, Go, Grip, Pick, Use
-from rtp_ros.core.conditions import Condition
-from rtp_ros.core.errors import TaskError, UsageError
-from rtp_ros.core.goals import check_goal
-from rtp_ros.core.scene import CUPBOARD, ELSEWHERE, TABLE, Pose, Scene, SceneObject, Size
-from rtp_ros.files import read_yaml, validate
-from rtp_ros.home import Home
-from rtp_ros.paths import SHARE
+from rtp_ros.config.home import Home
+from rtp_ros.config.schema import Config
+from rtp_ros.config.workcell import Label, Workcell
+from rtp_ros.domains.tabletop.state.actions import Action, Go, Grip, Pick, Use
+from rtp_ros.domains.tabletop.state.conditions import Condition
+from rtp_ros.domains.tabletop.state.goals import check_goal
+from rtp_ros.domains.tabletop.state.scene import (
+    CUPBOARD,
+    ELSEWHERE,
+    TABLE,
+    Pose,
+    Scene,
+    SceneObject,
+    Size,
+)
 from rtp_ros.robot.memory import compartments_in_map
 from rtp_ros.sim.floor import ON_A_BOOM, furnish, lay_out_home
 from rtp_ros.sim.layout import LayoutError, lay_out_cell, lay_out_objects
 from rtp_ros.sim.world_file import HiddenInObject, WorldFile
-from rtp_ros.workcell import Label, Workcell
+from rtp_ros.support.errors import TaskError, UsageError
+from rtp_ros.support.files import read_yaml, validate
+from rtp_ros.support.paths import SHARE
 
 DEFAULT_WORLD = SHARE / "sim_worlds" / "demo.yaml"
 

@@ -6,12 +6,8 @@ from typing import Annotated, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from rtp_ros.core.scene import CYLINDER, FRONT
-from rtp_ros.core.settings import Section
-from rtp_ros.files import Format
-from rtp_ros.home import RoomName, Surface
-from rtp_ros.sim.shapes import SHAPES
-from rtp_ros.workcell import (
+from rtp_ros.config.home import RoomName, Surface
+from rtp_ros.config.workcell import (
     LOWER_CASE,
     Colour,
     Extents,
@@ -22,6 +18,10 @@ from rtp_ros.workcell import (
     Span,
     Triple,
 )
+from rtp_ros.domains.tabletop.state.scene import CYLINDER, FRONT
+from rtp_ros.sim.shapes import SHAPES
+from rtp_ros.support.files import Format
+from rtp_ros.support.schema import Section
 
 
 class HiddenInObject(Section):

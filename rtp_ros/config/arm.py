@@ -1,0 +1,131 @@
+"""An arm's profile: all that the code knows of a particular arm and gripper."""
+
+from __future__ import annotations
+
+import math
+import posixpath
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, Field, PositiveFloat, model_validator
+
+from rtp_ros.config.workcell import Angle, Position, Span
+from rtp_ros.domains.tabletop.state.actions import Grip
+from rtp_ros.support.schema import Section, setting
+
+FROM_TOPIC = "topic:"
+
+
+def _check_ros_name(name: str) -> str:
+    tokens = name.removeprefix("/").split("/")
+    if name and not all(token.isidentifier() and token.isascii() for token in tokens):
+        raise ValueError(f"{name!r:.60} is no ROS name: use letters, digits, _ and /")
+    return name
+
+
+def _check_relative(name: str) -> str:
+    if name.startswith("/"):
+        raise ValueError(f"{name!r:.60} is looked for beside `joint_states`; leave out the first /")
+    return name
+
+
+def _check_acceleration(value: float) -> float:
+    if value > 100:
+        raise ValueError(f"{value:g} looks like degrees; give it in radians a second squared")
+    return value
+
+
+OptionalRosName = Annotated[str, AfterValidator(_check_ros_name)]
+RosName = Annotated[OptionalRosName, Field(min_length=1)]
+RelativeRosName = Annotated[RosName, AfterValidator(_check_relative)]
+Acceleration = Annotated[PositiveFloat, AfterValidator(_check_acceleration)]
+
+
+class Gripper(Section):
+    action: RosName
+    interface: Literal["GripperCommand", "ParallelGripperCommand"] = setting(
+        "GripperCommand", "The action's type: this, or `ParallelGripperCommand`."
+    )
+    joint: str
+    """The one that goals command. The URDF's mimic joints follow it."""
+    open: float
+    closed: float
+    fingers: tuple[str, str]
+    """The two links that bear the pads."""
+    joint_states: OptionalRosName = setting("", "Its own topic, if it is not on the arm's.")
+    grasp_window_m: float = setting(
+        0.0, "If set, a grasp holds only this near to the width that it asks for.", ge=0, le=0.1
+    )
+    least_n: float = setting(0.0, "The least force that the gripper can really apply.", ge=0)
+    most_n: float = setting(1000.0, "The most.", gt=0)
+    gentle_n: PositiveFloat
+    normal_n: PositiveFloat
+    firm_n: PositiveFloat
+
+    @model_validator(mode="after")
+    def _moves(self) -> Self:
+        if self.open == self.closed:
+            raise ValueError("open and closed must be two different positions of the joint")
+        if (furthest := max(abs(self.open), abs(self.closed))) > math.tau:
+            raise ValueError(f"{furthest:g} is too large; open and closed are in metres or radians")
+        if not self.gentle_n <= self.normal_n <= self.firm_n:
+            raise ValueError("the forces must rise from gentle_n through normal_n to firm_n")
+        return self
+
+    def force(self, grip: Grip) -> float:
+        return dict(zip(Grip, (self.gentle_n, self.normal_n, self.firm_n), strict=True))[grip]
+
+
+class Arm(Section):
+    urdf: str
+    """A file, a `package://` address, or `topic:` and a topic's name."""
+    base_frame: str
+    tool_frame: str
+    tool_offset: Position = setting((0.0, 0.0, 0.0), "From `tool_frame` to between the open pads.")
+    tool_yaw: Angle = setting(0.0, "The turn about its z that lays y along the fingers' travel.")
+    joints: tuple[str, ...] = Field(min_length=5)
+    joint_limits: dict[str, Span] = Field(default_factory=dict)
+    """Narrower ones than the URDF's."""
+    max_acceleration: tuple[Acceleration, ...]
+    look_pose: tuple[Angle, ...]
+    """Joint positions at which the hand points down, and the arm hides nothing from the camera."""
+    trajectory_action: RosName
+    joint_states: RosName
+    joint_state_sources: tuple[RelativeRosName, ...] = setting(
+        (), "Topics beside `joint_states` that it is a copy of. They are read instead, once heard."
+    )
+    wrench: OptionalRosName = setting("", "A wrist sensor's topic; empty to use joint torques.")
+    wrench_frame: str = setting("", "The link in whose axes it measures; empty for `tool_frame`.")
+    gripper: Gripper
+    speed: float = setting(0.25, "Share of the joints' limits that is used.", ge=0.01, le=1)
+    contact_n: float = setting(8.0, "Force at which a guarded move stops.", ge=1, le=100)
+    max_drop_m: float = setting(0.01, "Highest release when the hand cannot go lower.", ge=0, le=1)
+
+    @model_validator(mode="after")
+    def _fits_the_joints(self) -> Self:
+        if len(set(self.joints)) < len(self.joints):
+            raise ValueError("joints: one is named twice")
+        for key in ("max_acceleration", "look_pose"):
+            if len(getattr(self, key)) != len(self.joints):
+                raise ValueError(f"{key} needs {len(self.joints)} values, one for each joint")
+        for name in self.joint_limits:
+            if name not in self.joints:
+                raise ValueError(f"joint_limits: {name!r} is not one of {', '.join(self.joints)}")
+        if self.urdf.startswith(FROM_TOPIC) and not _check_ros_name(self.urdf_topic):
+            raise ValueError(f"urdf: name the topic, as in '{FROM_TOPIC}/robot_description'")
+        return self
+
+    @property
+    def controller_state(self) -> str:
+        """The topic on which a stock controller publishes while it is active."""
+        return posixpath.join(posixpath.dirname(self.trajectory_action), "controller_state")
+
+    @property
+    def source_topics(self) -> list[str]:
+        """The full names of `joint_state_sources`. A simulation's thus stay under its prefix."""
+        folder = posixpath.dirname(self.joint_states)
+        return [posixpath.join(folder, name) for name in self.joint_state_sources]
+
+    @property
+    def urdf_topic(self) -> str:
+        """Empty if the URDF is a file."""
+        return self.urdf[len(FROM_TOPIC) :].strip() if self.urdf.startswith(FROM_TOPIC) else ""

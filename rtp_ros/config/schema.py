@@ -1,0 +1,167 @@
+"""A config file: the model, the method's settings, the arm, the camera and the workcell."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from rtp_ros.config.arm import FROM_TOPIC, Arm, RosName
+from rtp_ros.config.home import Home
+from rtp_ros.config.text import TextSettings
+from rtp_ros.config.workcell import KeepOut, Region, Workcell
+from rtp_ros.domains.tabletop.state.scene import Pose
+from rtp_ros.llm.settings import Chat, Model, Vllm
+from rtp_ros.loop.domain import FIRST_DOMAIN
+from rtp_ros.loop.settings import Learning, Planning
+from rtp_ros.support import plugins
+from rtp_ros.support.errors import UsageError
+from rtp_ros.support.files import FORMAT, Format, read_yaml, validate
+from rtp_ros.support.paths import SHARE
+from rtp_ros.support.schema import Section, setting
+
+SIMULATED: dict[str, Any] = {
+    "deployment": "sim",
+    "learning": {"wait": True},
+    "safety": {"confirm": False},
+    "arm": {
+        "speed": 0.8,
+        "max_drop_m": 0.08,
+        # The worlds' fragile and slippery things are made for these forces.
+        "gripper": {"least_n": 0, "gentle_n": 8, "normal_n": 20, "firm_n": 70},
+    },
+}
+"""Where a simulation's defaults differ from the declared ones, which are a robot's."""
+_PATHS = ("model.name", "model.adapters", "chat.name", "perception.detector", "arm.urdf")
+
+
+class CameraTopics(Section):
+    colour: RosName = "/camera/color/image_raw"
+    depth: RosName = "/camera/aligned_depth_to_color/image_raw"
+    info: RosName = "/camera/color/camera_info"
+
+
+class Perception(Section):
+    source: Literal["camera", "topic"] = setting(
+        "camera", "`topic` takes objects from your own node, which publishes `scene`."
+    )
+    detector: str = setting("", "An OWL-ViT model on Hugging Face, to give everyday names.")
+    names: tuple[str, ...] = setting(
+        ("mug", "bottle", "tin can", "carton", "bowl"),
+        "The names that it chooses among.",
+        min_length=1,
+    )
+    confidence: float = setting(0.05, "The least score of a name that is used.", gt=0, lt=1)
+
+
+class Safety(Section):
+    confirm: bool = setting(True, "Wait for an operator to confirm each motion.")
+    confirm_s: float = setting(300.0, "How long to wait for that.", ge=1, le=86_400)
+    dry_run: bool = setting(False, "Plan and show every goal, but never move.")
+    stale_s: float = setting(1.0, "Age at which joint states stop the arm.", ge=0.05, le=5)
+    workspace: Region = Region(x=(-2, 2), y=(-2, 2), z=(-2, 2))
+    """No moving part of the arm, and nothing that it holds, may leave this."""
+    keep_out: tuple[KeepOut, ...] = Field((), max_length=100)
+
+
+class Records(Section):
+    frames_mb: float = setting(
+        200.0, "Room for each step's camera frame; the oldest go first. 0 for none.", ge=0, le=1e6
+    )
+
+
+class Config(Section):
+    format: Format
+    deployment: str = Field("robot", pattern=r"^\w[\w.-]{0,63}$")
+    domain: str = FIRST_DOMAIN
+    model: Model = Model()
+    vllm: Vllm = Vllm()
+    chat: Chat = Chat()
+    planning: Planning = Planning()
+    learning: Learning = Learning()
+    text: TextSettings = TextSettings()
+    arm: Arm
+    camera: CameraTopics = CameraTopics()
+    perception: Perception = Perception()
+    safety: Safety = Safety()
+    records: Records = Records()
+    workcell: Workcell = Workcell()
+    home: Home | None = None
+    """For an arm on a mobile base. Each room then has the table and compartments of a workcell."""
+
+    @model_validator(mode="after")
+    def _has_its_models(self) -> Self:
+        if self.domain not in (known := plugins.names(plugins.DOMAINS)):
+            raise ValueError(f"domain: {self.domain!r} is not {', '.join(known)}")
+        if self.model.backend not in (known := plugins.names(plugins.BACKENDS)):
+            raise ValueError(f"model.backend: {self.model.backend!r} is not {', '.join(known)}")
+        if self.uses_chat and not self.chat.name:
+            raise ValueError("chat.name: name the model that is to propose, critique or judge")
+        if self.chat.vision and not self.uses_chat:
+            how = "set model.backend to chat, or chat.critiques or chat.judges to true"
+            raise ValueError(f"chat.vision: no model would see the image; {how}")
+        return self
+
+    @property
+    def uses_chat(self) -> bool:
+        return self.model.backend == "chat" or self.chat.critiques or self.chat.judges
+
+    @property
+    def is_measured(self) -> bool:
+        return bool(self.workcell.compartments or self.home)
+
+    def workcell_at(self, room: str, base_pose: Pose | None = None) -> Workcell:
+        return self.home.workcell(self.workcell, room, base_pose) if self.home else self.workcell
+
+    def changed(self, **sections: Any) -> Config:
+        """A validated copy. A dictionary changes only the keys that it names."""
+        return validate(Config, _merged(self.model_dump(), sections), "settings")
+
+
+def load_config(path: Path | None = None, simulated: bool = True) -> Config:
+    """Reads a config file. Its `arm` section amends the profile that it names."""
+    data = _read(path) if path else {"format": FORMAT}
+    arm = data.get("arm")
+    name = arm.pop("profile", "panda") if isinstance(arm, dict) else "panda"
+    defaults = _merged({"arm": _profile(name, path)}, SIMULATED if simulated else {})
+    return validate(Config, _merged(defaults, data), path or "the default config")
+
+
+def _read(path: Path) -> dict[str, Any]:
+    """With the files and folders that it names made absolute, where they lie beside it."""
+    data = read_yaml(path)
+    for name, key in (dotted.split(".") for dotted in _PATHS):
+        section = data.get(name)
+        if isinstance(section, dict) and isinstance(value := section.get(key), str) and value:
+            beside = path.parent / Path(value).expanduser()
+            is_file = key == "urdf" and "://" not in value and not value.startswith(FROM_TOPIC)
+            if is_file or beside.is_dir():
+                section[key] = str(beside.resolve())
+    return data
+
+
+def _profile(name: object, path: Path | None) -> dict[str, Any]:
+    shipped = {file.stem: file for file in sorted((SHARE / "config" / "arms").glob("*.yaml"))}
+    if name == "none":
+        return {}
+    if path and str(name).endswith((".yaml", ".yml")):
+        file = path.parent / Path(str(name)).expanduser()
+    elif (file := shipped.get(str(name), Path())) == Path():
+        known = ", ".join(shipped)
+        raise UsageError(f"{path}: arm.profile: {name!r} is not {known}, none or a YAML file")
+    data = _read(file)
+    return validate(_ProfileFile, data, file).arm.model_dump(exclude_unset=True)
+
+
+class _ProfileFile(Section):
+    format: Format
+    arm: Arm
+
+
+def _merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    merged = dict(base)
+    for key, value in changes.items():
+        both_sections = isinstance(value, dict) and isinstance(base.get(key), dict)
+        merged[key] = _merged(base[key], value) if both_sections else value
+    return merged

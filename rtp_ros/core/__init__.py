@@ -1,1 +1,0 @@
-"""Scenes, actions, conditions, reflections and the loop. Free of ROS, torch and MuJoCo."""

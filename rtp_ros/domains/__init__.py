@@ -1,0 +1,1 @@
+"""What the loop can work on. Each domain is a folder, found by its entry point."""

@@ -1,0 +1,39 @@
+"""The loop's parts for an arm."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from rtp_ros.domains.tabletop.goal import TabletopGoal
+from rtp_ros.domains.tabletop.goal_tracker import GoalTracker
+from rtp_ros.domains.tabletop.state.conditions import Condition
+from rtp_ros.domains.tabletop.state.protocols import Reader, Robot
+from rtp_ros.domains.tabletop.state.records import Limits, Situation
+from rtp_ros.loop.protocols import Learner, Monitor, Policy, Reflector
+from rtp_ros.loop.records import Task
+
+
+@dataclass(frozen=True)
+class Agent:
+    """The loop's `Agent`, with what the robot can tell besides its scenes."""
+
+    environment: Robot
+    reader: Reader | None
+    policy: Policy
+    monitor: Monitor
+    reflector: Reflector | None = None
+    learner: Learner | None = None
+    rules: Callable[[], Sequence[Condition]] = tuple
+    """The operator's rules, which the robot enforces. Knowing them saves a refused step."""
+    limits: Callable[[], Limits] = Limits
+    """What the arm could not do, at its last look."""
+    picture: Callable[[], bytes] = bytes
+    """The image of that look, for models that see."""
+    think_ahead: Callable[[Situation], None] = lambda situation: None
+    """Is told, as a move begins, what will hold if it works. It must not block."""
+
+    def goal(self, task: Task) -> TabletopGoal:
+        """Returns the tracker for one task."""
+        tracker = GoalTracker(task, self.reader)
+        return TabletopGoal(tracker, self.rules, self.limits, self.picture, self.think_ahead)

@@ -1,0 +1,64 @@
+"""The table-top domain, as the learner, the store and the commands find it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from rtp_ros.config.schema import Config
+from rtp_ros.domains.tabletop.learning import lesson_file
+from rtp_ros.domains.tabletop.learning.lesson_store import LessonStore
+from rtp_ros.domains.tabletop.learning.trials import trials_of
+from rtp_ros.domains.tabletop.state.actions import Action
+from rtp_ros.domains.tabletop.state.records import Situation
+from rtp_ros.learning.store import ModelId, Store
+from rtp_ros.loop.domain import Domain
+from rtp_ros.loop.records import Experience
+
+if TYPE_CHECKING:
+    from rtp_ros.domains.tabletop.backends.local import Backend
+    from rtp_ros.learning.learner import ReflectiveLearner
+
+
+class Tabletop(Domain):
+    """An arm that moves objects, at one table or through a home."""
+
+    name = "tabletop"
+    experience = Experience[Situation, Action]
+
+    def backend(self, config: Config) -> Backend:
+        from rtp_ros.domains.tabletop.backends.local import backend_for
+
+        return backend_for(config)
+
+    def learner(self, backend: Backend, folder: Path) -> ReflectiveLearner:
+        from rtp_ros.domains.tabletop.learning.trainer import TabletopTrainer
+        from rtp_ros.learning.learner import open_learner
+
+        model, config = backend.pretrained.model, backend.config
+        return open_learner(
+            Store(folder, ModelId(model.name, model.fingerprint, self.name)),
+            lambda store: TabletopTrainer(backend, store, config.learning, config.planning.seed),
+            config.learning,
+        )
+
+    def check_export(self, experiences: Sequence[Experience], lessons: Sequence[Any]) -> None:
+        trials_of(experiences)
+        _entries(lessons)
+
+    def export_lessons(self, folder: Path) -> list[Any]:
+        if not (folder / lesson_file.NAME).exists():
+            return []
+        file = lesson_file.read_lessons(folder / lesson_file.NAME)
+        return [entry.model_dump(mode="json") for entry in file.lessons if entry.claim in file.own]
+
+    def import_lessons(self, folder: Path, lessons: Sequence[Any]) -> None:
+        lesson_file.add_own_lessons(folder / lesson_file.NAME, _entries(lessons))
+
+    def revise_lessons(self, store: Store) -> None:
+        LessonStore(store)
+
+
+def _entries(lessons: Sequence[Any]) -> list[lesson_file.Entry]:
+    return [lesson_file.Entry.model_validate(lesson) for lesson in lessons]

@@ -1,0 +1,164 @@
+"""How the table-top domain builds each decision, and when it gives up."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from rtp_ros.domains.tabletop.goal_tracker import GoalTracker
+from rtp_ros.domains.tabletop.state.actions import (
+    Action,
+    Go,
+    Grip,
+    Pick,
+    Place,
+    Use,
+    hoped_for,
+    well_formed_actions,
+)
+from rtp_ros.domains.tabletop.state.conditions import Condition
+from rtp_ros.domains.tabletop.state.feature_extractor import FeatureExtractor
+from rtp_ros.domains.tabletop.state.hypotheses import Hypothesis
+from rtp_ros.domains.tabletop.state.records import Limits, Situation
+from rtp_ros.domains.tabletop.state.scene import Scene
+from rtp_ros.loop.goal import Goal, Imagine
+from rtp_ros.loop.outcomes import Cause, Outcome
+from rtp_ros.loop.records import Attempt, Candidate, Knowledge, Report, Verdict
+from rtp_ros.loop.settings import Planning
+from rtp_ros.support.errors import ErrorCode, TaskError
+
+
+class TabletopGoal(Goal):
+    """A task that is read as conditions on a scene."""
+
+    def __init__(
+        self,
+        tracker: GoalTracker,
+        rules: Callable[[], Sequence[Condition]],
+        limits: Callable[[], Limits],
+        picture: Callable[[], bytes],
+        think_ahead: Callable[[Situation], None],
+    ) -> None:
+        self._tracker, self._rules, self._limits = tracker, rules, limits
+        self._picture, self._think_ahead = picture, think_ahead
+        self._standings: list[tuple[int, int]] = []
+        self._retests: set[Hypothesis] = set()
+        self._has_learned = False
+
+    def check_task(self) -> None:
+        self._tracker.check_task()
+
+    def see(self, observation: Scene) -> None:
+        self._tracker.see(observation)
+        self.observation = self._tracker.scene
+
+    @property
+    def needs_reading(self) -> bool:
+        return self._tracker.is_outdated
+
+    def read(self) -> None:
+        try:
+            self._tracker.understand(self._rules())
+        finally:
+            self.conditions = self._tracker.goal
+
+    @property
+    def is_met(self) -> bool:
+        return not self.unmet
+
+    @property
+    def unmet(self) -> list[Condition]:
+        return self._tracker.unmet
+
+    def idle_steps(self, trace: Sequence[Attempt]) -> int:
+        """Progress is a room searched, or a condition met."""
+        standings, scene = self._standings, self._tracker.scene
+        standings.append((len(scene.unsearched), len(self.unmet)))
+        since_best = len(standings) - 1 - standings.index(min(standings))
+        # A full hand gets one more step, in which to put its load down.
+        return since_best - bool(scene.held)
+
+    def situation(
+        self, trace: Sequence[Attempt], known: Knowledge, settings: Planning
+    ) -> Situation:
+        self._has_learned = known != Knowledge()
+        if not trace:  # a retest that falls due during this episode waits for the next
+            self._retests = {lesson.claim for lesson in known.lessons if lesson.retest}
+        return Situation(
+            self._tracker.scene,
+            self.conditions,
+            _failures(trace) if settings.working_memory else (),
+            tuple(replace(x, retest=x.retest and x.claim in self._retests) for x in known.lessons),
+            tuple(self._rules()),
+            limits=self._limits(),
+            picture=self._picture(),
+        )
+
+    def deliberate(
+        self, situation: Situation, imagine: Imagine, trace: Sequence[Attempt], settings: Planning
+    ) -> tuple[Situation, list[Candidate]]:
+        candidates = imagine(situation, settings.candidates)
+        everything = len(well_formed_actions(situation.scene))
+        if _all_below(candidates, max(settings.good_score, settings.min_score)):
+            # The sample may just have been unlucky, so every action is scored.
+            candidates = imagine(situation, everything)
+        if _all_below(candidates, settings.min_score) and self._has_learned:
+            # Before giving up, score again without what was learned: it may be out of date.
+            situation = replace(situation, last_resort=True)
+            candidates = imagine(situation, everything)
+        if candidates and _all_below(candidates, settings.min_score):
+            puts_down = situation.scene.held and candidates[0].action not in situation.failures
+            return situation, candidates if puts_down else []
+        return situation, candidates
+
+    def variants(self, action: Action) -> list[Action]:
+        return grips_of(action)
+
+    def anticipate(self, situation: Situation, action: Action) -> None:
+        self._think_ahead(replace(situation, scene=hoped_for(action, situation.scene), picture=b""))
+
+    def attempt(self, index: int, situation: Situation, action: Action, report: Report) -> Attempt:
+        return Attempt(index, situation, action, report, self.observation, self._picture())
+
+    def remembered(self, attempt: Attempt) -> Attempt:
+        return replace(attempt, situation=replace(attempt.situation, picture=b""), picture=b"")
+
+    def stuck(self, why: str, trace: Sequence[Attempt]) -> TaskError:
+        now = Situation(self._tracker.scene, self.conditions, limits=self._limits())
+        refused = {
+            f"'{attempt.action}' was refused: {attempt.report.detail}": None
+            for attempt in trace
+            if attempt.report.outcome == Outcome.REFUSED
+            and not isinstance(action := attempt.action, Go)
+            and any(action.subject in condition.choices for condition in self.unmet)
+        }
+        shut = {
+            attempt.report.detail: None
+            for attempt in trace
+            if isinstance(attempt.action, Go) and attempt.report.outcome == Outcome.FAILED
+        }
+        reasons = [why, *FeatureExtractor(now).hindrances(), *refused, *shut]
+        return TaskError(ErrorCode.NO_PROGRESS, "; ".join(reasons))
+
+
+def grips_of(action: Action) -> list[Action]:
+    """Returns a pick with each grip, so that how hard it grips is never left to the draw."""
+    return [Pick(action.subject, grip) for grip in Grip] if isinstance(action, Pick) else []
+
+
+def _failures(trace: Sequence[Attempt]) -> tuple[Action, ...]:
+    """The actions that the monitor has spoken against in this episode."""
+    tidied = [a.index for a in trace if isinstance(a.action, Place | Use) and not a.after.held]
+
+    def still_holds(verdict: Verdict) -> bool:
+        """What was in the way of a pick may since have been put elsewhere."""
+        picking = isinstance(trace[verdict.step].action, Pick)
+        outdated = picking and verdict.step < max(tidied, default=0)
+        return not (verdict.cause == Cause.OBSTRUCTED and outdated)
+
+    failed = (v for a in trace if (v := a.verdict) and v.feasibility == 0 and still_holds(v))
+    return tuple(action for v in failed for action in (trace[v.step].action, *v.implicated))
+
+
+def _all_below(candidates: list[Candidate], score: float) -> bool:
+    return all(c.score is not None and c.score < score for c in candidates)

@@ -1,0 +1,1 @@
+"""What the table-top domain trains on, and the lessons that it draws."""

@@ -1,0 +1,210 @@
+"""Finds what failures have in common, among all the traits that perception reports.
+
+For each failure, every short description of its object is paired with every description of how
+it was handled, and weighed by Bayes' rule against the trials so far and against a mere fluke.
+The claim drawn is the one that covers the things that are probably affected, and few others.
+It errs on the narrow side: a grip that is avoided is never tried, so nothing would correct a
+claim that is too broad, while the next failure widens one that is too narrow.
+"""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import betaln, logsumexp
+
+from rtp_ros.domains.tabletop.learning.lessons import support
+from rtp_ros.domains.tabletop.learning.trials import Trial
+from rtp_ros.domains.tabletop.state.actions import Action, Grip, Pick, Place
+from rtp_ros.domains.tabletop.state.hypotheses import (
+    SIDES,
+    Bound,
+    HandlingFilter,
+    Hypothesis,
+    ObjectFilter,
+    kind_of,
+)
+from rtp_ros.domains.tabletop.state.scene import COLOURS, TABLE, SceneObject
+
+Array = NDArray[np.float64]
+Weighed = dict[ObjectFilter, float]
+
+_SURE, _SURE_OF_HARM = 0.6, 0.45
+"""How probable it must be that a thing is affected, for a claim to be better off covering it."""
+_BOUND_COST = 0.012
+"""A size is named only if it sorts this share of all things better."""
+
+# The prior: how likely each kind of description is, before any evidence.
+_EVERYTHING, _COLOUR, _KIND, _WORD, _SIDE, _CONJUNCTION = 0.05, 0.15, 0.15, 0.15, 0.25, 0.5
+_ANY_MANNER, _PLACE, _SPARE = 0.02, 0.5, 1.0
+_PLACING_ANYTHING = 1.5
+"""In place of `_EVERYTHING`: when a placing fails, the place is the likelier culprit."""
+_RATES, _RATE_PRIOR = np.array([0.95, 0.7]), np.array([0.65, 0.35])
+"""How often a rule acts on what it covers."""
+_FLUKES = (0.5, 14.0)
+"""The beta prior on the share of failures, and wrong verdicts, that follow no rule."""
+_EXPIRY = 0.35
+"""That a rule has ended, if what it covers has only worked since its last failure."""
+
+_STEP_MM, _SPARES_MM, _MOST_SEEN = 5, range(4, 31), 48
+
+
+def induce(trials: Sequence[Trial], given: Sequence[Hypothesis] = ()) -> list[Hypothesis]:
+    """Claims that, with those given, explain each failure that is no fluke and may recur."""
+    seen = _objects_seen(trials)
+    claims: list[Hypothesis] = []
+    for failure in trials:
+        known = [claim for claim in (*given, *claims) if claim.cause == failure.cause]
+        handling = isinstance(failure.option.action, Pick | Place)  # lessons have no other words
+        if failure.cause and handling and not any(map(failure.falls_under, known)):
+            picking = isinstance(failure.option.action, Pick)
+            bearing = (trial for trial in trials if trial.bears_on(failure.cause, picking))
+            unexplained = [trial for trial in bearing if not any(map(trial.falls_under, known))]
+            claims += _explain(failure, unexplained, seen)
+    return [claim for claim in claims if not _is_redundant(claim, claims, trials)]
+
+
+def _explain(failure: Trial, trials: list[Trial], seen: list[SceneObject]) -> list[Hypothesis]:
+    """One claim that covers the failure, or none."""
+    item, action = failure.option.item, failure.option.action
+    things, manners = _descriptions(item, seen, action), _manners(failure)
+    posterior = _posterior(things, manners, trials)
+    sure = _SURE_OF_HARM if failure.cause.is_harmful else _SURE
+    if posterior.sum() < sure:
+        return []
+
+    kinds = _membership(things, [replace(o, colour=c) for o in (item, *seen) for c in COLOURS])
+    ways = _applicability(manners, _ways_of_handling(failure))
+    affected = kinds.T @ posterior @ ways
+    bounds = np.array([len(one.bounds) for one in things])[:, None]
+    worth = kinds @ (affected - sure) @ ways.T / kinds.shape[1] / ways.sum(axis=1).max()
+    worth += 1e-3 * posterior - _BOUND_COST * bounds - (posterior < 1e-4 * posterior.max())
+    best_things, best_manner = np.unravel_index(worth.argmax(), worth.shape)
+    return [Hypothesis(list(things)[best_things], failure.cause, list(manners)[best_manner])]
+
+
+def _posterior(things: Weighed, manners: dict[HandlingFilter, float], trials: list[Trial]) -> Array:
+    """The probability that each pairing is the rule and still holds, as [things, manners]."""
+    failed = np.array([bool(trial.cause) for trial in trials])
+    order = list(dict.fromkeys(trial.experience.episode_id for trial in trials))
+    episodes = np.array([order.index(trial.experience.episode_id) for trial in trials])
+    members = _membership(things, [trial.option.item for trial in trials]) > 0
+    handled = _applicability(manners, [(t.option.action, t.option.clearance_m) for t in trials]) > 0
+
+    covered = members[:, None] & handled
+    last_failure = (covered[..., failed] * episodes[failed]).max(axis=-1, keepdims=True)
+    failures = covered[..., failed].sum(axis=-1)
+    successes = covered[..., ~failed].sum(axis=-1)
+    since = (covered & (episodes > last_failure)).sum(axis=-1)
+
+    def log_likelihood(failures: Array, successes: Array) -> Array:
+        inside = _RATES ** failures[..., None] * (1 - _RATES) ** successes[..., None] @ _RATE_PRIOR
+        outside = failed.sum() - failures, (~failed).sum() - successes
+        return np.log(inside + 1e-300) + betaln(_FLUKES[0] + outside[0], _FLUKES[1] + outside[1])
+
+    prior = np.log(np.outer(list(things.values()), list(manners.values())))
+    expiry = _EXPIRY * (since > 0)
+    holding = prior + np.log1p(-expiry) + log_likelihood(failures, successes)
+    expired = prior + np.log(expiry + 1e-300) + log_likelihood(failures, successes - since)
+    fluke = log_likelihood(np.array(0), np.array(0))
+    return np.exp(holding - logsumexp([*holding.flat, *expired.flat, float(fluke)]))
+
+
+def _descriptions(item: SceneObject, seen: list[SceneObject], action: Action) -> Weighed:
+    """Those that are true of the item: none, one or two traits, or colour, shape and a size."""
+    words = item.name.split() if item.has_own_name else []
+    families: list[Weighed] = [
+        {ObjectFilter(colour=item.colour): _COLOUR} if item.colour in COLOURS else {},
+        {ObjectFilter(kind=kind_of(item)): _KIND} if item.shape else {},
+        {ObjectFilter(word=word): _WORD / len(words) for word in words},
+        *(_bounds(item, seen, side) for side in SIDES),
+    ]
+    found = {ObjectFilter(): _EVERYTHING if isinstance(action, Pick) else _PLACING_ANYTHING}
+    for family in families:
+        found |= family
+    triples = [(*families[:2], sizes) for sizes in families[3:]]
+    for chosen in (*itertools.combinations(families, 2), *triples):
+        for parts in itertools.product(*(family.items() for family in chosen)):
+            things, weight = ObjectFilter(), _CONJUNCTION
+            for part, share in parts:
+                things, weight = things & part, weight * share
+            found[things] = weight
+    return found
+
+
+def _bounds(item: SceneObject, seen: list[SceneObject], side: str) -> Weighed:
+    own, *others = (1000 * getattr(o.size, SIDES[side]) for o in (item, *seen))
+    least, most = min(own, *others), max(own, *others)
+    step = _STEP_MM * max(1, math.ceil((most - least) / _STEP_MM / 12))
+    lines = range(step * math.floor(least / step + 1), math.ceil(most), step)
+    return {ObjectFilter(bounds=(Bound(side, own >= mm, mm),)): _SIDE / len(lines) for mm in lines}
+
+
+def _manners(failure: Trial) -> dict[HandlingFilter, float]:
+    action = failure.option.action
+    if isinstance(action, Pick):
+        suspects = {action, *failure.experience.verdict.implicated}
+        grips = tuple(grip for grip in Grip if Pick(action.subject, grip) in suspects)
+        return {HandlingFilter(tuple(Grip)): _ANY_MANNER} | {HandlingFilter(grips): 1.0}
+    assert isinstance(action, Place)
+    spares = [mm for mm in _SPARES_MM if 1000 * failure.option.clearance_m < mm]
+    return {
+        HandlingFilter(): _ANY_MANNER,
+        HandlingFilter(place=action.place.removeprefix("the ")): _PLACE,
+    } | {HandlingFilter(spare_mm=mm): _SPARE / len(_SPARES_MM) for mm in spares}
+
+
+def _ways_of_handling(failure: Trial) -> list[tuple[Action, float]]:
+    """Actions of the failure's skill, each with a clearance."""
+    if isinstance(failure.option.action, Pick):
+        return [(Pick("", grip), math.inf) for grip in Grip]
+    places = [space.name for space in failure.experience.situation.scene.compartments]
+    inside = [(Place("", place), (mm - 0.5) / 1000) for place in places for mm in _SPARES_MM]
+    return [*inside, *[(Place("", TABLE), math.inf)] * len(_SPARES_MM)]
+
+
+def _membership(things: Iterable[ObjectFilter], items: Sequence[SceneObject]) -> Array:
+    """`Things.include` for many at once, as [things, items]."""
+    colours, kinds = np.array([o.colour for o in items]), np.array([kind_of(o) for o in items])
+    sizes = {
+        word: 1000 * np.array([getattr(item.size, side) for item in items])
+        for word, side in SIDES.items()
+    }
+
+    def row(one: ObjectFilter) -> NDArray[np.bool_]:
+        tests = [np.ones(len(items), bool)]
+        tests += [colours == one.colour] if one.colour else []
+        tests += [kinds == one.kind] if one.kind else []
+        tests += [np.array([one.word in o.name.split() for o in items])] if one.word else []
+        tests += [(sizes[side] >= mm) == over for side, over, mm in one.bounds]
+        return np.asarray(np.all(tests, axis=0))
+
+    return np.array([row(one) for one in things], float)
+
+
+def _applicability(
+    manners: Iterable[HandlingFilter], ways: Sequence[tuple[Action, float]]
+) -> Array:
+    return np.array([[manner.includes(*way) for way in ways] for manner in manners], float)
+
+
+def _objects_seen(trials: Sequence[Trial]) -> list[SceneObject]:
+    by_episode = {
+        (trial.experience.episode_id, item.name): item
+        for trial in trials
+        for item in trial.experience.situation.scene.objects
+        if not item.broken
+    }
+    return list(by_episode.values())[-_MOST_SEEN:]
+
+
+def _is_redundant(claim: Hypothesis, claims: list[Hypothesis], trials: Sequence[Trial]) -> bool:
+    """Whether a later claim explains all the failures that this one does."""
+    own = support(claim, trials)
+    later = claims[claims.index(claim) + 1 :]
+    return any(c.cause == claim.cause and all(t.falls_under(c) for t in own) for c in later)

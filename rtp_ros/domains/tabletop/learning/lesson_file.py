@@ -1,0 +1,118 @@
+"""A deployment's `lessons.yaml`, which the learner writes and an operator may edit."""
+
+from __future__ import annotations
+
+import difflib
+import zlib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Self
+
+from pydantic import BeforeValidator, Field, field_validator, model_validator
+
+from rtp_ros.config.workcell import reads_as_one_name
+from rtp_ros.domains.tabletop.state.hypotheses import Hypothesis
+from rtp_ros.domains.tabletop.state.scene import CUPBOARD, ELSEWHERE, HAND
+from rtp_ros.support.files import FORMAT, Format, read_yaml, validate, write_yaml
+from rtp_ros.support.schema import Section
+
+NAME = "lessons.yaml"
+_MOST_OWN = 200
+
+_COMMENT = """\
+What this deployment has learned. You may edit it at any time:
+  add a lesson, as in "- green things break when gripped firmly", and it is followed;
+  delete one, and the failures behind it are forgotten.
+The learner rewrites this file. It keeps an entry's `note`, but no comments.
+`drawn` is how it tells its lessons from yours; leave that as it is."""
+
+
+class Entry(Section):
+    lesson: str
+    evidence: str = Field("", max_length=2000)
+    note: str = Field("", max_length=2000)
+
+    @field_validator("lesson")
+    @classmethod
+    def _in_standard_words(cls, text: str) -> str:
+        return str(Hypothesis.parse(text))
+
+    @property
+    def claim(self) -> Hypothesis:
+        return Hypothesis.parse(self.lesson)
+
+
+Entries = tuple[
+    Annotated[Entry, BeforeValidator(lambda v: {"lesson": v} if isinstance(v, str) else v)], ...
+]
+
+
+class LessonFile(Section):
+    format: Format
+    lessons: Entries = ()
+    retired: Entries = ()
+    drawn: str = ""
+    """Checksums of the learner's own lessons. With them in the file, one write says it all."""
+
+    @model_validator(mode="after")
+    def _own_can_bind(self) -> Self:
+        # The learner's do not count, so that it always has room to add them.
+        if (count := len(self.own)) > _MOST_OWN:
+            raise ValueError(f"lessons: {count} are your own; keep at most {_MOST_OWN}")
+        for claim in self.own:
+            if why := _why_it_binds_nothing(claim):
+                raise ValueError(f"lessons: '{claim}' can apply to nothing: {why}")
+        return self
+
+    def was_drawn(self, claim: Hypothesis) -> bool:
+        return _checksum(claim) in self.drawn.split()
+
+    @property
+    def own(self) -> list[Hypothesis]:
+        """The operator's."""
+        claims = dict.fromkeys(entry.claim for entry in self.lessons)
+        return [claim for claim in claims if not self.was_drawn(claim)]
+
+    @property
+    def has_deletions(self) -> bool:
+        return bool(set(self.drawn.split()) - {_checksum(e.claim) for e in self.lessons})
+
+
+def checksums(claims: Sequence[Hypothesis]) -> str:
+    return " ".join(map(_checksum, claims))
+
+
+def read_lessons(path: Path) -> LessonFile:
+    return validate(LessonFile, read_yaml(path, ("lessons", "retired")), path)
+
+
+def write_lessons(path: Path, file: LessonFile) -> None:
+    write_yaml(
+        path, _COMMENT, {"lessons": []} | file.model_dump(mode="json", exclude_defaults=True)
+    )
+
+
+def add_own_lessons(path: Path, entries: Sequence[Entry]) -> None:
+    file = read_lessons(path) if path.exists() else LessonFile(format=FORMAT)
+    there = {entry.claim for entry in file.lessons}
+    lessons = (*file.lessons, *(entry for entry in entries if entry.claim not in there))
+    write_lessons(path, validate(LessonFile, dict(file) | {"lessons": lessons}, path))
+
+
+def _why_it_binds_nothing(claim: Hypothesis) -> str:
+    things, place = claim.things, claim.manner.place
+    # An owner's perception may report any shape, so only a near miss is taken for a mistake.
+    close = difflib.get_close_matches(things.kind, ("boxes", "cylinders", "things"), 1, 0.85)
+    if close and close != [things.kind]:
+        return f"did you mean {close[0]!r}?"
+    for low in things.bounds:
+        for high in things.bounds:
+            if low.side == high.side and low.over and not high.over and low.mm >= high.mm:
+                return f"nothing is both {low} and {high}"
+    if place and (place in (CUPBOARD, HAND, ELSEWHERE) or not reads_as_one_name(place)):
+        return "name one compartment or table, or write only 'placed'"
+    return ""
+
+
+def _checksum(claim: Hypothesis) -> str:
+    return f"{zlib.crc32(str(claim).encode()):08x}"

@@ -1,0 +1,55 @@
+"""The policy: the language model weighs every well-formed action, and several are drawn."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+
+from rtp_ros.domains.tabletop.models import prompts
+from rtp_ros.domains.tabletop.models.prior import promise_log_odds
+from rtp_ros.domains.tabletop.state.actions import Action, well_formed_actions
+from rtp_ros.domains.tabletop.state.feature_extractor import FeatureExtractor
+from rtp_ros.domains.tabletop.state.features import Option, UseFeatures
+from rtp_ros.domains.tabletop.state.records import Situation
+from rtp_ros.llm.lines import Scorer
+from rtp_ros.loop.settings import Planning
+
+POLICY = "policy"
+
+
+def all_options(situation: Situation) -> list[Option]:
+    extractor = FeatureExtractor(situation)
+    return [extractor.option(action) for action in well_formed_actions(situation.scene)]
+
+
+def policy_logits(scorer: Scorer, options: Sequence[Option]) -> torch.Tensor:
+    """The sum of each option's two lines'."""
+    lines = [line for option in options for line in prompts.lines(option)]
+    return scorer.shifts(POLICY, lines)[:, 0].reshape(-1, 2).sum(dim=1)
+
+
+class ModelPolicy:
+    def __init__(self, scorer: Scorer, settings: Planning) -> None:
+        self._scorer, self._settings = scorer, settings
+
+    @torch.no_grad()
+    def propose(self, situation: Situation, count: int, seed: int) -> list[Action]:
+        options = all_options(situation)
+        if not options:
+            return []
+        logits = policy_logits(self._scorer, options).double()
+        # A plug-in's skill is new to the adapter, so it stands beside the best of the known ones.
+        new = {
+            at: o.features for at, o in enumerate(options) if isinstance(o.features, UseFeatures)
+        }
+        best = max((x for at, x in enumerate(logits.tolist()) if at not in new), default=0.0)
+        for at, features in new.items():
+            logits[at] = best + promise_log_odds(features)
+        own = torch.softmax(logits / self._settings.temperature, dim=0).numpy()
+        uniform_share = self._settings.exploration
+        mixed = (1 - uniform_share) * own + uniform_share / len(options)
+        # The largest Gumbel-perturbed log-probabilities are a sample without replacement.
+        keys = np.log(mixed + 1e-300) + np.random.default_rng(seed).gumbel(size=len(options))
+        return [options[index].action for index in np.argsort(-keys)[:count]]

@@ -1,0 +1,69 @@
+"""A folder of starting adapters, as `rtp pretrain` writes it."""
+
+from __future__ import annotations
+
+import hashlib
+import logging
+from pathlib import Path
+
+import safetensors.torch
+
+from rtp_ros.domains.tabletop.models.policy import POLICY
+from rtp_ros.domains.tabletop.models.prior import Prior
+from rtp_ros.domains.tabletop.models.prompts import PROMPT_VERSION
+from rtp_ros.domains.tabletop.models.reflector import REFLECTOR
+from rtp_ros.llm.adapter_folder import find_adapters
+from rtp_ros.llm.language_model import WEIGHTS_FILE, LanguageModel
+from rtp_ros.llm.settings import Model
+from rtp_ros.support.errors import UsageError
+from rtp_ros.support.paths import SHARE, home_folder
+
+SHIPPED = SHARE / "assets" / "adapters"
+PRIOR_FILE, READER = "prior.safetensors", "reader"
+LEARNED_ROLES = (POLICY, REFLECTOR)
+
+
+class Starting:
+    def __init__(self, settings: Model, fingerprint: str = "") -> None:
+        """Without the model's fingerprint, its name must be the one that they were made under."""
+        self.folder = _find(settings, fingerprint)
+        """None for a model that has none."""
+        self._prior_file = (self.folder or SHIPPED) / PRIOR_FILE
+        self.prior = load_prior(self._prior_file)
+
+    def of(self, role: str) -> Path | None:
+        return self.folder / role if self.folder else None
+
+    @property
+    def origin(self) -> str:
+        """Changes whenever weights learned from these starting ones would lose their meaning."""
+        files = [self._prior_file]
+        files += [self.folder / role / WEIGHTS_FILE for role in LEARNED_ROLES if self.folder]
+        digest = hashlib.sha256(b"".join(file.read_bytes() for file in files))
+        return f"prompts {PROMPT_VERSION}, adapters {digest.hexdigest()[:16]}, last layer"
+
+
+def load_prior(file: Path) -> Prior:
+    prior = Prior()
+    try:
+        prior.load_state_dict(safetensors.torch.load_file(file))
+    except (OSError, RuntimeError, safetensors.SafetensorError) as error:
+        raise UsageError(f"{file}: cannot load the reflector's prior: {error}") from error
+    return prior.eval()
+
+
+def default_folder(model: LanguageModel) -> Path:
+    return home_folder() / ".adapters" / model.fingerprint
+
+
+def _find(settings: Model, fingerprint: str) -> Path | None:
+    folders = SHIPPED, *sorted((home_folder() / ".adapters").glob("*"))
+    if folder := find_adapters(settings, fingerprint, PROMPT_VERSION, folders):
+        return folder
+    logging.getLogger(__name__).warning(
+        "%s has no starting adapters, so it proposes at random and reads no instructions. "
+        "Make them with: rtp pretrain --model %s",
+        settings.name,
+        settings.name,
+    )
+    return None

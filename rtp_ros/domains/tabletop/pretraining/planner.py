@@ -1,0 +1,87 @@
+"""Pretrains all but the reader. Each stage keeps its result, so a run that is cut short resumes."""
+
+from __future__ import annotations
+
+import os
+import random
+import shutil
+from pathlib import Path
+
+import safetensors.torch
+import torch
+from pydantic import ConfigDict, TypeAdapter
+
+from rtp_ros.config.schema import Config
+from rtp_ros.domains.tabletop.models.policy import POLICY
+from rtp_ros.domains.tabletop.models.reflector import REFLECTOR
+from rtp_ros.domains.tabletop.models.starting import PRIOR_FILE, load_prior
+from rtp_ros.domains.tabletop.pretraining.episodes import (
+    Labelled,
+    imagined_decisions,
+    physical_trials,
+)
+from rtp_ros.domains.tabletop.pretraining.fitting import (
+    Progress,
+    fit_policy,
+    fit_prior,
+    fit_reflector,
+)
+from rtp_ros.domains.tabletop.pretraining.scenes import pretraining_home, pretraining_world
+from rtp_ros.llm.language_model import LanguageModel
+from rtp_ros.llm.lines import LineScorer
+
+_PHYSICAL_EPISODES, _IMAGINED_EPISODES, _POLICY_EPISODES = 115, 2500, 400
+_PRIOR_STEPS, _POLICY_STEPS, _REFLECTOR_STEPS = 2500, 1000, 40
+_HOME_EVERY = 8
+_TRIALS = TypeAdapter(list[Labelled], config=ConfigDict(ser_json_inf_nan="constants"))
+
+
+def pretrain_planner(
+    model: LanguageModel, config: Config, work: Path, seed: int, scale: float, progress: Progress
+) -> None:
+    """Leaves the prior and the policy's and the reflector's folders in `work`."""
+
+    def scaled(amount: int) -> int:
+        return max(2, round(amount * scale))
+
+    def seeded(stage: str) -> random.Random:
+        torch.manual_seed(seed)
+        return random.Random(f"pretraining {stage} {seed}")
+
+    def imagined(episodes: int) -> list[list[Labelled]]:
+        rng = seeded("imagined")
+        return [decision for _ in range(episodes) for decision in imagined_decisions(rng)]
+
+    trials, episodes = [], scaled(_PHYSICAL_EPISODES)
+    for episode in range(episodes):
+        file, partial = work / f"trials-{episode}.json", work / "trials.partial"
+        if not file.exists():
+            rng = seeded(f"trial {episode}")
+            world = (pretraining_world if (episode + 1) % _HOME_EVERY else pretraining_home)(rng)
+            partial.write_bytes(_TRIALS.dump_json(physical_trials(world, rng, config)))
+            os.replace(partial, file)
+            if (episode + 1) % 10 == 0:
+                progress(f"physics: episode {episode + 1} of {episodes}")
+        trials += _TRIALS.validate_json(file.read_bytes())
+
+    if not (work / PRIOR_FILE).exists():
+        advice = [example for d in imagined(scaled(_IMAGINED_EPISODES)) for example in d]
+        prior = fit_prior(trials + advice, scaled(_PRIOR_STEPS), progress)
+        safetensors.torch.save_file(prior.state_dict(), work / "prior.partial")
+        os.replace(work / "prior.partial", work / PRIOR_FILE)
+
+    scorer = LineScorer(model, capacity=20_000, whole=True)
+    for role in (POLICY, REFLECTOR):
+        if (work / role).exists():
+            continue
+        rng = seeded(role)
+        scorer.add_adapter(role)
+        if role == POLICY:
+            decisions = imagined(scaled(_POLICY_EPISODES))
+            fit_policy(scorer, decisions, scaled(_POLICY_STEPS), seeded(role), progress)
+        else:
+            prior = load_prior(work / PRIOR_FILE)
+            fit_reflector(scorer, prior, trials, scaled(_REFLECTOR_STEPS), rng, progress)
+        shutil.rmtree(work / "adapter.partial", ignore_errors=True)
+        model.save_adapter(role, work / "adapter.partial")
+        os.replace(work / "adapter.partial", work / role)

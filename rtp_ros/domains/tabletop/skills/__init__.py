@@ -1,0 +1,1 @@
+"""What the robot can do, with one file for each verb."""

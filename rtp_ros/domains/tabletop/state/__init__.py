@@ -1,0 +1,1 @@
+"""Scenes, actions, goals and the features that are measured from them."""

@@ -1,0 +1,27 @@
+"""The parts that the table-top domain needs besides those of the loop."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from rtp_ros.domains.tabletop.state.actions import Action
+from rtp_ros.domains.tabletop.state.conditions import Condition
+from rtp_ros.domains.tabletop.state.records import Expectation
+from rtp_ros.domains.tabletop.state.scene import Scene, View
+from rtp_ros.loop.cancel import Cancel
+from rtp_ros.loop.records import Report
+
+
+class Perceiver(Protocol):
+    def look(self, expectation: Expectation, cancel: Cancel) -> View:
+        """From an image that is newer than this call."""
+
+
+class Robot(Protocol):
+    def observe(self, cancel: Cancel) -> Scene: ...
+    def execute(self, action: Action, scene: Scene, cancel: Cancel) -> Report: ...
+
+
+class Reader(Protocol):
+    def read(self, instruction: str, scene: Scene) -> Sequence[Condition]: ...

@@ -1,0 +1,69 @@
+"""Where an object could stand in a compartment that takes several."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+import math
+
+from rtp_ros.domains.tabletop.state.scene import (
+    FRONT,
+    Compartment,
+    Pose,
+    Scene,
+    SceneObject,
+    Size,
+    footprint_gap,
+)
+
+_GRID_M = 0.02
+_NEIGHBOUR_GAP_M = 0.025
+"""For a finger, and for what a camera gets wrong."""
+_WALL_GAP_M = 0.03
+_LIP_M = 0.012
+
+
+def has_room(scene: Scene, place: str, item: SceneObject) -> bool:
+    """Whether others leave it room there. Whether it would fit at all is another matter."""
+    space = scene.compartment(place)
+    if space is None or not (others := neighbours(scene, place, item)):
+        return True
+    return space.several and bool(free_spots(space, item.size, others))
+
+
+def neighbours(scene: Scene, place: str, item: SceneObject) -> tuple[tuple[Pose, Size], ...]:
+    others = (o for o in scene.objects if o.place == place and o.name != item.name)
+    return tuple((o.pose, o.size) for o in others)
+
+
+@functools.lru_cache(maxsize=256)
+def free_spots(
+    space: Compartment, size: Size, others: tuple[tuple[Pose, Size], ...]
+) -> tuple[Pose, ...]:
+    """For an object that goes in narrow side first, along the compartment's x. The farthest from
+    the opening and from the middle come first, since those leave the most room."""
+    front, footprint = space.opening == FRONT, Size(size.length, size.width, size.z)
+    back = (space.size.x - footprint.x) / 2 - _WALL_GAP_M
+    lip = back + (_WALL_GAP_M - _LIP_M) * front
+    side = (space.size.y - footprint.y) / 2 - _WALL_GAP_M
+
+    def is_free(x: float, y: float) -> bool:
+        way_in = x + space.size.x / 2 if front else 0.0
+        swept = Pose(*space.pose.to_base(x - way_in / 2, y), 0.0, space.pose.yaw)
+        lane = footprint._replace(x=footprint.x + way_in)
+        return all(footprint_gap(swept, lane, *other) >= _NEIGHBOUR_GAP_M for other in others)
+
+    grid = itertools.product(_steps(-lip, back), _steps(-side, side))
+    ranked = sorted(grid, key=lambda at: (-at[0], -abs(at[1]), at[1]))
+    return tuple(
+        Pose(*space.pose.to_base(x, y), space.pose.z, space.pose.yaw)
+        for x, y in ranked
+        if is_free(x, y)
+    )
+
+
+def _steps(low: float, high: float) -> list[float]:
+    count = math.ceil((high - low) / _GRID_M)
+    if count <= 0:
+        return [(low + high) / 2]
+    return [round(low + (high - low) * at / count, 6) for at in range(count + 1)]

@@ -1,0 +1,1 @@
+"""The method as published: tasks, observations and actions are text."""

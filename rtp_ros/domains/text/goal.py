@@ -1,0 +1,154 @@
+"""Follows a task that is given in words, and builds each decision from the working memory."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from rtp_ros.config.text import TextSettings
+from rtp_ros.domains.text import prompts
+from rtp_ros.domains.text.memory import retrieved
+from rtp_ros.domains.text.records import Observation, Opinion, TextSituation
+from rtp_ros.domains.text.working_memory import situation_after, still_failing
+from rtp_ros.loop.goal import Goal, Imagine
+from rtp_ros.loop.protocols import Environment, Learner, Monitor, Policy, Reflector
+from rtp_ros.loop.records import Attempt, Candidate, Exchange, Knowledge, Report, Step, Task
+from rtp_ros.loop.settings import Planning
+from rtp_ros.support.errors import ErrorCode, TaskError
+
+LONGEST_TASK, LONGEST_ACTION = 1000, 200
+
+
+@dataclass(frozen=True)
+class TextAgent:
+    """The loop's `Agent`, for an environment that returns `Observation`s and takes strings."""
+
+    environment: Environment
+    policy: Policy
+    monitor: Monitor
+    reflector: Reflector | None
+    learner: Learner | None
+    settings: TextSettings
+    transcript: Callable[[], tuple[Exchange, ...]] = tuple
+    """Returns the prompts and replies since it was last called."""
+    retries: bool = False
+    """Whether actions that failed may be tried again, unchanged, once no other is left."""
+
+    def goal(self, task: Task) -> TextGoal:
+        """Returns the tracker for one task."""
+        self.transcript()  # drops what an interrupted decision left behind
+        return TextGoal(task, self)
+
+
+class TextGoal(Goal):
+    """The environment says when the task is done."""
+
+    observation: Observation
+
+    def __init__(self, task: Task, agent: TextAgent) -> None:
+        self._task, self._agent = task, agent
+        self._last: Attempt | None = None
+        self._cut_from = 0
+
+    def check_task(self) -> None:
+        instruction = self._task.instruction
+        if self._task.conditions:
+            why = "conditions are for the table-top; say this task in its instruction"
+        elif not instruction.strip():
+            why = "the goal has no instruction"
+        elif len(instruction) > LONGEST_TASK:
+            why = f"the instruction has {len(instruction)} characters; the limit is {LONGEST_TASK}"
+        else:
+            return
+        raise TaskError(ErrorCode.INVALID_GOAL, why)
+
+    def see(self, observation: Observation) -> None:
+        limits, actions = self._agent.settings, observation.actions or ()
+        if len(actions) > limits.max_actions:
+            why = f"{len(actions)} actions are on offer; text.max_actions is {limits.max_actions}"
+            raise TaskError(ErrorCode.INVALID_GOAL, why)
+        if len(longest := max(actions, key=len, default="")) > LONGEST_ACTION:
+            why = f"the action {longest!r:.40} has {len(longest)} characters"
+            raise TaskError(ErrorCode.INVALID_GOAL, f"{why}; the limit is {LONGEST_ACTION}")
+        self.observation = replace(observation, text=self._within_limit(observation.text))
+
+    @property
+    def is_met(self) -> bool:
+        return self.observation.success
+
+    @property
+    def is_over(self) -> bool:
+        return self.observation.success or self.observation.ended
+
+    def idle_steps(self, trace: Sequence[Attempt]) -> int:
+        """A step is idle if it earned nothing, and the same was done on that observation before."""
+        if self.observation.ended:
+            why = f"the environment ended the episode after {len(trace)} steps"
+            raise TaskError(ErrorCode.STEP_LIMIT, why)
+        fresh = (
+            attempt.report.detail == prompts.REWARDED
+            or attempt.action not in attempt.situation.repeats
+            for attempt in reversed(trace)
+        )
+        return next((idle for idle, is_fresh in enumerate(fresh) if is_fresh), len(trace))
+
+    def situation(
+        self, trace: Sequence[Attempt], known: Knowledge, settings: Planning
+    ) -> TextSituation:
+        task, seen = self._task.instruction, self.observation
+        verdict = trace[-1].verdict if trace else None
+        reflection = Opinion(verdict.score, verdict.critique) if verdict else None
+        situation = situation_after(task, seen, trace, reflection, retrieved(known.lessons, seen))
+        if not settings.working_memory:
+            return replace(situation, done=(), failures=())
+        failing = still_failing(trace, seen)
+        open_ = tuple(action for action in situation.actions if action not in failing)
+        return replace(situation, actions=open_) if open_ or not self._agent.retries else situation
+
+    def deliberate(
+        self,
+        situation: TextSituation,
+        imagine: Imagine,
+        trace: Sequence[Attempt],
+        settings: Planning,
+    ) -> tuple[TextSituation, list[Candidate]]:
+        if self.observation.actions is not None and not situation.actions:
+            tried = "every action has failed, and nothing has changed since"
+            raise self.stuck(tried if self.observation.actions else "no action is on offer", trace)
+        return situation, imagine(situation, settings.candidates)
+
+    def attempt(self, index: int, situation: TextSituation, action: str, report: Report) -> Attempt:
+        report = replace(report, detail=self._within_limit(report.detail))
+        self._last = Attempt(index, situation, action, report, self.observation)
+        return self._last
+
+    def recorded(self, step: Step) -> Step:
+        """Adds the prompts, and all that `rtp pretrain` needs to learn from the step."""
+        step, attempt = replace(step, transcript=self._agent.transcript()), self._last
+        if attempt is None or attempt.index != step.index:
+            return step
+        evidence = {
+            "observation": attempt.situation.observation,
+            "actions": list(attempt.situation.actions),
+            "detail": attempt.report.detail,
+            "after": attempt.after.text,
+        }
+        return replace(step, evidence=evidence)
+
+    def stuck(self, why: str, trace: Sequence[Attempt]) -> TaskError:
+        failures = [attempt for attempt in trace if prompts.has_failed(attempt)]
+        if failures and (detail := prompts.one_line(failures[-1].report.detail)):
+            why += f"; '{failures[-1].action}' failed last: {detail:.200}"
+        return super().stuck(why, trace)
+
+    def _within_limit(self, text: str) -> str:
+        """Both ends are kept, since the news is usually at one of them."""
+        limit = self._agent.settings.max_observation
+        if len(text) <= limit:
+            return text
+        if len(text) > self._cut_from:
+            self._cut_from = len(text)
+            message = "an observation of %d characters was cut to text.max_observation, %d"
+            logging.getLogger(__name__).warning(message, len(text), limit)
+        return f"{text[: limit // 2]} [{len(text) - limit} characters cut] {text[-limit // 2 :]}"

@@ -1,0 +1,1 @@
+"""The fine-tune that teaches one model its three roles."""

@@ -1,0 +1,65 @@
+"""The whole fine-tune: makes the samples, trains one adapter on all three roles, and saves it."""
+
+from __future__ import annotations
+
+import hashlib
+import random
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+import torch
+
+from rtp_ros.domains.text.pretraining import twc_teacher
+from rtp_ros.domains.text.pretraining.demonstrations import (
+    Demonstration,
+    LabelledStep,
+    labelled_steps,
+)
+from rtp_ros.domains.text.pretraining.practice import practice_task
+from rtp_ros.domains.text.pretraining.practice_teacher import demonstration
+from rtp_ros.domains.text.pretraining.samples import sample_of
+from rtp_ros.domains.text.prompts import PROMPT_VERSION
+from rtp_ros.domains.text.starting import ROLES, default_folder
+from rtp_ros.llm.adapter_folder import MANIFEST, write_manifest
+from rtp_ros.llm.finetuning import finetune
+from rtp_ros.llm.language_model import LanguageModel
+from rtp_ros.llm.settings import Model
+from rtp_ros.support.paths import cache_folder
+
+_STEPS = {"practice": 2000, "easy": 450, "default": 1250}
+"""How many steps of each source are taught, at scale 1."""
+_RANK, _TRAINED_SHARE, _RATE = 12, 0.6, 1.2e-3
+
+
+def pretrain(
+    settings: Model, folder: Path | None, seed: int, scale: float, progress: Callable[[str], None]
+) -> Path:
+    """Returns the folder that it wrote. The same call goes on from where it was cut short."""
+    rng = random.Random(seed)
+    counts = {source: max(1, round(scale * count)) for source, count in _STEPS.items()}
+    practice = (demonstration(practice_task(rng), rng) for _ in range(counts["practice"]))
+    steps = _some(practice, counts["practice"], rng)
+    for level in ("easy", "default"):
+        games = twc_teacher.demonstrations(level, -(-counts[level] // 2), rng)
+        steps += _some(games, counts[level], rng)
+    rng.shuffle(steps)
+
+    torch.manual_seed(seed)
+    model = LanguageModel(settings.name, settings.device, settings.threads, half=True)
+    model.add_adapter(ROLES, _RANK, max(1, round(_TRAINED_SHARE * len(model.layers))))
+    samples = [sample_of(step, model.encode_text, rng) for step in steps]
+    run = hashlib.sha256(repr((model.fingerprint, samples)).encode()).hexdigest()[:12]
+    checkpoint = cache_folder() / "pretraining" / f"text-{run}.pt"
+    progress(f"teaching {len(samples)} steps; checkpoints go to {checkpoint}")
+    finetune(model, ROLES, samples, _RATE, checkpoint, progress)
+    folder = folder or default_folder(model.fingerprint)
+    (folder / MANIFEST).unlink(missing_ok=True)
+    model.save_adapter(ROLES, folder / ROLES)
+    write_manifest(folder, model.name, model.fingerprint, PROMPT_VERSION, seed)
+    return folder
+
+
+def _some(episodes: Iterable[Demonstration], count: int, rng: random.Random) -> list[LabelledStep]:
+    """Steps of one episode read alike, so a few are drawn from each of many."""
+    steps = [step for episode in episodes for step in labelled_steps(episode)]
+    return rng.sample(steps, min(count, len(steps)))

@@ -1,0 +1,56 @@
+"""What the text domain observes, and what its models are told."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+DONE = "done"
+"""The action by which the model says that the task is complete, where nothing else can tell."""
+
+
+@dataclass(frozen=True)
+class Observation:
+    """What an environment shows before each step."""
+
+    text: str
+    actions: tuple[str, ...] | None = None
+    """The valid actions. With None, the policy writes freely."""
+    success: bool = False
+    """Whether the task is done."""
+    ended: bool = False
+    """Whether the environment takes no further action."""
+
+
+@dataclass(frozen=True)
+class TextSituation:
+    """All that a decision may depend on."""
+
+    task: str
+    observation: str
+    actions: tuple[str, ...] = ()
+    """The actions on offer. With none, the policy writes freely."""
+    done: tuple[str, ...] = ()
+    """The latest actions of this episode that worked."""
+    failures: tuple[str, ...] = ()
+    """The latest actions of this episode that failed."""
+    last_action: str = ""
+    reflection: str = ""
+    """The external reflector's words on the last action."""
+    notes: tuple[str, ...] = ()
+    """Critiques that were retrieved from earlier episodes."""
+    repeats: tuple[str, ...] = ()
+    """Actions that were already taken on this very observation, once for each time."""
+
+
+class Opinion(NamedTuple):
+    """A reflector's or a teacher's view of one action."""
+
+    score: float
+    """From 0 to 100."""
+    critique: str = ""
+
+
+WORKED = Opinion(85, "That worked, and it brings the task nearer.")
+FAILED = Opinion(2, "That failed, so another action is needed.")
+"""What can be said of a step from its outcome alone."""

@@ -1,0 +1,69 @@
+"""The internal reflector: a score and a written critique for each candidate, before any is run."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import torch
+
+from rtp_ros.domains.text import prompts, transcript
+from rtp_ros.domains.text.opinions import critiques, described, verdict_query
+from rtp_ros.domains.text.records import Opinion, TextSituation
+from rtp_ros.llm.text_model import REFLECTOR, Logits, Query, TextModel
+from rtp_ros.loop.records import Candidate
+
+_REPEAT_DISCOUNT = 0.3
+"""For each time that an action was already taken on the same observation. It breaks loops."""
+
+
+class TextReflector:
+    """Scores from logits, so a score costs a few tokens on top of the policy's pass."""
+
+    def __init__(self, model: TextModel, written: str, log: transcript.Transcript) -> None:
+        """`written` says which candidates get a critique: all, chosen or none."""
+        self._model, self._written, self._log = model, written, log
+
+    def score(self, situation: TextSituation, actions: Sequence[str]) -> list[Candidate]:
+        """Returns a candidate for each action."""
+        asked = [readings(self._model, situation, action) for action in actions]
+        answers = iter(self._model.logits(REFLECTOR, [query for own in asked for query in own]))
+        expected = [100 * float(log_odds([next(answers) for _ in own]).sigmoid()) for own in asked]
+        repeats = [situation.repeats.count(action) for action in actions]
+        scores = [x * _REPEAT_DISCOUNT**n for x, n in zip(expected, repeats, strict=True)]
+
+        rows = range(len(actions))
+        chosen = [max(rows, key=scores.__getitem__)]
+        written = {"all": list(rows), "chosen": chosen, "none": []}[self._written]
+        texts = critiques(self._model, [(asked[row][0].prompt, expected[row]) for row in written])
+        reasons, candidates = dict(zip(written, texts, strict=True)), []
+        for row, action in enumerate(actions):
+            opinion = Opinion(expected[row], reasons.get(row, ""))
+            prompt = prompts.context(situation) + prompts.action_line(action)
+            self._log.add(transcript.INTERNAL, prompt, described(opinion))
+            reason = f"{opinion.critique} It was tried here before." * bool(repeats[row])
+            candidates.append(
+                Candidate(action, scores[row], reason=reason.strip() or opinion.critique)
+            )
+        return candidates
+
+
+def readings(model: TextModel, situation: TextSituation, action: str) -> list[Query]:
+    """Returns the query for the verdict, and one for each of the action's tokens.
+
+    A verdict's logit alone is a poor place to learn from a few steps, since it mixes the object and
+    the manner beyond telling apart. An action's own logits keep them apart: the state says what the
+    thing is, and the token what is done with it. They are read in context, and with no context.
+    """
+    line, context = (
+        model.encode(prompts.action_line(action)),
+        model.encode(prompts.context(situation)),
+    )
+    starts = context, model.encode(prompts.ACTION_ALONE)
+    own = [Query(start + line[:at], (token,)) for start in starts for at, token in enumerate(line)]
+    return [verdict_query(model, context + line), *own]
+
+
+def log_odds(answers: Sequence[Logits]) -> torch.Tensor:
+    """Returns the verdict's log-odds, plus all that the adapter adds to the action's tokens."""
+    good, bad = torch.add(*answers[0])
+    return good - bad + torch.cat([answer.shift for answer in answers[1:]]).sum()

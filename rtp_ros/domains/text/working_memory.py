@@ -1,0 +1,61 @@
+"""Builds a decision's situation from the steps of the episode so far."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from rtp_ros.domains.text import prompts
+from rtp_ros.domains.text.records import Observation, Opinion, TextSituation
+from rtp_ros.loop.records import Attempt
+
+_MOST_DONE, _MOST_FAILURES = 4, 5
+
+
+def situation_after(
+    task: str,
+    observation: Observation,
+    trace: Sequence[Attempt],
+    reflection: Opinion | None,
+    notes: Sequence[str] = (),
+) -> TextSituation:
+    """`reflection` is the external reflector's opinion of the last step, if it is to be read."""
+    latest = {attempt.action: attempt for attempt in trace}
+    failed = sorted((a for a in latest.values() if prompts.has_failed(a)), key=lambda a: a.index)
+    return TextSituation(
+        task,
+        observation.text,
+        observation.actions or (),
+        done=tuple(a.action for a in trace[:-1] if not prompts.has_failed(a))[-_MOST_DONE:],
+        failures=tuple(attempt.action for attempt in failed[-_MOST_FAILURES:]),
+        last_action=trace[-1].action if trace else "",
+        reflection=prompts.reply(reflection) if reflection else "",
+        notes=tuple(notes),
+        repeats=tuple(
+            attempt.action
+            for attempt in trace
+            if attempt.situation.observation == observation.text
+            and attempt.report.detail != prompts.REWARDED
+        ),
+    )
+
+
+def still_failing(trace: Sequence[Attempt], observation: Observation) -> set[str]:
+    """The actions that failed and would meet the same world again.
+
+    The world has changed if it looks as it has not looked before, or if an action has worked for
+    the first time. The second covers changes that the observation does not show.
+    """
+    failed_in: dict[str, set[str]] = {}
+    worked: set[str] = set()
+    for attempt in trace:
+        if prompts.has_failed(attempt):
+            views = failed_in.setdefault(attempt.action, set())
+            views |= {attempt.situation.observation, attempt.after.text}
+            # A failure's own message is no change in the world.
+            for others in failed_in.values():
+                if attempt.situation.observation in others:
+                    others.add(attempt.after.text)
+        elif attempt.action not in worked:
+            worked.add(attempt.action)
+            failed_in.clear()
+    return {action for action, views in failed_in.items() if observation.text in views}

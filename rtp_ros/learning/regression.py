@@ -1,0 +1,106 @@
+"""Fits an adapter on the output layer by ridge regression, which needs no learning rate.
+
+An example's prediction is the sum of `direction @ W @ state` over a few tokens. That is linear in
+W, so the best W has a closed form in the examples' Gram matrix. Its leading factors are the LoRA.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from typing import Any, NamedTuple
+
+import torch
+
+from rtp_ros.llm.output_adapter import OutputAdapter
+
+_MOST_STATES = 1500
+"""So many states are enough to tell which factors matter."""
+
+
+class Example(NamedTuple):
+    """The states at a few tokens and the directions that they are read in, each [tokens, width]."""
+
+    states: torch.Tensor
+    directions: torch.Tensor
+
+
+class Regression:
+    """Keeps the Gram matrix of a changing set of examples, so that a new one costs one row."""
+
+    def __init__(self, start: OutputAdapter) -> None:
+        self.examples: dict[Any, Example] = {}
+        self._gram = torch.zeros(0, 0, dtype=torch.float64)
+        self.restart(start)
+
+    def restart(self, start: OutputAdapter) -> None:
+        """Has the next fit go on from this adapter."""
+        self._base = start.up @ start.down
+        self._offsets = self.predictions(start).double()
+        self._coefficients = torch.zeros_like(self._offsets)
+
+    def add(self, new: Mapping[Any, Example]) -> None:
+        """Adds examples under keys that it does not have yet."""
+        if not new:
+            return
+        old = len(self.examples)
+        self.examples |= new
+        states, directions, owners = _joined(self.examples.values())
+        gram = torch.zeros(len(self.examples), len(self.examples), dtype=torch.float64)
+        gram[:old, :old] = self._gram
+        for row, one in enumerate(new.values(), old):
+            products = ((states @ one.states.T) * (directions @ one.directions.T)).sum(dim=1)
+            gram[row] = gram[:, row] = torch.bincount(owners, products.double(), len(gram))
+        offsets = [(one.states @ self._base.T * one.directions).sum() for one in new.values()]
+        self._gram, self._offsets = gram, torch.cat([self._offsets, torch.stack(offsets)])
+        self._coefficients = torch.cat([self._coefficients, torch.zeros(len(new))])
+
+    def drop(self, keys: Collection[Any], keep_effect: bool) -> None:
+        """Removes examples. With `keep_effect`, later fits still hold what these taught."""
+        if not keys:
+            return
+        kept = torch.tensor([key not in keys for key in self.examples])
+        if keep_effect:
+            leaving = [one for key, one in self.examples.items() if key in keys]
+            self._base = self._base + _matrix(leaving, self._coefficients[~kept])
+            self._offsets = self._offsets + self._gram @ (self._coefficients * ~kept)
+        self.examples = {key: one for key, one in self.examples.items() if key not in keys}
+        self._gram = self._gram[kept][:, kept]
+        self._offsets, self._coefficients = self._offsets[kept], self._coefficients[kept]
+
+    def fit(
+        self, targets: torch.Tensor, weights: torch.Tensor, ridge: float, rank: int
+    ) -> OutputAdapter:
+        """Returns the adapter whose predictions are nearest the targets, in the examples' order."""
+        penalties = ridge * (self._gram.diagonal().mean() + 1e-9) / weights
+        self._coefficients = torch.linalg.solve(
+            self._gram + penalties.diag(), targets - self._offsets
+        )
+        matrix = self._base + _matrix(self.examples.values(), self._coefficients)
+        if not matrix.isfinite().all():
+            return OutputAdapter(matrix[:, :rank], matrix[:rank])  # for the gate to refuse
+        states = torch.cat([one.states for one in self.examples.values()])
+        outputs = states[:: 1 + len(states) // _MOST_STATES] @ matrix.T
+        # A little of the matrix itself is mixed in, for what it does to states that are not here.
+        spread = outputs.T @ outputs + matrix @ matrix.T
+        up = torch.linalg.eigh(spread).eigenvectors[:, -rank:]
+        return OutputAdapter(up, up.T @ matrix)
+
+    def predictions(self, adapter: OutputAdapter) -> torch.Tensor:
+        """Returns what an adapter adds to each example."""
+        if not self.examples:
+            return torch.zeros(0)
+        states, directions, owners = _joined(self.examples.values())
+        each = (states @ adapter.down.T * (directions @ adapter.up)).sum(dim=1)
+        return torch.bincount(owners, each, len(self.examples))
+
+
+def _joined(examples: Collection[Example]) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
+    """Every example's states and directions, and for each row the example that it is of."""
+    owners = torch.repeat_interleave(torch.tensor([len(one.states) for one in examples]))
+    states, directions = map(torch.cat, zip(*examples, strict=True))
+    return states, directions, owners
+
+
+def _matrix(examples: Collection[Example], coefficients: torch.Tensor) -> torch.Tensor:
+    states, directions, owners = _joined(examples)
+    return (directions * coefficients.float()[owners, None]).T @ states

@@ -1,0 +1,1 @@
+"""Language models: loading, decoding, and the servers that run them."""

@@ -1,0 +1,52 @@
+"""Fetches a model once, with progress shown, and finds it in the cache afterwards."""
+
+from __future__ import annotations
+
+import json
+import sys
+from pathlib import Path
+
+from rtp_ros.support.errors import UsageError
+
+_NEEDED = ["*.json", "*.safetensors", "*.txt", "*.model", "*.jinja"]
+
+
+def ensure_model(name: str) -> None:
+    folder = Path(name).expanduser()
+    if folder.is_dir():
+        if not (folder / "config.json").is_file():
+            raise UsageError(f"cannot load the model {name!r}: the folder has no config.json")
+        return
+    if name.startswith(("/", ".", "~")):
+        raise UsageError(f"cannot load the model {name!r}: there is no such folder")
+
+    if (cached := cached_folder(name)) and _has_weights(cached):
+        return
+
+    import huggingface_hub
+
+    try:
+        print(f"Downloading {name} (once)", file=sys.stderr)
+        huggingface_hub.snapshot_download(name, allow_patterns=_NEEDED, ignore_patterns="*/*")
+    except (OSError, ValueError, huggingface_hub.errors.HfHubHTTPError) as error:
+        cause = str(error).strip().splitlines()[0]
+        hint = "check its name, and the network"
+        raise UsageError(f"cannot download the model {name!r}; {hint}: {cause}") from error
+
+
+def cached_folder(name: str) -> Path | None:
+    """Where a model from the hub lies, if any of it has been downloaded."""
+    import huggingface_hub
+
+    try:
+        config = huggingface_hub.try_to_load_from_cache(name, "config.json")
+    except ValueError:  # a folder's name, and no repository's
+        return None
+    return Path(config).parent if isinstance(config, str) and not Path(name).is_dir() else None
+
+
+def _has_weights(folder: Path) -> bool:
+    index, files = folder / "model.safetensors.index.json", ["model.safetensors"]
+    if index.is_file():
+        files = list(json.loads(index.read_text())["weight_map"].values())
+    return all((folder / file).is_file() for file in files)

@@ -1,0 +1,122 @@
+"""A `TextModel` in this process."""
+
+from __future__ import annotations
+
+import functools
+from collections import OrderedDict
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+
+from rtp_ros.llm import output_adapter
+from rtp_ros.llm.drafts import Drafts
+from rtp_ros.llm.language_model import LanguageModel
+from rtp_ros.llm.output_adapter import Directions, OutputAdapter
+from rtp_ros.llm.prefix_tree import PrefixTree, Tokens
+from rtp_ros.llm.text_model import LEARNED_ROLES, POLICY, Logits, Query
+
+_REMEMBERED_STATES = 20_000
+_TOP_TOKENS = 20
+"""Where the policy writes freely, it chooses among so many of the likeliest tokens."""
+
+
+class LocalTextModel:
+    """The test-time adapters sit on the output layer, so every role shares one cache."""
+
+    def __init__(self, model: LanguageModel, starting: Path | None) -> None:
+        """`starting` is the folder of an adapter, which is merged into the model for good."""
+        self.name, self.fingerprint = model.name, model.fingerprint
+        if starting:
+            model.merge_adapter(starting)
+        model.prepare_for_inference()
+        self.network, self._tokenizer = model.network, model.tokenizer
+        self.encode = functools.lru_cache(4096)(model.encode_text)
+        self._head = model.network.get_output_embeddings().weight.detach()
+        self._stops = set(model.tokenizer.all_special_ids)
+        self.directions = Directions(self._head)
+        self.adapters = dict.fromkeys(LEARNED_ROLES, OutputAdapter.zero(self.directions.width))
+        self._tree, self._drafts = PrefixTree(model.network), Drafts()
+        self._states: OrderedDict[int, torch.Tensor] = OrderedDict()
+
+    def use(self, weights: bytes) -> None:
+        """Puts test-time adapters in force."""
+        self.adapters = output_adapter.loaded(weights, LEARNED_ROLES, self.directions.width)
+
+    def forget_prompts(self) -> None:
+        """Empties the caches, so that what follows does not depend on what came before."""
+        self._tree.clear()
+        self._states.clear()
+        self._drafts = Drafts()
+
+    @torch.no_grad()
+    def states(self, prompts: Sequence[Tokens]) -> torch.Tensor:
+        """Returns the last hidden state after each prompt, as [prompts, width]."""
+        keys, known = list(map(hash, prompts)), self._states
+        if new := {k: prompt for k, prompt in zip(keys, prompts, strict=True) if k not in known}:
+            computed = self._tree.states(list(new.values())).cpu()
+            known.update(zip(new, map(torch.clone, computed), strict=True))
+        states = torch.stack([known[key] for key in keys]).float()
+        for key in keys:
+            known.move_to_end(key)
+        while len(known) > _REMEMBERED_STATES:
+            known.popitem(last=False)
+        return states
+
+    def logits(self, role: str, queries: Sequence[Query]) -> list[Logits]:
+        """Answers all the queries with at most one forward pass."""
+        if not queries:
+            return []
+        sizes = [len(query.options) for query in queries]
+        tokens = [token for query in queries for token in query.options]
+        states = self.states([query.prompt for query in queries])
+        states = states.repeat_interleave(torch.tensor(sizes), dim=0)
+        starting = (states * self._head[tokens].cpu().float()).sum(dim=1)
+        shifts = (self.adapters[role].applied_to(states) * self.directions.of(tokens)).sum(dim=1)
+        return list(map(Logits, starting.split(sizes), shifts.split(sizes)))
+
+    def likeliest(self, prompts: Sequence[Tokens], count: int = _TOP_TOKENS) -> list[Tokens]:
+        """Returns the likeliest next tokens after each prompt, under the starting adapter."""
+        logits = torch.nn.functional.linear(self.states(prompts).to(self._head), self._head)
+        return list(map(tuple, logits.topk(count, dim=1).indices.tolist()))
+
+    def write(self, prompts: Sequence[Tokens], most_tokens: int) -> list[str]:
+        """Decodes greedily. Each pass checks a draft for every line that is still open."""
+        replies: list[Tokens] = [() for _ in prompts]
+        while rows := [r for r, reply in enumerate(replies) if self._goes_on(reply, most_tokens)]:
+            texts = [prompts[row] + replies[row] for row in rows]
+            drafts = [self._drafts.after(text)[:-1] for text in texts]
+            asked = [
+                t + d[:at] for t, d in zip(texts, drafts, strict=True) for at in range(len(d) + 1)
+            ]
+            best = dict(zip(asked, self.likeliest(asked, 1), strict=True))
+            for row in rows:
+                prompt = prompts[row]
+                while self._goes_on(replies[row], most_tokens) and prompt + replies[row] in best:
+                    replies[row] += best[prompt + replies[row]]
+        for prompt, reply in zip(prompts, replies, strict=True):
+            self._drafts.remember(prompt, reply)
+        return list(map(self._line, replies))
+
+    def sample(
+        self, prompt: Tokens, temperatures: Sequence[float], most_tokens: int, seed: int
+    ) -> list[str]:
+        """Writes the lines side by side, one token a pass."""
+        replies: list[Tokens] = [() for _ in temperatures]
+        generator = torch.Generator().manual_seed(seed)
+        while rows := [r for r, reply in enumerate(replies) if self._goes_on(reply, most_tokens)]:
+            texts = [prompt + replies[row] for row in rows]
+            queries = list(map(Query, texts, self.likeliest(texts)))
+            for row, query, logits in zip(rows, queries, self.logits(POLICY, queries), strict=True):
+                chances = (torch.add(*logits) / temperatures[row]).softmax(dim=0)
+                replies[row] += (query.options[torch.multinomial(chances, 1, generator=generator)],)
+        return list(map(self._line, replies))
+
+    def _goes_on(self, reply: Tokens, most_tokens: int) -> bool:
+        if not reply:
+            return True
+        ended = reply[-1] in self._stops or "\n" in self._tokenizer.decode(reply[-1:])
+        return not ended and len(reply) < most_tokens
+
+    def _line(self, reply: Tokens) -> str:
+        return str(self._tokenizer.decode(reply, skip_special_tokens=True)).partition("\n")[0]

@@ -1,0 +1,1 @@
+"""The method, its records and its protocols. It knows no domain, ROS, torch or MuJoCo."""

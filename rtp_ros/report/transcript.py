@@ -1,0 +1,17 @@
+"""A step's prompts and replies, for a terminal."""
+
+from __future__ import annotations
+
+import textwrap
+
+from rtp_ros.loop.records import Step
+
+
+def transcript_text(step: Step) -> str:
+    """Returns each prompt as the model read it, followed by the reply."""
+    parts = []
+    for exchange in step.transcript:
+        parts.append(f"--- step {step.index + 1}, {exchange.role}")
+        parts.append(textwrap.indent(exchange.prompt.rstrip("\n"), "  | "))
+        parts.append(textwrap.indent(exchange.reply.rstrip("\n"), "  > "))
+    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in "\n".join(parts))

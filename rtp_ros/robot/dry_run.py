@@ -1,0 +1,45 @@
+"""A dry run: every step is planned and shown, in a scene that is only imagined."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from rtp_ros.domains.tabletop.state.actions import Action, Go
+from rtp_ros.domains.tabletop.state.records import Limits
+from rtp_ros.domains.tabletop.state.scene import Scene
+from rtp_ros.loop.cancel import Cancel
+from rtp_ros.loop.outcomes import Cause, Outcome
+from rtp_ros.loop.records import Report
+from rtp_ros.robot.drivers import Array
+from rtp_ros.robot.executor import NO_BASE, Executor
+from rtp_ros.robot.paths import NoPath
+
+
+class DryRun:
+    """A `Robot` that looks once, and keeps no means of moving."""
+
+    def __init__(
+        self, real: Executor, show: Callable[[str, list[Array]], None], cancel: Cancel
+    ) -> None:
+        self._planner, self.oversight, self._show = real.planner, real.oversight, show
+        self._view, self._grasp = real.look(cancel), real.hand.grasp()
+
+    def observe(self, cancel: Cancel) -> Scene:
+        return self._view.scene
+
+    def limits(self) -> Limits:
+        return self._planner.limits(self._view.scene)
+
+    def execute(self, action: Action, scene: Scene, cancel: Cancel) -> Report:
+        if isinstance(action, Go):
+            return NO_BASE
+        if objection := self.oversight.objection(action, self._grasp):
+            return objection
+        start = self._planner.paths.home(self._grasp.tilt if self._grasp else 0.0)
+        try:
+            plan = self._planner.plan(action, self._view, self._grasp, start, cancel)
+        except NoPath as problem:
+            return Report(Outcome.REFUSED, problem.cause, str(problem))
+        self._show(str(action), plan.path())
+        self._view, self._grasp = self._planner.outcome(plan, self._view)
+        return Report(Outcome.UNKNOWN, Cause.NONE, "Planned, but not carried out.")

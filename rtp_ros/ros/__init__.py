@@ -1,0 +1,1 @@
+"""Everything that speaks ROS: the nodes, their clients and their bring-up."""

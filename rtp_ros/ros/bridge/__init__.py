@@ -1,0 +1,1 @@
+"""The parts of the node that stands in for a robot's drivers."""

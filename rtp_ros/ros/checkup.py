@@ -1,0 +1,114 @@
+"""The doctor's checks that need no ROS: the grips, the reach, the camera's pose and the model."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rtp_ros.config.schema import Config
+from rtp_ros.domains.tabletop.state.actions import Grip, Place
+from rtp_ros.domains.tabletop.state.scene import (
+    CYLINDER,
+    FRONT,
+    HAND,
+    Compartment,
+    Scene,
+    SceneObject,
+    Size,
+    View,
+)
+from rtp_ros.install.model import ensure_models
+from rtp_ros.loop.cancel import Cancel
+from rtp_ros.perception.frame import Frame
+from rtp_ros.perception.table import find_table
+from rtp_ros.robot.grasps import grasp_at, grasp_poses
+from rtp_ros.robot.paths import NoPath
+from rtp_ros.robot.planning import MotionPlanner
+from rtp_ros.support.errors import TaskError, UsageError
+
+_DISTINCT = 1.2
+_PROBE = SceneObject("test object", "", CYLINDER, Size(0.025, 0.025, 0.08), place=HAND)
+_CALIBRATE = "Calibrate the camera, with easy_handeye2 for one, and check workcell.table_z."
+
+
+@dataclass(frozen=True)
+class Finding:
+    subject: str
+    text: str
+    remedy: str = ""
+    """Empty if all is well."""
+
+
+def check_grips(config: Config) -> Finding:
+    gripper = config.arm.gripper
+    low, high = gripper.least_n, gripper.most_n
+    gentle, normal, firm = (min(max(gripper.force(grip), low), high) for grip in Grip)
+    text = f"the gripper applies {gentle:g}, {normal:g} and {firm:g} N"
+    if normal >= _DISTINCT * gentle and firm >= _DISTINCT * normal:
+        return Finding("grips", text)
+    remedy = f"Spread arm.gripper's gentle_n, normal_n and firm_n between {low:g} and {high:g}."
+    return Finding("grips", f"{text}, so the three grips hardly differ", remedy)
+
+
+def check_reach(config: Config) -> Iterator[Finding]:
+    """Plans to put a small object in each compartment."""
+    planner, rooms = MotionPlanner(config), config.home.rooms if config.home else ()
+    look_pose = np.array(config.arm.look_pose)
+    if hits := planner.checker.collisions(look_pose, planner.fingers.widest_m):
+        yield Finding("look pose", f"the arm would touch {hits[0].obstacle}", "Move arm.look_pose.")
+    elif abs(tilt := planner.kinematics.tool_pose(look_pose).tilt) > 0.3:
+        text = f"the hand leans by {math.degrees(abs(tilt)):.0f} degrees"
+        yield Finding("look pose", text, "Choose an arm.look_pose in which it points down.")
+    if not config.is_measured:
+        yield Finding("reach", "there is no compartment", "Add workcell.compartments.")
+    for cell in [config.workcell_at(room.name) for room in rooms] or [config.workcell]:
+        planner.set_workcell(cell)
+        yield from _check_compartments(planner, cell.spaces())
+
+
+def _check_compartments(planner: MotionPlanner, spaces: Iterable[Compartment]) -> Iterator[Finding]:
+    for space in spaces:
+        size = _PROBE.size._replace(z=0.08 if space.opening == FRONT else space.size.z + 0.03)
+        item = replace(_PROBE, size=size, pose=space.pose)
+        view = View(Scene((item,), (space,)))
+        tool, _ = grasp_poses(item, view.scene, planner.fingers)[0]
+        grasp, subject = grasp_at(item, tool, size.width, view), f"reach of {space.name}"
+        try:
+            start = planner.paths.home(tool.tilt)
+            planner.plan(Place(item.name, space.name), view, grasp, start, Cancel())
+            yield Finding(subject, "a small object can be set down there")
+        except NoPath as problem:
+            remedy = "Check its at, size and floor, and the safety section; or move it."
+            yield Finding(subject, str(problem), remedy)
+
+
+def check_camera_pose(frame: Frame, config: Config) -> Iterator[Finding]:
+    cell = config.workcell
+    try:
+        table = find_table(frame.points(), frame, cell)
+    except TaskError:
+        yield Finding("camera pose", "no table is seen where it should be", _CALIBRATE)
+        return
+    text = f"the table is seen {table.describe()}, with {1000 * table.noise_m:.1f} mm of noise"
+    amiss = abs(table.offset_m) > max(cell.tolerance, 0.003) or table.tilt_deg > 1
+    yield Finding("camera pose", text, _CALIBRATE if amiss else "")
+    for space in cell.spaces():
+        ahead = frame.nearer_than(np.array([space.pose[:3]]))[0]
+        if ahead < -0.02 or math.isinf(ahead):
+            what = "lies outside the image" if math.isinf(ahead) else "is not where it was measured"
+            remedy = "Check its at and floor, or move the camera."
+            yield Finding(f"view of {space.name}", f"its floor {what}", remedy)
+
+
+def check_model(config: Config) -> Finding:
+    try:
+        ensure_models(config)
+        from rtp_ros.domains.tabletop.models.pretrained import Pretrained
+
+        Pretrained(config.model)
+    except UsageError as error:
+        return Finding("model", str(error), "Mend the config's model section.")
+    return Finding("model", f"{config.model.name} loads, with its adapters")

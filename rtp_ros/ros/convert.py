@@ -1,0 +1,137 @@
+"""Records to ROS messages and back. A record and its message have the same field names."""
+
+from __future__ import annotations
+
+import array
+import dataclasses
+import enum
+import functools
+import math
+import typing
+from typing import Any, TypeVar
+
+import geometry_msgs.msg as geometry
+from std_msgs.msg import Header
+
+from rtp_ros import msg
+from rtp_ros.domains.tabletop.state.actions import Action, parse_action
+from rtp_ros.domains.tabletop.state.conditions import Condition
+from rtp_ros.domains.tabletop.state.hypotheses import Hypothesis
+from rtp_ros.domains.tabletop.state.records import Situation
+from rtp_ros.domains.tabletop.state.scene import Pose, Scene, Size
+from rtp_ros.loop.records import LOCAL, Task
+
+Record = TypeVar("Record")
+
+_TABLETOP: dict[str, Any] = {
+    "action": Action | None,
+    "implicated": tuple[Action, ...],
+    "instead": tuple[Action, ...],
+    "situation": Situation,
+    "after": Scene,
+    "claim": Hypothesis,
+    "unmet_conditions": tuple[Condition, ...],
+    "conditions": tuple[Condition, ...],
+}
+"""The types of the fields that the loop's records leave to the domain."""
+
+
+@functools.cache
+def _field_types(kind: Any) -> dict[str, Any]:
+    """The type of each field that the record's message has."""
+    hints = typing.get_type_hints(kind)
+    sent = [field.name for field in dataclasses.fields(kind) if field.metadata != LOCAL]
+    return {
+        name: hints[name] if kind is Task else _TABLETOP.get(name, hints[name]) for name in sent
+    }
+
+
+def to_message(record: Any, kind: Any = None) -> Any:
+    """`kind` is the message's class, if that is not named as the record's is."""
+    own: Any = type(record)
+    hints = _field_types(own)
+    values = {name: _encode(getattr(record, name), hint) for name, hint in hints.items()}
+    return (kind or getattr(msg, own.__name__))(**values)
+
+
+def from_message(message: Any, kind: type[Record]) -> Record:
+    hints = _field_types(typing.cast(Any, kind))
+    return kind(**{name: _decode(getattr(message, name), hint) for name, hint in hints.items()})
+
+
+def to_optional(record: Any) -> list[Any]:
+    """ROS has no null, so an absent record is an empty list."""
+    return [] if record is None else [to_message(record)]
+
+
+def from_optional(messages: Any, kind: type[Record]) -> Record | None:
+    return from_message(messages[0], kind) if messages else None
+
+
+def pose_message(pose: Pose) -> geometry.Pose:
+    return geometry.Pose(
+        position=geometry.Point(x=float(pose.x), y=float(pose.y), z=float(pose.z)),
+        orientation=geometry.Quaternion(z=math.sin(pose.yaw / 2), w=math.cos(pose.yaw / 2)),
+    )
+
+
+def pose_from(message: geometry.Pose) -> Pose:
+    at, turn = message.position, message.orientation
+    return Pose(at.x, at.y, at.z, 2 * math.atan2(turn.z, turn.w))
+
+
+def size_message(size: Size) -> geometry.Vector3:
+    return geometry.Vector3(x=float(size.x), y=float(size.y), z=float(size.z))
+
+
+def stamp_s(header: Header) -> float:
+    return float(header.stamp.sec + 1e-9 * header.stamp.nanosec)
+
+
+def _encode(value: Any, hint: Any) -> Any:
+    if hint in (Action, Action | None, Condition, Hypothesis):
+        return str(value or "")
+    if hint in (float, float | None):
+        return math.nan if value is None else float(value)
+    if hint is bytes:
+        return array.array("B", value)
+    if hint is Pose:
+        return pose_message(value)
+    if hint is Size:
+        return size_message(value)
+    if typing.get_origin(hint) is tuple:
+        return [_encode(item, typing.get_args(hint)[0]) for item in value]
+    if type(None) in typing.get_args(hint):
+        return to_optional(value)
+    if dataclasses.is_dataclass(value):
+        return to_message(value)
+    return value.value if isinstance(value, enum.Enum) else hint(value)
+
+
+def _decode(value: Any, hint: Any) -> Any:
+    if hint in (Action, Action | None):
+        return _action_or_text(value) if value or hint == Action else None
+    if hint in (Condition, Hypothesis):
+        return hint.parse(value)
+    if hint == float | None:
+        return None if math.isnan(value) else value
+    if hint is Pose:
+        return pose_from(value)
+    if hint is Size:
+        return Size(value.x, value.y, value.z)
+    if typing.get_origin(hint) is tuple:
+        return tuple(_decode(item, typing.get_args(hint)[0]) for item in value)
+    if type(None) in typing.get_args(hint):
+        return _decode(value[0], typing.get_args(hint)[0]) if value else None
+    hint = typing.get_origin(hint) or hint
+    if isinstance(hint, type) and dataclasses.is_dataclass(hint):
+        return from_message(value, hint)
+    return hint(value)
+
+
+def _action_or_text(text: str) -> Action | str:
+    """Another domain's actions stay text."""
+    try:
+        return parse_action(text)
+    except ValueError:
+        return text

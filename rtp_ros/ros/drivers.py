@@ -1,0 +1,168 @@
+"""An arm's drivers, reached as any ROS driver is: two actions and the joint states."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import math
+import time
+import uuid
+
+import control_msgs.action
+import numpy as np
+from control_msgs.action import FollowJointTrajectory
+from geometry_msgs.msg import WrenchStamped
+from rclpy.duration import Duration
+from rclpy.qos import qos_profile_sensor_data
+from sensor_msgs.msg import JointState
+from std_msgs.msg import String
+from trajectory_msgs.msg import JointTrajectoryPoint
+
+from rtp_ros.config.arm import Arm
+from rtp_ros.config.schema import Config
+from rtp_ros.robot.drivers import ArmState, Trajectory
+from rtp_ros.robot.fingers import Fingers
+from rtp_ros.robot.supervisor import fault
+from rtp_ros.ros.calls import SentGoal, SharedAction
+from rtp_ros.ros.convert import stamp_s
+from rtp_ros.ros.wiring import Wiring, latched
+from rtp_ros.support.errors import TaskError
+from rtp_ros.support.files import write_whole
+from rtp_ros.support.paths import cache_folder
+
+
+class Description:
+    """The arm's profile with its URDF in a file, as soon as there is one."""
+
+    def __init__(self, wiring: Wiring, arm: Arm) -> None:
+        self.arm = None if arm.urdf_topic else arm
+        if arm.urdf_topic:
+            self._file = cache_folder() / "descriptions" / f"{uuid.uuid4().hex}.urdf"
+            self._with_file = arm.model_copy(update={"urdf": str(self._file)})
+            wiring.callback(self._file.unlink, missing_ok=True)
+            wiring.subscribe(String, arm.urdf_topic, self._receive, latched())
+
+    def _receive(self, message: String) -> None:
+        if self.arm is None:
+            write_whole(self._file, message.data.encode())
+            self.arm = self._with_file
+
+
+class Readings:
+    """The newest of each joint, and of the wrist's sensor, with the time at which it came.
+
+    Each joint is read from the most direct topic that has ever carried it. A merged copy makes up
+    zeros for joints that it has not heard, and goes on restamping those whose driver has died.
+    """
+
+    def __init__(self, wiring: Wiring, arm: Arm) -> None:
+        self.joints: dict[str, tuple[float, ...]] = {}
+        self.force: tuple[float, ...] | None = None
+        self._stamps: dict[tuple[str, str], float] = {}
+        self._ranks: dict[str, int] = {}
+        self._finger = arm.gripper.joint
+        own = arm.gripper.joint_states
+        # From the least trusted to the most: for the arm's joints, and for the gripper's.
+        self._for_arm = [own, arm.joint_states, *arm.source_topics]
+        self._for_finger = [arm.joint_states, *arm.source_topics, own]
+        for topic in set(self._for_arm) - {""}:
+            hear = functools.partial(self._on_state, topic)
+            wiring.subscribe(JointState, topic, hear, qos_profile_sensor_data)
+        if arm.wrench:
+            wiring.subscribe(WrenchStamped, arm.wrench, self._on_wrench, qos_profile_sensor_data)
+
+    def _on_state(self, topic: str, message: JointState) -> None:
+        """Joints come in any order, may be split over messages, and may lack velocity or effort."""
+        stamp, sender = stamp_s(message.header), (topic, next(iter(message.name), ""))
+        if stamp and stamp == self._stamps.get(sender):
+            return  # an old reading, sent again
+        self._stamps[sender], now = stamp, time.monotonic()
+        columns, news = (message.position, message.velocity, message.effort), {}
+        for at, (name, position) in enumerate(zip(message.name, message.position, strict=False)):
+            rank = (self._for_finger if name == self._finger else self._for_arm).index(topic)
+            if math.isfinite(position) and rank >= self._ranks.get(name, 0):
+                self._ranks[name] = rank
+                news[name] = (now, *(c[at] if at < len(c) else math.nan for c in columns))
+        self.joints = self.joints | news
+
+    def _on_wrench(self, message: WrenchStamped) -> None:
+        force = message.wrench.force
+        if math.isfinite(force.x + force.y + force.z):
+            self.force = time.monotonic(), force.x, force.y, force.z
+
+
+class RosDrivers:
+    def __init__(self, wiring: Wiring, config: Config, readings: Readings) -> None:
+        arm = self._arm = config.arm
+        self._node, self._readings, self._stale_s = wiring.node, readings, config.safety.stale_s
+        self._fingers = Fingers(arm)
+        self._gripper_action = getattr(control_msgs.action, arm.gripper.interface)
+        self._arm_action = SharedAction(wiring, FollowJointTrajectory, arm.trajectory_action)
+        self._gripper_client = wiring.action_client(self._gripper_action, arm.gripper.action)
+
+    def missing(self) -> list[str]:
+        arm, joints = self._arm, self._readings.joints
+        present = {
+            arm.trajectory_action: self._arm_action.is_served(),
+            arm.gripper.action: self._gripper_client.server_is_ready(),
+            **{f"{name} in the joint states": name in joints for name in self._names()},
+            arm.wrench: not arm.wrench or self._readings.force is not None,
+        }
+        return [name for name, there in present.items() if not there]
+
+    def state(self) -> ArmState:
+        # If it is this process that was held up, newer readings are waiting to be taken.
+        for _ in range(20):
+            with contextlib.suppress(TaskError):
+                return self._fresh_state()
+            time.sleep(0.005)
+        self._arm_action.forget_others()
+        return self._fresh_state()
+
+    def has_other_client(self) -> bool:
+        return self._arm_action.has_other_client()
+
+    def follow(self, trajectory: Trajectory) -> SentGoal:
+        goal = FollowJointTrajectory.Goal()
+        goal.trajectory.joint_names = list(self._arm.joints)
+        goal.trajectory.points = [
+            JointTrajectoryPoint(
+                positions=positions.tolist(),
+                velocities=velocities.tolist(),
+                time_from_start=Duration(seconds=float(seconds)).to_msg(),
+            )
+            for seconds, positions, velocities in zip(
+                trajectory.times, trajectory.positions, trajectory.velocities, strict=True
+            )
+        ]
+        self._check_served()
+        return self._arm_action.send(goal)
+
+    def grip(self, opening_m: float, force_n: float) -> SentGoal:
+        goal, position = self._gripper_action.Goal(), self._fingers.position(opening_m)
+        if isinstance(goal.command, JointState):
+            joint = self._arm.gripper.joint
+            goal.command = JointState(name=[joint], position=[position], effort=[float(force_n)])
+        else:
+            goal.command.position, goal.command.max_effort = position, float(force_n)
+        self._check_served()
+        return SentGoal(self._node, self._gripper_client, goal)
+
+    def _fresh_state(self) -> ArmState:
+        arm, joints, force = self._arm, self._readings.joints, self._readings.force
+        heard = {f"the joint {name}": joints.get(name) for name in self._names()}
+        heard |= {arm.wrench: force} if arm.wrench else {}
+        for what, reading in heard.items():
+            if reading is None or reading[0] < time.monotonic() - self._stale_s:
+                raise fault(f"nothing new has been heard of {what} for {self._stale_s:g} s")
+        times, positions, velocities, efforts = np.array([joints[name] for name in arm.joints]).T
+        opening_m = self._fingers.opening(joints[arm.gripper.joint][1])
+        felt = np.array(force[1:]) if force else None
+        return ArmState(positions, velocities, efforts, opening_m, float(times.min()), felt)
+
+    def _names(self) -> tuple[str, ...]:
+        return (*self._arm.joints, self._arm.gripper.joint)
+
+    def _check_served(self) -> None:
+        if missing := self.missing():
+            raise fault(f"nothing serves {missing[0]}")

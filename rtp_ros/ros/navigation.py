@@ -1,0 +1,63 @@
+"""A mobile base, reached as any is under Nav2: `NavigateToPose`, and its pose on TF."""
+
+from __future__ import annotations
+
+import math
+
+from geometry_msgs.msg import PoseStamped
+from nav2_msgs.action import NavigateToPose
+from std_msgs.msg import Header
+
+from rtp_ros.config.schema import Config
+from rtp_ros.domains.tabletop.state.scene import Pose
+from rtp_ros.robot.supervisor import fault
+from rtp_ros.ros.calls import SentGoal, SharedAction, wait_until
+from rtp_ros.ros.convert import pose_message
+from rtp_ros.ros.frames import Frames, frame_name
+from rtp_ros.ros.wiring import Wiring
+
+
+class RosNavigation:
+    def __init__(self, wiring: Wiring, config: Config) -> None:
+        assert config.home
+        home, self._stale_s = config.home, config.safety.stale_s
+        self._action = SharedAction(wiring, NavigateToPose, home.navigate_action)
+        self._map, self._base = (
+            frame_name(wiring.node, f) for f in (home.map_frame, home.base_frame)
+        )
+        self._frames = Frames(wiring)
+        self._frames.follow_moving_frames()
+
+    def missing(self) -> list[str]:
+        present = {
+            self._action.name: self._action.is_served(),
+            f"a transform from {self._map} to {self._base}": self._frames.pose(
+                self._base, self._map
+            ),
+        }
+        return [name for name, there in present.items() if not there]
+
+    def pose(self) -> Pose:
+        def stale() -> str:
+            oldest = self._frames.oldest_link(self._base, self._map)
+            link, age_s = oldest or (f"{self._map} to {self._base}", math.inf)
+            return link if age_s > self._stale_s else ""
+
+        # If it is this process that was held up, newer transforms are waiting to be taken.
+        wait_until(lambda: not stale(), 0.1)
+        link, there = stale(), self._frames.pose(self._base, self._map)
+        if link or not there:
+            self._action.forget_others()
+            what = f"the transform from {link}" if link else self._base
+            raise fault(f"nothing new has been heard of {what} for {self._stale_s:g} s")
+        axes, (x, y, _) = there.rotation(), there.position
+        return Pose(x, y, 0.0, math.atan2(axes[1, 0], axes[0, 0]))
+
+    def has_other_client(self) -> bool:
+        return self._action.has_other_client()
+
+    def navigate(self, goal: Pose) -> SentGoal:
+        if missing := self.missing():
+            raise fault(f"nothing serves {missing[0]}")
+        pose = PoseStamped(header=Header(frame_id=self._map), pose=pose_message(goal))
+        return self._action.send(NavigateToPose.Goal(pose=pose))

@@ -1,0 +1,130 @@
+"""Keeps the lessons, and trains, stores and announces the adapters.
+
+Serves `correct`, `rollback` and `freeze`.
+"""
+
+from __future__ import annotations
+
+import array
+import hashlib
+import os
+import threading
+
+from std_msgs.msg import Float64
+from std_srvs.srv import SetBool, Trigger
+
+from rtp_ros import msg
+from rtp_ros.learning.learner import ReflectiveLearner
+from rtp_ros.loop.domain import domain_named
+from rtp_ros.loop.records import Experience, Update
+from rtp_ros.ros.convert import from_message, to_message, to_optional
+from rtp_ros.ros.nodes.base import StackNode
+from rtp_ros.ros.nodes.tuning import follow_parameters
+from rtp_ros.ros.wiring import latched
+from rtp_ros.srv import Correct, Learn, Rollback
+from rtp_ros.support.errors import UsageError
+from rtp_ros.support.paths import home_folder
+
+_EDIT_POLL_S = 1.0
+_NICENESS = 15
+
+
+class LearnerNode(StackNode):
+    def load(self) -> None:
+        domain = domain_named(self.config.domain)
+        backend, folder = domain.backend(self.config), home_folder() / self.config.deployment
+        self.wiring.callback(backend.close)
+        self._learner: ReflectiveLearner = self.wiring.enter_context(
+            domain.learner(backend, folder)
+        )
+        self._store, self._trainer = self._learner.store, self._learner.trainer
+        follow_parameters(self, lambda: self._learner.enable(self.config.learning.enabled))
+        self._announced: list[object] = [None] * 3
+
+    def offer(self) -> None:
+        self._adapters = self.wiring.publisher(msg.Adapters, "learner/adapters", latched(3))
+        self._knowledge = self.wiring.publisher(msg.Knowledge, "learner/knowledge", latched())
+        self._versions = self.wiring.publisher(msg.AdapterVersion, "adapter_version", latched())
+        self._losses = self.wiring.publisher(Float64, "plot/loss", latched())
+        if not self.config.learning.wait:
+            self._worker.submit(_give_way)
+        self._announce()
+        self.serve(Learn, "learner/learn", self._learn)
+        self.serve(Correct, "correct", self._correct)
+        self.serve(Rollback, "rollback", self._rollback)
+        self.serve(SetBool, "freeze", self._freeze)
+        where = Trigger.Response(success=True, message=str(self._store.folder))
+        self.serve(Trigger, "learner/folder", lambda _: where, quick=True)
+        self.every(_EDIT_POLL_S, self._take_edits)
+
+    def _learn(self, request: Learn.Request) -> Learn.Response:
+        if request.new_episode:
+            self._learner.begin_episode()
+        update = self._learner.learn([from_message(e, Experience) for e in request.experiences])
+        self._announce(update)
+        knowledge = to_message(self._learner.adopt())
+        return Learn.Response(update=to_optional(update), knowledge=knowledge)
+
+    def _correct(self, request: Correct.Request) -> Correct.Response:
+        step, update = self._learner.correct(
+            request.episode_id, request.step, request.score, request.comment
+        )
+        self._announce(update)
+        message = f"'{step.action}' now scores {request.score:g}"
+        if update and update.accepted:
+            message += f"; the adapters are at version {update.version}"
+        elif update:
+            message += f"; that is stored, but the update was rejected: {update.reason}"
+        return Correct.Response(success=True, message=message)
+
+    def _rollback(self, request: Rollback.Request) -> Rollback.Response:
+        self._learner.rollback(request.version)
+        self._announce()
+        message = f"version {self._learner.version.number} is a copy of version {request.version}"
+        return Rollback.Response(success=True, message=message)
+
+    def _freeze(self, request: SetBool.Request) -> SetBool.Response:
+        self._store.set_frozen(request.data)
+        self._announce()
+        return SetBool.Response(success=True, message="frozen" if request.data else "learning")
+
+    def _take_edits(self) -> None:
+        try:
+            self._announce(self._learner.take_edits())
+        except UsageError as error:
+            self.get_logger().error(str(error))
+
+    def _packed(self, version: int) -> msg.Adapters:
+        weights = self._trainer.weights()
+        return msg.Adapters(
+            version=version,
+            origin=self._trainer.origin,
+            sha256=hashlib.sha256(weights).hexdigest(),
+            safetensors=array.array("B", weights),
+        )
+
+    def _announce(self, update: Update | None = None) -> None:
+        """Publishes whatever has changed."""
+        for loss in (update.loss_before, update.loss_after) if update else ():
+            self._losses.publish(Float64(data=loss))
+        if update and not update.accepted:
+            self.get_logger().warning(f"an update was rejected: {update.reason}")
+        version, knowledge = self._learner.version, self._learner.adopt()
+        frozen = not self._learner.is_learning
+        old_version, was_frozen, old_knowledge = self._announced
+        self._announced = [version, frozen, knowledge]
+        if version != old_version:
+            self.get_logger().info(f"version {version.number}: {version.cause}")
+            if version.number:
+                self._adapters.publish(self._packed(version.number))
+        if knowledge != old_knowledge:
+            self._knowledge.publish(to_message(knowledge))
+        if (version, frozen) != (old_version, was_frozen):
+            self._versions.publish(
+                msg.AdapterVersion(version=version.number, cause=version.cause, frozen=frozen)
+            )
+
+
+def _give_way() -> None:
+    """Training while the arm moves must not slow the looks and the plans that it waits for."""
+    os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), _NICENESS)

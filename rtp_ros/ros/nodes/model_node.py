@@ -1,0 +1,59 @@
+"""A node that decides through the model's back end, and follows the learner's adapters."""
+
+from __future__ import annotations
+
+import contextlib
+import hashlib
+
+from rtp_ros import msg
+from rtp_ros.domains.tabletop.backends.local import backend_for
+from rtp_ros.domains.tabletop.state.records import Situation
+from rtp_ros.learning.store import NO_WEIGHTS
+from rtp_ros.ros.calls import wait_until
+from rtp_ros.ros.convert import from_message
+from rtp_ros.ros.nodes.base import StackNode
+from rtp_ros.ros.wiring import latched
+from rtp_ros.support.errors import ErrorCode, TaskError
+
+_KEPT, _DELIVERY_S = 3, 20.0
+
+
+class ModelNode(StackNode):
+    def load(self) -> None:
+        self.backend = backend_for(self.config)
+        self.wiring.callback(self.backend.close)
+        self._origin = self.backend.starting.origin
+        self._in_force: msg.Adapters | None = None
+        self._received: dict[int, msg.Adapters] = {}
+        self.wiring.subscribe(msg.Adapters, "learner/adapters", self._receive, latched(_KEPT))
+        self.when_idle(msg.Situation, "task_manager/expected", self._think_ahead)
+
+    def weigh_all(self, situation: Situation) -> None:
+        """Does what a decision would, so that the real one finds its lines in the cache."""
+        raise NotImplementedError
+
+    def use_adapters(self, version: int) -> None:
+        """Each request names its version, so that adapters change only between decisions."""
+        if not wait_until(lambda: version == 0 or version in self._received, _DELIVERY_S):
+            raise self._without(version, "did not reach")
+        if (adapters := self._received.get(version)) is self._in_force:
+            return
+        weights = bytes(adapters.safetensors) if adapters else NO_WEIGHTS
+        if adapters and hashlib.sha256(weights).hexdigest() != adapters.sha256:
+            raise self._without(version, "has a wrong checksum at")
+        if adapters and adapters.origin != self._origin:
+            raise self._without(version, "builds on other starting adapters than those of")
+        self.backend.use(weights)
+        self._in_force = adapters
+
+    def _think_ahead(self, expected: msg.Situation) -> None:
+        with contextlib.suppress(TaskError):  # the real decision will report it
+            self.weigh_all(from_message(expected, Situation))
+
+    def _without(self, version: int, why: str) -> TaskError:
+        message = f"version {version} of the adapters {why} the {self.get_name()}"
+        return TaskError(ErrorCode.NODE_UNAVAILABLE, message)
+
+    def _receive(self, message: msg.Adapters) -> None:
+        older = list(self._received.items())[1 - _KEPT :]
+        self._received = dict([*older, (message.version, message)])

@@ -1,0 +1,97 @@
+"""Serves `run_task`: runs the loop, publishes each step, and keeps a record of the episode."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any
+
+from rtp_ros import msg
+from rtp_ros.action import RunTask
+from rtp_ros.loop.cancel import Cancel
+from rtp_ros.loop.episode import Episode
+from rtp_ros.loop.records import Feedback, Phase, Task
+from rtp_ros.report.episode_log import EpisodeLog
+from rtp_ros.ros.convert import from_message, to_message
+from rtp_ros.ros.heartbeat import BEAT_S
+from rtp_ros.ros.nodes.base import StackNode
+from rtp_ros.ros.nodes.decision_markers import DecisionMarkers
+from rtp_ros.ros.nodes.peers import Peers
+from rtp_ros.ros.nodes.tuning import follow_parameters
+from rtp_ros.ros.wiring import latched
+from rtp_ros.support.errors import ErrorCode
+from rtp_ros.support.paths import home_folder
+
+
+class TaskManagerNode(StackNode):
+    def load(self) -> None:
+        follow_parameters(self)
+        self._peers = Peers(self)
+        self._log = EpisodeLog(
+            home_folder() / self.config.deployment / "episodes", self.config.records.frames_mb
+        )
+        for section in ("deployment", "model", "planning", "learning", "safety"):
+            self.get_logger().info(f"{section}: {getattr(self.config, section)}")
+
+    def waiting_for(self) -> list[str]:
+        return self._peers.missing()
+
+    def offer(self) -> None:
+        self._steps = self.wiring.publisher(msg.Step, "steps", latched(50))
+        self._markers = DecisionMarkers(self)
+        self._lost: Callable[[], str] = str
+        self.serve_goals(RunTask, "run_task", self._run)
+        self.wiring.timer(BEAT_S, self._check_peers)
+
+    def health(self) -> str:
+        silent = self._peers.silent()
+        return f"cannot hear {', '.join(silent)}" if silent else ""
+
+    def _check_peers(self) -> None:
+        """A slow move may last for longer than a goal should outlive one of its nodes."""
+        if name := self._lost():
+            why = f"the {name} node is dead, hung or out of touch"
+            self.interrupt(ErrorCode.NODE_UNAVAILABLE, why)
+
+    def _run(self, handle: Any, cancel: Cancel) -> RunTask.Result:
+        picture = b""
+
+        def on_feedback(feedback: Feedback) -> None:
+            nonlocal picture
+            message = to_message(feedback, RunTask.Feedback)
+            self._markers.show(feedback, self._peers.scene)
+            if feedback.phase == Phase.EXECUTING:
+                picture = self._peers.picture  # the one that the choice was made on
+            if feedback.phase == Phase.STEP_DONE:
+                # A step is on disk before anyone hears that it is finished.
+                with self._despite_disk_errors():
+                    self._log.add_step(feedback, picture, self._peers.lessons)
+                self._steps.publish(message.step)
+            handle.publish_feedback(message)
+
+        task = from_message(handle.request, Task)
+        task = replace(task, dry_run=task.dry_run or self.config.safety.dry_run)
+        agent = self._peers.agent(cancel, task.dry_run)
+        episode = Episode(agent, lambda: self.config.planning, cancel, on_feedback)
+        with self._despite_disk_errors():
+            self._log.add_task(episode.id, task, self._peers.lessons)
+        self._lost = self._peers.watch()
+        try:
+            self._check_peers()
+            result = episode.run(task)
+        finally:
+            self._lost = str
+        with self._despite_disk_errors():
+            self._log.add_result(result)
+        self.get_logger().info(f"episode {episode.id}: {result.error_msg or 'succeeded'}")
+        return to_message(result, RunTask.Result)
+
+    @contextlib.contextmanager
+    def _despite_disk_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            self.get_logger().error(
+                f"the episode is kept in memory until it can be written: {error}"
+            )

@@ -1,0 +1,85 @@
+"""Checks a config, fetches what the nodes need, and writes out the whole config that they run on.
+
+`python -m rtp_ros.ros.prepare OUT CONFIG [--world FILE | --dry-run]` does so for the launch files,
+whose own Python may lack our dependencies. An empty file name means the default.
+"""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from collections.abc import Collection
+from pathlib import Path
+
+from rtp_ros.config.schema import Config, load_config
+from rtp_ros.domains.tabletop.state.actions import skill
+from rtp_ros.install.model import ensure_models
+from rtp_ros.install.system import ensure_rendering
+from rtp_ros.robot.description import position_limits, velocity_limits
+from rtp_ros.robot.fingers import Fingers
+from rtp_ros.ros.rviz import write_rviz_config
+from rtp_ros.ros.stack import DEFAULT_NAMESPACE, NODES, RVIZ_CONFIG
+from rtp_ros.sim.handover import simulated_config
+from rtp_ros.sim.world import DEFAULT_WORLD
+from rtp_ros.support import plugins
+from rtp_ros.support.errors import UsageError
+from rtp_ros.support.files import write_yaml
+
+
+def check_arm(config: Config) -> None:
+    """Raises unless the profile fits the URDF."""
+    velocity_limits(config.arm)
+    position_limits(config.arm)
+    Fingers(config.arm)
+
+
+def prepare(
+    config: Config,
+    world: Path | None,
+    out: Path,
+    nodes: Collection[str] = NODES,
+    namespace: str = DEFAULT_NAMESPACE,
+) -> None:
+    """For a simulation of `world`, or with none, for a robot. rviz's config goes beside `out`."""
+    if world:
+        config = simulated_config(config, world)
+        ensure_rendering()
+    elif not config.is_measured:
+        raise UsageError("workcell.compartments: measure at least one; docs/robot.md shows how")
+    if world or not config.arm.urdf_topic:
+        check_arm(config)
+    for name in plugins.names(plugins.SKILLS):
+        skill(name)
+    ensure_models(config, nodes)
+    write_config(config, out, "Every setting, as the nodes were given it.")
+    write_rviz_config(config, bool(world), namespace, out.with_name(RVIZ_CONFIG))
+
+
+def write_config(config: Config, out: Path, comment: str) -> None:
+    settings = config.model_dump(mode="json", exclude_none=True)
+    settings["arm"] = {"profile": "none", **settings["arm"]}
+    write_yaml(out, comment, settings)
+
+
+def _main() -> None:
+    parser = argparse.ArgumentParser()
+    parser.add_argument("out", type=Path)
+    parser.add_argument("config")
+    parser.add_argument("--world")
+    parser.add_argument("--namespace", default=DEFAULT_NAMESPACE)
+    parser.add_argument("--nodes", nargs="+", default=NODES)
+    parser.add_argument("--dry-run", action="store_true")
+    arguments = parser.parse_args()
+    world = None if arguments.world is None else Path(arguments.world or DEFAULT_WORLD)
+    if not (world or arguments.config):
+        raise UsageError("a robot needs a config: add config:=FILE")
+    config = load_config(Path(arguments.config) if arguments.config else None, bool(world))
+    config = config.changed(safety={"dry_run": True}) if arguments.dry_run else config
+    prepare(config, world, arguments.out, arguments.nodes, arguments.namespace)
+
+
+if __name__ == "__main__":
+    try:
+        _main()
+    except UsageError as error:
+        sys.exit(str(error))

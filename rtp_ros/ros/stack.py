@@ -1,0 +1,90 @@
+"""The table of nodes, from which both `rtp up` and the launch file start them.
+
+`ros2 launch` imports this in its own Python, so it may import nothing but the standard library.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+import time
+from pathlib import Path
+
+from rtp_ros.support.errors import UsageError
+from rtp_ros.support.workers import ONE_THREAD
+
+BRIDGE = "mujoco_bridge"
+NODES = (
+    BRIDGE, "perception", "executor", "monitor", "learner", "planner", "reflector", "task_manager",
+)  # fmt: skip
+"""In the order of starting. They are stopped in reverse."""
+ROBOT_NODES = NODES[1:]
+TUNABLE = {
+    "task_manager": ("planning.candidates", "planning.temperature"),
+    "learner": ("learning.enabled",),
+}
+"""The settings that are also parameters, and can be changed while a goal runs."""
+CANNOT_START = 2
+"""The exit status of a node that has been set up wrongly, and that a respawn would not mend."""
+RESPAWN_DELAY_S = 1.0
+DEFAULT_NAMESPACE = "/rtp"
+RVIZ_CONFIG = "rtp.rviz"
+LOCAL_DISCOVERY = {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"}
+ISOLATED_DISCOVERY = LOCAL_DISCOVERY | {"ROS_STATIC_PEERS": ""}
+"""A simulation's. Static peers are reached whatever the range is."""
+
+
+class Deaths:
+    """One node's. It is respawned unless it cannot start, or has died four times in a minute."""
+
+    def __init__(self) -> None:
+        self._times: list[float] = []
+
+    def is_hopeless(self, status: int) -> bool:
+        now = time.monotonic()
+        self._times = [now, *(then for then in self._times if now - then < 60)]
+        return status == CANNOT_START or len(self._times) >= 4
+
+
+def node_arguments(name: str) -> list[str]:
+    """For the Python interpreter."""
+    return ["-P", "-m", "rtp_ros.ros.nodes", name]
+
+
+def node_parameters(
+    name: str, config: Path, world: Path | None, viewer: bool = False
+) -> dict[str, str | bool]:
+    """Only the bridge is told of the world."""
+    parameters: dict[str, str | bool] = {"config": str(config.resolve())}
+    if name == BRIDGE:
+        parameters |= {"world": str(world.resolve()) if world else "", "viewer": viewer}
+    return parameters
+
+
+def link_prefix(namespace: str) -> str:
+    """Of a simulated arm's frames, which must never pass for a real arm's."""
+    return f"{namespace.rstrip('/')}/sim".lstrip("/")
+
+
+def robot_environment() -> dict[str, str]:
+    """Thread counts are capped, lest a model starve the arm's control link."""
+    return {name: os.environ.get(name, value) for name, value in ONE_THREAD.items()}
+
+
+def simulation_environment() -> dict[str, str]:
+    return robot_environment() | ISOLATED_DISCOVERY
+
+
+def chosen_nodes(names: str, among: tuple[str, ...]) -> tuple[str, ...]:
+    """Those in a list with commas, so that some can run on another machine; or all."""
+    wanted = names.replace(",", " ").split()
+    if unknown := [name for name in wanted if name not in among]:
+        raise UsageError(f"no node is named {unknown[0]!r}; there is: {', '.join(among)}")
+    return tuple(name for name in among if name in wanted or not wanted)
+
+
+def absolute_namespace(namespace: str) -> str:
+    absolute = "/" + namespace.strip("/")
+    if not re.fullmatch(r"/|(/[A-Za-z_][A-Za-z0-9_]*)+", absolute):
+        raise UsageError(f"{namespace!r} is no ROS namespace: use letters, digits, _ and /")
+    return absolute

@@ -1,0 +1,1 @@
+"""Errors, files, paths, plug-ins and processes, which every layer uses."""

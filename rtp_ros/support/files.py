@@ -1,0 +1,182 @@
+"""The YAML files that people read and write. Every error names the file, the key and the cause."""
+
+from __future__ import annotations
+
+import contextlib
+import difflib
+import os
+import re
+import typing
+import unicodedata
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import pydantic
+import yaml
+
+from rtp_ros.support.errors import UsageError
+
+FORMAT = 1
+MAX_BYTES = 1_000_000
+MAX_VALUES = 50_000
+"""Counted with aliases expanded."""
+
+_SPELLINGS = {"color": "colour"}
+
+Schema = TypeVar("Schema", bound=pydantic.BaseModel)
+
+
+def _check_format(version: int) -> int:
+    if version != FORMAT:
+        raise ValueError(f"this release reads format {FORMAT}, not {version}")
+    return version
+
+
+Format = Annotated[int, pydantic.AfterValidator(_check_format)]
+
+
+def read_yaml(path: Path, lists: tuple[str, ...] = ()) -> dict[str, Any]:
+    """The file's mapping, with every scalar left as text for a schema to interpret.
+
+    YAML's own guesses would read `1e-3` as a string, and a compartment named `no` as False.
+    `lists` are top-level keys whose last entry may have been deleted, leaving no value.
+    """
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+        if len(content) > MAX_BYTES:
+            raise UsageError(f"{path}: the file is larger than {MAX_BYTES} bytes")
+        # Text pasted from a web page brings no-break spaces, which YAML takes for letters.
+        root = yaml.compose(content.replace("\xa0".encode(), b" "), Loader=yaml.BaseLoader)
+        if not isinstance(root, yaml.MappingNode):
+            raise UsageError(f"{path}: expected keys and values, starting with 'format: {FORMAT}'")
+        empty = yaml.SequenceNode("", [])
+        root.value = [
+            (k, empty if k.value in lists and v.value == "" else v) for k, v in root.value
+        ]
+        return dict(_plain(root, path, "", _Budget()))
+    except OSError as error:
+        raise UsageError(f"{path}: {error.strerror}") from error
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise UsageError(f"{path}: line {line}: not valid YAML: {error.problem}") from error
+    except yaml.YAMLError as error:
+        raise UsageError(f"{path}: not readable text; save it as UTF-8") from error
+    except RecursionError as error:
+        raise UsageError(f"{path}: it is nested too deeply, or an alias holds itself") from error
+
+
+class _Dumper(yaml.SafeDumper):
+    """Writes a list of numbers on one line, as people do."""
+
+    def represent_sequence(self, tag: str, sequence: Any, flow_style: Any = None) -> Any:
+        numbers = all(isinstance(item, float) for item in sequence)
+        return super().represent_sequence(tag, sequence, numbers)
+
+
+def write_yaml(path: Path, comment: str, data: dict[str, Any]) -> None:
+    """`comment` goes on top, for whoever opens the file."""
+    header = "".join(f"# {line}".rstrip() + "\n" for line in comment.splitlines())
+    body = yaml.dump(
+        {"format": FORMAT, **data}, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=200
+    )
+    write_whole(path, (header + body).encode())
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """Leaves the old file or the new one, whenever the process is killed or the disk fills."""
+    partial = path.parent / f".{path.name}.{os.getpid()}.partial"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with partial.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+        folder = os.open(path.parent, os.O_RDONLY)
+        os.fsync(folder)
+        os.close(folder)
+    except OSError as error:
+        with contextlib.suppress(OSError):
+            partial.unlink()
+        raise UsageError(f"{path}: {error.strerror}") from error
+
+
+@dataclass
+class _Budget:
+    """What a file may still expand to. Aliases multiply long texts as well as values."""
+
+    values: int = MAX_VALUES
+    characters: int = 10 * MAX_BYTES
+
+    def spend(self, path: Path, values: int, characters: int) -> None:
+        self.values -= values
+        self.characters -= characters
+        if self.values < 0:
+            raise UsageError(f"{path}: it holds more than {MAX_VALUES} values")
+        if self.characters < 0:
+            raise UsageError(f"{path}: it holds too much text once its aliases are expanded")
+
+
+def _plain(node: yaml.Node, path: Path, key: str, budget: _Budget) -> Any:
+    budget.spend(path, 1, len(key) + (len(node.value) if isinstance(node, yaml.ScalarNode) else 0))
+    if isinstance(node, yaml.SequenceNode):
+        return [_plain(item, path, f"{key}[{at}]", budget) for at, item in enumerate(node.value)]
+    if isinstance(node, yaml.MappingNode):
+        merged, own = {}, {}
+        for name_node, value_node in node.value:
+            if not isinstance(name_node, yaml.ScalarNode):
+                line = name_node.start_mark.line + 1
+                raise UsageError(f"{path}: line {line}: a key must be a word, not a list or a map")
+            name = _SPELLINGS.get(name_node.value, name_node.value)
+            inner = f"{key}.{name}".lstrip(".")
+            value = _plain(value_node, path, inner, budget)
+            if name == "<<" and isinstance(value, dict):
+                merged.update(value)
+            elif name in own:
+                raise UsageError(f"{path}: {inner}: the key is given twice")
+            else:
+                own[name] = value
+        return merged | own
+    if node.value in ("", "~", "null") and not getattr(node, "style", None):
+        raise UsageError(f"{path}: {key}: the key has no value")
+    return unicodedata.normalize("NFC", node.value)  # macOS writes an accent as a letter of its own
+
+
+def validate(schema: type[Schema], data: dict[str, Any], path: Path | str) -> Schema:
+    try:
+        return schema.model_validate(data)
+    except pydantic.ValidationError as error:
+        # A newer format explains every other complaint, and a misspelt key a missing one.
+        first = min(
+            error.errors(), key=lambda e: (e["loc"] != ("format",), e["type"] != "extra_forbidden")
+        )
+        parts = (f"[{part}]" if isinstance(part, int) else f".{part}" for part in first["loc"])
+        key = "".join(parts).lstrip(".")
+        raise UsageError(f"{path}: {key + ': ' if key else ''}{_cause(schema, first)}") from error
+
+
+def _cause(schema: type[pydantic.BaseModel], error: Any) -> str:
+    if error["type"] == "extra_forbidden":
+        known = _keys_at(schema, error["loc"][:-1])
+        close = difflib.get_close_matches(str(error["loc"][-1]), known, n=1)
+        hint = f"did you mean {close[0]!r}?" if close else f"expected {', '.join(known)}"
+        return f"unknown key; {hint}"
+    if error["type"] == "missing":
+        return "this is required"
+    if error["type"] == "value_error":
+        return re.sub(r"('[^']{80})[^']{200,}'", r"\1...'", str(error["ctx"]["error"]))
+    if error["type"] == "model_type":
+        return f"expected keys and values, not {error['input']!r:.60}"
+    return f"{error['msg'][0].lower()}{error['msg'][1:]}; found {error['input']!r:.60}"
+
+
+def _keys_at(schema: type[pydantic.BaseModel], location: tuple[str | int, ...]) -> list[str]:
+    for part in location:
+        if isinstance(part, str):
+            inner = schema.model_fields[part].annotation
+            while typing.get_args(inner):
+                inner = typing.get_args(inner)[0]
+            schema = typing.cast(type[pydantic.BaseModel], inner)
+    return [field.alias or name for name, field in schema.model_fields.items()]

@@ -1,0 +1,40 @@
+"""Where shipped data, caches and learned state live."""
+
+import os
+import time
+from pathlib import Path
+
+PACKAGE = Path(__file__).resolve().parents[1]
+
+
+def _find_share() -> Path:
+    in_wheel, in_checkout = PACKAGE / "share", PACKAGE.parent
+    in_colcon = (prefix / "share" / "rtp_ros" for prefix in PACKAGE.parents)
+    for folder in (in_wheel, in_checkout, *in_colcon):
+        if (folder / "sim_worlds").is_dir():
+            return folder
+    raise ImportError(f"rtp_ros at {PACKAGE} was installed without its data files")
+
+
+SHARE = _find_share()
+
+
+def _user_folder(override: str, xdg: str, default: str) -> Path:
+    if os.environ.get(override):
+        return Path(os.environ[override]).expanduser().resolve()
+    return Path(os.environ.get(xdg) or Path.home() / default) / "rtp_ros"
+
+
+def cache_folder() -> Path:
+    """Builds and other things that can be made again."""
+    return _user_folder("RTP_CACHE", "XDG_CACHE_HOME", ".cache")
+
+
+def home_folder() -> Path:
+    """Learned state and episodes, in one folder for each deployment."""
+    return _user_folder("RTP_HOME", "XDG_DATA_HOME", ".local/share")
+
+
+def timestamp() -> str:
+    """The time in UTC, for names of files and folders that sort by age."""
+    return time.strftime("%Y%m%d-%H%M%S", time.gmtime())
