@@ -20,6 +20,9 @@ from rtp_ros.loop.outcomes import Cause, Outcome
 from rtp_ros.loop.records import Attempt, Experience, Report
 from rtp_ros.support.paths import SHARE
 
+DATA = SHARE / "test" / "data"
+"""Samples of every stored format, as their release wrote them."""
+
 DONE = Report(Outcome.SUCCEEDED)
 SLIPPED = Report(Outcome.FAILED, Cause.SLIPPED, "it slipped")
 

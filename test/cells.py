@@ -113,7 +113,7 @@ class Cell:
     def carrying(self, **faults):
         """Returns a goal's future, at a moment when the arm is on its way with the red box.
 
-        The drivers take on `habits` once the box has been picked.
+        The drivers take on `faults` once the box has been picked.
         """
         self.feedback = None
         goal = self.pool.submit(self.run)

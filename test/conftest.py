@@ -52,7 +52,11 @@ def pytest_collection_modifyitems(config, items):
         for tier, skip in skips.items():
             if item.get_closest_marker(tier):
                 item.add_marker(skip)
-        name = REAL_TIME if item.get_closest_marker(REAL_TIME) else item.path.stem
+        name = (
+            REAL_TIME
+            if item.get_closest_marker(REAL_TIME)
+            else f"{item.path.parent.name}.{item.path.stem}"
+        )
         item.add_marker(pytest.mark.xdist_group(name))
         groups.setdefault(name, []).append(item)
     first = groups.pop(REAL_TIME)

@@ -6,10 +6,10 @@ test_store.py, test_learned.py and test_pretraining.py.
 
 import sys
 import types
-from pathlib import Path
 
 import pytest
 import yaml
+from builders import DATA
 from commands import run
 
 from rtp_ros.config.schema import load_config
@@ -18,8 +18,6 @@ from rtp_ros.robot.hand import Hand
 from rtp_ros.robot.rulebook import read_rules
 from rtp_ros.sim.world import load_world
 from rtp_ros.support.paths import SHARE
-
-DATA = Path(__file__).parent / "data"
 
 
 def test_the_public_surface_has_only_grown():

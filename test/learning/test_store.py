@@ -9,10 +9,9 @@ import subprocess
 import sys
 import time
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
-from builders import SLIPPED, experiences
+from builders import DATA, SLIPPED, experiences
 from commands import no_room_beyond
 
 from rtp_ros.domains.tabletop.learning.lesson_store import LessonStore
@@ -35,7 +34,7 @@ def opened(folder, model="model"):
 def test_format_1_opens_whole(tmp_path):
     """The dump is what release 0.1 wrote. It must never be regenerated."""
     with contextlib.closing(sqlite3.connect(tmp_path / "learned.sqlite")) as database:
-        database.executescript((Path(__file__).parent / "data" / "learned-1.sql").read_text())
+        database.executescript((DATA / "learned-1.sql").read_text())
     with opened(tmp_path) as store:
         assert store.experiences() == STEPS
         assert store.versions() == [STARTING, Version(1, "a slip", "origin")]
@@ -98,11 +97,11 @@ WRITER = """
 import sys
 from pathlib import Path
 from builders import handled
-from rtp_ros.domains.tabletop.learning.lesson_store import Notebook
+from rtp_ros.domains.tabletop.learning.lesson_store import LessonStore
 from rtp_ros.learning.store import ModelId, Store
 
 store = Store(Path(sys.argv[1]), ModelId("model", "model"))
-notebook = Notebook(store)
+notebook = LessonStore(store)
 while True:
     number = store.versions()[-1].number + 1
     store.add_experiences(handled(number, "blue box", slips=True), limit=10)
@@ -115,7 +114,7 @@ while True:
 def test_a_kill_at_any_moment_loses_no_finished_step_and_leaves_a_whole_version(tmp_path):
     rng, command = random.Random(0), [sys.executable, "-c", WRITER, tmp_path]
     for _ in range(8):
-        with subprocess.Popen(command, cwd=Path(__file__).parent, stdout=subprocess.PIPE) as writer:
+        with subprocess.Popen(command, cwd=DATA.parent, stdout=subprocess.PIPE) as writer:
             first = writer.stdout.readline()
             time.sleep(rng.uniform(0, 0.1))
             writer.send_signal(signal.SIGKILL)
@@ -197,7 +196,7 @@ def test_a_step_that_could_not_be_read_back_is_not_stored(tmp_path, caplog):
 
 def test_format_1_can_be_written_to_and_rolled_back(tmp_path):
     with contextlib.closing(sqlite3.connect(tmp_path / "learned.sqlite")) as database:
-        database.executescript((Path(__file__).parent / "data" / "learned-1.sql").read_text())
+        database.executescript((DATA / "learned-1.sql").read_text())
     (tmp_path / "adapters").mkdir()
     (tmp_path / "adapters/1.safetensors").write_bytes(b"weights")
     with opened(tmp_path) as store:

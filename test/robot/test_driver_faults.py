@@ -46,7 +46,7 @@ def ended_goal(status):
 
 
 class FaultyDrivers:
-    """The executor's drivers and clock. They take on `habits` as the bridge does."""
+    """The executor's drivers and clock. They take on `faults` as the bridge does."""
 
     def __init__(self, simulation):
         self._simulation, self.faults, self.on_tick = simulation, FaultInjection(), lambda: None

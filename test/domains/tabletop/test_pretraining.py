@@ -1,9 +1,8 @@
 import itertools
 import shutil
-from pathlib import Path
 
 import pytest
-from builders import SCENE, stow_all
+from builders import DATA, SCENE, stow_all
 from commands import rtp
 
 from rtp_ros.domains.tabletop.learning.cases import read_cases
@@ -39,7 +38,7 @@ def test_seeds_for_reporting_tuning_and_pretraining_are_apart():
 @pytest.mark.long
 def test_an_operators_cases_go_into_the_starting_adapters(config, tmp_path):
     """The sample is what release 0.1 wrote. It must never be regenerated."""
-    cases = read_cases(Path(__file__).parent / "data" / "corrections-1.yaml")
+    cases = read_cases(DATA / "corrections-1.yaml")
     config = config.changed(model={"adapters": str(shutil.copytree(SHIPPED, tmp_path / "own"))})
     teach_cases(config, cases, seed=0, progress=print)
     taught = Pretrained(config.model)

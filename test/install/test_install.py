@@ -11,7 +11,7 @@ import zipfile
 import pytest
 from commands import run
 
-from rtp_ros.install import model
+from rtp_ros.llm import download
 from rtp_ros.support.paths import SHARE
 
 PROGRAM = """
@@ -90,10 +90,10 @@ library.Reflection().close()
 
 def test_a_model_in_shards_is_fetched_again_only_while_one_is_missing(tmp_path, monkeypatch):
     fetched = []
-    monkeypatch.setattr(model, "cached_folder", lambda name: tmp_path)
+    monkeypatch.setattr(download, "cached_folder", lambda name: tmp_path)
     monkeypatch.setattr("huggingface_hub.snapshot_download", lambda name, **_: fetched.append(name))
     (tmp_path / "model.safetensors.index.json").write_text('{"weight_map": {"w": "1", "b": "2"}}')
     for shard in "12":
         (tmp_path / shard).touch()
-        model.ensure_model(f"maker/with-{shard}")
+        download.ensure_model(f"maker/with-{shard}")
     assert fetched == ["maker/with-1"]

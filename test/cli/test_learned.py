@@ -2,12 +2,11 @@
 
 import shutil
 import zipfile
-from pathlib import Path
 
 import numpy as np
 import pytest
 import safetensors.numpy
-from builders import handled
+from builders import DATA, handled
 
 from rtp_ros.cli.__main__ import build_parser
 from rtp_ros.domains.tabletop.learning.lesson_store import LessonStore
@@ -17,7 +16,6 @@ from rtp_ros.support.errors import UsageError
 
 OWN = "green things break when picked"
 BLUE, RED = handled(1, "blue box", slips=True), handled(2, "red cylinder", slips=True)
-DATA = Path(__file__).parent / "data"
 
 
 def weights(value):

@@ -95,7 +95,7 @@ def test_a_frozen_camera_allows_no_motion(cell, camera, words):
 
 
 @pytest.mark.parametrize(
-    "habits",
+    "faults",
     [
         {"controller": "early_success", "untidy_joint_states": True, "camera_clock_s": 3600},
         {"untidy_images": True, "camera_clock_s": -30},
@@ -110,7 +110,7 @@ def test_what_is_only_slow_or_untidy_is_ridden_out(cell, faults):
 
 
 @pytest.mark.parametrize(
-    "habits", [{"joint_state_repeats": 10}, slow({"controller": "early_success"})], ids=str
+    "faults", [{"joint_state_repeats": 10}, slow({"controller": "early_success"})], ids=str
 )
 def test_a_cancel_still_stops_the_arm_short_and_the_habit_is_ridden_out(cell, faults):
     cell.drivers.set(**faults)

@@ -1,15 +1,14 @@
 """Files of labelled wordings, as `rtp bench instructions` reads them."""
 
-from pathlib import Path
-
 import pytest
+from builders import DATA
 
 from rtp_ros.bench.wordings import load_wordings
 from rtp_ros.domains.tabletop.state.conditions import Condition
 from rtp_ros.support.errors import UsageError
 from rtp_ros.support.paths import SHARE
 
-RELEASED = (Path(__file__).parent / "data" / "wordings-1.yaml").read_text()
+RELEASED = (DATA / "wordings-1.yaml").read_text()
 
 
 @pytest.mark.parametrize(
