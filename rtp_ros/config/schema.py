@@ -9,6 +9,7 @@ from pydantic import Field, model_validator
 
 from rtp_ros.config.arm import FROM_TOPIC, Arm, RosName
 from rtp_ros.config.home import Home
+from rtp_ros.config.skills import DeclaredSkill, GoalCheck, Observe, check_actions
 from rtp_ros.config.text import TextSettings
 from rtp_ros.config.workcell import KeepOut, Region, Workcell
 from rtp_ros.domains.tabletop.state.scene import Pose
@@ -89,6 +90,17 @@ class Config(Section):
     workcell: Workcell = Workcell()
     home: Home | None = None
     """For an arm on a mobile base. Each room then has the table and compartments of a workcell."""
+    skills: tuple[DeclaredSkill, ...] = ()
+    observe: Observe | None = None
+    goal_check: GoalCheck | None = None
+
+    @model_validator(mode="after")
+    def _has_usable_skills(self) -> Self:
+        check_actions(self.skills, self.text.max_actions)
+        for key in ("observe", "goal_check"):
+            if getattr(self, key) and self.domain == FIRST_DOMAIN:
+                raise ValueError(f"{key}: the table-top has its camera; add `domain: skills`")
+        return self
 
     @model_validator(mode="after")
     def _has_its_models(self) -> Self:

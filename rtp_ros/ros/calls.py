@@ -83,6 +83,8 @@ class SentGoal:
     ) -> None:
         self.status = Status.RUNNING
         self.result: Any = None
+        self.goal_status = GoalStatus.STATUS_UNKNOWN
+        """As the server gave it with the result. One that was restarted knows no such goal."""
         self._executor, self._handle, self._cancelled = node.executor, None, False
         self._id = UUID(uuid=list(goal_id or uuid.uuid4().bytes))
         self._executor.create_task(self._follow, client, goal, on_feedback)
@@ -108,7 +110,7 @@ class SentGoal:
         if self._cancelled:
             self._cancel()
         outcome = await handle.get_result_async()
-        self.result = outcome.result
+        self.result, self.goal_status = outcome.result, outcome.status
         # A cancelled trajectory returns the code of success, so only the status tells.
         self.status = _STATUSES.get(outcome.status, Status.ABORTED)
 
