@@ -14,7 +14,7 @@ from rtp_ros.sim.world import load_world
 DOMAINS = range(50, 100)
 REAL_TIME = "real_time"
 BACKGROUND_NICENESS = 3
-MODEL_FIXTURES = {"loaded", "tiny_model"}
+MODEL_FIXTURES = {"loaded", "tiny_model", "tiny_llama"}
 
 
 def pytest_addoption(parser):
@@ -157,3 +157,31 @@ def tiny_model(tmp_path_factory, config):
     shape = transformers.GPT2Config(vocab_size=len(tokenizer), n_embd=32, n_layer=3, n_head=2)
     transformers.GPT2LMHeadModel(shape).save_pretrained(folder)
     return str(folder)
+
+
+@pytest.fixture(scope="session")
+def tiny_llama(tmp_path_factory, config):
+    """The same with the shipped model's architecture, tied embeddings and a chat template."""
+    import torch
+    import transformers
+
+    folder = tmp_path_factory.mktemp("llama")
+    tokenizer = transformers.AutoTokenizer.from_pretrained(config.model.name, local_files_only=True)
+    tokenizer.save_pretrained(folder)
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 2}
+    shape = transformers.LlamaConfig(
+        vocab_size=len(tokenizer),
+        num_attention_heads=2,
+        tie_word_embeddings=True,
+        initializer_range=0.2,
+        **sizes,
+    )
+    transformers.LlamaForCausalLM(shape).save_pretrained(folder)
+    return str(folder)
+
+
+@pytest.fixture(scope="session")
+def text_config(config, tiny_llama):
+    """The text domain on a random model, which writes no candidate's critique."""
+    return config.changed(domain="text", model={"name": tiny_llama}, text={"critiques": "none"})

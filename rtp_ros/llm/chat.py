@@ -1,13 +1,14 @@
-"""The two kinds of question that a chat model is asked, wherever it runs."""
+"""The kinds of question that a chat model is asked, wherever it runs."""
 
 from __future__ import annotations
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol
 
 from rtp_ros.llm.settings import Chat, Model
 
+LONGEST_SUGGESTION = 200
 _LONGEST_CRITIQUE = 300
 
 
@@ -15,6 +16,8 @@ class Question(NamedTuple):
     text: str
     pictures: tuple[bytes, ...] = ()
     """JPEGs. Empty ones are left out."""
+    record: Callable[[str, str], None] = lambda prompt, reply: None
+    """Is given the exact text of each prompt that this becomes, and of its reply."""
 
 
 class Opinion(NamedTuple):
@@ -30,6 +33,9 @@ class ChatModel(Protocol):
     ) -> list[str]:
         """From one to `count` distinct options."""
 
+    def suggest(self, question: Question, count: int, temperature: float, seed: int) -> list[str]:
+        """From one to `count` distinct answers in its own words, each one short line."""
+
     def assess(self, questions: Sequence[Question]) -> list[Opinion]:
         """For each, a critique, and after it a score from 0 to 100."""
 
@@ -44,6 +50,12 @@ def chat_model(settings: Chat, model: Model) -> ChatModel:
     from rtp_ros.llm.local_chat import LocalChat
 
     return LocalChat(settings, model)
+
+
+def suggestions(answers: Sequence[object], count: int) -> list[str]:
+    """Returns the distinct answers that are short lines. A long one is dropped, and never cut."""
+    lines = (one_line(answer) for answer in answers if isinstance(answer, str))
+    return list(dict.fromkeys(x for x in lines if 0 < len(x) <= LONGEST_SUGGESTION))[:count]
 
 
 def one_line(critique: str) -> str:

@@ -6,13 +6,13 @@ import base64
 import contextlib
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import openai
 
-from rtp_ros.llm.chat import Opinion, Question, one_line
+from rtp_ros.llm.chat import Opinion, Question, one_line, suggestions
 from rtp_ros.llm.endpoint import Endpoint, Unusable
 from rtp_ros.llm.settings import Chat
 
@@ -21,6 +21,7 @@ _AT_ONCE = 4
 _OPINION = {"critique": {"type": "string"}, "score": {"type": "integer"}}
 _ASSESS = 'Reply with JSON alone: {"critique": "one sentence", "score": 0 to 100}'
 _CHOOSE = 'Reply with JSON alone: {{"choices": [up to {count} of these, copied exactly]}}'
+_SUGGEST = 'Reply with JSON alone: {{"choices": [up to {count} answers, each of a few words]}}'
 
 
 class HostedChat:
@@ -32,21 +33,45 @@ class HostedChat:
     def choose(
         self, question: Question, options: Sequence[str], count: int, temperature: float, seed: int
     ) -> list[str]:
-        items = {"type": "string", "enum": list(options)}
-        fields = {"choices": {"type": "array", "items": items, "minItems": 1, "maxItems": count}}
         form = "\n".join([_CHOOSE.format(count=count), *(f"- {option}" for option in options)])
+        by_words = {option.lower(): option for option in options}
+
+        def usable(named: list[Any]) -> list[str]:
+            # Prose is never searched for an action: "do not pick the red box" has one in it.
+            found = (c if c in options else by_words.get(str(c).strip().lower()) for c in named)
+            return list(dict.fromkeys(filter(None, found)))[:count]
+
+        return self._choices(question, form, options, count, temperature, seed, usable)
+
+    def suggest(self, question: Question, count: int, temperature: float, seed: int) -> list[str]:
+        def usable(named: list[Any]) -> list[str]:
+            return list(map(self._endpoint.censored, suggestions(named, count)))
+
+        form = _SUGGEST.format(count=count)
+        return self._choices(question, form, (), count, temperature, seed, usable)
+
+    def _choices(
+        self,
+        question: Question,
+        form: str,
+        options: Sequence[str],
+        count: int,
+        temperature: float,
+        seed: int,
+        usable: Callable[[list[Any]], list[str]],
+    ) -> list[str]:
+        """Asks for a list of strings, which are held to the options if there are any."""
+        items = {"type": "string", "enum": list(options)} if options else {"type": "string"}
+        fields = {"choices": {"type": "array", "items": items, "minItems": 1, "maxItems": count}}
         seeds = iter(range(seed % 2**30, 2**31))
 
         def ask() -> list[str]:
             sampling = {"temperature": min(temperature, _HOTTEST), "seed": next(seeds)}
             reply, text = self._ask(question, form, fields, sampling)
-            # Prose is never searched for an action: "do not pick the red box" has one in it.
-            named = reply.get("choices") if isinstance(reply.get("choices"), list) else None
-            plain = (str(choice).strip().lower() for choice in named or ())
-            by_words = {option.lower(): option for option in options}
-            if chosen := list(dict.fromkeys(by_words[c] for c in plain if c in by_words)):
-                return chosen[:count]
-            raise Unusable(f"named none of the options: {text!r}")
+            if isinstance(named := reply.get("choices"), list) and (chosen := usable(named)):
+                return chosen
+            lack = "named none of the options" if options else "gave no list of short answers"
+            raise Unusable(f"{lack}: {text!r}")
 
         return self._endpoint.persist(ask)
 
@@ -80,8 +105,10 @@ class HostedChat:
             "schema": schema | {"additionalProperties": False},
         }
         optional = sampling | {"response_format": {"type": "json_schema", "json_schema": shape}}
-        choice = self._complete(_content(question, form), optional).choices[0]
+        prompt = f"{question.text}\n\n{form}"
+        choice = self._complete(_content(prompt, question.pictures), optional).choices[0]
         text = choice.message.content or ""
+        question.record(prompt, self._endpoint.censored(str(text)))
         if choice.message.refusal or choice.finish_reason == "content_filter":
             raise Unusable(f"refused: {choice.message.refusal or 'its content filter'!r}")
         if choice.finish_reason == "length":
@@ -111,10 +138,7 @@ class HostedChat:
                     self._refused.discard("max_tokens")
 
 
-def _content(question: Question, form: str) -> Any:
-    text = f"{question.text}\n\n{form}"
-    urls = [
-        f"data:image/jpeg;base64,{base64.b64encode(p).decode()}" for p in question.pictures if p
-    ]
+def _content(text: str, pictures: Sequence[bytes]) -> Any:
+    urls = [f"data:image/jpeg;base64,{base64.b64encode(p).decode()}" for p in pictures if p]
     images = [{"type": "image_url", "image_url": {"url": url}} for url in urls]
     return [*images, {"type": "text", "text": text}] if images else text

@@ -22,6 +22,7 @@ Weights = dict[str, torch.Tensor]
 
 WEIGHTS_FILE = "adapter_model.safetensors"
 ALPHA_A_RANK = 2
+FINGERPRINTED_TOKENS = 256
 _CAUSAL = transformers.MODEL_FOR_CAUSAL_LM_MAPPING
 
 
@@ -64,8 +65,7 @@ class LanguageModel:
     @functools.cached_property
     def fingerprint(self) -> str:
         """Tells base models apart by their weights, whatever name or folder they came from."""
-        sample = self.network.get_input_embeddings().weight[:256].detach().cpu().bfloat16()
-        return hashlib.sha256(sample.float().numpy().tobytes()).hexdigest()[:16]
+        return fingerprint_of(self.network.get_input_embeddings().weight)
 
     def encode(self, text: str) -> list[int]:
         return list(self.tokenizer(text, add_special_tokens=False).input_ids)
@@ -169,6 +169,12 @@ class LanguageModel:
         self._adapted = [module for module in self.network.modules() if isinstance(module, lora)]
         self._active = ""
         self.use(role)
+
+
+def fingerprint_of(embeddings: torch.Tensor) -> str:
+    """Returns a hash of a model's first input embeddings, whatever precision they are held in."""
+    sample = embeddings[:FINGERPRINTED_TOKENS].detach().cpu().bfloat16()
+    return hashlib.sha256(sample.float().numpy().tobytes()).hexdigest()[:16]
 
 
 def device_named(name: str) -> torch.device:

@@ -11,10 +11,10 @@ import torch
 import transformers
 from PIL import Image
 
-from rtp_ros.llm.chat import Opinion, Question, one_line
+from rtp_ros.llm.chat import Opinion, Question, one_line, suggestions
 from rtp_ros.llm.language_model import device_named, dtype_on, load, sees
 from rtp_ros.llm.settings import Chat, Model
-from rtp_ros.support.errors import UsageError
+from rtp_ros.support.errors import ErrorCode, TaskError, UsageError
 
 _SCORES = [str(score) for score in range(0, 101, 10)]
 _CRITIQUE_TOKENS = 40
@@ -26,6 +26,7 @@ class LocalChat:
         torch.set_num_threads(model.threads)
         transformers.utils.logging.disable_progress_bar()
         name, self._device = settings.name, device_named(model.device)
+        self._name = name
         self._sees, self._longest = sees(name), min(settings.max_tokens, _CRITIQUE_TOKENS)
         if settings.vision and not self._sees:
             raise UsageError(f"chat.vision: {name} takes no images")
@@ -53,21 +54,43 @@ class LocalChat:
         chosen: list[str] = []
         while left and len(chosen) < count:
             chosen.append(left.pop(self._draw(list(left), prefill, temperature, generator)))
+        self._record(question, inputs, "\n".join(chosen))
         return chosen
+
+    @torch.no_grad()
+    def suggest(self, question: Question, count: int, temperature: float, seed: int) -> list[str]:
+        inputs = self._inputs(question, f"{question.text}\nAnswer with one, in a few words.")
+        with torch.random.fork_rng():
+            torch.manual_seed(seed)
+            replies = self._replies(
+                inputs, do_sample=True, temperature=temperature, num_return_sequences=count
+            )
+        self._record(question, inputs, "\n".join(replies))
+        lines = [reply.strip().partition("\n")[0] for reply in replies]
+        if not (usable := suggestions(lines, count)):
+            why = f"{self._name} gave no short answer: {replies[0]!r:.200}"
+            raise TaskError(ErrorCode.MODEL_UNUSABLE, why)
+        return usable
 
     @torch.no_grad()
     def assess(self, questions: Sequence[Question]) -> list[Opinion]:
         opinions = []
         for question in questions:
             inputs = self._inputs(question, f"{question.text}\nAnswer in one sentence.")
-            written = self._network.generate(
-                **inputs, max_new_tokens=self._longest, do_sample=False
-            )
-            reply = written[0, inputs["input_ids"].shape[1] :]
-            critique = one_line(self._tokenizer.decode(reply, skip_special_tokens=True))
+            (reply,) = self._replies(inputs, do_sample=False)
+            self._record(question, inputs, reply)
+            critique = one_line(reply)
             scoring = question._replace(text=f"{question.text}\nCritique: {critique}\nScore it.")
             opinions.append(Opinion(critique, float(self.choose(scoring, _SCORES, 1, _COLD, 0)[0])))
         return opinions
+
+    def _replies(self, inputs: Any, **sampling: Any) -> list[str]:
+        written = self._network.generate(**inputs, max_new_tokens=self._longest, **sampling)
+        replies = written[:, inputs["input_ids"].shape[1] :]
+        return [self._tokenizer.decode(reply, skip_special_tokens=True) for reply in replies]
+
+    def _record(self, question: Question, inputs: Any, reply: str) -> None:
+        question.record(self._tokenizer.decode(inputs["input_ids"][0]), reply)
 
     def _draw(
         self, options: list[tuple[int, ...]], prefill: Any, temperature: float, rng: torch.Generator
@@ -88,6 +111,8 @@ class LocalChat:
         return options[0]
 
     def _inputs(self, question: Question, text: str) -> Any:
+        for special in self._tokenizer.all_special_tokens:  # which would end the user's turn
+            text = text.replace(special, f"{special[0]} {special[1:]}")
         content: Any = text
         if self._sees:
             images = [Image.open(io.BytesIO(picture)) for picture in question.pictures if picture]

@@ -1,13 +1,15 @@
-"""What is asked of a vLLM server: log-probabilities of chosen tokens, under adapters that come
-and go while it runs."""
+"""What is asked of a vLLM server: lines of text and log-probabilities of chosen tokens, under
+adapters that come and go while it runs."""
 
 from __future__ import annotations
 
 import contextlib
+import functools
 import hashlib
 import json
 import math
 import shutil
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -16,14 +18,16 @@ import openai
 import peft
 import safetensors.torch
 
-from rtp_ros.llm.endpoint import Endpoint, Unusable
-from rtp_ros.llm.language_model import ALPHA_A_RANK, WEIGHTS_FILE
+from rtp_ros.llm.endpoint import Endpoint, Reply, Unusable
+from rtp_ros.llm.language_model import ALPHA_A_RANK, WEIGHTS_FILE, Weights
 from rtp_ros.llm.settings import Vllm
+from rtp_ros.support.errors import UsageError
 from rtp_ros.support.files import write_whole
 from rtp_ros.support.paths import cache_folder
 
-_MOST_OPTIONS = 128
+MOST_OPTIONS = 128
 _UNLOAD_S = 2.0
+_A = ".lora_A.weight"
 _HINT = (
     "start it with --enable-lora and VLLM_ALLOW_RUNTIME_LORA_UPDATING=True, "
     "where it can read {folder}"
@@ -44,12 +48,32 @@ class Adapter:
         for name, value in safetensors.torch.load(learned).items():
             if name.startswith(f"{role}/"):
                 tensors[f"base_model.model.model.layers.{layers - 1}.{name.split('/')[1]}"] = value
+        return cls._packed(role, tensors, ALPHA_A_RANK)
+
+    @classmethod
+    def of_factors(cls, role: str, factors: Weights) -> Adapter | None:
+        """The adapter that adds `B @ A` to each map, unscaled. None if there are no factors.
+
+        Their ranks may differ: the server pads each with zeros up to `--max-lora-rank`.
+        """
+        return cls._packed(role, factors, 1)
+
+    @classmethod
+    def _packed(cls, role: str, tensors: Weights, scale: int) -> Adapter | None:
         if not tensors:
             return None
-        rank = min(next(iter(tensors.values())).shape)
+        ranks = {
+            name.removeprefix("base_model.model.").removesuffix(_A): len(value)
+            for name, value in sorted(tensors.items())
+            if name.endswith(_A)
+        }
+        rank = min(ranks.values())
         targets = sorted({name.split(".")[-3] for name in tensors})
-        config = {"r": rank, "lora_alpha": ALPHA_A_RANK * rank, "target_modules": targets}
-        weights = safetensors.torch.save({name: value.float() for name, value in tensors.items()})
+        config = {"r": rank, "lora_alpha": scale * rank, "target_modules": targets}
+        if larger := {name: own for name, own in ranks.items() if own != rank}:
+            alphas = {name: scale * own for name, own in larger.items()}
+            config |= {"rank_pattern": larger, "alpha_pattern": alphas}
+        weights = safetensors.torch.save({k: v.float().contiguous() for k, v in tensors.items()})
         about = json.dumps({"peft_type": "LORA", **config}).encode()
         name = f"rtp-{role}-{hashlib.sha256(weights).hexdigest()[:16]}"
         return cls(name, {WEIGHTS_FILE: weights, peft.utils.CONFIG_NAME: about})
@@ -57,6 +81,17 @@ class Adapter:
     @property
     def folder(self) -> Path:
         return cache_folder() / "vllm" / self.name
+
+
+def scaled_factors(folder: Path) -> Weights:
+    """Returns the factors of an adapter in peft's format, with its scale multiplied into each B."""
+    try:
+        config = json.loads((folder / peft.utils.CONFIG_NAME).read_text())
+        scale = config["lora_alpha"] / config["r"]
+        tensors = safetensors.torch.load_file(folder / WEIGHTS_FILE)
+    except (OSError, ValueError, KeyError, safetensors.SafetensorError) as error:
+        raise UsageError(f"{folder}: cannot load this adapter: {error}") from error
+    return {k: v.float() * (1 if k.endswith(_A) else scale) for k, v in tensors.items()}
 
 
 class VllmServer:
@@ -69,11 +104,27 @@ class VllmServer:
     ) -> list[list[float]]:
         """For each prompt, of each option as the next token."""
         rows: list[list[float]] = [[] for _ in prompts]
-        for start in range(0, len(options), _MOST_OPTIONS):
-            some = options[start : start + _MOST_OPTIONS]
-            for row, more in zip(rows, self._persist(adapter, prompts, some), strict=True):
+        for start in range(0, len(options), MOST_OPTIONS):
+            some = options[start : start + MOST_OPTIONS]
+            ask = functools.partial(self._log_p, prompts, some)
+            for row, more in zip(rows, self._persist(adapter, ask), strict=True):
                 row += more
         return rows
+
+    def lines(
+        self, adapter: Adapter | None, prompts: list[list[int]], sampling: Mapping[str, float]
+    ) -> list[str]:
+        """For each prompt, the rest of its line; or `n` of them, if the sampling names that."""
+        # A model's own generation config would otherwise fill in these.
+        neutral = {"top_p": 1, "min_p": 0, "repetition_penalty": 1}
+
+        def ask(model: str) -> list[str]:
+            choices = self._complete(model, prompts, {"stop": ["\n"], **neutral, **sampling})
+            if len(choices) != len(prompts) * sampling.get("n", 1):
+                raise Unusable(f"answered {len(prompts)} prompts with {len(choices)} lines")
+            return [choice["text"].partition("\n")[0] for choice in choices]
+
+        return self._persist(adapter, ask)
 
     def unload(self, adapter: Adapter) -> None:
         """Whoever still needs it loads it again."""
@@ -89,24 +140,27 @@ class VllmServer:
         for adapter in list(self._used):
             self.unload(adapter)
 
-    def _persist(
-        self, adapter: Adapter | None, prompts: list[list[int]], options: list[int]
-    ) -> list[list[float]]:
-        def ask() -> list[list[float]]:
+    def _persist(self, adapter: Adapter | None, request: Callable[[str], Reply]) -> Reply:
+        """`request` is given the name of the model or the adapter to ask."""
+
+        def ask() -> Reply:
             if adapter is None:
-                return self._ask(self._model, prompts, options)
+                return request(self._model)
             self._used.add(adapter)
             with contextlib.suppress(openai.NotFoundError):
-                return self._ask(adapter.name, prompts, options)
+                return request(adapter.name)
             self._load(adapter)  # it is new, or the server was started again
-            return self._ask(adapter.name, prompts, options)
+            return request(adapter.name)
 
         return self._endpoint.persist(ask)
 
-    def _ask(self, model: str, prompts: list[list[int]], options: list[int]) -> list[list[float]]:
+    def _complete(self, model: str, prompts: list[list[int]], more: dict[str, Any]) -> list[Any]:
+        body = {"model": model, "prompt": prompts, **more}
+        reply: Any = self._endpoint.client.post("completions", cast_to=object, body=body)
+        return sorted(reply["choices"], key=lambda choice: choice["index"])
+
+    def _log_p(self, prompts: list[list[int]], options: list[int], model: str) -> list[list[float]]:
         body = {
-            "model": model,
-            "prompt": prompts,
             "max_tokens": 1,
             "temperature": 0,
             "logprobs": len(options),
@@ -114,9 +168,8 @@ class VllmServer:
             "logprob_token_ids": options,
             "return_tokens_as_token_ids": True,
         }
-        reply: Any = self._endpoint.client.post("completions", cast_to=object, body=body)
         rows = []
-        for choice in sorted(reply["choices"], key=lambda choice: choice["index"]):
+        for choice in self._complete(model, prompts, body):
             (top,) = choice["logprobs"]["top_logprobs"]
             rows.append([top.get(f"token_id:{token}", math.nan) for token in options])
         if len(rows) != len(prompts) or not all(math.isfinite(p) for row in rows for p in row):

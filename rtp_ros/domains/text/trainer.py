@@ -65,7 +65,7 @@ class TextTrainer(Trainer):
         self._backend.use(self.weights())
 
     def vet(self) -> str | None:
-        return self._backend.vet(self.weights())
+        return self._backend.vet(self.weights(), list(self._read)[-2:])
 
     def lessons(self) -> tuple[Lesson, ...]:
         return self._lessons

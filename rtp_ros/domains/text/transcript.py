@@ -9,6 +9,8 @@ from rtp_ros.loop.records import Exchange
 POLICY, INTERNAL, EXTERNAL, HINDSIGHT = (
     "policy", "internal reflector", "external reflector", "hindsight",
 )  # fmt: skip
+CRITIC = "critic"
+"""A chat model that writes the critiques in the internal reflector's place."""
 _MOST_KEPT = 1000
 
 

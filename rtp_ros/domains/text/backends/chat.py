@@ -1,0 +1,37 @@
+"""A frozen chat model proposes, while the small local reflector goes on learning."""
+
+from __future__ import annotations
+
+from rtp_ros.domains.text.backends.chat_roles import ChatPolicy
+from rtp_ros.domains.text.backends.local import TextBackend
+from rtp_ros.llm.checkpoint import Checkpoint
+from rtp_ros.llm.text_model import TextModel
+from rtp_ros.loop.protocols import Policy
+from rtp_ros.loop.settings import Planning
+
+
+class ChatBackend(TextBackend):
+    """A node that only proposes never loads the local model."""
+
+    _waiting: bytes | None = None
+    """Adapters that came before any role needed the local model."""
+
+    def policy(self, planning: Planning) -> Policy:
+        return ChatPolicy(self.chat, planning, self.transcript)
+
+    def use(self, weights: bytes) -> None:
+        if "local" in vars(self):
+            self.local.use(weights)
+            self._waiting = None
+        else:
+            self._waiting = weights
+
+    @property
+    def model(self) -> TextModel:
+        local = self.local
+        if self._waiting is not None:
+            self.use(self._waiting)
+        return local
+
+    def _fingerprint(self) -> str:
+        return Checkpoint(self.config.model.name).fingerprint()
