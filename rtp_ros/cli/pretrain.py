@@ -1,22 +1,41 @@
-"""Make a model's starting adapters from simulated episodes. Run it again to resume."""
+"""Make a model's starting adapters from simulated episodes or your own. Run it again to resume."""
 
 import argparse
+import os
+import sys
 from pathlib import Path
 
 from rtp_ros.cli import options
+from rtp_ros.config.schema import Config
 from rtp_ros.domains.tabletop.learning.cases import read_cases
+from rtp_ros.domains.text.domain import Text
+from rtp_ros.domains.text.pretraining.reading import read_demonstrations
 from rtp_ros.install.system import ensure_rendering
 from rtp_ros.llm.download import ensure_model
-from rtp_ros.support.errors import UsageError
+from rtp_ros.loop.domain import FIRST_DOMAIN, domain_named
+from rtp_ros.support.errors import TaskError, UsageError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_config(parser)
+    parser.add_argument("--domain", metavar="NAME", help="tabletop or text; default: the config's")
     parser.add_argument(
         "--out", type=Path, metavar="FOLDER", help="default: where this model's are looked for"
     )
     parser.add_argument(
-        "--corrections", type=Path, metavar="FILE", help="an operator's cases, to be taught last"
+        "--corrections",
+        type=Path,
+        metavar="FILE",
+        help="tabletop: an operator's cases, to be taught last",
+    )
+    parser.add_argument(
+        "--demonstrations",
+        type=Path,
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="FILE|FOLDER",
+        help="text: your own episodes, written or recorded",
     )
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--scale", type=float, default=1.0, help="multiplies data and steps")
@@ -26,14 +45,50 @@ def run(arguments: argparse.Namespace) -> int:
     config = options.config_from(arguments)
     if not 0 < arguments.scale <= 100:
         raise UsageError(f"--scale must be above 0 and at most 100, not {arguments.scale}")
+    domain = domain_named(arguments.domain or config.domain).name
+    runs = {FIRST_DOMAIN: _tabletop, Text.name: _text}
+    if domain not in runs:
+        raise UsageError(f"the {domain} domain has no pretraining; use {' or '.join(runs)}")
+    try:
+        if arguments.out:
+            _check_writable(arguments.out)
+        folder = runs[domain](config, arguments)
+    except OSError as error:
+        raise UsageError(f"{error.filename}: {error.strerror}") from error
+    print(f"The adapters are in {folder}. A config can name them, as model.adapters.")
+    return 0
+
+
+def _check_writable(out: Path) -> None:
+    """Refuses before a long run what would fail after it."""
+    existing = next(folder for folder in (out, *out.absolute().parents) if folder.exists())
+    if not existing.is_dir() or not os.access(existing, os.W_OK):
+        raise UsageError(f"--out {out}: {existing} is no folder that can be written")
+
+
+def _tabletop(config: Config, arguments: argparse.Namespace) -> Path:
+    if arguments.demonstrations:
+        raise UsageError("--demonstrations is for the text domain; add --domain text")
     cases = read_cases(arguments.corrections) if arguments.corrections else ()
     ensure_rendering()
     ensure_model(config.model.name)
     from rtp_ros.domains.tabletop.pretraining.run import pretrain
 
+    return pretrain(config, arguments.out, arguments.seed, arguments.scale, cases)
+
+
+def _text(config: Config, arguments: argparse.Namespace) -> Path:
+    if arguments.corrections:
+        raise UsageError("--corrections is for the table-top; use --demonstrations")
+    episodes = read_demonstrations(arguments.demonstrations, config.text)
+    ensure_model(config.model.name)
+    from rtp_ros.domains.text.pretraining.run import pretrain
+
+    def progress(line: str) -> None:
+        print(line, file=sys.stderr, flush=True)
+
     try:
-        folder = pretrain(config, arguments.out, arguments.seed, arguments.scale, cases)
-    except OSError as error:
-        raise UsageError(f"{error.filename}: {error.strerror}") from error
-    print(f"The adapters are in {folder}. A config can name them, as model.adapters.")
-    return 0
+        seed, scale = arguments.seed, arguments.scale
+        return pretrain(config.model, arguments.out, seed, scale, progress, episodes)
+    except TaskError as error:
+        raise UsageError(f"{error}; lower text.max_observation") from error

@@ -143,12 +143,16 @@ class TextGoal(Goal):
         return super().stuck(why, trace)
 
     def _within_limit(self, text: str) -> str:
-        """Both ends are kept, since the news is usually at one of them."""
         limit = self._agent.settings.max_observation
-        if len(text) <= limit:
-            return text
-        if len(text) > self._cut_from:
+        if len(text) > max(limit, self._cut_from):
             self._cut_from = len(text)
             message = "an observation of %d characters was cut to text.max_observation, %d"
             logging.getLogger(__name__).warning(message, len(text), limit)
-        return f"{text[: limit // 2]} [{len(text) - limit} characters cut] {text[-limit // 2 :]}"
+        return shortened(text, limit)
+
+
+def shortened(text: str, limit: int) -> str:
+    """Cuts the middle out of a longer text, since the news is usually at one of its ends."""
+    if len(text) <= limit:
+        return text
+    return f"{text[: limit // 2]} [{len(text) - limit} characters cut] {text[-limit // 2 :]}"
