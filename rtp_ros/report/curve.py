@@ -21,10 +21,16 @@ class Point(NamedTuple):
 
 
 def curves(episodes: Sequence[Episode]) -> dict[str, list[Point]]:
-    """One for each method. A benchmark's seeds are separate deployments, and are averaged."""
+    """One for each method. A benchmark's deployments are averaged.
+
+    Each seed is one, unless the episodes are numbered: then a seed may only choose the game.
+    """
     deployments: dict[str, dict[int | None, list[Episode]]] = defaultdict(lambda: defaultdict(list))
+    begun = 0
     for episode in episodes:
-        deployments[episode.method][episode.seed].append(episode)
+        begun += episode.number == 0
+        deployment = episode.seed if episode.number is None else begun
+        deployments[episode.method][deployment].append(episode)
     found = {method: _curve(list(runs.values())) for method, runs in deployments.items()}
     return {method: points for method, points in found.items() if len(points) > 1}
 

@@ -7,9 +7,9 @@ import logging
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field
 
-from rtp_ros.loop.records import Update
+from rtp_ros.loop.records import Exchange, Update
 from rtp_ros.report.episode_log import frame_file
 from rtp_ros.support.errors import UsageError
 from rtp_ros.support.files import Format, validate
@@ -49,6 +49,17 @@ class Step(_Record):
     update: Update | None = None
     lessons: list[str] | None = None
     """In force after it, where that was recorded."""
+    observation: str | None = None
+    """This and the three below are recorded in the text domain."""
+    detail: str = ""
+    after: str | None = None
+    transcript: list[Exchange] = Field(default_factory=list)
+
+    @property
+    def has_aspects(self) -> bool:
+        """Whether any candidate was scored on feasibility, safety or alignment."""
+        aspects = ((c.feasibility, c.safety, c.alignment) for c in self.candidates)
+        return any(aspect is not None for own in aspects for aspect in own)
 
     @property
     def failed(self) -> bool:
@@ -56,7 +67,7 @@ class Step(_Record):
 
 
 class Episode(_Record):
-    instruction: str = ""
+    instruction: str = Field("", validation_alias=AliasChoices("instruction", "task"))
     conditions: list[str] = Field(default_factory=list)
     steps: list[Step]
     success: bool | None = None
@@ -65,6 +76,9 @@ class Episode(_Record):
     episode_id: str = ""
     method: str = ""
     seed: int | None = None
+    number: int | None = None
+    """Its place in its deployment, from 0, where a benchmark says so."""
+    score: float | None = None
     lessons: list[str] = Field(default_factory=list)
     lessons_before: list[str] = Field(default_factory=list)
     _record: Path | None = None

@@ -2,15 +2,17 @@
 
 import json
 import re
+from dataclasses import replace
 
 import pytest
 from builders import SLIPPED, experiences
 
 from rtp_ros.cli.__main__ import main
-from rtp_ros.loop.records import Candidate, Feedback, Phase, Result, Step, Task
+from rtp_ros.loop.records import Candidate, Exchange, Feedback, Phase, Result, Step, Task
 from rtp_ros.report.curve import curves
 from rtp_ros.report.episode_log import EpisodeLog
 from rtp_ros.report.episodes import read_episodes
+from rtp_ros.report.results import step_json
 from rtp_ros.support.errors import ErrorCode
 
 MARKUP = "<script>alert('{{ 7 * 7 }}')</script>"
@@ -68,3 +70,36 @@ def test_a_record_that_was_cut_off_is_shown_as_far_as_it_goes(tmp_path):
 def test_a_bad_source_is_named(content, complaint, write, capsys):
     assert main(["report", str(write(json.dumps(content), "results.json"))]) == 2
     assert complaint in capsys.readouterr().err
+
+
+def test_a_text_benchmarks_results_show_what_was_seen_asked_and_answered(tmp_path):
+    def marked(name):
+        return f"<b>{name}</b>"
+
+    verdict = replace(SLIP.verdict, critique=marked("verdict"))
+    step = Step(
+        "",
+        0,
+        (Candidate(marked("action"), 80.0, reason=marked("critique")),),
+        marked("action"),
+        verdict=verdict,
+        hindsight=(replace(verdict, critique=marked("hindsight")),),
+        transcript=(Exchange(marked("role"), marked("prompt"), marked("reply")),),
+        evidence={name: marked(name) for name in ("observation", "detail", "after")},
+    )
+    # Two deployments of three games, in which the seed chooses the game.
+    episodes = [
+        {"task": marked("task"), "seed": 7 + n % 3, "number": n % 3, "steps": [step_json(step)] * n}
+        for n in range(6)
+    ]
+    (results := tmp_path / "twc.json").write_text(json.dumps({"format": 1, "episodes": episodes}))
+    assert main(["report", str(results), "--out", str(tmp_path / "page.html")]) == 0
+    page = (tmp_path / "page.html").read_text()
+    shown = set(re.findall(r"&lt;b&gt;(\w+)&lt;/b&gt;", page))
+    assert shown == {
+        "task", "observation", "action", "critique", "detail", "after", "verdict", "hindsight",
+        "role", "prompt", "reply",
+    }  # fmt: skip
+    assert ("<b>" in page, 'class="aspect"' in page) == (False, False)
+    assert '<details class="transcript">' in page
+    assert [point.failures for point in curves(read_episodes(results))[""]] == [1.5, 2.5, 3.5]
