@@ -47,9 +47,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--tuning", action="store_true", help="surprises and twc: play the tuning seeds"
     )
     parser.add_argument("--long", action="store_true", help="household: tasks of 30 to 50 steps")
-    parser.add_argument("--steps", type=int, metavar="N", help="of endurance; default: 5000")
+    parser.add_argument(
+        "--steps", type=int, metavar="N", help="endurance: default 5000; text-speed: at most"
+    )
     parser.add_argument("--episodes", type=int, metavar="N", help="gym: for each seed; default: 30")
-    parser.add_argument("--level", choices=("easy", "default"), help="of twc")
+    parser.add_argument("--level", choices=("easy", "default"), help="of twc and text-speed")
     parser.add_argument(
         "--show-prompts", action="store_true", help="gym and twc: print each prompt and reply"
     )
