@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, SupportsFloat
 
 from rtp_ros.domains.text import prompts
 from rtp_ros.domains.text.records import Observation
@@ -33,7 +34,10 @@ class GymEpisode:
         returned = "observation, reward, terminated, truncated, info"
         text, reward, *ends, self.info = _unpacked(self._env.step(action), "step", returned)
         self._observation = _observation(text, self.info, any(ends))
-        self.total_reward += float(reward)
+        if not (isinstance(reward, SupportsFloat) and math.isfinite(reward := float(reward))):
+            why = f"the environment's reward must be a finite number, not {reward!r:.60}"
+            raise UsageError(why)
+        self.total_reward += reward
         if not self.info.get("ok", reward >= 0):
             return Report(Outcome.FAILED)
         return Report(Outcome.SUCCEEDED, detail=prompts.REWARDED if reward > 0 else "")
