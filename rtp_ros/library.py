@@ -14,16 +14,9 @@ from rtp_ros.bench.options import SuiteOptions
 from rtp_ros.config.schema import Config, load_config
 from rtp_ros.domains.tabletop.assembly import Assembly
 from rtp_ros.domains.tabletop.backends.local import Backend
-from rtp_ros.domains.tabletop.skills.base import Skill
-from rtp_ros.domains.tabletop.state.actions import (
-    Action,
-    Go,
-    Grip,
-    Pick,
-    Place,
-    Use,
-    well_formed_actions,
-)
+from rtp_ros.domains.tabletop.skills.registry import well_formed_actions
+from rtp_ros.domains.tabletop.skills.stroke import Skill
+from rtp_ros.domains.tabletop.state.actions import Action, Go, Grip, Pick, Place, Use
 from rtp_ros.domains.tabletop.state.conditions import Condition
 from rtp_ros.domains.tabletop.state.protocols import Robot
 from rtp_ros.domains.tabletop.state.records import Situation

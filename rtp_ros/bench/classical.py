@@ -10,14 +10,8 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from rtp_ros.domains.tabletop.learning.trials import trial_of
-from rtp_ros.domains.tabletop.state.actions import (
-    Action,
-    Go,
-    Grip,
-    Pick,
-    Place,
-    well_formed_actions,
-)
+from rtp_ros.domains.tabletop.skills.registry import well_formed_actions
+from rtp_ros.domains.tabletop.state.actions import Action, Go, Grip, Pick, Place
 from rtp_ros.domains.tabletop.state.feature_extractor import FeatureExtractor
 from rtp_ros.domains.tabletop.state.features import Fit
 from rtp_ros.domains.tabletop.state.goals import allows

@@ -18,7 +18,8 @@ from rtp_ros.bench.methods import METHODS
 from rtp_ros.config.schema import Config
 from rtp_ros.domains.tabletop.agent import Agent
 from rtp_ros.domains.tabletop.models.reflector import ModelReflector
-from rtp_ros.domains.tabletop.state.actions import Grip, Pick, well_formed_actions
+from rtp_ros.domains.tabletop.skills.registry import well_formed_actions
+from rtp_ros.domains.tabletop.state.actions import Grip, Pick
 from rtp_ros.domains.tabletop.state.records import Situation
 from rtp_ros.domains.tabletop.state.scene import COLOURS
 from rtp_ros.learning.store import Store

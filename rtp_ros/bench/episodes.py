@@ -24,6 +24,7 @@ from rtp_ros.domains.tabletop.assembly import Assembly
 from rtp_ros.domains.tabletop.models.pretrained import Pretrained
 from rtp_ros.domains.tabletop.models.reflector import ModelReflector
 from rtp_ros.domains.tabletop.monitor import PlainMonitor
+from rtp_ros.domains.tabletop.skills.registry import verb_of
 from rtp_ros.domains.tabletop.state.goals import unmet
 from rtp_ros.domains.tabletop.state.protocols import Robot
 from rtp_ros.llm.settings import Model
@@ -32,7 +33,7 @@ from rtp_ros.loop.records import Feedback, Phase, Result, Task
 from rtp_ros.report.results import Json, result_json, step_json, truth_json
 from rtp_ros.sim.cell import SimulatedCell
 from rtp_ros.sim.generator import cupboard_world
-from rtp_ros.sim.truth import SETTLING_S, final_places, has_come_true, is_upright, true_scene
+from rtp_ros.sim.truth import SETTLING_S, final_places, is_upright, true_scene
 from rtp_ros.sim.world import World, load_world
 from rtp_ros.support.errors import ErrorCode
 
@@ -107,7 +108,7 @@ def _run(agent: Agent, cell: SimulatedCell, config: Config, task: Task) -> Json:
     def on_feedback(feedback: Feedback) -> None:
         record["conditions"] = [str(condition) for condition in feedback.conditions]
         if feedback.phase == Phase.STEP_DONE and (action := feedback.step.action):
-            truly_ok = has_come_true(action, true_scene(cell.simulation))
+            truly_ok = verb_of(action).has_come_true(action, true_scene(cell.simulation))
             record["steps"].append(step_json(feedback.step) | {"truly_ok": truly_ok})
 
     try:

@@ -21,6 +21,7 @@ from rtp_ros.domains.tabletop.models import prompts
 from rtp_ros.domains.tabletop.models.policy import all_options
 from rtp_ros.domains.tabletop.monitor import PlainMonitor
 from rtp_ros.domains.tabletop.pretraining.teacher import alignments
+from rtp_ros.domains.tabletop.skills.registry import option_for
 from rtp_ros.domains.tabletop.state.actions import Action
 from rtp_ros.domains.tabletop.state.feature_extractor import FeatureExtractor
 from rtp_ros.domains.tabletop.state.records import Situation
@@ -119,7 +120,7 @@ def play(config: Config, seed: int) -> list[Json]:
     for kind in KINDS:
         case = draw_case(kind, seed)
         action_prompt = prompts.action_prompt(
-            FeatureExtractor(case.trace[case.cause].situation).option(case.trap.mistake)
+            option_for(FeatureExtractor(case.trace[case.cause].situation), case.trap.mistake)
         )
         results.append(
             {

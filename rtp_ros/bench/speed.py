@@ -25,7 +25,6 @@ from rtp_ros.bench.methods import METHODS
 from rtp_ros.bench.plain import AllLayers, OneByOne
 from rtp_ros.config.schema import Config
 from rtp_ros.domains.tabletop.backends.local import backend_for
-from rtp_ros.domains.tabletop.goal import grips_of
 from rtp_ros.domains.tabletop.learning.batch import draw_batch
 from rtp_ros.domains.tabletop.learning.examples import TrainingTargets
 from rtp_ros.domains.tabletop.learning.induction import induce
@@ -34,6 +33,7 @@ from rtp_ros.domains.tabletop.learning.trials import trials_of
 from rtp_ros.domains.tabletop.models import prompts
 from rtp_ros.domains.tabletop.models.policy import ModelPolicy, all_options
 from rtp_ros.domains.tabletop.models.reflector import ModelReflector
+from rtp_ros.domains.tabletop.skills.registry import variants_of
 from rtp_ros.domains.tabletop.state.conditions import Condition
 from rtp_ros.domains.tabletop.state.records import Situation
 from rtp_ros.domains.tabletop.state.scene import (
@@ -144,7 +144,7 @@ def _decide_again(config: Config, steps: list[Experience]) -> list[Json]:
         if config.model.backend != "local":
             parts = served.policy(config.planning), served.reflector()
             ways["served"] = lambda situation, seed: imagine(
-                *parts, situation, _CANDIDATES, seed, grips_of
+                *parts, situation, _CANDIDATES, seed, variants_of
             )
         for at, step in enumerate(steps):
             failed = at > 0 and steps[at - 1].verdict.feasibility == 0
@@ -170,7 +170,7 @@ def _way(
 ) -> Callable[[Situation, int], list[Candidate]]:
     policy, prior = ModelPolicy(proposer, config.planning), load_model(config.model).prior
     reflector, count = (ModelReflector(prior, scorer), _CANDIDATES) if scorer else (None, 1)
-    return lambda situation, seed: imagine(policy, reflector, situation, count, seed, grips_of)
+    return lambda situation, seed: imagine(policy, reflector, situation, count, seed, variants_of)
 
 
 @torch.no_grad()

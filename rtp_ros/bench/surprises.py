@@ -11,15 +11,8 @@ from rtp_ros.config.schema import Config
 from rtp_ros.domains.tabletop.models.prompts import traits
 from rtp_ros.domains.tabletop.models.reflector import ModelReflector
 from rtp_ros.domains.tabletop.models.starting import PRIOR_FILE, SHIPPED, load_prior
-from rtp_ros.domains.tabletop.state.actions import (
-    Go,
-    Grip,
-    Handling,
-    Pick,
-    Place,
-    parse_action,
-    well_formed_actions,
-)
+from rtp_ros.domains.tabletop.skills.registry import well_formed_actions
+from rtp_ros.domains.tabletop.state.actions import Grip, Pick, Place, parse_action
 from rtp_ros.domains.tabletop.state.records import Situation
 from rtp_ros.domains.tabletop.state.scene import HAND, RESERVED_PLACES, TABLE, Scene
 from rtp_ros.report.results import Json
@@ -55,7 +48,7 @@ def mark(
 ) -> dict[str, int]:
     """`chosen` objects have the rule's traits, and `new` ones look like none met before."""
     every = [(parse_action(step["action"]), step["truly_ok"]) for step in episode["steps"]]
-    steps = [(action, ok) for action, ok in every if not isinstance(action, Go)]
+    steps = [(action, ok) for action, ok in every if isinstance(action, Pick | Place)]
     by_rule = [action for action, ok in steps if not ok and world.dooms(action)]
     crashed = episode["error_code"] == ErrorCode.INTERNAL_ERROR
     first_grips = {a.subject: a.grip for a, _ in reversed(steps) if isinstance(a, Pick)}
@@ -85,7 +78,7 @@ def mark(
 
 
 def _needless_placings(
-    steps: Sequence[tuple[Handling, bool]], world: World, naive: ModelReflector
+    steps: Sequence[tuple[Pick | Place, bool]], world: World, naive: ModelReflector
 ) -> list[bool]:
     """For each placing that could work, whether the untrained prior, told of the places that
     cannot, rates another clearly higher."""

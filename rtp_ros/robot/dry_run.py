@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from rtp_ros.domains.tabletop.state.actions import Action, Go
+from rtp_ros.domains.tabletop.state.actions import Action
 from rtp_ros.domains.tabletop.state.records import Limits
 from rtp_ros.domains.tabletop.state.scene import Scene
 from rtp_ros.loop.cancel import Cancel
 from rtp_ros.loop.outcomes import Cause, Outcome
 from rtp_ros.loop.records import Report
 from rtp_ros.robot.drivers import Array
-from rtp_ros.robot.executor import NO_BASE, Executor
+from rtp_ros.robot.executor import Executor
 from rtp_ros.robot.paths import NoPath
+from rtp_ros.robot.reaching import ArmReach
 
 
 class DryRun:
@@ -31,15 +32,15 @@ class DryRun:
         return self._planner.limits(self._view.scene)
 
     def execute(self, action: Action, scene: Scene, cancel: Cancel) -> Report:
-        if isinstance(action, Go):
-            return NO_BASE
         if objection := self.oversight.objection(action, self._grasp):
             return objection
         start = self._planner.paths.home(self._grasp.tilt if self._grasp else 0.0)
         try:
-            plan = self._planner.plan(action, self._view, self._grasp, start, cancel)
+            plan = ArmReach(self._planner, self._view, self._grasp, start, cancel).plan(action)
         except NoPath as problem:
             return Report(Outcome.REFUSED, problem.cause, str(problem))
+        if objection := self.oversight.objection(action, self._grasp, plan):
+            return objection
         self._show(str(action), plan.path())
         self._view, self._grasp = self._planner.outcome(plan, self._view)
         return Report(Outcome.UNKNOWN, Cause.NONE, "Planned, but not carried out.")

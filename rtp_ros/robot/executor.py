@@ -1,4 +1,4 @@
-"""The skills: turns an action into checked motion, and reports what the hand felt."""
+"""Turns an action into checked motion, and reports what the hand felt."""
 
 from __future__ import annotations
 
@@ -8,7 +8,9 @@ from pathlib import Path
 
 from rtp_ros.config.schema import Config
 from rtp_ros.config.workcell import Workcell
-from rtp_ros.domains.tabletop.state.actions import Action, Go, Pick, Place, Use
+from rtp_ros.domains.tabletop.skills.motion import DONE, failed
+from rtp_ros.domains.tabletop.skills.registry import verb_of
+from rtp_ros.domains.tabletop.state.actions import Action
 from rtp_ros.domains.tabletop.state.conditions import Condition
 from rtp_ros.domains.tabletop.state.protocols import Perceiver
 from rtp_ros.domains.tabletop.state.records import Expectation, Limits
@@ -21,21 +23,16 @@ from rtp_ros.robot.changes import what_changed
 from rtp_ros.robot.drivers import Array, Drivers
 from rtp_ros.robot.grasps import TILTS, Grasp
 from rtp_ros.robot.hand import Hand
+from rtp_ros.robot.move import ArmMove
 from rtp_ros.robot.paths import NoPath
 from rtp_ros.robot.planning import MotionPlanner, Plan, Retreat
+from rtp_ros.robot.reaching import ArmReach
 from rtp_ros.robot.supervisor import Supervisor, is_at
 from rtp_ros.support.errors import ErrorCode, TaskError
 
-_TOUCHDOWN_M = 0.007
-"""Contact this close to the planned end of a descent is the object meeting its floor."""
-_PALM_M = 0.013
-"""Contact this close to a grasp is the palm meeting an object that is taller than it looked."""
 _MOST_REPLANS = 5
 
-_DONE = Report(Outcome.SUCCEEDED)
-NO_BASE = Report(Outcome.REFUSED, Cause.FORBIDDEN, "this arm has no mobile base")
-
-Consent = Callable[[str, list[Array], Callable[[], str], Cancel], str]
+Confirmation = Callable[[str, list[Array], Callable[[], str], Cancel], str]
 """Is shown a motion's name and path, and returns once the arm may move. It is handed a look at
 the scene, which it must take last of all. Both return what has changed, or nothing."""
 
@@ -49,11 +46,14 @@ class Oversight:
     """The operator's part."""
 
     rules: Callable[[], Sequence[Condition]] = tuple
-    confirm_motion: Consent = unattended
+    confirm_motion: Confirmation = unattended
 
-    def objection(self, action: Action, grasp: Grasp | None) -> Report | None:
-        if isinstance(action, Place) and grasp:
-            rule = rule_against(self.rules(), grasp.item, action.place)
+    def objection(
+        self, action: Action, grasp: Grasp | None, plan: Plan | None = None
+    ) -> Report | None:
+        """Returns a refusal if a rule forbids the held object to go where it would be set down."""
+        if grasp and (place := plan.place if plan else verb_of(action).destination(action)):
+            rule = rule_against(self.rules(), grasp.item, place)
             why = f"an operator's rule says '{rule}'"
             return Report(Outcome.REFUSED, Cause.FORBIDDEN, why) if rule else None
         return None
@@ -72,7 +72,7 @@ class Executor:
         hand_file: Path | None = None,
     ) -> None:
         self.planner, self.oversight = MotionPlanner(config), oversight or Oversight()
-        self.workcell, self._gripper = config.workcell, config.arm.gripper
+        self.workcell = config.workcell
         self._drivers, self._perceiver, self._whereabouts = drivers, perceiver, Expectation()
         self._motion = Supervisor(config.arm, drivers, clock, self.planner.kinematics)
         widest_m = self.planner.fingers.widest_m
@@ -123,12 +123,11 @@ class Executor:
 
     def execute(self, action: Action, scene: Scene, cancel: Cancel) -> Report:
         grasp, view = self.hand.grasp(), replace(self._view, scene=scene)
-        if isinstance(action, Go):
-            return NO_BASE
         if objection := self.oversight.objection(action, grasp):
             return objection
+        start = self._drivers.state().positions
         try:
-            plan = self.planner.plan(action, view, grasp, self._drivers.state().positions, cancel)
+            plan = ArmReach(self.planner, view, grasp, start, cancel).plan(action)
         except NoPath as problem:
             return Report(Outcome.REFUSED, problem.cause, str(problem))
 
@@ -141,72 +140,22 @@ class Executor:
 
         if change := self.oversight.confirm_motion(str(action), plan.path(), look_again, cancel):
             return Report(Outcome.UNKNOWN, Cause.SCENE_CHANGED, f"Not tried: {change}.")
-        if objection := self.oversight.objection(action, grasp):  # a rule may have come meanwhile
+        # A rule may have come meanwhile. The plan is asked, so that no verb can get round one.
+        if objection := self.oversight.objection(action, grasp, plan):
             return objection
-        if isinstance(action, Pick):
-            report = self._pick(action, plan, cancel)
-        else:
-            report = (self._stroke if isinstance(action, Use) else self._place)(plan, cancel)
+        move = ArmMove(plan, self.planner, self._motion, self.hand, self._drivers, cancel)
+        report = verb_of(action).perform(action, move)
         self._leave(plan, report, cancel)
-        if isinstance(action, Pick) and report == _DONE and not self.hand.grasp():
-            return _failed(Cause.SLIPPED, f"the {action.subject} slipped out of the fingers")
+        if plan.place == HAND and report == DONE and not self.hand.grasp():
+            return failed(Cause.SLIPPED, f"the {plan.grasp.item.name} slipped out of the fingers")
         return report
-
-    def _pick(self, action: Pick, plan: Plan, cancel: Cancel) -> Report:
-        cancel.check()
-        self.hand.check()
-        self.hand.open(plan.opening_m)
-        self._motion.transit(plan.transit, cancel)
-        short_m = self._probe(plan, cancel) or 0.0
-        if short_m > _PALM_M:
-            return _failed(Cause.CONTACT, f"the hand met something {_mm(short_m)} above the grasp")
-        tool = self.planner.kinematics.tool_pose(self._drivers.state().positions)
-        grasp = plan.grasp.taken_at(tool) if short_m else plan.grasp
-        cancel.check()
-        if not self.hand.take(grasp, self._gripper.force(action.grip)):
-            return _failed(Cause.MISSED, f"the fingers closed without finding the {action.subject}")
-        return _DONE
-
-    def _place(self, plan: Plan, cancel: Cancel) -> Report:
-        name = plan.grasp.item.name
-        self._motion.transit(plan.transit, cancel)
-        if not self.hand.grasp():
-            return _failed(Cause.DROPPED, f"the {name} fell out of the hand on the way")
-        short_m = self._probe(plan, cancel)
-        if short_m is not None and short_m + plan.drop_m > self._touchdown_m():
-            height = _mm(short_m + plan.drop_m)
-            way = "short of its place" if len(plan.lines) > 1 else "above the floor"
-            return _failed(Cause.CONTACT, f"the {name} met something {height} {way}")
-        cancel.check()
-        self.hand.open(plan.opening_m)
-        return _DONE
-
-    def _stroke(self, plan: Plan, cancel: Cancel) -> Report:
-        self.hand.check()
-        self.hand.open(plan.opening_m)
-        self._motion.transit(plan.transit, cancel)
-        if (short_m := self._probe(plan, cancel)) is not None:
-            return _failed(
-                Cause.CONTACT, f"the hand met resistance {_mm(short_m)} short of its end"
-            )
-        return _DONE
-
-    def _touchdown_m(self) -> float:
-        return max(_TOUCHDOWN_M, _TOUCHDOWN_M / 2 + self.workcell.tolerance)
-
-    def _probe(self, plan: Plan, cancel: Cancel) -> float | None:
-        """How far from the end of the last line contact came, if it did."""
-        for at, line in enumerate(plan.lines):
-            if (short_m := self._motion.probe(line, cancel, plan.is_stroke and at > 0)) is not None:
-                return short_m + sum(map(self.planner.paths.length, plan.lines[at + 1 :]))
-        return None
 
     def _leave(self, plan: Plan, report: Report, cancel: Cancel) -> None:
         """By the planned way if all went as planned; otherwise by a new one."""
-        if report == _DONE:
+        if report == DONE:
             self._view = self.planner.outcome(plan, self._view)[0]
         at_end = is_at(self._drivers.state().positions, plan.lines[-1][-1])
-        planned = plan.retreat if report == _DONE and at_end else None
+        planned = plan.retreat if report == DONE and at_end else None
         self._go(planned or self._way_home(self._view), cancel)
 
     def _recover(self, cancel: Cancel) -> None:
@@ -252,11 +201,3 @@ class Executor:
         positions, grasp = self._drivers.state().positions, self.hand.grasp()
         tilts = [grasp.tilt] if grasp else [0.0, *TILTS]
         return any(is_at(positions, self.planner.paths.home(tilt)) for tilt in tilts)
-
-
-def _failed(cause: Cause, detail: str) -> Report:
-    return Report(Outcome.FAILED, cause, detail)
-
-
-def _mm(metres: float) -> str:
-    return f"{metres * 1000:.0f} mm"

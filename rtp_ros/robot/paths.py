@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from rtp_ros.config.arm import Arm
-from rtp_ros.loop.outcomes import Cause
+from rtp_ros.domains.tabletop.skills.motion import NoPath
 from rtp_ros.robot.collision import Collision, CollisionChecker
 from rtp_ros.robot.drivers import Array
 from rtp_ros.robot.kinematics import Kinematics, ToolPose
@@ -18,14 +18,6 @@ _LINE_STEP_M = 0.008
 _LARGEST_STEP_RAD = 0.2
 """More than this in one step of a line means a singularity, or a flip of the elbow or wrist."""
 _WRIST_TO_TOOL_M = 0.15
-
-
-class NoPath(Exception):
-    """The action cannot be done without a collision, or is out of reach."""
-
-    def __init__(self, why: str, cause: Cause = Cause.OBSTRUCTED) -> None:
-        super().__init__(why)
-        self.cause = cause
 
 
 class OutOfReach(NoPath):

@@ -27,6 +27,7 @@ from rtp_ros.perception.table import find_table
 from rtp_ros.robot.grasps import grasp_at, grasp_poses
 from rtp_ros.robot.paths import NoPath
 from rtp_ros.robot.planning import MotionPlanner
+from rtp_ros.robot.reaching import ArmReach
 from rtp_ros.support.errors import TaskError, UsageError
 
 _DISTINCT = 1.2
@@ -78,7 +79,7 @@ def _check_compartments(planner: MotionPlanner, spaces: Iterable[Compartment]) -
         grasp, subject = grasp_at(item, tool, size.width, view), f"reach of {space.name}"
         try:
             start = planner.paths.home(tool.tilt)
-            planner.plan(Place(item.name, space.name), view, grasp, start, Cancel())
+            ArmReach(planner, view, grasp, start, Cancel()).plan(Place(item.name, space.name))
             yield Finding(subject, "a small object can be set down there")
         except NoPath as problem:
             remedy = "Check its at, size and floor, and the safety section; or move it."

@@ -12,7 +12,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from rtp_ros.config.schema import Config, load_config
-from rtp_ros.domains.tabletop.state.actions import skill
+from rtp_ros.domains.tabletop.skills.registry import installed_verbs
 from rtp_ros.install.model import ensure_models
 from rtp_ros.install.system import ensure_rendering
 from rtp_ros.robot.description import position_limits, velocity_limits
@@ -21,7 +21,6 @@ from rtp_ros.ros.rviz import write_rviz_config
 from rtp_ros.ros.stack import DEFAULT_NAMESPACE, NODES, RVIZ_CONFIG
 from rtp_ros.sim.handover import simulated_config
 from rtp_ros.sim.world import DEFAULT_WORLD
-from rtp_ros.support import plugins
 from rtp_ros.support.errors import UsageError
 from rtp_ros.support.files import write_yaml
 
@@ -48,8 +47,7 @@ def prepare(
         raise UsageError("workcell.compartments: measure at least one; docs/robot.md shows how")
     if world or not config.arm.urdf_topic:
         check_arm(config)
-    for name in plugins.names(plugins.SKILLS):
-        skill(name)
+    installed_verbs()  # a broken plug-in is refused here, before any node starts
     ensure_models(config, nodes)
     write_config(config, out, "Every setting, as the nodes were given it.")
     write_rviz_config(config, bool(world), namespace, out.with_name(RVIZ_CONFIG))

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from rtp_ros.domains.tabletop.state.actions import Action, Go, Pick, Use
+from rtp_ros.domains.tabletop.skills.registry import verb_of
+from rtp_ros.domains.tabletop.state.actions import Action, Go, Pick, Place
 from rtp_ros.domains.tabletop.state.scene import HAND, Scene
 from rtp_ros.domains.tabletop.state.spots import has_room
 from rtp_ros.loop.cancel import Cancel
@@ -34,8 +35,11 @@ class SymbolicSimulator:
             self._scene = scene.entered(action.room)
             self._visited.add(action.room)
             return Report(Outcome.SUCCEEDED)
-        if isinstance(action, Use):
-            return Report(Outcome.REFUSED, Cause.FORBIDDEN, "a sketch has no physics to do that")
+        if not isinstance(action, Pick | Place):
+            self._scene = verb_of(action).expected(action, scene)
+            if self._scene == scene:
+                return Report(Outcome.REFUSED, Cause.FORBIDDEN, "that needs a world with physics")
+            return Report(Outcome.SUCCEEDED)
         name = action.subject
         if isinstance(action, Pick):
             if doomed and self._world.hidden(name).slippery:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from dataclasses import replace
 
-from rtp_ros.domains.tabletop.state.actions import Action, Go, Place, Use
 from rtp_ros.domains.tabletop.state.scene import CYLINDER, ELSEWHERE, HAND, Pose, Scene, SceneObject
 from rtp_ros.sim.model import body_name
 from rtp_ros.sim.simulation import Simulation
@@ -50,15 +49,6 @@ def _true_object(simulation: Simulation, item: SceneObject) -> SceneObject:
     elif abs(z - floor) > _RESTING_M or speed > _AT_REST_M_S:
         place = ELSEWHERE
     return replace(item, pose=pose, place=place, room=room, broken=item.name in simulation.broken)
-
-
-def has_come_true(action: Action, truth: Scene) -> bool:
-    if isinstance(action, Go):
-        return truth.here == action.room
-    if isinstance(action, Use):  # only its plug-in knows what was meant
-        return (item := truth.find(action.subject)) is not None and not item.broken
-    item, wanted = truth.find(action.subject), action.place if isinstance(action, Place) else HAND
-    return item is not None and item.place == wanted and not item.broken
 
 
 def is_upright(simulation: Simulation, item: SceneObject) -> bool:

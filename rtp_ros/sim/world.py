@@ -10,7 +10,7 @@ from pathlib import Path
 from rtp_ros.config.home import Home
 from rtp_ros.config.schema import Config
 from rtp_ros.config.workcell import Label, Workcell
-from rtp_ros.domains.tabletop.state.actions import Action, Go, Grip, Pick, Use
+from rtp_ros.domains.tabletop.state.actions import Action, Go, Grip, Pick, Place
 from rtp_ros.domains.tabletop.state.conditions import Condition
 from rtp_ros.domains.tabletop.state.goals import check_goal
 from rtp_ros.domains.tabletop.state.scene import (
@@ -73,7 +73,7 @@ class World:
             return any(
                 d.hidden.blocked and {*d.between} == {action.room, action.origin} for d in doors
             )
-        if isinstance(action, Use) or (item := self.scene.find(action.subject)) is None:
+        if not isinstance(action, Pick | Place) or not (item := self.scene.find(action.subject)):
             return False
         if isinstance(action, Pick):
             hidden = self.hidden(item.name)

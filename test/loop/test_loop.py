@@ -5,7 +5,7 @@ from builders import DONE, SCENE, SLIPPED, after
 
 from rtp_ros.domains.tabletop.agent import Agent
 from rtp_ros.domains.tabletop.monitor import PlainMonitor
-from rtp_ros.domains.tabletop.state.actions import well_formed_actions
+from rtp_ros.domains.tabletop.skills.registry import well_formed_actions
 from rtp_ros.domains.tabletop.state.hypotheses import Hypothesis
 from rtp_ros.loop.cancel import Cancel
 from rtp_ros.loop.episode import Episode

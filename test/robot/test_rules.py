@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 from builders import SCENE, stow_all, thing
 
+from rtp_ros.domains.tabletop.skills.registry import option_for
 from rtp_ros.domains.tabletop.state.actions import parse_action
 from rtp_ros.domains.tabletop.state.conditions import Condition
 from rtp_ros.domains.tabletop.state.feature_extractor import FeatureExtractor
@@ -62,7 +63,7 @@ def test_the_models_are_told_and_a_goal_against_a_rule_is_refused():
     extractor = FeatureExtractor(
         replace(stow_all(SCENE.moved("red box", "hand")), rules=(NOT_SMALL,))
     )
-    option = extractor.option(parse_action("place red box in small compartment"))
+    option = option_for(extractor, parse_action("place red box in small compartment"))
     assert (extractor.places["red box"], option.features.going) == (["wide"], GoalStatus.AGAINST)
     check_rules([NOT_SMALL], stow_all().goal, SCENE)
     with pytest.raises(TaskError, match="an operator's rule forbids it: red box not in small"):

@@ -6,16 +6,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from rtp_ros.domains.tabletop.goal_tracker import GoalTracker
-from rtp_ros.domains.tabletop.state.actions import (
-    Action,
-    Go,
-    Grip,
-    Pick,
-    Place,
-    Use,
-    hoped_for,
-    well_formed_actions,
-)
+from rtp_ros.domains.tabletop.skills.registry import variants_of, verb_of, well_formed_actions
+from rtp_ros.domains.tabletop.state.actions import Action, Pick, Place, Use, subject_of
 from rtp_ros.domains.tabletop.state.conditions import Condition
 from rtp_ros.domains.tabletop.state.feature_extractor import FeatureExtractor
 from rtp_ros.domains.tabletop.state.hypotheses import Hypothesis
@@ -111,11 +103,12 @@ class TabletopGoal(Goal):
             return situation, candidates if puts_down else []
         return situation, candidates
 
-    def variants(self, action: Action) -> list[Action]:
-        return grips_of(action)
+    def variants(self, action: Action) -> Sequence[Action]:
+        return variants_of(action)
 
     def anticipate(self, situation: Situation, action: Action) -> None:
-        self._think_ahead(replace(situation, scene=hoped_for(action, situation.scene), picture=b""))
+        scene = verb_of(action).expected(action, situation.scene).continuing(situation.scene)
+        self._think_ahead(replace(situation, scene=scene, picture=b""))
 
     def attempt(self, index: int, situation: Situation, action: Action, report: Report) -> Attempt:
         return Attempt(index, situation, action, report, self.observation, self._picture())
@@ -129,21 +122,16 @@ class TabletopGoal(Goal):
             f"'{attempt.action}' was refused: {attempt.report.detail}": None
             for attempt in trace
             if attempt.report.outcome == Outcome.REFUSED
-            and not isinstance(action := attempt.action, Go)
-            and any(action.subject in condition.choices for condition in self.unmet)
+            and any(subject_of(attempt.action) in condition.choices for condition in self.unmet)
         }
-        shut = {
+        # No object's features can tell why a trip failed, or any other step that handles none.
+        failed = {
             attempt.report.detail: None
             for attempt in trace
-            if isinstance(attempt.action, Go) and attempt.report.outcome == Outcome.FAILED
+            if not subject_of(attempt.action) and attempt.report.outcome == Outcome.FAILED
         }
-        reasons = [why, *FeatureExtractor(now).hindrances(), *refused, *shut]
+        reasons = [why, *FeatureExtractor(now).hindrances(), *refused, *failed]
         return TaskError(ErrorCode.NO_PROGRESS, "; ".join(reasons))
-
-
-def grips_of(action: Action) -> list[Action]:
-    """Returns a pick with each grip, so that how hard it grips is never left to the draw."""
-    return [Pick(action.subject, grip) for grip in Grip] if isinstance(action, Pick) else []
 
 
 def _failures(trace: Sequence[Attempt]) -> tuple[Action, ...]:

@@ -11,6 +11,7 @@ import itertools
 from collections.abc import Sequence
 from dataclasses import replace
 
+from rtp_ros.domains.tabletop.skills.registry import verb_of
 from rtp_ros.domains.tabletop.state.actions import Go, Pick, Place
 from rtp_ros.domains.tabletop.state.conditions import SEARCHED
 from rtp_ros.domains.tabletop.state.feature_extractor import FeatureExtractor
@@ -37,13 +38,13 @@ class _Review:
         self._trace, self._verdicts = trace, verdicts
         self._goal = trace[-1].situation.goal if trace else ()
         self._goal_met = bool(trace) and not unmet(self._goal, trace[-1].after)
-        self._after = functools.cache(self._survey_after)
+        self._after = functools.cache(self._extractor_after)
 
     def verdict_on(self, at: int) -> Verdict:
         action, verdict = self._trace[at].action, self._verdicts[at]
         if verdict.outcome != Outcome.SUCCEEDED:
             picked = any(isinstance(earlier.action, Pick) for earlier in self._trace[:at])
-            if verdict.cause in _TOLD_ON_GRIP and picked and isinstance(action, Place | Go):
+            if verdict.cause in _TOLD_ON_GRIP and picked and self._trace[at].situation.scene.held:
                 critique = f"{verdict.critique} The grip is to blame, and not the place."
                 return replace(
                     verdict, critique=critique, score=50.0, feasibility=None, safety=None
@@ -53,8 +54,10 @@ class _Review:
             blamed = self._bad_pick(at, action)
         elif isinstance(action, Place):
             blamed = self._took_the_place(at, action) or self._undone(at, action)
+        elif isinstance(action, Go):
+            blamed = self._wasted_trip(at, action)
         else:
-            blamed = self._wasted_trip(at, action) if isinstance(action, Go) else None
+            blamed = verb_of(action).hindsight(self._trace[at:], verdict)
         if blamed or not self._goal_met or verdict.safety == 0:
             return blamed or verdict
         critique = f"{verdict.critique} It led to the goal."
@@ -73,7 +76,8 @@ class _Review:
             step, outcome = self._verdicts[at].step, Outcome.SUCCEEDED
             return Verdict(step, outcome, cause, critique, 10.0, 0.0, safety, None, implicated)
         before, after = trace[at].situation.scene.find(name), held_for[0].after.find(name)
-        put_back = before and after and after.place == before.place
+        is_placed = isinstance(held_for[0].action, Place)  # another verb may serve some other end
+        put_back = is_placed and before and after and after.place == before.place
         if put_back and name not in FeatureExtractor(trace[at].situation).out_of_turn:
             critique = f"Picking the {name} gained nothing: it was put straight back."
             return self._blame(at, Cause.WASTED, critique)
@@ -132,7 +136,7 @@ class _Review:
             critique += ": all that was needed proved to be elsewhere"
         return self._blame(at, Cause.WASTED, f"{critique}.")
 
-    def _survey_after(self, at: int) -> FeatureExtractor:
+    def _extractor_after(self, at: int) -> FeatureExtractor:
         """By the goal as it is understood now."""
         attempt = self._trace[at]
         return FeatureExtractor(replace(attempt.situation, scene=attempt.after, goal=self._goal))

@@ -9,7 +9,7 @@ from geometry_msgs.msg import Point, Vector3
 from std_msgs.msg import ColorRGBA, Float64, Header
 from visualization_msgs.msg import Marker, MarkerArray
 
-from rtp_ros.domains.tabletop.state.actions import Action, Go, Place
+from rtp_ros.domains.tabletop.state.actions import Action, Go, Place, subject_of
 from rtp_ros.domains.tabletop.state.scene import Pose, Scene
 from rtp_ros.loop.records import Feedback, Phase, Step
 from rtp_ros.ros.frames import frame_name
@@ -66,7 +66,7 @@ class DecisionMarkers:
             door = home.door(action.origin, action.room) if home else None
             return Pose(*map(float, door.at)) if door else Pose()
         if not isinstance(action, Place):
-            item = scene.find(action.subject)
+            item = scene.find(subject_of(action))
             return item.pose._replace(z=item.top) if item else Pose()
         if space := scene.compartment(action.place):
             return space.pose

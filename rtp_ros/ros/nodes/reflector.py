@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from rtp_ros.domains.tabletop.chat.critic import with_critic
-from rtp_ros.domains.tabletop.state.actions import parse_action, well_formed_actions
+from rtp_ros.domains.tabletop.skills.registry import well_formed_actions
+from rtp_ros.domains.tabletop.state.actions import parse_action
 from rtp_ros.domains.tabletop.state.records import Situation
 from rtp_ros.ros.convert import from_message, to_message
 from rtp_ros.ros.nodes.model_node import ModelNode

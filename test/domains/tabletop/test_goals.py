@@ -5,7 +5,8 @@ from dataclasses import replace
 import pytest
 from builders import HOME, after_all, goal_of
 
-from rtp_ros.domains.tabletop.state.actions import Go, parse_action, well_formed_actions
+from rtp_ros.domains.tabletop.skills.registry import option_for, well_formed_actions
+from rtp_ros.domains.tabletop.state.actions import Go, parse_action
 from rtp_ros.domains.tabletop.state.conditions import Condition
 from rtp_ros.domains.tabletop.state.feature_extractor import FeatureExtractor
 from rtp_ros.domains.tabletop.state.features import MOST
@@ -124,7 +125,7 @@ def test_a_failed_door_makes_the_way_round_the_nearer_one_unless_there_is_none()
 
     def doors_left(*failures):
         extractor = FeatureExtractor(Situation(SEARCHED, goal_of("tea in crate"), failures))
-        return [extractor.option(trip).features.to_work for trip in (direct, round_about)]
+        return [option_for(extractor, trip).features.to_work for trip in (direct, round_about)]
 
     assert doors_left() == [0, MOST]
     assert doors_left(direct) == [MOST, 1]

@@ -13,7 +13,7 @@ from rtp_ros.domains.tabletop.learning.cases import read_cases
 from rtp_ros.domains.tabletop.learning.trainer import TabletopTrainer
 from rtp_ros.domains.tabletop.models.policy import all_options, policy_logits
 from rtp_ros.domains.tabletop.models.reflector import ModelReflector
-from rtp_ros.domains.tabletop.state.actions import well_formed_actions
+from rtp_ros.domains.tabletop.skills.registry import well_formed_actions
 from rtp_ros.domains.tabletop.state.scene import COLOURS
 from rtp_ros.learning.gate import Audit, objection
 from rtp_ros.learning.learner import ReflectiveLearner

@@ -11,6 +11,7 @@ from rtp_ros.domains.tabletop.learning.lesson_file import read_lessons
 from rtp_ros.domains.tabletop.learning.lesson_store import LessonStore
 from rtp_ros.domains.tabletop.learning.lessons import lesson_on
 from rtp_ros.domains.tabletop.learning.trials import trials_of
+from rtp_ros.domains.tabletop.skills.registry import option_for
 from rtp_ros.domains.tabletop.state.actions import parse_action
 from rtp_ros.domains.tabletop.state.feature_extractor import FeatureExtractor
 from rtp_ros.domains.tabletop.state.hypotheses import Hypothesis
@@ -149,7 +150,7 @@ def test_a_lesson_reaches_the_models_as_a_failure_unless_it_is_set_aside():
         lessons = (Lesson(Hypothesis.parse(text), "", retest),)
         extractor = FeatureExtractor(replace(stow_all(), lessons=lessons, last_resort=last_resort))
         picks = (f"pick {item.name} normally" for item in SCENE.objects)
-        return [extractor.option(parse_action(pick)).features.failures for pick in picks]
+        return [option_for(extractor, parse_action(pick)).features.failures for pick in picks]
 
     assert failures(BLUE) == [0, 1]
     assert failures(BLUE, retest=True) == failures(BLUE, last_resort=True) == [0, 0]

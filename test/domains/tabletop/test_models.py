@@ -6,13 +6,12 @@ from builders import SCENE, stow_all
 
 from rtp_ros.bench.plain import OneByOne
 from rtp_ros.bench.speed import score_gap
-from rtp_ros.domains.tabletop.goal import grips_of
 from rtp_ros.domains.tabletop.models import prompts
 from rtp_ros.domains.tabletop.models.policy import POLICY, ModelPolicy, all_options
 from rtp_ros.domains.tabletop.models.pretrained import Pretrained
 from rtp_ros.domains.tabletop.models.reflector import ModelReflector
 from rtp_ros.domains.tabletop.models.starting import SHIPPED
-from rtp_ros.domains.tabletop.state.actions import well_formed_actions
+from rtp_ros.domains.tabletop.skills.registry import variants_of, well_formed_actions
 from rtp_ros.domains.tabletop.state.records import Situation
 from rtp_ros.llm.lines import ANSWERS
 from rtp_ros.llm.settings import Model
@@ -44,7 +43,9 @@ def test_cached_batched_lines_give_what_a_plain_forward_pass_gives(pretrained):
 def test_the_tuned_decision_is_the_plain_one(pretrained):
     def decide(scorer):
         policy = ModelPolicy(scorer, Planning())
-        return imagine(policy, ModelReflector(pretrained.prior, scorer), stow_all(), 4, 0, grips_of)
+        return imagine(
+            policy, ModelReflector(pretrained.prior, scorer), stow_all(), 4, 0, variants_of
+        )
 
     assert score_gap(decide(pretrained.scorer), decide(OneByOne(pretrained.model))) < 0.05
 
@@ -91,7 +92,8 @@ def test_a_hidden_property_changes_no_prompt_before_contact(config, world, chang
         scenes = (scene, scene.moved("red box", "hand"))
         options = [o for one in scenes for o in all_options(Situation(one, world.goal))]
         return [
-            (prompts.action_prompt(option), prompts.setting(option.features)) for option in options
+            (prompts.action_prompt(option), prompts.state_prompt(option.features))
+            for option in options
         ]
 
     plain = all_prompts(world())

@@ -12,7 +12,7 @@ from rtp_ros.domains.tabletop.models.reflector import ModelReflector
 from rtp_ros.domains.tabletop.models.starting import SHIPPED
 from rtp_ros.domains.tabletop.pretraining.cases import teach_cases
 from rtp_ros.domains.tabletop.pretraining.teacher import alignments
-from rtp_ros.domains.tabletop.state.actions import well_formed_actions
+from rtp_ros.domains.tabletop.skills.registry import well_formed_actions
 from rtp_ros.llm.settings import Model
 from rtp_ros.sim import generator
 from rtp_ros.support.errors import TaskError

@@ -12,7 +12,7 @@ from rtp_ros.domains.tabletop.backends.local import backend_for
 from rtp_ros.domains.tabletop.learning.trainer import TabletopTrainer
 from rtp_ros.domains.tabletop.models import prompts
 from rtp_ros.domains.tabletop.models.policy import all_options
-from rtp_ros.domains.tabletop.state.actions import well_formed_actions
+from rtp_ros.domains.tabletop.skills.registry import well_formed_actions
 from rtp_ros.learning.learner import ReflectiveLearner
 from rtp_ros.learning.store import ModelId, Store
 from rtp_ros.library import Reflection, simulate

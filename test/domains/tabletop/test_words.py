@@ -3,7 +3,8 @@
 import pytest
 from builders import SCENE
 
-from rtp_ros.domains.tabletop.state.actions import parse_action, well_formed_actions
+from rtp_ros.domains.tabletop.skills.registry import well_formed_actions
+from rtp_ros.domains.tabletop.state.actions import parse_action
 from rtp_ros.domains.tabletop.state.conditions import Condition
 from rtp_ros.domains.tabletop.state.goals import check_goal
 from rtp_ros.support.errors import ErrorCode, TaskError

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from rtp_ros.domains.tabletop.chat import prompts
-from rtp_ros.domains.tabletop.state.actions import Action, well_formed_actions
+from rtp_ros.domains.tabletop.skills.registry import well_formed_actions
+from rtp_ros.domains.tabletop.state.actions import Action
 from rtp_ros.domains.tabletop.state.records import Situation
 from rtp_ros.llm.chat import ChatModel
 from rtp_ros.loop.settings import Planning

@@ -9,10 +9,11 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from rtp_ros.domains.tabletop.learning.examples import Example, TrainingTargets
-from rtp_ros.domains.tabletop.learning.trials import extractor_of, looks_possible
+from rtp_ros.domains.tabletop.learning.trials import extractor_of
 from rtp_ros.domains.tabletop.models import prompts
 from rtp_ros.domains.tabletop.models.policy import all_options
-from rtp_ros.domains.tabletop.state.actions import Go, Use
+from rtp_ros.domains.tabletop.skills.registry import option_for
+from rtp_ros.domains.tabletop.state.actions import subject_of
 from rtp_ros.domains.tabletop.state.features import Option
 from rtp_ros.domains.tabletop.state.records import Situation
 from rtp_ros.domains.tabletop.state.scene import BOX, COLOURS, CYLINDER, HAND, SceneObject, Size
@@ -82,20 +83,20 @@ def draw_batch(
 
 
 def ways_of_handling(experience: Experience, place: str | None = None) -> list[Option]:
-    """The options for the step's object that look possible, from where it was or from `place`.
-    For a trip, the doors."""
+    """Returns the options for the step's object that look possible, from where it was or from
+    `place`. For a step that handled no object, such as a trip, it returns those of its verb."""
     scene, action = experience.situation.scene, experience.action
-    if isinstance(action, Go):
+    if not (subject := subject_of(action)):
         options = all_options(Situation(scene, experience.situation.goal))
-        return [option for option in options if isinstance(option.action, Go)]
-    scene = scene.moved(action.subject, place) if place else scene
+        return [option for option in options if option.action.verb == action.verb]
+    is_pretrained = option_for(extractor_of(experience), action).is_pretrained
+    scene = scene.moved(subject, place) if place else scene
     return [
         option
         for option in all_options(Situation(scene, experience.situation.goal))
-        if not isinstance(option.action, Go)
-        and option.item.name == action.subject
-        and isinstance(option.action, Use) == isinstance(action, Use)
-        and looks_possible(option)
+        if subject_of(option.action) == subject
+        and option.is_pretrained == is_pretrained
+        and option.features.looks_possible()
     ]
 
 
@@ -122,7 +123,7 @@ def _other_skill(experience: Experience, rng: random.Random) -> list[Option]:
 
 def _strangers(experience: Experience, count: int, rng: random.Random) -> list[Option]:
     """The step's action on things of every size and shape, which a doubt must not reach unasked."""
-    option = extractor_of(experience).option(experience.action)
+    option = option_for(extractor_of(experience), experience.action)
     builds = itertools.cycle(rng.sample(_BUILDS, len(_BUILDS)))
     looks = zip(rng.sample(COLOURS * 2, count), builds, strict=False)
     return [replace(option, item=_made(option.item, colour, *build)) for colour, build in looks]

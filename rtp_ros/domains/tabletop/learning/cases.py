@@ -8,7 +8,7 @@ from typing import Annotated, Self
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from rtp_ros.config.workcell import Extents
-from rtp_ros.domains.tabletop.state.actions import Go, Pick, Place, Use, parse_action
+from rtp_ros.domains.tabletop.state.actions import Pick, Place, parse_action
 from rtp_ros.domains.tabletop.state.conditions import Condition
 from rtp_ros.domains.tabletop.state.records import Situation
 from rtp_ros.domains.tabletop.state.scene import (
@@ -47,7 +47,7 @@ class Case(Section):
     @field_validator("action")
     @classmethod
     def _well_formed(cls, text: str) -> str:
-        if isinstance(action := parse_action(" ".join(text.lower().split())), Go | Use):
+        if not isinstance(action := parse_action(" ".join(text.lower().split())), Pick | Place):
             raise ValueError(
                 "a case is a pick or a placing, since the others are of one robot only"
             )
@@ -85,7 +85,7 @@ def read_cases(path: Path) -> tuple[Case, ...]:
 
 def add_case(path: Path, experience: Experience) -> None:
     scene, action, verdict = experience.situation.scene, experience.action, experience.verdict
-    if isinstance(action, Go | Use):
+    if not isinstance(action, Pick | Place):
         return
     item = scene.find(action.subject)
     assert item is not None

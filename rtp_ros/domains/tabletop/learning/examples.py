@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from rtp_ros.domains.tabletop.learning.trials import extractor_of, trials_of
 from rtp_ros.domains.tabletop.models import prompts
-from rtp_ros.domains.tabletop.state.actions import Use
+from rtp_ros.domains.tabletop.skills.registry import option_for
 from rtp_ros.domains.tabletop.state.features import Option
 from rtp_ros.domains.tabletop.state.hypotheses import Hypothesis
 from rtp_ros.loop.outcomes import Cause
@@ -48,13 +48,15 @@ class TrainingTargets:
         self._opinions = {
             prompts.action_prompt(t.option): _opinion(t.experience.verdict) for t in ranked
         }
-        better = (extractor_of(e).option(action) for e in memory for action in e.verdict.instead)
+        better = (
+            option_for(extractor_of(e), action) for e in memory for action in e.verdict.instead
+        )
         self._commended = {prompts.action_prompt(option): option for option in better}
         # The very deed that failed is taught even where its lesson is too fine for a deed to tell.
         self._feared: dict[str, Cause] = {}
         for trial in trials:
             explained = any(c.cause == trial.cause and trial.falls_under(c) for c in claims or ())
-            explained |= isinstance(trial.option.action, Use)  # which no lesson can speak of
+            explained |= not trial.option.is_pretrained  # no lesson can speak of such a verb
             for action in (trial.option.action, *trial.experience.verdict.implicated):
                 action_prompt = prompts.action_prompt(replace(trial.option, action=action))
                 self._feared[action_prompt] = trial.cause if explained else Cause.NONE
@@ -64,7 +66,7 @@ class TrainingTargets:
         verdict, extractor = experience.verdict, extractor_of(experience)
         examples = []
         for action in (experience.action, *verdict.implicated):
-            example = self.untried(extractor.option(action))
+            example = self.untried(option_for(extractor, action))
             physical = verdict.feasibility, verdict.safety
             if self._claims is None:
                 feasibility, safety = (_DOUBTFUL if aspect == 0 else aspect for aspect in physical)
@@ -76,7 +78,7 @@ class TrainingTargets:
             examples.append(
                 Example(example.option, feasibility, safety, alignment, False, at_least)
             )
-        better = (self.untried(extractor.option(action)) for action in verdict.instead)
+        better = (self.untried(option_for(extractor, action)) for action in verdict.instead)
         return [*examples, *(replace(example, unknown=False) for example in better)]
 
     def untried(self, option: Option) -> Example:

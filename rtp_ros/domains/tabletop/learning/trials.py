@@ -6,9 +6,10 @@ import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from rtp_ros.domains.tabletop.skills.registry import option_for
 from rtp_ros.domains.tabletop.state.actions import Pick, Place
 from rtp_ros.domains.tabletop.state.feature_extractor import FeatureExtractor
-from rtp_ros.domains.tabletop.state.features import Fit, Option, PickFeatures, PlaceFeatures
+from rtp_ros.domains.tabletop.state.features import Option
 from rtp_ros.domains.tabletop.state.hypotheses import VERBS, Hypothesis
 from rtp_ros.domains.tabletop.state.records import Situation
 from rtp_ros.loop.outcomes import Cause, Outcome
@@ -41,27 +42,18 @@ def extractor_of(experience: Experience) -> FeatureExtractor:
 @functools.lru_cache(maxsize=1024)
 def trial_of(experience: Experience) -> Trial | None:
     """None if the step shows nothing, or if geometry alone explains it."""
-    verdict, option = experience.verdict, extractor_of(experience).option(experience.action)
+    verdict, option = experience.verdict, option_for(extractor_of(experience), experience.action)
     if verdict.cause == Cause.CORRECTED:
         return Trial(experience, option, verdict.cause if verdict.went_wrong else Cause.NONE)
     if verdict.feasibility == 1 and verdict.outcome == Outcome.SUCCEEDED:
         return Trial(experience, option, Cause.NONE)
-    if verdict.feasibility == 0 and verdict.cause in VERBS and looks_possible(option):
+    if verdict.feasibility == 0 and verdict.cause in VERBS and option.features.looks_possible():
         return Trial(experience, option, verdict.cause)
     return None
 
 
 def trials_of(experiences: Sequence[Experience]) -> list[Trial]:
     return [trial for trial in map(trial_of, experiences) if trial]
-
-
-def looks_possible(option: Option) -> bool:
-    features = option.features
-    if isinstance(features, PickFeatures):
-        return features.grasp != Fit.NONE and not features.broken
-    return not isinstance(features, PlaceFeatures) or (
-        features.fit != Fit.NONE and not features.occupied
-    )
 
 
 def bearing_on(claim: Hypothesis, trials: Sequence[Trial]) -> list[Trial]:

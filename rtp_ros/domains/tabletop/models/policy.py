@@ -8,10 +8,10 @@ import numpy as np
 import torch
 
 from rtp_ros.domains.tabletop.models import prompts
-from rtp_ros.domains.tabletop.models.prior import promise_log_odds
-from rtp_ros.domains.tabletop.state.actions import Action, well_formed_actions
+from rtp_ros.domains.tabletop.skills.registry import option_for, well_formed_actions
+from rtp_ros.domains.tabletop.state.actions import Action
 from rtp_ros.domains.tabletop.state.feature_extractor import FeatureExtractor
-from rtp_ros.domains.tabletop.state.features import Option, UseFeatures
+from rtp_ros.domains.tabletop.state.features import Estimate, Option
 from rtp_ros.domains.tabletop.state.records import Situation
 from rtp_ros.llm.lines import Scorer
 from rtp_ros.loop.settings import Planning
@@ -21,7 +21,7 @@ POLICY = "policy"
 
 def all_options(situation: Situation) -> list[Option]:
     extractor = FeatureExtractor(situation)
-    return [extractor.option(action) for action in well_formed_actions(situation.scene)]
+    return [option_for(extractor, action) for action in well_formed_actions(situation.scene)]
 
 
 def policy_logits(scorer: Scorer, options: Sequence[Option]) -> torch.Tensor:
@@ -40,13 +40,11 @@ class ModelPolicy:
         if not options:
             return []
         logits = policy_logits(self._scorer, options).double()
-        # A plug-in's skill is new to the adapter, so it stands beside the best of the known ones.
-        new = {
-            at: o.features for at, o in enumerate(options) if isinstance(o.features, UseFeatures)
-        }
+        # A verb that was not pretrained starts from the logit of the best action that was.
+        new = {at: o.features for at, o in enumerate(options) if isinstance(o.features, Estimate)}
         best = max((x for at, x in enumerate(logits.tolist()) if at not in new), default=0.0)
         for at, features in new.items():
-            logits[at] = best + promise_log_odds(features)
+            logits[at] = best + features.log_odds
         own = torch.softmax(logits / self._settings.temperature, dim=0).numpy()
         uniform_share = self._settings.exploration
         mixed = (1 - uniform_share) * own + uniform_share / len(options)

@@ -3,19 +3,14 @@
 from __future__ import annotations
 
 import dataclasses
-import math
 from collections.abc import Sequence
 
 import torch
 
-from rtp_ros.domains.tabletop.state.features import (
-    MOST,
-    Features,
-    PickFeatures,
-    PlaceFeatures,
-    TripFeatures,
-    UseFeatures,
-)
+from rtp_ros.domains.tabletop.skills.go import TripFeatures
+from rtp_ros.domains.tabletop.skills.pick import PickFeatures
+from rtp_ros.domains.tabletop.skills.place import PlaceFeatures
+from rtp_ros.domains.tabletop.state.features import MOST, Estimate, Features
 
 _MOST_SURE = 4.5
 """A bound on the log-odds, so that a few failures can always overturn the prior."""
@@ -39,14 +34,10 @@ class Prior(torch.nn.Module):
                 )
                 logits[rows] = head(values)
         for row, one in enumerate(features):
-            if isinstance(one, UseFeatures):
+            if isinstance(one, Estimate):
                 works = -_MOST_SURE if one.failures else _MOST_SURE
-                logits[row] = torch.tensor([works, _MOST_SURE, promise_log_odds(one)])
+                logits[row] = torch.tensor([works, _MOST_SURE, one.log_odds])
         return _MOST_SURE * torch.tanh(logits / _MOST_SURE)
-
-
-def promise_log_odds(features: UseFeatures) -> float:
-    return math.log(features.promise / (1 - features.promise))
 
 
 class _Head(torch.nn.Module):

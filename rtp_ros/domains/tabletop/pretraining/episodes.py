@@ -14,6 +14,7 @@ from rtp_ros.domains.tabletop.pretraining.scenes import (
     random_goal,
 )
 from rtp_ros.domains.tabletop.pretraining.teacher import alignments, is_possible
+from rtp_ros.domains.tabletop.skills.registry import verb_of
 from rtp_ros.domains.tabletop.state.actions import Go, Pick
 from rtp_ros.domains.tabletop.state.features import Option
 from rtp_ros.domains.tabletop.state.records import Situation
@@ -22,7 +23,7 @@ from rtp_ros.loop.cancel import Cancel
 from rtp_ros.loop.outcomes import Cause, Outcome
 from rtp_ros.sim.cell import SimulatedCell
 from rtp_ros.sim.symbolic import SymbolicSimulator
-from rtp_ros.sim.truth import has_come_true, true_scene
+from rtp_ros.sim.truth import true_scene
 from rtp_ros.sim.world import World
 from rtp_ros.support.errors import TaskError
 
@@ -47,7 +48,7 @@ def physical_trials(world: World, rng: random.Random, config: Config) -> list[La
         for _ in range(_TRIALS_AN_EPISODE):
             try:
                 scene = cell.observe(Cancel())
-                if not (options := all_options(Situation(scene, world.goal))):
+                if not (options := _options(Situation(scene, world.goal))):
                     break
                 option = rng.choice(options)
                 report = cell.execute(option.action, scene, Cancel())
@@ -59,7 +60,7 @@ def physical_trials(world: World, rng: random.Random, config: Config) -> list[La
                 continue
             tried, lost = report.outcome != Outcome.REFUSED, item and item.place == ELSEWHERE
             harm = report.cause in (Cause.CONTACT, Cause.DROPPED) or lost
-            worked = tried and has_come_true(option.action, truth)
+            worked = tried and verb_of(option.action).has_come_true(option.action, truth)
             trials.append(Labelled(option, float(worked), float(not harm) if tried else None))
     return trials
 
@@ -79,7 +80,7 @@ def imagined_decisions(rng: random.Random) -> Iterator[list[Labelled]]:
             seen, objects=tuple(replace(o, broken=o.name in broken) for o in seen.objects)
         )
         situation = replace(situation, scene=seen.continuing(situation.scene if step else seen))
-        options = all_options(situation)
+        options = _options(situation)
         labels = alignments(situation, options)
         yield [
             Labelled(option, _FEASIBILITY_AFTER_FAILURES[option.features.failures], None, label)
@@ -99,3 +100,8 @@ def imagined_decisions(rng: random.Random) -> Iterator[list[Labelled]]:
             broken.add(action.subject)
         else:
             robot.execute(action, seen, Cancel())
+
+
+def _options(situation: Situation) -> list[Option]:
+    """The teacher can label only the verbs that have a head in the prior."""
+    return [option for option in all_options(situation) if option.is_pretrained]

@@ -12,9 +12,12 @@ from dataclasses import replace
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
+from rtp_ros.domains.tabletop.skills.pick import PickFeatures
+from rtp_ros.domains.tabletop.skills.place import PlaceFeatures
+from rtp_ros.domains.tabletop.skills.registry import option_for
 from rtp_ros.domains.tabletop.state.actions import Action, Go, Grip, Pick, Place
 from rtp_ros.domains.tabletop.state.feature_extractor import FeatureExtractor
-from rtp_ros.domains.tabletop.state.features import Fit, Option, PickFeatures, PlaceFeatures
+from rtp_ros.domains.tabletop.state.features import Fit, Option
 from rtp_ros.domains.tabletop.state.goals import allows
 from rtp_ros.domains.tabletop.state.records import Situation
 from rtp_ros.domains.tabletop.state.routes import Routes
@@ -26,12 +29,9 @@ _SECOND_BEST, _UNUSUAL_GRIP, _FURTHER = 0.75, 0.85, 0.5
 
 
 def is_possible(option: Option) -> bool:
+    """Returns whether an option looks possible and has not failed. A pick gets a second try."""
     features = option.features
-    if isinstance(features, PickFeatures):
-        return features.grasp != Fit.NONE and not features.broken and features.failures < 2
-    if isinstance(features, PlaceFeatures):
-        return features.fit != Fit.NONE and not features.occupied and not features.failures
-    return not features.failures
+    return features.looks_possible() and features.failures < 1 + isinstance(features, PickFeatures)
 
 
 def alignments(situation: Situation, options: Sequence[Option]) -> list[float]:
@@ -70,13 +70,13 @@ def _useful_anywhere(situation: Situation, extractor: FeatureExtractor) -> list[
     if (held := scene.held) is None:
         now, picks = solver.steps_left(scene), []
         for item in filter(extractor.can_be_picked, scene.objects):
-            option = extractor.option(Pick(item.name, Grip.NORMAL))
+            option = option_for(extractor, Pick(item.name, Grip.NORMAL))
             assert isinstance(option.features, PickFeatures)
             helps = solver.steps_left(scene.moved(item.name, HAND)) < now
             due = not option.features.early or option.features.blocks
             picks += [option] if due and (helps or item.name in extractor.out_of_turn) else []
         return picks
-    placings = [extractor.option(Place(held.name, place)) for place in scene.places]
+    placings = [option_for(extractor, Place(held.name, place)) for place in scene.places]
     if extractor.is_early(held.name):
         placings = placings[: len(scene.tables)]
         return [

@@ -1,1 +1,1 @@
-"""What the robot can do, with one file for each verb."""
+"""The verbs of the table-top, one file each, and what they are written against."""

@@ -1,65 +1,118 @@
-"""What the robot can do. Each skill is found by its entry point, and offers actions."""
+"""All that the table-top domain asks of one verb, with defaults that are safe for a new one."""
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable, Sequence
+from typing import ClassVar, Generic, TypeVar
 
-from rtp_ros.domains.tabletop.state.actions import Action, Go, Grip, Pick, Place, Use
+from rtp_ros.domains.tabletop.skills.motion import Move, NoPath, Plans, Reach
+from rtp_ros.domains.tabletop.skills.verdicts import unknown
+from rtp_ros.domains.tabletop.state.actions import Action, subject_of
+from rtp_ros.domains.tabletop.state.feature_extractor import FeatureExtractor
+from rtp_ros.domains.tabletop.state.features import Estimate, Features, Option, described
 from rtp_ros.domains.tabletop.state.records import Situation
-from rtp_ros.domains.tabletop.state.scene import Pose, Scene, SceneObject
+from rtp_ros.domains.tabletop.state.scene import ELSEWHERE, Scene, SceneObject, Size
+from rtp_ros.loop.outcomes import Cause
+from rtp_ros.loop.records import Attempt, Report, Verdict
 
-_MOVED_M = 0.01
-
-
-class Skill:
-    """Something done to an object with the closed, empty hand. The skill says where the fingertips
-    go, and the executor checks that, makes the motion and guards it, as it does any other."""
-
-    def __init__(self, name: str) -> None:
-        self.name = name
-
-    def ways(self, item: SceneObject, scene: Scene) -> Iterable[str]:
-        """A few words for each way in which it could be done to this object, good or bad."""
-        raise NotImplementedError
-
-    def stroke(self, item: SceneObject, way: str) -> Sequence[Pose]:
-        """The fingertips come down to the first pose, and go straight through the others. The hand
-        points down, and keeps the first one's yaw."""
-        raise NotImplementedError
-
-    def promise(self, item: SceneObject, way: str, situation: Situation) -> float:
-        """From 0 to 1, how likely it is to help. The reflector starts from this, and learns on."""
-        return 0.2
-
-    def worked(self, before: SceneObject, after: SceneObject, way: str) -> bool:
-        return math.dist(before.pose[:2], after.pose[:2]) > _MOVED_M
-
-    def actions(self, scene: Scene) -> Iterable[Action]:
-        for item in _within_reach(scene):
-            yield from (Use(self.name, item.name, way) for way in self.ways(item, scene))
+A = TypeVar("A", bound=Action)
 
 
-class Picking(Skill):
-    def actions(self, scene: Scene) -> Iterable[Action]:
-        return (Pick(item.name, grip) for item in _within_reach(scene) for grip in Grip)
+class Verb(Generic[A]):
+    """One verb, registered in the entry-point group `rtp_ros.skills`.
+
+    This class itself stands for a verb that is not installed: it offers nothing, moves nothing and
+    claims no success.
+    """
+
+    action_type: ClassVar[type[Action]] = Action
+    """The record of its actions, which writes and parses their words."""
+
+    # What can be done
+
+    def actions(self, scene: Scene) -> Iterable[A]:
+        """Returns every action whose preconditions hold, good or bad, in an order set by names."""
+        return ()
+
+    def variants(self, action: A) -> Sequence[A]:
+        """Returns the ways of doing an action that are all scored whenever one is proposed."""
+        return ()
+
+    def expected(self, action: A, scene: Scene) -> Scene:
+        """Returns the scene after the action works, as far as that is known without a look."""
+        return scene
+
+    def destination(self, action: A) -> str:
+        """Returns the place in which it sets the held object down, if it does."""
+        return ""
+
+    # What the models are told
+
+    def item(self, action: A, extractor: FeatureExtractor) -> SceneObject:
+        """Returns the object that the action is about."""
+        if not (name := subject_of(action)):
+            return unseen("")
+        if (item := extractor.scene.find(name)) is None:
+            raise ValueError(f"cannot describe '{action}': no {name} is in the scene")
+        return item
+
+    def promise(self, action: A, item: SceneObject, situation: Situation) -> float:
+        """Returns from 0 to 1 how likely it is to help. The reflector starts from this."""
+        return 0.0
+
+    def features(self, action: A, item: SceneObject, extractor: FeatureExtractor) -> Features:
+        """Returns its features. Any but an `Estimate` need a head in the prior, and pretraining."""
+        promise = self.promise(action, item, extractor.situation)
+        return Estimate(min(0.99, max(0.01, promise)), extractor.count_failures(item, action))
+
+    def prompt(self, action: A, option: Option) -> str:
+        """Returns the action prompt. It gives the object by its traits, so that learning can tie
+        a failure to any of them."""
+        words, name = str(action), subject_of(action)
+        words = words.replace(f" {name}", f" {described(option.item)}", 1) if name else words
+        return words[:1].upper() + words[1:]
+
+    # Motion
+
+    def plans(self, action: A, reach: Reach) -> Plans:
+        """Returns the ways to move, or raises `NoPath`. The first with a free way back is taken."""
+        raise NoPath(f"this robot has no motion for '{action}'", Cause.FORBIDDEN)
+
+    def perform(self, action: A, move: Move) -> Report:
+        """Carries out a plan, and reports what the hand felt."""
+        raise NotImplementedError(f"{type(self).__name__} has plans, so it needs `perform`")
+
+    # Judging
+
+    def check(self, action: A, attempt: Attempt) -> Verdict:
+        """Holds a reported success against the scene after it, in which its subject is seen."""
+        return unknown(attempt, f"Nothing checks whether '{action}' worked.")
+
+    def generalise(self, action: A, failure: Verdict) -> Verdict:
+        """Returns a failure with the untried actions that it speaks against too."""
+        return failure
+
+    def may_move(self, action: A, name: str) -> bool:
+        """Returns whether the named object may be elsewhere afterwards, without blame."""
+        return name == subject_of(action)
+
+    def hindsight(self, since: Sequence[Attempt], verdict: Verdict) -> Verdict | None:
+        """Returns blame for a step that worked, given it and all later steps, or None."""
+        return None
+
+    def has_come_true(self, action: A, truth: Scene) -> bool:
+        """Returns whether a simulation's true scene shows the expected effect. It only scores."""
+        name = subject_of(action)
+        item, wanted = truth.find(name), self.expected(action, truth).find(name)
+        return not name or bool(item and wanted and item.place == wanted.place and not item.broken)
 
 
-class Placing(Skill):
-    def actions(self, scene: Scene) -> Iterable[Action]:
-        room = scene.room(scene.here)
-        places = sorted(space.name for space in scene.compartments if space.room == scene.here)
-        places += [room.table] if room else scene.tables
-        return [Place(held.name, place) for place in places] if (held := scene.held) else []
-
-
-class Going(Skill):
-    def actions(self, scene: Scene) -> Iterable[Action]:
-        room = scene.room(scene.here)
-        return [Go(name, scene.here) for name in sorted(room.doors)] if room else []
-
-
-def _within_reach(scene: Scene) -> list[SceneObject]:
-    """Of an empty hand."""
+def within_reach(scene: Scene) -> list[SceneObject]:
+    """Returns the objects that an empty hand could go to, by name; none if the hand is full."""
     here = (item for item in scene.objects if item.room == scene.here)
     return [] if scene.held else sorted(here, key=lambda item: item.name)
+
+
+def unseen(name: str) -> SceneObject:
+    """Returns an object of which nothing but a name is known."""
+    return SceneObject(name, "", "", Size(0, 0, 0), place=ELSEWHERE)

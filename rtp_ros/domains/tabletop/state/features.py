@@ -1,12 +1,14 @@
 """Geometry, computed in code and handed to the models as small counts and grades.
 
-Facts describe; they do not advise. None of them says which action a solver would take.
+Features describe; they do not advise. None of them says which action a solver would take. Each
+verb's own are in its file under `skills/`.
 """
 
 from __future__ import annotations
 
 import bisect
 import math
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -16,11 +18,17 @@ from rtp_ros.domains.tabletop.state.scene import FEASIBLE_CLEARANCE_M, SceneObje
 MOST = 4
 """Counts stop here, so that a large scene asks nothing new of the models."""
 
+COUNT_WORDS = ("none", "one", "two", "three", "many")
+WIDE_M, TALL_M = 0.045, 0.08
+"""From these sizes on, prompts call an object wide and tall."""
+
 _MEASUREMENT_ERROR_M = 0.0015
 _FIT_BOUNDS_M = (0.002, FEASIBLE_CLEARANCE_M - _MEASUREMENT_ERROR_M, 2 * FEASIBLE_CLEARANCE_M)
 
 
 class Fit(IntEnum):
+    """How much room there is to spare."""
+
     NONE = 0
     TIGHT = 1
     SNUG = 2
@@ -28,7 +36,13 @@ class Fit(IntEnum):
 
     @classmethod
     def of(cls, clearance_m: float) -> Fit:
+        """Returns the grade of a clearance."""
         return cls(bisect.bisect_right(_FIT_BOUNDS_M, clearance_m))
+
+    @property
+    def word(self) -> str:
+        """The grade, as prompts give it."""
+        return ("impossible", "tight", "snug", "loose")[self]
 
 
 class GoalStatus(IntEnum):
@@ -39,67 +53,43 @@ class GoalStatus(IntEnum):
     FOR = 2
 
 
-@dataclass(frozen=True)
-class PickFeatures:
-    force: int
-    staying: GoalStatus
-    stowed: bool
-    grasp: Fit
-    broken: bool
-    places: int
-    """Other places that the goal allows and that it fits."""
-    free_places: int
-    blocks: int
-    """Objects with nowhere to go that would fit where this one is."""
+class Features(ABC):
+    """What the models are told of how things stand for one action."""
+
     failures: int
-    early: bool = False
-    """The goal wants something else done first."""
+    """How often it has failed in this episode, or a lesson says that it will; at most 2."""
+
+    @abstractmethod
+    def words(self) -> str:
+        """Returns them for the state prompt, which names no object."""
+
+    @abstractmethod
+    def reason(self) -> str:
+        """Returns the feature that a person would point to first. It never sets a score."""
+
+    def looks_possible(self) -> bool:
+        """Returns False if geometry alone shows that the action cannot work."""
+        return True
 
 
 @dataclass(frozen=True)
-class PlaceFeatures:
-    on_table: bool
-    going: GoalStatus
-    occupied: bool
-    fit: Fit
-    free_places: int
-    smaller_places: int
-    """Free places with less floor that it would also fit."""
-    rivals: int
-    """Waiting objects that would fit here."""
-    rival_places: int
-    """Other free places left to the worst-off rival."""
-    failures: int
-    early: bool = False
-    searching: bool = False
-    """Things that the goal names may be in rooms that have not been searched."""
+class Estimate(Features):
+    """The features of a verb on which nothing was pretrained."""
 
-
-@dataclass(frozen=True)
-class TripFeatures:
-    """Distances are the doors that would be left, or `MOST` if this door leads no nearer."""
-
-    holding: bool
-    early: bool
-    work_here: bool
-    to_work: int
-    """To a thing that can be moved now, or with a full hand, to a free place that is wanted."""
-    to_snuggest: int
-    """To the smallest of those places."""
-    to_search: int
-    """To a room that has yet to be searched for something."""
-    searching: bool
-    failures: int
-
-
-@dataclass(frozen=True)
-class UseFeatures:
     promise: float
-    """The plug-in's own estimate, since nothing was pretrained on its skill."""
+    """The verb's own estimate that the action helps, from which the reflector starts."""
     failures: int
 
+    @property
+    def log_odds(self) -> float:
+        """The promise, as the prior and the policy take it."""
+        return math.log(self.promise / (1 - self.promise))
 
-Features = PickFeatures | PlaceFeatures | TripFeatures | UseFeatures
+    def words(self) -> str:
+        return "It is another skill"
+
+    def reason(self) -> str:
+        return f"its skill rates it at {self.promise:.0%}"
 
 
 @dataclass(frozen=True)
@@ -108,6 +98,28 @@ class Option:
 
     action: Action
     item: SceneObject
-    """For a trip, what is carried, or else only the name of what is wanted next."""
+    """What it handles. For a trip, what is carried, or else only the name of what is wanted."""
     features: Features
     clearance_m: float = math.inf
+
+    @property
+    def is_pretrained(self) -> bool:
+        """Whether the starting adapters and the prior know its verb."""
+        return not isinstance(self.features, Estimate)
+
+
+def first_that_applies(*remarks: tuple[object, str]) -> str:
+    """Returns the first remark whose condition is true."""
+    return next(remark for applies, remark in remarks if applies)
+
+
+def traits(item: SceneObject) -> tuple[str, ...]:
+    """Returns a word for each trait of an object that perception reports."""
+    width = "wide" if item.size.width >= WIDE_M else "narrow"
+    height = "tall" if item.size.z >= TALL_M else "short"
+    return tuple(filter(None, (width, height, item.colour, item.shape)))
+
+
+def described(item: SceneObject) -> str:
+    """Returns an object as an action prompt gives it: its traits, and any name of its own."""
+    return " ".join(traits(item)) + f" ({item.name})" * item.has_own_name

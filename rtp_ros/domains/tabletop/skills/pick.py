@@ -1,0 +1,145 @@
+"""`pick red box firmly`: takes an object into the empty hand."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from rtp_ros.domains.tabletop.skills.base import Verb, within_reach
+from rtp_ros.domains.tabletop.skills.motion import (
+    DONE,
+    Move,
+    NoPath,
+    Plans,
+    Reach,
+    failed,
+    millimetres,
+)
+from rtp_ros.domains.tabletop.skills.verdicts import failure, is_same_spot, success, unknown, where
+from rtp_ros.domains.tabletop.state.actions import Grip, Pick
+from rtp_ros.domains.tabletop.state.feature_extractor import FeatureExtractor
+from rtp_ros.domains.tabletop.state.features import (
+    COUNT_WORDS,
+    MOST,
+    Features,
+    Fit,
+    GoalStatus,
+    Option,
+    described,
+    first_that_applies,
+)
+from rtp_ros.domains.tabletop.state.scene import HAND, Scene, SceneObject
+from rtp_ros.loop.outcomes import Cause
+from rtp_ros.loop.records import Attempt, Report, Verdict
+
+_PALM_M = 0.013
+"""Contact this close to a grasp is the palm meeting an object that is taller than it looked."""
+_STAYING = {
+    GoalStatus.AGAINST: "misplaced",
+    GoalStatus.SILENT: "unmentioned",
+    GoalStatus.FOR: "settled",
+}
+
+
+@dataclass(frozen=True)
+class PickFeatures(Features):
+    """The features of a pick. The prior reads them in this order."""
+
+    force: int
+    staying: GoalStatus
+    stowed: bool
+    grasp: Fit
+    broken: bool
+    places: int
+    """Other places that the goal allows and that it fits."""
+    free_places: int
+    blocks: int
+    """Objects with nowhere to go that would fit where this one is."""
+    failures: int
+    early: bool = False
+    """The goal wants something else done first."""
+
+    def words(self) -> str:
+        return (
+            f"It is {'broken' if self.broken else _STAYING[self.staying]} "
+            f"{'inside' if self.stowed else 'outside'}, {self.grasp.word} grasp, "
+            f"fits {COUNT_WORDS[self.places]}, {COUNT_WORDS[self.free_places]} free, "
+            f"blocks {COUNT_WORDS[self.blocks]}{', too early' * self.early}"
+        )
+
+    def reason(self) -> str:
+        return first_that_applies(
+            (self.broken, "it is broken"),
+            (self.grasp == Fit.NONE, "too wide for the hand"),
+            (self.blocks, "it is where another object needs to go"),
+            (self.early, "it is not its turn yet"),
+            (self.staying != GoalStatus.AGAINST, "the goal does not ask to move it"),
+            (not self.free_places, "it has no free place to go"),
+            (self.free_places == 1, "it has one place left to go"),
+            (True, "it has several places to go"),
+        )
+
+    def looks_possible(self) -> bool:
+        return self.grasp != Fit.NONE and not self.broken
+
+
+class Picking(Verb[Pick]):
+    """Picks any object in reach, with one of three grips."""
+
+    action_type = Pick
+
+    def actions(self, scene: Scene) -> Iterable[Pick]:
+        return (Pick(item.name, grip) for item in within_reach(scene) for grip in Grip)
+
+    def variants(self, action: Pick) -> list[Pick]:
+        """Returns it with each grip, so that how hard it grips is never left to the draw."""
+        return [Pick(action.subject, grip) for grip in Grip]
+
+    def expected(self, action: Pick, scene: Scene) -> Scene:
+        return scene.moved(action.subject, HAND)
+
+    def features(self, action: Pick, item: SceneObject, extractor: FeatureExtractor) -> Features:
+        return PickFeatures(
+            force=list(Grip).index(action.grip),
+            staying=extractor.staying(item),
+            stowed=item.stowed,
+            grasp=extractor.grasp(item),
+            broken=item.broken,
+            places=min(len(extractor.places[item.name]), MOST),
+            free_places=min(len(extractor.free_places[item.name]), MOST),
+            blocks=min(len(extractor.blocked_by(item)), 2),
+            failures=extractor.count_failures(item, action),
+            early=extractor.is_early(item.name),
+        )
+
+    def prompt(self, action: Pick, option: Option) -> str:
+        return f"Pick {described(option.item)} {action.grip}"
+
+    def plans(self, action: Pick, reach: Reach) -> Plans:
+        if (item := reach.scene.find(action.subject)) is None:
+            raise NoPath(f"no {action.subject} is in view", Cause.NO_PATH)
+        return reach.grasps(item)
+
+    def perform(self, action: Pick, move: Move) -> Report:
+        move.prepare_hand()
+        move.travel()
+        if (short_m := move.approach() or 0.0) > _PALM_M:
+            above = f"{millimetres(short_m)} above the grasp"
+            return failed(Cause.CONTACT, f"the hand met something {above}")
+        if not move.grip(action.grip):
+            return failed(Cause.MISSED, f"the fingers closed without finding the {action.subject}")
+        return DONE
+
+    def check(self, action: Pick, attempt: Attempt) -> Verdict:
+        name, before = action.subject, attempt.situation.scene.find(action.subject)
+        if attempt.after.find(name).place != HAND:
+            return failure(attempt, Cause.SLIPPED, f"The {name} fell out of the hand.")
+        if any(o.place != HAND and is_same_spot(o, before) for o in attempt.after.objects):
+            return unknown(attempt, f"The hand is full, yet something stands where the {name} was.")
+        return success(attempt, f"The {name} is {where(HAND)}")
+
+    def generalise(self, action: Pick, failure: Verdict) -> Verdict:
+        critique, implicated = failure.critique, action.implicated_by(failure.cause)
+        if failure.cause == Cause.SLIPPED and implicated:
+            critique += " A gentler grip would not hold it either."
+        return replace(failure, critique=critique, implicated=implicated)

@@ -1,0 +1,81 @@
+"""Carries out the parts of one confirmed plan, in the order that its verb asks for."""
+
+from __future__ import annotations
+
+from rtp_ros.domains.tabletop.skills.motion import DONE, failed, millimetres
+from rtp_ros.domains.tabletop.state.actions import Grip
+from rtp_ros.loop.cancel import Cancel
+from rtp_ros.loop.outcomes import Cause
+from rtp_ros.loop.records import Report
+from rtp_ros.robot.drivers import Drivers
+from rtp_ros.robot.hand import Hand
+from rtp_ros.robot.planning import MotionPlanner, Plan
+from rtp_ros.robot.supervisor import Supervisor
+
+_TOUCHDOWN_M = 0.007
+"""Contact this close to the planned end of a descent is the object meeting its floor."""
+
+
+class ArmMove:
+    """The verbs' `Move`."""
+
+    def __init__(
+        self,
+        plan: Plan,
+        planner: MotionPlanner,
+        motion: Supervisor,
+        hand: Hand,
+        drivers: Drivers,
+        cancel: Cancel,
+    ) -> None:
+        self._plan, self._planner, self._motion = plan, planner, motion
+        self._hand, self._drivers, self._cancel = hand, drivers, cancel
+        self._stopped_short = False
+
+    @property
+    def is_holding(self) -> bool:
+        """Whether there is something between the fingers."""
+        return self._hand.grasp() is not None
+
+    def prepare_hand(self) -> None:
+        """Checks that the hand holds nothing unknown, and sets the fingers."""
+        self._cancel.check()
+        self._hand.check()
+        self._hand.open(self._plan.opening_m)
+
+    def travel(self) -> None:
+        """Makes the transit."""
+        self._motion.transit(self._plan.transit, self._cancel)
+
+    def approach(self) -> float | None:
+        """Follows the guarded lines. Returns how far from their end contact came, if it did."""
+        lines = self._plan.lines
+        for at, line in enumerate(lines):
+            short_m = self._motion.probe(line, self._cancel, self._plan.is_stroke and at > 0)
+            if short_m is not None:
+                self._stopped_short = True
+                return short_m + sum(map(self._planner.paths.length, lines[at + 1 :]))
+        return None
+
+    def grip(self, grip: Grip) -> bool:
+        """Closes the fingers, and returns whether they found the object."""
+        tool = self._planner.kinematics.tool_pose(self._drivers.state().positions)
+        grasp = self._plan.grasp.taken_at(tool) if self._stopped_short else self._plan.grasp
+        self._cancel.check()
+        return self._hand.take(grasp, self._planner.arm.gripper.force(grip)) is not None
+
+    def set_down(self) -> Report:
+        """Travels, lowers the held object, and lets go unless it met something on the way."""
+        plan, name = self._plan, self._plan.grasp.item.name
+        self.travel()
+        if not self.is_holding:
+            return failed(Cause.DROPPED, f"the {name} fell out of the hand on the way")
+        short_m = self.approach()
+        touchdown_m = max(_TOUCHDOWN_M, _TOUCHDOWN_M / 2 + self._planner.workcell.tolerance)
+        if short_m is not None and short_m + plan.drop_m > touchdown_m:
+            height = millimetres(short_m + plan.drop_m)
+            way = "short of its place" if len(plan.lines) > 1 else "above the floor"
+            return failed(Cause.CONTACT, f"the {name} met something {height} {way}")
+        self._cancel.check()
+        self._hand.open(plan.opening_m)
+        return DONE
