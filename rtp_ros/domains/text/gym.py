@@ -34,13 +34,13 @@ class GymEpisode:
         returned = "observation, reward, terminated, truncated, info"
         text, reward, *ends, self.info = _unpacked(self._env.step(action), "step", returned)
         self._observation = _observation(text, self.info, any(ends))
-        if not (isinstance(reward, SupportsFloat) and math.isfinite(reward := float(reward))):
+        if not (isinstance(reward, SupportsFloat) and math.isfinite(reward)):
             why = f"the environment's reward must be a finite number, not {reward!r:.60}"
             raise UsageError(why)
-        self.total_reward += reward
-        if not self.info.get("ok", reward >= 0):
+        self.total_reward += (earned := float(reward))
+        if not self.info.get("ok", earned >= 0):
             return Report(Outcome.FAILED)
-        return Report(Outcome.SUCCEEDED, detail=prompts.REWARDED if reward > 0 else "")
+        return Report(Outcome.SUCCEEDED, detail=prompts.REWARDED if earned > 0 else "")
 
 
 def _unpacked(values: Any, method: str, names: str) -> tuple[Any, ...]:
