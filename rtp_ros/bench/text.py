@@ -23,7 +23,8 @@ from rtp_ros.support.errors import ErrorCode, UsageError
 _GREEDY = {"candidates": 1, "exploration": 0.0, "temperature": 0.01}
 METHODS: dict[str, dict[str, Any]] = {
     "full": {},
-    "in-action": {"learning": {"enabled": False}},
+    # Hindsight only feeds training, so without training it would cost time and change nothing.
+    "in-action": {"learning": {"enabled": False}, "planning": {"hindsight_every": 0}},
     "on-action": {"planning": _GREEDY},
     "no-hindsight": {"planning": {"hindsight_every": 0}},
     "memory": {"learning": {"weights": False}, "text": {"memory": True}},

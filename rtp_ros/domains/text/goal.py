@@ -101,7 +101,7 @@ class TextGoal(Goal):
         reflection = Opinion(verdict.score, verdict.critique) if verdict else None
         situation = situation_after(task, seen, trace, reflection, retrieved(known.lessons, seen))
         if not settings.working_memory:
-            return replace(situation, done=(), failures=())
+            return replace(situation, done=(), failures=(), setbacks=())
         failing = still_failing(trace, seen)
         open_ = tuple(action for action in situation.actions if action not in failing)
         return replace(situation, actions=open_) if open_ or not self._agent.retries else situation

@@ -14,6 +14,8 @@ from rtp_ros.loop.records import Attempt, Verdict
 _BEST_FOR_A_FAILURE = 15.0
 _WORTH_REVISING = 20.0
 """Hindsight replaces a verdict when their scores are this far apart."""
+_LED_TO_THE_END = Opinion(15, "It led to the failure that ended the episode.")
+_LED_TO_A_GAIN = Opinion(85, "It made the next step possible, and that one paid off.")
 
 
 class Judge(Protocol):
@@ -56,11 +58,12 @@ class TextMonitor:
         review = prompts.review(window)
         questions = [(review, prompts.review_question(number, one)) for number, one, _ in open_]
         opinions = self._judge.opinions(transcript.HINDSIGHT, questions, [x for *_, x in open_])
-        return [
-            verdict_of(attempt, opinion)
-            for (_, attempt, earlier), opinion in zip(open_, opinions, strict=True)
-            if _differs(opinion.score, earlier)
-        ]
+        verdicts = []
+        for (number, attempt, earlier), opinion in zip(open_, opinions, strict=True):
+            opinion = _with_credit(opinion, attempt, window[number:])
+            if _differs(opinion.score, earlier):
+                verdicts.append(verdict_of(attempt, opinion))
+        return verdicts
 
 
 class ModelJudge:
@@ -108,6 +111,20 @@ def verdict_of(attempt: Attempt, opinion: Opinion) -> Verdict:
         score = min(score, _BEST_FOR_A_FAILURE)
     aspects = float(not failed), None, score / 100
     return Verdict(attempt.index, report.outcome, report.cause, critique, score, *aspects)
+
+
+def _with_credit(opinion: Opinion, attempt: Attempt, later: Sequence[Attempt]) -> Opinion:
+    """Bounds hindsight's score by what the step is known to have led to.
+
+    A small model often misses this in a task that is new to it.
+    """
+    if attempt.report.detail == prompts.REWARDED:
+        return opinion
+    if later[-1].after.ended and prompts.has_failed(later[-1]):
+        return min(opinion, _LED_TO_THE_END)
+    if later[0].report.detail == prompts.REWARDED or later[0].after.success:
+        return max(opinion, _LED_TO_A_GAIN)
+    return opinion
 
 
 def _differs(score: float, earlier: float | None) -> bool:

@@ -15,8 +15,6 @@ from rtp_ros.loop.settings import Planning
 
 LONGEST_ACTION_TOKENS = 32
 _GREEDY = 0.01
-_REPEAT_PENALTY = 1.5
-"""In nats, for each time that an action was already taken on the same observation."""
 
 
 class TextPolicy:
@@ -37,9 +35,9 @@ class TextPolicy:
         self, context: Tokens, situation: TextSituation, count: int, seed: int
     ) -> list[str]:
         settings, actions = self._settings, situation.actions
-        repeats = torch.tensor([situation.repeats.count(action) for action in actions])
-        logits = log_chances(self._model, context, actions) - _REPEAT_PENALTY * repeats
-        own = (logits.double() / settings.temperature).log_softmax(dim=0).numpy()
+        discounts = torch.tensor(list(map(situation.discount, actions)), dtype=torch.float64)
+        logits = log_chances(self._model, context, actions) + discounts.log()
+        own = (logits / settings.temperature).log_softmax(dim=0).numpy()
         with np.errstate(divide="ignore"):
             shares = np.log([1 - settings.exploration, settings.exploration / len(actions)])
         # The largest Gumbel-perturbed log-probabilities are a sample without replacement.
@@ -52,7 +50,7 @@ class TextPolicy:
         temperatures = [_GREEDY, *[max(self._settings.temperature, 0.7)] * (count + 1)]
         lines = self._model.sample(context, temperatures, LONGEST_ACTION_TOKENS, seed)
         distinct = dict.fromkeys(filter(None, map(prompts.one_line, lines)))
-        return sorted(distinct, key=situation.repeats.count)[:count]
+        return sorted(distinct, key=situation.discount, reverse=True)[:count]
 
 
 def log_chances(model: TextModel, context: Tokens, actions: Sequence[str]) -> torch.Tensor:

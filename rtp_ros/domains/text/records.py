@@ -8,6 +8,8 @@ from typing import NamedTuple
 DONE = "done"
 """The action by which the model says that the task is complete, where nothing else can tell."""
 
+_AFTER_A_REPEAT, _AFTER_A_SETBACK = 0.3, 0.1
+
 
 @dataclass(frozen=True)
 class Observation:
@@ -41,6 +43,13 @@ class TextSituation:
     """Critiques that were retrieved from earlier episodes."""
     repeats: tuple[str, ...] = ()
     """Actions that were already taken on this very observation, once for each time."""
+    setbacks: tuple[str, ...] = ()
+    """Actions that failed in this episode and that nothing has mended since, once for each time."""
+
+    def discount(self, action: str) -> float:
+        """Returns what is left of an action's chance and score, after what this episode showed."""
+        repeats, setbacks = self.repeats.count(action), self.setbacks.count(action)
+        return float(_AFTER_A_REPEAT**repeats * _AFTER_A_SETBACK**setbacks)
 
 
 class Opinion(NamedTuple):

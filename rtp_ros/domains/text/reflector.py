@@ -12,9 +12,6 @@ from rtp_ros.domains.text.records import Opinion, TextSituation
 from rtp_ros.llm.text_model import REFLECTOR, Logits, Query, TextModel
 from rtp_ros.loop.records import Candidate
 
-_REPEAT_DISCOUNT = 0.3
-"""For each time that an action was already taken on the same observation. It breaks loops."""
-
 
 class TextReflector:
     """Scores from logits, so a score costs a few tokens on top of the policy's pass."""
@@ -28,8 +25,9 @@ class TextReflector:
         asked = [readings(self._model, situation, action) for action in actions]
         answers = iter(self._model.logits(REFLECTOR, [query for own in asked for query in own]))
         expected = [100 * float(log_odds([next(answers) for _ in own]).sigmoid()) for own in asked]
-        repeats = [situation.repeats.count(action) for action in actions]
-        scores = [x * _REPEAT_DISCOUNT**n for x, n in zip(expected, repeats, strict=True)]
+        scores = [
+            x * situation.discount(action) for x, action in zip(expected, actions, strict=True)
+        ]
 
         rows = range(len(actions))
         chosen = [max(rows, key=scores.__getitem__)]
@@ -40,10 +38,9 @@ class TextReflector:
             opinion = Opinion(expected[row], reasons.get(row, ""))
             prompt = prompts.context(situation) + prompts.action_line(action)
             self._log.add(transcript.INTERNAL, prompt, described(opinion))
-            reason = f"{opinion.critique} It was tried here before." * bool(repeats[row])
-            candidates.append(
-                Candidate(action, scores[row], reason=reason.strip() or opinion.critique)
-            )
+            reminder = "It was tried before." if scores[row] < expected[row] else ""
+            reason = f"{opinion.critique} {reminder}".strip()
+            candidates.append(Candidate(action, scores[row], reason=reason))
         return candidates
 
 

@@ -20,7 +20,7 @@ from rtp_ros.llm.text_model import LEARNED_ROLES, POLICY, REFLECTOR
 from rtp_ros.loop.outcomes import Cause
 from rtp_ros.loop.records import Experience, Lesson
 
-_SURPRISE = 0.3
+_SURPRISE = 0.15
 _UNDECIDED = 0.3
 """A reward nearer to zero than this is no verdict either way, and only holds the score still."""
 _SUREST = math.log(19)
@@ -77,10 +77,10 @@ class TextTrainer(Trainer):
     def surprises(self, experiences: Sequence[Experience]) -> list[Experience]:
         surprises = []
         for experience in experiences[-_MOST_READ_AGAIN:]:
-            step, reward = self._examples(experience), _reward(experience)
+            step, reward = self._examples(experience), torch.tensor(_reward(experience))
             states, directions = step.reflector
             shift = (self._adapters[REFLECTOR].applied_to(states) * directions).sum()
-            if _gaps(step.log_odds + shift, torch.tensor(reward)) > _SURPRISE:
+            if _gaps(step.log_odds + shift, reward) > _SURPRISE:
                 surprises.append(experience)
         return surprises
 

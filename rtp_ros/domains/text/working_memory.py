@@ -36,6 +36,7 @@ def situation_after(
             if attempt.situation.observation == observation.text
             and attempt.report.detail != prompts.REWARDED
         ),
+        setbacks=_setbacks(trace),
     )
 
 
@@ -59,3 +60,23 @@ def still_failing(trace: Sequence[Attempt], observation: Observation) -> set[str
             worked.add(attempt.action)
             failed_in.clear()
     return {action for action, views in failed_in.items() if observation.text in views}
+
+
+def _setbacks(trace: Sequence[Attempt]) -> tuple[str, ...]:
+    """A failure is forgiven once something new was done to the thing that it names."""
+    failed: list[str] = []
+    worked: set[str] = set()
+    for attempt in trace:
+        if prompts.has_failed(attempt):
+            failed.append(attempt.action)
+        elif attempt.action not in worked:
+            worked.add(attempt.action)
+            failed = [action for action in failed if not _nouns(action) & _nouns(attempt.action)]
+        else:
+            failed = [action for action in failed if action != attempt.action]
+    return tuple(failed)
+
+
+def _nouns(action: str) -> set[str]:
+    """Roughly: the words after the verb, less the short ones."""
+    return {word for word in action.lower().split()[1:] if len(word) > 2 and word != "the"}
