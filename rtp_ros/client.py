@@ -26,6 +26,7 @@ from rtp_ros.ros.convert import from_message, to_message
 from rtp_ros.ros.discovery import IDENTITY_TOPIC
 from rtp_ros.ros.heartbeat import Heartbeat
 from rtp_ros.ros.stack import DEFAULT_NAMESPACE, absolute_namespace
+from rtp_ros.ros.transcripts import TranscriptListener
 from rtp_ros.ros.wiring import latched
 from rtp_ros.srv import Confirm
 from rtp_ros.support.errors import ErrorCode, TaskError
@@ -43,6 +44,7 @@ class Client:
         self._goal: SentGoal | None = None
         self._last_steps: deque[msg.Step] = deque(maxlen=5)
         self._heard_identities: list[String] = []
+        self._transcripts: TranscriptListener | None = None
         self.proposal: msg.Proposal | None = None
         """The motion that waits for `confirm`, if one does. It has an `id` and an `action`."""
         with self._client_node.paused() as wiring:
@@ -78,12 +80,18 @@ class Client:
         dry_run: bool = False,
         on_feedback: Callable[[Feedback], None] = lambda feedback: None,
         on_proposal: Callable[[msg.Proposal], None] = lambda proposal: None,
+        transcripts: bool = False,
     ) -> Result:
-        """Blocks until the goal ends. An exception, even Ctrl-C, cancels it on the way out."""
+        """Blocks until the goal ends. An exception, even Ctrl-C, cancels it on the way out.
+
+        With `transcripts`, each finished step has its prompts and replies as `transcript`.
+        """
         if not 0 <= max_steps < 2**16:
             raise ValueError(f"max_steps must be from 0 to 65535, not {max_steps}")
         if not self.wait_until_ready(_ANSWER_S):
             return self._unavailable("is not running")
+        if transcripts:
+            on_feedback = self._with_transcripts(on_feedback)
         inbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
         message = to_message(Task(instruction, tuple(conditions), max_steps, dry_run), RunTask.Goal)
         is_alive, shown = self._manager.watch(), None
@@ -137,6 +145,18 @@ class Client:
         """Returns what the executors in the namespace say they are. Release 0.1's says nothing."""
         wait_until(lambda: self._heard_identities, _IDENTITY_S)
         return sorted({message.data for message in self._heard_identities})
+
+    def _with_transcripts(self, tell: Callable[[Feedback], None]) -> Callable[[Feedback], None]:
+        if self._transcripts is None:
+            with self._client_node.paused() as wiring:
+                self._transcripts = TranscriptListener(wiring)
+        completed = self._transcripts.completed
+
+        def on_feedback(feedback: Feedback) -> None:
+            is_done = feedback.phase == Phase.STEP_DONE
+            tell(replace(feedback, step=completed(feedback.step)) if is_done else feedback)
+
+        return on_feedback
 
     def _overtaken_step(self, latest: Feedback) -> Step | None:
         """A result can overtake the last feedback, which rclpy then drops. The topic has it too."""

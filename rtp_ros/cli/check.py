@@ -7,10 +7,13 @@ from pathlib import Path
 from rtp_ros.config.schema import Config, load_config
 from rtp_ros.domains.tabletop.learning.cases import read_cases
 from rtp_ros.domains.tabletop.learning.lesson_file import read_lessons
+from rtp_ros.install.interfaces import enter_ros
 from rtp_ros.robot.rulebook import read_rules
-from rtp_ros.ros.prepare import check_arm
+from rtp_ros.ros.domain import ros_domain
+from rtp_ros.ros.prepare import check_declared_skills
 from rtp_ros.sim.world import load_world
 from rtp_ros.sim.world_file import WorldFile
+from rtp_ros.support import plugins
 from rtp_ros.support.errors import UsageError
 from rtp_ros.support.files import read_yaml
 
@@ -26,8 +29,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    for path in arguments.files:
-        print(f"{path}: {_check(path)}")
+    found: list[str] = []
+    try:
+        # Nothing is printed before the end, since setting up ROS starts the command again.
+        found.extend(f"{path}: {_check(path)}\n" for path in arguments.files)
+    finally:
+        print(*found, sep="", end="")
     return 0
 
 
@@ -44,9 +51,14 @@ def _check(path: Path) -> str:
         return f"{what} {len(scene.objects)} objects and {len(scene.compartments)} compartments"
 
     config = load_config(path, simulated=not keys & {"workcell", "home"})
+    if config.skills:
+        enter_ros()
     try:
-        if not config.arm.urdf_topic:
-            check_arm(config)
+        if config.domain in plugins.names(plugins.ROS_DOMAINS):
+            ros_domain(config).check()
+        check_declared_skills(config)
     except UsageError as error:
         raise UsageError(f"{path}: {error}") from error
-    return f"a config for the deployment {config.deployment}"
+    actions = sum(skill.count for skill in config.skills)
+    declared = f", with {actions} actions from its skills" if actions else ""
+    return f"a config for the deployment {config.deployment}{declared}"

@@ -8,6 +8,7 @@ from rich.text import Text
 from rtp_ros.loop.outcomes import Outcome
 from rtp_ros.loop.records import Candidate, Feedback, Phase, Result, Step
 from rtp_ros.report.results import Json, result_json, step_json
+from rtp_ros.report.transcript import transcript_text
 from rtp_ros.support.errors import ErrorCode
 
 _BAR = 10
@@ -39,6 +40,8 @@ class Display:
         if feedback.phase == Phase.STEP_DONE:
             self._steps.append(step)
             self._show_reflection(step)
+            if step.transcript:
+                self._line(transcript_text(step))
 
     def show_proposal(self, number: int, action: str, at_terminal: bool) -> None:
         how = "Press Enter to move" if at_terminal else f"To move, run: rtp confirm {number}"
@@ -52,6 +55,8 @@ class Display:
         self._line()
         if result.success:
             self._line((f"Succeeded in {len(self._steps)} steps.", "bold green"))
+            if result.error_msg:
+                self._line(("Note: ", "yellow"), result.error_msg)
         elif result.error_code == ErrorCode.DRY_RUN:
             self._line(("Dry run: ", "bold"), result.error_msg)
         else:

@@ -1,4 +1,4 @@
-"""Check a cell without moving it, and say how to mend each fault."""
+"""Check a robot without moving it, and say how to mend each fault."""
 
 import argparse
 from pathlib import Path
@@ -9,6 +9,7 @@ from rich.text import Text
 from rtp_ros.cli import options
 from rtp_ros.config.schema import load_config
 from rtp_ros.install.interfaces import enter_ros
+from rtp_ros.ros.domain import ros_domain
 from rtp_ros.ros.stack import absolute_namespace
 
 
@@ -21,11 +22,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     config = load_config(arguments.config, simulated=False)
     namespace = absolute_namespace(arguments.namespace)
+    domain = ros_domain(config)
     enter_ros()
-    from rtp_ros.ros.doctor import examine
-
     console, faults = Console(highlight=False, soft_wrap=True), 0
-    for finding in examine(config, namespace, arguments.wait):
+    for finding in domain.examine(namespace, arguments.wait):
         mark = ("FAULT ", "bold red") if finding.remedy else ("ok    ", "green")
         console.print(Text.assemble(mark, (f"{finding.subject}: ", "bold"), finding.text))
         if finding.remedy:

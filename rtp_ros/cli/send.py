@@ -26,6 +26,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--wait", type=float, default=15, metavar="S", help="for the stack to appear"
     )
     parser.add_argument("--dry-run", action="store_true", help="plan and show, but do not move")
+    parser.add_argument(
+        "--show-prompts", action="store_true", help="print each step's exact prompts and replies"
+    )
     options.add_json(parser)
     options.add_namespace(parser)
 
@@ -67,6 +70,7 @@ def run(arguments: argparse.Namespace) -> int:
             dry_run=arguments.dry_run,
             on_feedback=display.show_feedback,
             on_proposal=on_proposal,
+            transcripts=arguments.show_prompts,
         )
     options.write_json(arguments.json, {"episodes": [display.show_result(result)]})
     return (

@@ -10,12 +10,14 @@ from rtp_ros.cli import options
 from rtp_ros.install.interfaces import enter_ros
 from rtp_ros.install.system import ensure_display
 from rtp_ros.ros import stack
+from rtp_ros.ros.domain import ros_domain
 from rtp_ros.ros.prepare import write_config
 from rtp_ros.sim.handover import config_for_bridge
 from rtp_ros.sim.world import DEFAULT_WORLD, load_world
 from rtp_ros.support.errors import UsageError
 
-_NODES = {"sim": stack.NODES, "robot": stack.ROBOT_NODES, "bridge": (stack.BRIDGE,)}
+_NODES = {"sim": stack.NODES, "robot": (), "bridge": (stack.BRIDGE,)}
+"""A robot's are those of its domain."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -41,8 +43,8 @@ def run(arguments: argparse.Namespace) -> int:
         ensure_display()
     if target != "robot" and arguments.nodes:
         raise UsageError("only a robot takes --nodes")
-    names = stack.chosen_nodes(arguments.nodes, _NODES[target])
     config = options.config_from(arguments, simulated=world is not None)
+    names = stack.chosen_nodes(arguments.nodes, _NODES[target] or ros_domain(config).nodes)
     config = config.changed(safety={"dry_run": True}) if arguments.dry_run else config
     if world:
         load_world(world, config.planning.seed)  # a bad one is named before any set-up

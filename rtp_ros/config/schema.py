@@ -136,6 +136,7 @@ def load_config(path: Path | None = None, simulated: bool = True) -> Config:
     data = _read(path) if path else {"format": FORMAT}
     arm = data.get("arm")
     name = arm.pop("profile", "panda") if isinstance(arm, dict) else "panda"
+    simulated = simulated and data.get("domain", FIRST_DOMAIN) == FIRST_DOMAIN  # no other has one
     defaults = _merged({"arm": _profile(name, path)}, SIMULATED if simulated else {})
     return validate(Config, _merged(defaults, data), path or "the default config")
 

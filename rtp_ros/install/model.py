@@ -6,6 +6,7 @@ from collections.abc import Collection
 
 from rtp_ros.config.schema import Config
 from rtp_ros.llm.download import ensure_model
+from rtp_ros.loop.domain import domain_named
 from rtp_ros.ros.stack import NODES
 
 
@@ -14,8 +15,9 @@ def ensure_models(config: Config, nodes: Collection[str] = NODES) -> None:
     chat = config.chat
     users = {"planner": config.model.backend == "chat", "reflector": chat.critiques}
     users |= {"monitor": chat.judges}
+    judge = ["monitor"] if domain_named(config.domain).judges_with_model else []
     for name, needed_by in (
-        (config.model.name, ("planner", "reflector", "learner")),
+        (config.model.name, ("planner", "reflector", "learner", *judge)),
         (config.perception.detector, ("perception",)),
         ("" if chat.url else chat.name, [node for node, uses in users.items() if uses]),
     ):

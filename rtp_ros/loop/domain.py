@@ -7,7 +7,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, ClassVar
 
+from rtp_ros.loop.codec import Codec
 from rtp_ros.loop.records import Experience
+from rtp_ros.loop.roles import Roles
 from rtp_ros.support import plugins
 from rtp_ros.support.errors import UsageError
 
@@ -25,10 +27,18 @@ class Domain(ABC):
     """Stores and exports carry it, and are refused by a domain of another name."""
     experience: ClassVar[Any]
     """`Experience[its situation, its action]`, by which steps are stored and loaded."""
+    codec: ClassVar[Codec]
+    """Carries its records between the nodes."""
+    judges_with_model: ClassVar[bool] = False
+    """Whether its external reflector loads `model.name`."""
 
     @abstractmethod
     def backend(self, config: Any) -> Any:
         """Returns the maker of its policy and its reflectors, for `model.backend`."""
+
+    @abstractmethod
+    def roles(self, config: Any) -> Roles:
+        """Returns its policy and its reflectors, for the nodes that play them."""
 
     @abstractmethod
     def learner(self, backend: Any, folder: Path) -> Any:

@@ -48,6 +48,9 @@ class Episode:
     def run(self, task: Task) -> Result:
         """Takes steps until the goal is met, or something ends the episode."""
         self._goal = self._agent.goal(task)
+        return self._goal.concluded(self._result(task))
+
+    def _result(self, task: Task) -> Result:
         try:
             self._goal.check_task()
             self._observe()

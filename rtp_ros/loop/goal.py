@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from rtp_ros.loop.records import Attempt, Candidate, Knowledge, Report, Step
+from rtp_ros.loop.records import Attempt, Candidate, Knowledge, Report, Result, Step
 from rtp_ros.loop.settings import Planning
 from rtp_ros.support.errors import ErrorCode, TaskError
 
@@ -87,6 +87,10 @@ class Goal(ABC):
     def recorded(self, step: Step) -> Step:
         """Returns a finished step with whatever the domain adds for the record."""
         return step
+
+    def concluded(self, result: Result) -> Result:
+        """Returns the episode's result, with whatever else the user should be told."""
+        return result
 
     def stuck(self, why: str, trace: Sequence[Attempt]) -> TaskError:
         """Returns the error for giving up, with all that is known of the cause."""

@@ -1,4 +1,4 @@
-"""What passes between the parts of the loop. Most records mirror the message of the same name.
+"""What passes between the parts of the loop. The public messages mirror some of these records.
 
 Observations, situations and actions belong to a domain. The loop only passes them on, compares
 actions, and writes them with `str`.
@@ -55,11 +55,11 @@ class Lesson(Generic[ClaimT]):
 
 
 @dataclass(frozen=True)
-class Knowledge:
+class Knowledge(Generic[ClaimT]):
     """What has been learned so far."""
 
     adapter_version: int = 0
-    lessons: tuple[Lesson, ...] = ()
+    lessons: tuple[Lesson[ClaimT], ...] = ()
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -28,19 +28,12 @@ from rtp_ros.robot.grasps import grasp_at, grasp_poses
 from rtp_ros.robot.paths import NoPath
 from rtp_ros.robot.planning import MotionPlanner
 from rtp_ros.robot.reaching import ArmReach
+from rtp_ros.ros.finding import Finding
 from rtp_ros.support.errors import TaskError, UsageError
 
 _DISTINCT = 1.2
 _PROBE = SceneObject("test object", "", CYLINDER, Size(0.025, 0.025, 0.08), place=HAND)
 _CALIBRATE = "Calibrate the camera, with easy_handeye2 for one, and check workcell.table_z."
-
-
-@dataclass(frozen=True)
-class Finding:
-    subject: str
-    text: str
-    remedy: str = ""
-    """Empty if all is well."""
 
 
 def check_grips(config: Config) -> Finding:

@@ -1,4 +1,8 @@
-"""Records to ROS messages and back. A record and its message have the same field names."""
+"""Records to ROS messages and back. A record and its message have the same field names.
+
+Actions and conditions are text in a message. Clients have always been given the table-top's as
+objects, so those are parsed; any other text stays as it is.
+"""
 
 from __future__ import annotations
 
@@ -8,32 +12,23 @@ import enum
 import functools
 import math
 import typing
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 import geometry_msgs.msg as geometry
 from std_msgs.msg import Header
 
 from rtp_ros import msg
-from rtp_ros.domains.tabletop.state.actions import Action, parse_action
+from rtp_ros.domains.tabletop.state.actions import parse_action
 from rtp_ros.domains.tabletop.state.conditions import Condition
-from rtp_ros.domains.tabletop.state.hypotheses import Hypothesis
-from rtp_ros.domains.tabletop.state.records import Situation
-from rtp_ros.domains.tabletop.state.scene import Pose, Scene, Size
-from rtp_ros.loop.records import LOCAL, Task
+from rtp_ros.domains.tabletop.state.scene import Pose, Size
+from rtp_ros.loop.records import LOCAL, ActionT
+from rtp_ros.support.errors import TaskError, UsageError
 
 Record = TypeVar("Record")
 
-_TABLETOP: dict[str, Any] = {
-    "action": Action | None,
-    "implicated": tuple[Action, ...],
-    "instead": tuple[Action, ...],
-    "situation": Situation,
-    "after": Scene,
-    "claim": Hypothesis,
-    "unmet_conditions": tuple[Condition, ...],
-    "conditions": tuple[Condition, ...],
-}
-"""The types of the fields that the loop's records leave to the domain."""
+_ACTION, _CONDITIONS = (ActionT, Any), tuple[Any, ...]
+"""How the loop's records annotate what they leave to the domain."""
 
 
 @functools.cache
@@ -41,9 +36,7 @@ def _field_types(kind: Any) -> dict[str, Any]:
     """The type of each field that the record's message has."""
     hints = typing.get_type_hints(kind)
     sent = [field.name for field in dataclasses.fields(kind) if field.metadata != LOCAL]
-    return {
-        name: hints[name] if kind is Task else _TABLETOP.get(name, hints[name]) for name in sent
-    }
+    return {name: hints[name] for name in sent}
 
 
 def to_message(record: Any, kind: Any = None) -> Any:
@@ -89,7 +82,7 @@ def stamp_s(header: Header) -> float:
 
 
 def _encode(value: Any, hint: Any) -> Any:
-    if hint in (Action, Action | None, Condition, Hypothesis):
+    if hint in _ACTION:
         return str(value or "")
     if hint in (float, float | None):
         return math.nan if value is None else float(value)
@@ -109,10 +102,10 @@ def _encode(value: Any, hint: Any) -> Any:
 
 
 def _decode(value: Any, hint: Any) -> Any:
-    if hint in (Action, Action | None):
-        return _action_or_text(value) if value or hint == Action else None
-    if hint in (Condition, Hypothesis):
-        return hint.parse(value)
+    if hint in _ACTION:
+        return _parsed_or_text(parse_action, value) if value or hint is not Any else None
+    if hint == _CONDITIONS:
+        return tuple(_parsed_or_text(Condition.parse, text) for text in value)
     if hint == float | None:
         return None if math.isnan(value) else value
     if hint is Pose:
@@ -129,9 +122,9 @@ def _decode(value: Any, hint: Any) -> Any:
     return hint(value)
 
 
-def _action_or_text(text: str) -> Action | str:
-    """Another domain's actions stay text."""
+def _parsed_or_text(parse: Callable[[str], Any], text: str) -> Any:
     try:
-        return parse_action(text)
-    except ValueError:
+        parsed = parse(text)
+    except (ValueError, TaskError, UsageError):
         return text
+    return parsed if str(parsed) == text else text

@@ -14,12 +14,12 @@ from rclpy.qos import qos_profile_sensor_data
 from rtp_ros.config.schema import Config
 from rtp_ros.ros import checkup
 from rtp_ros.ros.calls import wait_until
-from rtp_ros.ros.checkup import Finding
 from rtp_ros.ros.client_node import ClientNode
 from rtp_ros.ros.drivers import Description, Readings
+from rtp_ros.ros.finding import Finding
 from rtp_ros.ros.navigation import RosNavigation
-from rtp_ros.ros.prepare import check_arm
 from rtp_ros.ros.sensors import Camera, Feed, PublishedScenes
+from rtp_ros.ros.tabletop.domain import check_arm
 from rtp_ros.ros.transport import lost_images_remedy
 from rtp_ros.ros.wiring import Wiring
 from rtp_ros.support.errors import TaskError, UsageError

@@ -65,6 +65,7 @@ def start_nodes(
     prepare += ["--nodes", *names, "--namespace", namespace]
     if subprocess.run(prepare).returncode:
         raise RuntimeError(f"{python} could not prepare the nodes; the cause is above")
+    names = tuple(Path(folder.name, stack.NODE_LIST).read_text().split())
 
     nodes = [
         LifecycleNode(

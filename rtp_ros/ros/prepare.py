@@ -12,24 +12,21 @@ from collections.abc import Collection
 from pathlib import Path
 
 from rtp_ros.config.schema import Config, load_config
-from rtp_ros.domains.tabletop.skills.registry import installed_verbs
 from rtp_ros.install.model import ensure_models
-from rtp_ros.install.system import ensure_rendering
-from rtp_ros.robot.description import position_limits, velocity_limits
-from rtp_ros.robot.fingers import Fingers
+from rtp_ros.ros.domain import ros_domain
 from rtp_ros.ros.rviz import write_rviz_config
-from rtp_ros.ros.stack import DEFAULT_NAMESPACE, NODES, RVIZ_CONFIG
-from rtp_ros.sim.handover import simulated_config
+from rtp_ros.ros.stack import BRIDGE, DEFAULT_NAMESPACE, NODE_LIST, NODES, RVIZ_CONFIG
 from rtp_ros.sim.world import DEFAULT_WORLD
 from rtp_ros.support.errors import UsageError
-from rtp_ros.support.files import write_yaml
+from rtp_ros.support.files import write_whole, write_yaml
 
 
-def check_arm(config: Config) -> None:
-    """Raises unless the profile fits the URDF."""
-    velocity_limits(config.arm)
-    position_limits(config.arm)
-    Fingers(config.arm)
+def check_declared_skills(config: Config) -> None:
+    """Raises unless each fits its ROS type. A config that has none needs no ROS for this."""
+    if config.skills:
+        from rtp_ros.ros.skills.interfaces import check_skills
+
+        check_skills(config.skills)
 
 
 def prepare(
@@ -40,17 +37,12 @@ def prepare(
     namespace: str = DEFAULT_NAMESPACE,
 ) -> None:
     """For a simulation of `world`, or with none, for a robot. rviz's config goes beside `out`."""
-    if world:
-        config = simulated_config(config, world)
-        ensure_rendering()
-    elif not config.is_measured:
-        raise UsageError("workcell.compartments: measure at least one; docs/robot.md shows how")
-    if world or not config.arm.urdf_topic:
-        check_arm(config)
-    installed_verbs()  # a broken plug-in is refused here, before any node starts
+    config = ros_domain(config).prepare(world)
+    check_declared_skills(config)
     ensure_models(config, nodes)
     write_config(config, out, "Every setting, as the nodes were given it.")
-    write_rviz_config(config, bool(world), namespace, out.with_name(RVIZ_CONFIG))
+    frame = ros_domain(config).base_frame
+    write_rviz_config(config, frame, bool(world), namespace, out.with_name(RVIZ_CONFIG))
 
 
 def write_config(config: Config, out: Path, comment: str) -> None:
@@ -73,7 +65,11 @@ def _main() -> None:
         raise UsageError("a robot needs a config: add config:=FILE")
     config = load_config(Path(arguments.config) if arguments.config else None, bool(world))
     config = config.changed(safety={"dry_run": True}) if arguments.dry_run else config
-    prepare(config, world, arguments.out, arguments.nodes, arguments.namespace)
+    own = ros_domain(config).nodes
+    if not (nodes := [name for name in arguments.nodes if name in (BRIDGE, *own)]):
+        raise UsageError(f"nodes: the {config.domain} domain has only {', '.join(own)}")
+    prepare(config, world, arguments.out, nodes, arguments.namespace)
+    write_whole(arguments.out.with_name(NODE_LIST), " ".join(nodes).encode())
 
 
 if __name__ == "__main__":

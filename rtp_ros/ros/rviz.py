@@ -15,10 +15,12 @@ from rtp_ros.support.paths import SHARE
 _HOME_VIEW_M = 9.0
 
 
-def write_rviz_config(config: Config, simulated: bool, namespace: str, out: Path) -> None:
+def write_rviz_config(
+    config: Config, base_frame: str, simulated: bool, namespace: str, out: Path
+) -> None:
     layout = yaml.safe_load((SHARE / "config" / RVIZ_CONFIG).read_text())
     manager, home = layout["Visualization Manager"], config.home
-    frame = home.map_frame.replace("~", namespace).lstrip("/") if home else config.arm.base_frame
+    frame = home.map_frame.replace("~", namespace).lstrip("/") if home else base_frame
     manager["Global Options"]["Fixed Frame"] = frame
     if home:
         manager["Views"]["Current"]["Distance"] = _HOME_VIEW_M

@@ -14,11 +14,10 @@ from rtp_ros.support.errors import UsageError
 from rtp_ros.support.workers import ONE_THREAD
 
 BRIDGE = "mujoco_bridge"
-NODES = (
-    BRIDGE, "perception", "executor", "monitor", "learner", "planner", "reflector", "task_manager",
-)  # fmt: skip
-"""In the order of starting. They are stopped in reverse."""
-ROBOT_NODES = NODES[1:]
+LOOP_NODES = ("executor", "monitor", "learner", "planner", "reflector", "task_manager")
+"""Those that every domain runs, in the order of starting. They are stopped in reverse."""
+ROBOT_NODES = ("perception", *LOOP_NODES)
+NODES = (BRIDGE, *ROBOT_NODES)
 TUNABLE = {
     "task_manager": ("planning.candidates", "planning.temperature"),
     "learner": ("learning.enabled",),
@@ -29,6 +28,8 @@ CANNOT_START = 2
 RESPAWN_DELAY_S = 1.0
 DEFAULT_NAMESPACE = "/rtp"
 RVIZ_CONFIG = "rtp.rviz"
+NODE_LIST = "nodes.txt"
+"""In this file, beside the config, a launch file is told which nodes the domain has."""
 LOCAL_DISCOVERY = {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"}
 ISOLATED_DISCOVERY = LOCAL_DISCOVERY | {"ROS_STATIC_PEERS": ""}
 """A simulation's. Static peers are reached whatever the range is."""

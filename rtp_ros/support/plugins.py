@@ -10,6 +10,7 @@ from rtp_ros.support.errors import UsageError
 from rtp_ros.support.paths import PACKAGE
 
 BACKENDS, DOMAINS = "rtp_ros.backends", "rtp_ros.domains"
+ROS_DOMAINS = "rtp_ros.ros_domains"
 SKILLS, SUITES = "rtp_ros.skills", "rtp_ros.suites"
 
 

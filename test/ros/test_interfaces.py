@@ -15,8 +15,9 @@ from rtp_ros.action import RunTask
 from rtp_ros.msg import Adapters
 from std_msgs.msg import Header
 
+from rtp_ros.domains.tabletop.domain import Tabletop
 from rtp_ros.domains.tabletop.state.hypotheses import Hypothesis
-from rtp_ros.loop.records import Candidate, Knowledge, Lesson, Phase, Step, Update
+from rtp_ros.loop.records import Candidate, Knowledge, Lesson, Phase, Result, Step, Update
 from rtp_ros.perception.frame import Frame, Intrinsics, Mount
 from rtp_ros.ros.convert import from_message, to_message
 from rtp_ros.ros.images import frame_from, messages_from
@@ -77,20 +78,41 @@ def test_constants_match_the_action(enum, message):
 @pytest.mark.parametrize(
     "record",
     [
-        SLIP,
-        replace(SLIP.situation, failures=(SLIP.action,)),
-        play("pick red box normally", "place red box on table")[1],
-        replace(SLIP.situation, lessons=(LESSON,), rules=SLIP.situation.goal, last_resort=True),
-        Knowledge(3, (LESSON,)),
         Step("id", 0),
         replace(HOME, placed=("tea",)),
         FULL_STEP,
+        Step("id", 1, (Candidate("Open the hatch"),), "Open the hatch"),
     ],
 )
 def test_records_cross_the_wire_unchanged(record):
     message = to_message(record)
     received = deserialize_message(serialize_message(message), type(message))
     assert from_message(received, type(record)) == record
+
+
+def test_conditions_of_any_domain_reach_a_client():
+    unmet = (*SLIP.situation.goal, "Hatch ajar", "Tea in Pot")
+    result = Result(False, ErrorCode.STEP_LIMIT, "why", "id", unmet)
+    assert from_message(to_message(result, RunTask.Result), Result) == result
+
+
+def test_a_domains_records_pass_through_its_codec_unchanged():
+    codec, attempt = Tabletop.codec, play("pick red box normally", "place red box on table")[1]
+    situation = replace(
+        SLIP.situation, failures=(SLIP.action,), lessons=(LESSON,), rules=SLIP.situation.goal
+    )
+    for json_of, value in (
+        (codec.experiences, [SLIP]),
+        (codec.situation, situation),
+        (codec.attempts, [attempt]),
+        (codec.knowledge, Knowledge(3, (LESSON,))),
+        (codec.observation, replace(HOME, placed=("tea",))),
+        (codec.candidates, [*FULL_STEP.candidates, Candidate(SLIP.action, np.float32(0.5))]),
+    ):
+        assert json_of.load(json_of.dump(value)) == value
+    seen = replace(attempt, picture=b"\xff\x00", verdict=SLIP.verdict)
+    (received,) = codec.attempts.load(codec.attempts.dump([seen]))
+    assert (received.picture, received.verdict) == (seen.picture, seen.verdict)
 
 
 @pytest.mark.parametrize("untidy", [False, True])
@@ -119,7 +141,7 @@ def test_adapters_that_are_damaged_or_foreign_are_not_used(damage, why):
     used, fields = [], {"version": 1, "origin": "ours", "sha256": hashlib.sha256(b"w").hexdigest()}
     node = ModelNode.__new__(ModelNode)
     vars(node).update(_origin="ours", _in_force=None, _received={}, get_name=lambda: "planner")
-    node.backend = SimpleNamespace(use=used.append)
+    node.roles = SimpleNamespace(use=used.append)
     node._receive(Adapters(safetensors=b"w", **fields | damage))
     with pytest.raises(TaskError, match=why):
         node.use_adapters(1)

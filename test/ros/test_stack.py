@@ -27,8 +27,12 @@ from std_srvs.srv import SetBool, Trigger
 from visualization_msgs.msg import MarkerArray
 
 from rtp_ros.client import Client, ErrorCode, Phase
+from rtp_ros.domains.tabletop.domain import Tabletop
+from rtp_ros.domains.tabletop.state import scene
+from rtp_ros.domains.tabletop.state.actions import parse_action
 from rtp_ros.ros.calls import SentGoal
 from rtp_ros.ros.client_node import ClientNode
+from rtp_ros.ros.convert import from_message
 from rtp_ros.ros.frames import Frames
 from rtp_ros.ros.stack import NODES
 from rtp_ros.ros.wiring import latched
@@ -270,7 +274,10 @@ def test_a_rule_is_echoed_planned_around_and_enforced_by_the_executor(client, he
     with client._client_node.paused() as wiring:
         executor = wiring.action_client(Execute, "executor/execute")
     eventually(executor.server_is_ready)
-    goal = Execute.Goal(action=["place red box in wide compartment"], scene=heard["scene"][-1])
+    goal = Execute.Goal(
+        action=Tabletop.codec.action.dump(parse_action("place red box in wide compartment")),
+        observation=Tabletop.codec.observation.dump(from_message(heard["scene"][-1], scene.Scene)),
+    )
     sent = SentGoal(wiring.node, executor, goal)
     assert eventually(lambda: sent.result).report.cause == "forbidden"
     assert places(client)["red box"] == "hand"

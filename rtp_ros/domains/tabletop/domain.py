@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,15 +11,54 @@ from rtp_ros.config.schema import Config
 from rtp_ros.domains.tabletop.learning import lesson_file
 from rtp_ros.domains.tabletop.learning.lesson_store import LessonStore
 from rtp_ros.domains.tabletop.learning.trials import trials_of
+from rtp_ros.domains.tabletop.skills.registry import well_formed_actions
 from rtp_ros.domains.tabletop.state.actions import Action
+from rtp_ros.domains.tabletop.state.conditions import Condition
+from rtp_ros.domains.tabletop.state.hypotheses import Hypothesis
 from rtp_ros.domains.tabletop.state.records import Situation
+from rtp_ros.domains.tabletop.state.scene import Scene
 from rtp_ros.learning.store import ModelId, Store
+from rtp_ros.loop.codec import Codec
 from rtp_ros.loop.domain import Domain
+from rtp_ros.loop.protocols import Monitor, Reflector
 from rtp_ros.loop.records import Experience
+from rtp_ros.loop.roles import Read, Roles
 
 if TYPE_CHECKING:
     from rtp_ros.domains.tabletop.backends.local import Backend
     from rtp_ros.learning.learner import ReflectiveLearner
+
+
+class TabletopRoles(Roles):
+    """The monitor is plain code or a chat model, so it needs no back end."""
+
+    @property
+    def origin(self) -> str:
+        return str(self.backend.starting.origin)
+
+    def reader(self) -> Read:
+        return self.backend.reader().read
+
+    def reflector(self) -> Reflector:
+        from rtp_ros.domains.tabletop.chat.critic import with_critic
+
+        return with_critic(self._learned_reflector, self.config)
+
+    def monitor(self) -> Monitor:
+        from rtp_ros.domains.tabletop.chat.monitor import monitor_for
+
+        return monitor_for(self.config)
+
+    def warm_policy(self, situation: Situation) -> None:
+        if self.backend.proposes_cheaply:
+            self.policy(self.config.planning).propose(situation, 1, 0)
+
+    def warm_reflector(self, situation: Situation) -> None:
+        self._learned_reflector.score(situation, well_formed_actions(situation.scene))
+
+    @functools.cached_property
+    def _learned_reflector(self) -> Reflector:
+        return self.backend.reflector()
 
 
 class Tabletop(Domain):
@@ -26,11 +66,15 @@ class Tabletop(Domain):
 
     name = "tabletop"
     experience = Experience[Situation, Action]
+    codec = Codec(Scene, Situation, Action, Condition, Hypothesis)
 
     def backend(self, config: Config) -> Backend:
         from rtp_ros.domains.tabletop.backends.local import backend_for
 
         return backend_for(config)
+
+    def roles(self, config: Config) -> Roles:
+        return TabletopRoles(config, self.backend)
 
     def learner(self, backend: Backend, folder: Path) -> ReflectiveLearner:
         from rtp_ros.domains.tabletop.learning.trainer import TabletopTrainer

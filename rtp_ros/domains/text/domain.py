@@ -6,14 +6,27 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rtp_ros.config.schema import Config
-from rtp_ros.domains.text.records import TextSituation
+from rtp_ros.domains.text.records import Observation, TextSituation
 from rtp_ros.learning.store import ModelId, Store
+from rtp_ros.loop.codec import Codec
 from rtp_ros.loop.domain import Domain
-from rtp_ros.loop.records import Experience
+from rtp_ros.loop.records import Exchange, Experience
+from rtp_ros.loop.roles import Roles
 
 if TYPE_CHECKING:
     from rtp_ros.domains.text.backends import TextBackend
     from rtp_ros.learning.learner import ReflectiveLearner
+
+
+class TextRoles(Roles):
+    """The back end plays all three, and keeps their transcript."""
+
+    @property
+    def origin(self) -> str:
+        return str(self.backend.origin)
+
+    def take_transcript(self) -> tuple[Exchange, ...]:
+        return tuple(self.backend.transcript.take())
 
 
 class Text(Domain):
@@ -21,11 +34,16 @@ class Text(Domain):
 
     name = "text"
     experience = Experience[TextSituation, str]
+    codec = Codec(Observation, TextSituation, str)
+    judges_with_model = True
 
     def backend(self, config: Config) -> TextBackend:
         from rtp_ros.domains.text.backends import backend_for
 
         return backend_for(config)
+
+    def roles(self, config: Config) -> Roles:
+        return TextRoles(config, self.backend)
 
     def learner(self, backend: TextBackend, folder: Path) -> ReflectiveLearner:
         from rtp_ros.domains.text.trainer import TextTrainer

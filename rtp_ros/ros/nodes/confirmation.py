@@ -1,4 +1,4 @@
-"""Shows each motion before it is made, and where the config asks for it, waits for `confirm`."""
+"""Where the config asks for it, proposes each action and waits for `confirm`."""
 
 from __future__ import annotations
 
@@ -7,16 +7,9 @@ import threading
 import time
 from collections.abc import Callable
 
-from std_msgs.msg import Header
-from visualization_msgs.msg import MarkerArray
-
 from rtp_ros.loop.cancel import Cancel
 from rtp_ros.msg import Proposal
-from rtp_ros.robot.collision import sampled
-from rtp_ros.robot.drivers import Array
-from rtp_ros.robot.kinematics import Kinematics
 from rtp_ros.ros.calls import wait_until
-from rtp_ros.ros.markers import plan_markers
 from rtp_ros.ros.nodes.base import StackNode
 from rtp_ros.ros.wiring import latched
 from rtp_ros.srv import Confirm
@@ -25,27 +18,19 @@ from rtp_ros.support.errors import ErrorCode, TaskError
 _BETWEEN_LOOKS_S = 0.5
 
 
-class Operator:
-    def __init__(self, node: StackNode, kinematics: Kinematics) -> None:
-        self._node, self._safety, self._kinematics = node, node.config.safety, kinematics
-        self._plans = node.wiring.publisher(MarkerArray, "plan", latched())
+class Confirmation:
+    """Publishes `proposal`, and serves `confirm`."""
+
+    def __init__(self, node: StackNode) -> None:
+        self._node, self._safety = node, node.config.safety
         self._proposals = node.wiring.publisher(Proposal, "proposal", latched())
         self._last_id = random.randrange(1000) * 1000  # not those of the process before
         self._lock, self._confirmed = threading.Lock(), False
         self._propose(Proposal())
         node.serve(Confirm, "confirm", self._confirm, quick=True)
 
-    def show(self, name: str, path: list[Array]) -> None:
-        points = [
-            self._kinematics.tool_pose(positions)[:3] for positions in list(sampled(path))[::3]
-        ]
-        header = Header(frame_id=self._node.config.arm.base_frame)
-        self._plans.publish(plan_markers(name, points, header))
-
-    def confirm_motion(
-        self, name: str, path: list[Array], look: Callable[[], str], cancel: Cancel
-    ) -> str:
-        self.show(name, path)
+    def wait(self, name: str, look: Callable[[], str], cancel: Cancel) -> str:
+        """Returns nothing once the action may begin, or the change that `look` has found."""
         if not self._safety.confirm:
             return look()
         self._last_id += 1

@@ -10,14 +10,14 @@ import hashlib
 import os
 import threading
 
-from std_msgs.msg import Float64
+from std_msgs.msg import Float64, String
 from std_srvs.srv import SetBool, Trigger
 
 from rtp_ros import msg
 from rtp_ros.learning.learner import ReflectiveLearner
 from rtp_ros.loop.domain import domain_named
-from rtp_ros.loop.records import Experience, Update
-from rtp_ros.ros.convert import from_message, to_message, to_optional
+from rtp_ros.loop.records import Update
+from rtp_ros.ros.convert import to_optional
 from rtp_ros.ros.nodes.base import StackNode
 from rtp_ros.ros.nodes.tuning import follow_parameters
 from rtp_ros.ros.wiring import latched
@@ -34,6 +34,7 @@ class LearnerNode(StackNode):
         domain = domain_named(self.config.domain)
         backend, folder = domain.backend(self.config), home_folder() / self.config.deployment
         self.wiring.callback(backend.close)
+        self._codec = domain.codec
         self._learner: ReflectiveLearner = self.wiring.enter_context(
             domain.learner(backend, folder)
         )
@@ -43,7 +44,7 @@ class LearnerNode(StackNode):
 
     def offer(self) -> None:
         self._adapters = self.wiring.publisher(msg.Adapters, "learner/adapters", latched(3))
-        self._knowledge = self.wiring.publisher(msg.Knowledge, "learner/knowledge", latched())
+        self._knowledge = self.wiring.publisher(String, "learner/knowledge", latched())
         self._versions = self.wiring.publisher(msg.AdapterVersion, "adapter_version", latched())
         self._losses = self.wiring.publisher(Float64, "plot/loss", latched())
         if not self.config.learning.wait:
@@ -60,9 +61,9 @@ class LearnerNode(StackNode):
     def _learn(self, request: Learn.Request) -> Learn.Response:
         if request.new_episode:
             self._learner.begin_episode()
-        update = self._learner.learn([from_message(e, Experience) for e in request.experiences])
+        update = self._learner.learn(self._codec.experiences.load(request.experiences))
         self._announce(update)
-        knowledge = to_message(self._learner.adopt())
+        knowledge = self._codec.knowledge.dump(self._learner.adopt())
         return Learn.Response(update=to_optional(update), knowledge=knowledge)
 
     def _correct(self, request: Correct.Request) -> Correct.Response:
@@ -118,7 +119,7 @@ class LearnerNode(StackNode):
             if version.number:
                 self._adapters.publish(self._packed(version.number))
         if knowledge != old_knowledge:
-            self._knowledge.publish(to_message(knowledge))
+            self._knowledge.publish(String(data=self._codec.knowledge.dump(knowledge)))
         if (version, frozen) != (old_version, was_frozen):
             self._versions.publish(
                 msg.AdapterVersion(version=version.number, cause=version.cause, frozen=frozen)

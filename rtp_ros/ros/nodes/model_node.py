@@ -4,31 +4,30 @@ from __future__ import annotations
 
 import contextlib
 import hashlib
+from typing import Any
+
+from std_msgs.msg import String
 
 from rtp_ros import msg
-from rtp_ros.domains.tabletop.backends.local import backend_for
-from rtp_ros.domains.tabletop.state.records import Situation
 from rtp_ros.learning.store import NO_WEIGHTS
 from rtp_ros.ros.calls import wait_until
-from rtp_ros.ros.convert import from_message
-from rtp_ros.ros.nodes.base import StackNode
+from rtp_ros.ros.nodes.role_node import RoleNode
 from rtp_ros.ros.wiring import latched
 from rtp_ros.support.errors import ErrorCode, TaskError
 
 _KEPT, _DELIVERY_S = 3, 20.0
 
 
-class ModelNode(StackNode):
+class ModelNode(RoleNode):
     def load(self) -> None:
-        self.backend = backend_for(self.config)
-        self.wiring.callback(self.backend.close)
-        self._origin = self.backend.starting.origin
+        super().load()
+        self._origin = self.roles.origin
         self._in_force: msg.Adapters | None = None
         self._received: dict[int, msg.Adapters] = {}
         self.wiring.subscribe(msg.Adapters, "learner/adapters", self._receive, latched(_KEPT))
-        self.when_idle(msg.Situation, "task_manager/expected", self._think_ahead)
+        self.when_idle(String, "task_manager/expected", self._think_ahead)
 
-    def weigh_all(self, situation: Situation) -> None:
+    def weigh_all(self, situation: Any) -> None:
         """Does what a decision would, so that the real one finds its lines in the cache."""
         raise NotImplementedError
 
@@ -43,12 +42,12 @@ class ModelNode(StackNode):
             raise self._without(version, "has a wrong checksum at")
         if adapters and adapters.origin != self._origin:
             raise self._without(version, "builds on other starting adapters than those of")
-        self.backend.use(weights)
+        self.roles.use(weights)
         self._in_force = adapters
 
-    def _think_ahead(self, expected: msg.Situation) -> None:
+    def _think_ahead(self, expected: String) -> None:
         with contextlib.suppress(TaskError):  # the real decision will report it
-            self.weigh_all(from_message(expected, Situation))
+            self.weigh_all(self.codec.situation.load(expected.data))
 
     def _without(self, version: int, why: str) -> TaskError:
         message = f"version {version} of the adapters {why} the {self.get_name()}"

@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-from rtp_ros.domains.tabletop.chat.monitor import monitor_for
-from rtp_ros.loop.records import Attempt
-from rtp_ros.ros.convert import from_message, to_message
-from rtp_ros.ros.nodes.base import StackNode
+from rtp_ros.ros.nodes.role_node import RoleNode
 from rtp_ros.srv import Judge
 
 
-class MonitorNode(StackNode):
+class MonitorNode(RoleNode):
     def load(self) -> None:
-        self._monitor = monitor_for(self.config)
+        super().load()
+        self._monitor = self.roles.monitor()
 
     def offer(self) -> None:
-        self.serve(Judge, "monitor/judge", self._judge)
+        self.serve_role(Judge, "monitor/judge", self._judge)
 
     def _judge(self, request: Judge.Request) -> Judge.Response:
-        monitor, trace = self._monitor, [from_message(one, Attempt) for one in request.attempts]
+        monitor, trace = self._monitor, self.codec.attempts.load(request.attempts)
         verdicts = monitor.review(trace) if request.hindsight else map(monitor.judge, trace)
-        return Judge.Response(verdicts=[to_message(verdict) for verdict in verdicts])
+        return Judge.Response(verdicts=self.codec.verdicts.dump(list(verdicts)))

@@ -7,18 +7,26 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from rtp_ros import msg, srv
+from std_msgs.msg import String
+
+from rtp_ros import srv
 from rtp_ros.action import Execute
-from rtp_ros.domains.tabletop.agent import Agent
-from rtp_ros.domains.tabletop.state.actions import Action, parse_action
-from rtp_ros.domains.tabletop.state.conditions import Condition
-from rtp_ros.domains.tabletop.state.records import Limits, Situation
-from rtp_ros.domains.tabletop.state.scene import Scene
 from rtp_ros.loop.cancel import Cancel
-from rtp_ros.loop.records import Attempt, Candidate, Experience, Knowledge, Report, Update, Verdict
+from rtp_ros.loop.domain import domain_named
+from rtp_ros.loop.records import (
+    Attempt,
+    Candidate,
+    Exchange,
+    Experience,
+    Knowledge,
+    Report,
+    Update,
+    Verdict,
+)
 from rtp_ros.robot.drivers import Status
 from rtp_ros.ros.calls import SentGoal, call, checked, wait_until
-from rtp_ros.ros.convert import from_message, from_optional, to_message
+from rtp_ros.ros.convert import from_message, from_optional
+from rtp_ros.ros.domain import Observed
 from rtp_ros.ros.heartbeat import Heartbeat
 from rtp_ros.ros.nodes.base import StackNode
 from rtp_ros.ros.wiring import latched
@@ -28,7 +36,7 @@ _SERVICES = {
     srv.Read: ("planner/read", 180.0),
     srv.Propose: ("planner/propose", 180.0),
     srv.Score: ("reflector/score", 180.0),
-    srv.Judge: ("monitor/judge", 30.0),
+    srv.Judge: ("monitor/judge", 180.0),
     srv.Learn: ("learner/learn", 600.0),
 }
 """Each one's name and deadline. The deadlines allow for a large model on a busy CPU."""
@@ -42,21 +50,26 @@ _CHAT_QUESTIONS = 4
 class Peers:
     """Serves one goal at a time, as every protocol of the loop."""
 
-    def __init__(self, node: StackNode) -> None:
+    def __init__(self, node: StackNode, nodes: Sequence[str]) -> None:
+        """`nodes` are those of the domain, on which a goal depends."""
+        self._codec = domain_named(node.config.domain).codec
         self._node, self._cancel = node, Cancel()
         self._clients = {k: node.wiring.client(k, name) for k, (name, _) in _SERVICES.items()}
         self._executor = node.wiring.action_client(Execute, _EXECUTE)
-        names = {"perception", "executor", *(name.split("/")[0] for name, _ in _SERVICES.values())}
+        names = set(nodes) - {node.get_name()}
         self._heartbeats = {name: Heartbeat(node.wiring, name) for name in sorted(names)}
         self._newest: Knowledge | None = None
-        self._adopted, self._limits, self._rehearsal = Knowledge(), Limits(), ""
-        self._rules: list[Condition] = []
+        self._adopted: Knowledge = Knowledge()
+        self._rehearsal = ""
         self._unanswered: deque[Any] = deque()
-        self.scene, self.picture = Scene((), ()), b""
-        """From the last look."""
-        self._hoped: Situation | None = None
-        self._expected = node.wiring.publisher(msg.Situation, "task_manager/expected", 1)
-        node.wiring.subscribe(msg.Knowledge, _KNOWLEDGE, self._on_knowledge, latched())
+        self._transcript: list[Exchange] = []
+        self.observed = Observed(None)
+        """The latest."""
+        self._hoped: Any = None
+        self._expected = node.wiring.publisher(String, "task_manager/expected", 1)
+        node.wiring.subscribe(
+            String, _KNOWLEDGE, lambda message: self._on_knowledge(message.data), latched()
+        )
 
     def missing(self) -> list[str]:
         if silent := self.silent():
@@ -73,20 +86,15 @@ class Peers:
     def silent(self) -> list[str]:
         return [name for name, heartbeat in self._heartbeats.items() if not heartbeat.senders()]
 
-    def agent(self, cancel: Cancel, dry_run: bool) -> Agent:
+    def begin_goal(self, cancel: Cancel, dry_run: bool) -> None:
+        """Has every call from now on serve this goal."""
         self._cancel, self._rehearsal = cancel, uuid.uuid4().hex if dry_run else ""
-        return Agent(
-            environment=self,
-            reader=self,
-            policy=self,
-            monitor=self,
-            reflector=self,
-            learner=self,
-            rules=lambda: self._rules,
-            limits=lambda: self._limits,
-            picture=lambda: self.picture if self._node.config.chat.vision else b"",
-            think_ahead=self._expect,
-        )
+        self._transcript = []
+
+    def take_transcript(self) -> tuple[Exchange, ...]:
+        """Returns the other nodes' prompts and replies since the last call."""
+        taken, self._transcript = self._transcript, []
+        return tuple(taken)
 
     def watch(self) -> Callable[[], str]:
         """Names a node that has died since this call. A goal can do without the learner."""
@@ -97,30 +105,34 @@ class Peers:
         }
         return lambda: next((name for name, is_alive in alive.items() if not is_alive()), "")
 
-    def observe(self, cancel: Cancel) -> Scene:
+    def observe(self, cancel: Cancel) -> Any:
         seen = self._move(Execute.Goal(), cancel)
-        self._rules = [Condition.parse(text) for text in seen.rules]
-        self._limits = from_message(seen.limits, Limits)
-        self.scene, self.picture = from_message(seen.scene, Scene), bytes(seen.picture)
-        return self.scene
+        observation = self._codec.observation.load(seen.observation)
+        self.observed = Observed(observation, seen.context, bytes(seen.picture))
+        return observation
 
-    def execute(self, action: Action, scene: Scene, cancel: Cancel) -> Report:
-        goal = Execute.Goal(action=[str(action)], scene=to_message(scene))
+    def execute(self, action: Any, observation: Any, cancel: Cancel) -> Report:
+        codec = self._codec
+        goal = Execute.Goal(
+            action=codec.action.dump(action), observation=codec.observation.dump(observation)
+        )
         return from_message(self._move(goal, cancel).report, Report)
 
-    def read(self, instruction: str, scene: Scene) -> list[Condition]:
-        response = self._call(srv.Read, instruction=instruction, scene=to_message(scene))
-        return [Condition.parse(text) for text in response.goal]
+    def read(self, instruction: str, scene: Any) -> list[Any]:
+        seen = self._codec.observation.dump(scene)
+        response = self._ask(srv.Read, instruction=instruction, observation=seen)
+        return self._codec.conditions.load(response.conditions)
 
-    def propose(self, situation: Situation, count: int, seed: int) -> list[Action]:
+    def propose(self, situation: Any, count: int, seed: int) -> list[Any]:
         temperature = self._node.config.planning.temperature
         sampling = {"count": count, "seed": seed, "temperature": temperature}
-        response = self._decide(srv.Propose, situation, **sampling)
-        return [parse_action(text) for text in response.actions]
+        return self._codec.actions.load(self._decide(srv.Propose, situation, **sampling).actions)
 
-    def score(self, situation: Situation, actions: Sequence[Action]) -> list[Candidate]:
-        response = self._decide(srv.Score, situation, actions=[str(action) for action in actions])
-        return [from_message(candidate, Candidate) for candidate in response.candidates]
+    def score(self, situation: Any, actions: Sequence[Any]) -> list[Candidate]:
+        response = self._decide(
+            srv.Score, situation, actions=self._codec.actions.dump(list(actions))
+        )
+        return self._codec.candidates.load(response.candidates)
 
     def judge(self, attempt: Attempt) -> Verdict:
         return self._judge([attempt], hindsight=False)[0]
@@ -130,7 +142,7 @@ class Peers:
 
     def begin_episode(self) -> None:
         if self._node.config.learning.scope == "episode" and not self._rehearsal:
-            self._on_knowledge(self._call(srv.Learn, new_episode=True).knowledge)
+            self._on_knowledge(self._call(srv.Learn, experiences="[]", new_episode=True).knowledge)
 
     def adopt(self) -> Knowledge:
         self._adopted = self._newest or Knowledge()
@@ -138,17 +150,17 @@ class Peers:
 
     def learn(self, experiences: Sequence[Experience]) -> Update | None:
         """A goal does not depend on the learner: without it, the last adapters go on."""
-        messages = [to_message(experience) for experience in experiences]
         if self._rehearsal:
             return None
+        news = self._codec.experiences.dump(list(experiences))
         if not self._node.config.learning.wait:
             client = self._clients[srv.Learn]
-            self._unanswered.append(client.call_async(srv.Learn.Request(experiences=messages)))
+            self._unanswered.append(client.call_async(srv.Learn.Request(experiences=news)))
             if len(self._unanswered) > _MOST_UNANSWERED:
                 client.remove_pending_request(self._unanswered.popleft())
             return None
         try:
-            response = self._call(srv.Learn, experiences=messages)
+            response = self._call(srv.Learn, experiences=news)
         except TaskError as error:
             self._cancel.check()
             self._node.get_logger().warning(f"nothing was learned from this step: {error}")
@@ -156,17 +168,18 @@ class Peers:
         self._on_knowledge(response.knowledge)
         return from_optional(response.update, Update)
 
-    def _expect(self, situation: Situation) -> None:
+    def expect(self, situation: Any) -> None:
+        """Has the models weigh a situation while the action that should lead to it runs."""
         self._hoped = situation
 
     def _on_motion(self, _: object) -> None:
         """Thinking ahead any sooner would slow the plan and the look that the arm waits for."""
         hoped, self._hoped = self._hoped, None
         if hoped:
-            self._expected.publish(to_message(hoped))
+            self._expected.publish(String(data=self._codec.situation.dump(hoped)))
 
-    def _on_knowledge(self, message: msg.Knowledge) -> None:
-        self._newest = from_message(message, Knowledge)
+    def _on_knowledge(self, knowledge: str) -> None:
+        self._newest = self._codec.knowledge.load(knowledge)
 
     def _call(self, kind: Any, **fields: Any) -> Any:
         name, seconds = _SERVICES[kind]
@@ -175,14 +188,20 @@ class Peers:
         seconds += config.vllm.longest_s * (config.model.backend == "vllm")
         return call(self._clients[kind], kind.Request(**fields), seconds, self._cancel, heartbeat)
 
-    def _decide(self, kind: Any, situation: Situation, **fields: Any) -> Any:
-        version = self._adopted.adapter_version
-        return self._call(kind, situation=to_message(situation), adapter_version=version, **fields)
+    def _ask(self, kind: Any, **fields: Any) -> Any:
+        """Calls a role, and keeps its transcript."""
+        response = self._call(kind, **fields)
+        self._transcript += self._codec.transcript.load(response.transcript)
+        return response
+
+    def _decide(self, kind: Any, situation: Any, **fields: Any) -> Any:
+        written, version = self._codec.situation.dump(situation), self._adopted.adapter_version
+        return self._ask(kind, situation=written, adapter_version=version, **fields)
 
     def _judge(self, attempts: Sequence[Attempt], hindsight: bool) -> list[Verdict]:
-        messages = [to_message(attempt) for attempt in attempts]
-        response = self._call(srv.Judge, attempts=messages, hindsight=hindsight)
-        return [from_message(verdict, Verdict) for verdict in response.verdicts]
+        written = self._codec.attempts.dump(list(attempts))
+        response = self._ask(srv.Judge, attempts=written, hindsight=hindsight)
+        return self._codec.verdicts.load(response.verdicts)
 
     def _move(self, goal: Execute.Goal, cancel: Cancel) -> Execute.Result:
         goal.rehearsal, is_alive = self._rehearsal, self._heartbeats["executor"].watch()
@@ -191,9 +210,11 @@ class Peers:
         def over() -> bool:
             return sent.status != Status.RUNNING or not is_alive()
 
+        config = self._node.config
+        skill_s = max((skill.timeout_s for skill in config.skills), default=0)
         try:
             if wait_until(lambda: sent.accepted or over(), _ACCEPT_S, cancel):
-                wait_until(over, _MOVE_S + self._node.config.safety.confirm_s, cancel)
+                wait_until(over, _MOVE_S + config.safety.confirm_s + skill_s, cancel)
         finally:
             if sent.status == Status.RUNNING:
                 sent.cancel()

@@ -1,10 +1,9 @@
-"""The language model reads instructions as goal conditions, and proposes actions."""
+"""The language model proposes actions, and in some domains reads instructions as conditions."""
 
 from __future__ import annotations
 
-from rtp_ros.domains.tabletop.state.records import Situation
-from rtp_ros.domains.tabletop.state.scene import Scene
-from rtp_ros.ros.convert import from_message
+from typing import Any
+
 from rtp_ros.ros.nodes.model_node import ModelNode
 from rtp_ros.srv import Propose, Read
 
@@ -12,24 +11,24 @@ from rtp_ros.srv import Propose, Read
 class PlannerNode(ModelNode):
     def load(self) -> None:
         super().load()
-        self._reader = self.backend.reader()
-        self.backend.policy(self.config.planning)  # whatever it needs is loaded now
+        self._reader = self.roles.reader()
+        self.roles.policy(self.config.planning)  # whatever it needs is loaded now
 
     def offer(self) -> None:
-        self.serve(Read, "planner/read", self._read)
-        self.serve(Propose, "planner/propose", self._propose)
+        self.serve_role(Read, "planner/read", self._read)
+        self.serve_role(Propose, "planner/propose", self._propose)
 
-    def weigh_all(self, situation: Situation) -> None:
-        if self.backend.proposes_cheaply:
-            self.backend.policy(self.config.planning).propose(situation, 1, 0)
+    def weigh_all(self, situation: Any) -> None:
+        self.roles.warm_policy(situation)
 
     def _read(self, request: Read.Request) -> Read.Response:
-        goal = self._reader.read(request.instruction, from_message(request.scene, Scene))
-        return Read.Response(goal=[str(condition) for condition in goal])
+        observation = self.codec.observation.load(request.observation)
+        conditions = self._reader(request.instruction, observation) if self._reader else ()
+        return Read.Response(conditions=self.codec.conditions.dump(list(conditions)))
 
     def _propose(self, request: Propose.Request) -> Propose.Response:
         self.use_adapters(request.adapter_version)
-        situation = from_message(request.situation, Situation)
+        situation = self.codec.situation.load(request.situation)
         planning = self.config.planning.model_copy(update={"temperature": request.temperature})
-        actions = self.backend.policy(planning).propose(situation, request.count, request.seed)
-        return Propose.Response(actions=[str(action) for action in actions])
+        actions = self.roles.policy(planning).propose(situation, request.count, request.seed)
+        return Propose.Response(actions=self.codec.actions.dump(list(actions)))

@@ -14,11 +14,13 @@ from rtp_ros.loop.episode import Episode
 from rtp_ros.loop.records import Feedback, Phase, Task
 from rtp_ros.report.episode_log import EpisodeLog
 from rtp_ros.ros.convert import from_message, to_message
+from rtp_ros.ros.domain import ros_domain
 from rtp_ros.ros.heartbeat import BEAT_S
 from rtp_ros.ros.nodes.base import StackNode
 from rtp_ros.ros.nodes.decision_markers import DecisionMarkers
 from rtp_ros.ros.nodes.peers import Peers
 from rtp_ros.ros.nodes.tuning import follow_parameters
+from rtp_ros.ros.transcripts import TranscriptPublisher
 from rtp_ros.ros.wiring import latched
 from rtp_ros.support.errors import ErrorCode
 from rtp_ros.support.paths import home_folder
@@ -27,7 +29,8 @@ from rtp_ros.support.paths import home_folder
 class TaskManagerNode(StackNode):
     def load(self) -> None:
         follow_parameters(self)
-        self._peers = Peers(self)
+        self._domain = ros_domain(self.config)
+        self._peers = Peers(self, self._domain.nodes)
         self._log = EpisodeLog(
             home_folder() / self.config.deployment / "episodes", self.config.records.frames_mb
         )
@@ -39,7 +42,8 @@ class TaskManagerNode(StackNode):
 
     def offer(self) -> None:
         self._steps = self.wiring.publisher(msg.Step, "steps", latched(50))
-        self._markers = DecisionMarkers(self)
+        self._markers = DecisionMarkers(self, self._domain)
+        self._transcripts = TranscriptPublisher(self.wiring)
         self._lost: Callable[[], str] = str
         self.serve_goals(RunTask, "run_task", self._run)
         self.wiring.timer(BEAT_S, self._check_peers)
@@ -60,19 +64,21 @@ class TaskManagerNode(StackNode):
         def on_feedback(feedback: Feedback) -> None:
             nonlocal picture
             message = to_message(feedback, RunTask.Feedback)
-            self._markers.show(feedback, self._peers.scene)
+            self._markers.show(feedback, self._peers.observed.observation)
             if feedback.phase == Phase.EXECUTING:
-                picture = self._peers.picture  # the one that the choice was made on
+                picture = self._peers.observed.picture  # the one that the choice was made on
             if feedback.phase == Phase.STEP_DONE:
                 # A step is on disk before anyone hears that it is finished.
                 with self._despite_disk_errors():
                     self._log.add_step(feedback, picture, self._peers.lessons)
+                self._transcripts.publish(feedback.step)
                 self._steps.publish(message.step)
             handle.publish_feedback(message)
 
         task = from_message(handle.request, Task)
         task = replace(task, dry_run=task.dry_run or self.config.safety.dry_run)
-        agent = self._peers.agent(cancel, task.dry_run)
+        self._peers.begin_goal(cancel, task.dry_run)
+        agent = self._domain.agent(self._peers)
         episode = Episode(agent, lambda: self.config.planning, cancel, on_feedback)
         with self._despite_disk_errors():
             self._log.add_task(episode.id, task, self._peers.lessons)

@@ -79,6 +79,7 @@ class SkillClient:
             if wait_until(is_over, _STOP_S):
                 raise
             why = f"{error}; {name} was asked to cancel, and may still be running"
+            self._node.get_logger().error(why)
             raise TaskError(error.code, why) from error
         if sent.status == Status.REJECTED:
             raise TaskError(fault, f"{name} rejected the goal")

@@ -1,4 +1,4 @@
-"""What the table-top's parts tell each other. Each mirrors the message of the same name."""
+"""What the table-top's parts tell each other."""
 
 from __future__ import annotations
 

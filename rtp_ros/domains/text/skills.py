@@ -1,0 +1,61 @@
+"""A task in words that is carried out on a robot, with declared skills."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from rtp_ros.domains.text.goal import TextAgent, TextGoal
+from rtp_ros.domains.text.records import DONE, TextSituation
+from rtp_ros.loop.goal import Imagine
+from rtp_ros.loop.records import Attempt, Candidate, Result, Task
+from rtp_ros.loop.settings import Planning
+from rtp_ros.support.errors import ErrorCode
+
+UNCHECKED = "the model says that the task is done; there is no goal_check, so nothing checked it"
+
+
+class SkillsAgent(TextAgent):
+    """The loop's `Agent`, for an environment that may offer `DONE` and may be a dry run."""
+
+    def goal(self, task: Task) -> SkillsGoal:
+        """Returns the tracker for one task."""
+        self.transcript()  # drops what an interrupted decision left behind
+        return SkillsGoal(task, self)
+
+
+class SkillsGoal(TextGoal):
+    """It also ends when the model says so, and a dry run ends with its first step."""
+
+    @property
+    def is_met(self) -> bool:
+        last = self._last
+        return super().is_met or (last is not None and (self._task.dry_run or last.action == DONE))
+
+    @property
+    def is_over(self) -> bool:
+        return self.is_met or super().is_over
+
+    def deliberate(
+        self,
+        situation: TextSituation,
+        imagine: Imagine,
+        trace: Sequence[Attempt],
+        settings: Planning,
+    ) -> tuple[TextSituation, list[Candidate]]:
+        """A model that has nothing else left must not be driven to claim success."""
+        if situation.actions == (DONE,):
+            situation = replace(situation, actions=())
+        return super().deliberate(situation, imagine, trace, settings)
+
+    def concluded(self, result: Result) -> Result:
+        """Says what a dry run would do, what was not checked, and what was cut."""
+        notes, last = [result.error_msg], self._last
+        if last and result.error_code == ErrorCode.DRY_RUN:
+            notes = [f"the first step would be '{last.action}'; no skill was called"]
+        elif last and result.success and not self.observation.success:
+            notes = [UNCHECKED]
+        if self._cut_from:
+            limit = f"text.max_observation, {self._agent.settings.max_observation}"
+            notes.append(f"an observation of {self._cut_from} characters was cut to {limit}")
+        return replace(result, error_msg="; ".join(filter(None, notes)))

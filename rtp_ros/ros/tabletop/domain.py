@@ -1,0 +1,102 @@
+"""The table-top domain, as the nodes and the commands that start them find it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from rtp_ros.config.schema import Config
+from rtp_ros.domains.tabletop.agent import Agent
+from rtp_ros.domains.tabletop.skills.registry import installed_verbs
+from rtp_ros.domains.tabletop.state.conditions import Condition
+from rtp_ros.domains.tabletop.state.records import Limits
+from rtp_ros.install.system import ensure_rendering
+from rtp_ros.loop.codec import Json
+from rtp_ros.loop.records import Step
+from rtp_ros.ros.domain import RosDomain, RosEnvironment
+from rtp_ros.ros.finding import Finding
+from rtp_ros.ros.stack import ROBOT_NODES
+from rtp_ros.support.errors import UsageError
+
+if TYPE_CHECKING:
+    from rtp_ros.ros.nodes.base import StackNode
+    from rtp_ros.ros.nodes.executor import ExecutorNode
+    from rtp_ros.ros.nodes.peers import Peers
+
+CONTEXT = Json(tuple[list[Condition], Limits])
+"""What comes with each scene: the operator's rules, and what the arm cannot do."""
+
+
+class TabletopRos(RosDomain):
+    """An arm behind ros2_control's actions, and a perception node."""
+
+    nodes = ROBOT_NODES
+
+    @property
+    def base_frame(self) -> str:
+        return self.config.arm.base_frame
+
+    def check(self) -> None:
+        if not self.config.arm.urdf_topic:
+            check_arm(self.config)
+
+    def prepare(self, world: Path | None) -> Config:
+        from rtp_ros.sim.handover import simulated_config
+
+        config = self.config
+        if world:
+            config = simulated_config(config, world)
+            ensure_rendering()
+        elif not config.is_measured:
+            raise UsageError("workcell.compartments: measure at least one; docs/robot.md shows how")
+        if world or not config.arm.urdf_topic:
+            check_arm(config)
+        installed_verbs()  # a broken plug-in is refused here, before any node starts
+        return config
+
+    def examine(self, namespace: str, wait_s: float) -> Iterator[Finding]:
+        from rtp_ros.ros.doctor import examine
+        from rtp_ros.ros.skills.doctor import examine_servers
+
+        yield from examine(self.config, namespace, wait_s)
+        if self.config.skills:
+            yield from examine_servers(self.config, namespace, wait_s)
+
+    def environment(self, node: ExecutorNode) -> RosEnvironment:
+        from rtp_ros.ros.tabletop.environment import ArmEnvironment
+
+        return ArmEnvironment(node)
+
+    def agent(self, peers: Peers) -> Agent:
+        def context() -> tuple[list[Condition], Limits]:
+            text = peers.observed.context
+            return CONTEXT.load(text) if text else ([], Limits())
+
+        return Agent(
+            environment=peers,
+            reader=peers,
+            policy=peers,
+            monitor=peers,
+            reflector=peers,
+            learner=peers,
+            rules=lambda: context()[0],
+            limits=lambda: context()[1],
+            picture=lambda: peers.observed.picture if self.config.chat.vision else b"",
+            think_ahead=peers.expect,
+        )
+
+    def candidate_markers(self, node: StackNode) -> Callable[[Step, Any], Any]:
+        from rtp_ros.ros.tabletop.arrows import Arrows
+
+        return Arrows(node).draw
+
+
+def check_arm(config: Config) -> None:
+    """Raises unless the profile fits the URDF."""
+    from rtp_ros.robot.description import position_limits, velocity_limits
+    from rtp_ros.robot.fingers import Fingers
+
+    velocity_limits(config.arm)
+    position_limits(config.arm)
+    Fingers(config.arm)

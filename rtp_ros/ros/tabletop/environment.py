@@ -1,0 +1,148 @@
+"""Turns an action into checked motion, within the executor node. Serves `rules`."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+
+from std_msgs.msg import Header
+from visualization_msgs.msg import MarkerArray
+
+from rtp_ros import msg
+from rtp_ros.domains.tabletop.state.actions import Action
+from rtp_ros.domains.tabletop.state.records import Expectation
+from rtp_ros.domains.tabletop.state.scene import Scene, View
+from rtp_ros.loop.cancel import Cancel
+from rtp_ros.loop.records import Report
+from rtp_ros.robot import hand, rulebook
+from rtp_ros.robot.collision import sampled
+from rtp_ros.robot.drivers import Array
+from rtp_ros.robot.dry_run import DryRun
+from rtp_ros.robot.executor import Executor, Oversight
+from rtp_ros.robot.rover import Rover, RoverDryRun
+from rtp_ros.robot.rulebook import Rulebook
+from rtp_ros.ros import discovery
+from rtp_ros.ros.calls import call
+from rtp_ros.ros.convert import from_message, to_message
+from rtp_ros.ros.domain import Observed, RosEnvironment
+from rtp_ros.ros.drivers import Description, Readings, RosDrivers
+from rtp_ros.ros.frames import frame_name
+from rtp_ros.ros.heartbeat import Heartbeat
+from rtp_ros.ros.markers import plan_markers
+from rtp_ros.ros.navigation import RosNavigation
+from rtp_ros.ros.nodes.executor import ExecutorNode
+from rtp_ros.ros.tabletop.domain import CONTEXT
+from rtp_ros.ros.wiring import latched
+from rtp_ros.srv import Perceive, Rules
+from rtp_ros.support.errors import UsageError
+
+_LOOK_S = 180.0
+"""A detector on a CPU takes seconds for each new object."""
+
+
+class SteadyClock:
+    """The machine's monotonic time."""
+
+    now = staticmethod(time.monotonic)
+    sleep = staticmethod(time.sleep)
+
+
+class ArmEnvironment(RosEnvironment):
+    """The arm's drivers, the base's if there is one, and the perception node."""
+
+    def __init__(self, node: ExecutorNode) -> None:
+        self._node, self._config, wiring = node, node.config, node.wiring
+        self._book = Rulebook(node.folder / rulebook.NAME, node.config.workcell, node.config.home)
+        for rule in self._book.rules:
+            if doubt := self._book.doubt(rule):
+                node.get_logger().warning(f"the rule '{rule}' binds nothing yet: {doubt}")
+            else:
+                node.get_logger().info(f"rule: {rule}")
+        self._description = Description(wiring, node.config.arm)
+        self._readings = Readings(wiring, node.config.arm)
+        self._drivers: RosDrivers | None = None
+        self._base = RosNavigation(wiring, node.config) if node.config.home else None
+        self._perception = wiring.client(Perceive, "perception/perceive")
+        self._perceiver = Heartbeat(wiring, "perception")
+        self._rehearsal: tuple[str, DryRun | RoverDryRun] | None = None
+        self._seen = Scene((), ())
+
+    @property
+    def is_simulated(self) -> bool:
+        return discovery.is_simulated(self._config.arm.trajectory_action)
+
+    def waiting_for(self) -> list[str]:
+        arm = drivers.missing() if (drivers := self._connect()) else [self._config.arm.urdf_topic]
+        return arm + (self._base.missing() if self._base else [])
+
+    def offer(self) -> None:
+        if (drivers := self._connect()) is None:
+            raise UsageError(f"no URDF has come on {self._config.arm.urdf_topic}")
+        node, oversight = self._node, Oversight(lambda: self._book.rules, self._confirm_motion)
+        self._skills = Executor(
+            self._config, drivers, SteadyClock(), self, oversight, node.folder / hand.NAME
+        )
+        self._rover: Rover | None = None
+        if self._base:
+            self._rover = Rover(self._config, self._skills, self._base, SteadyClock())
+            self._memories = node.wiring.publisher(msg.Scene, "home", latched())
+        self._plans = node.wiring.publisher(MarkerArray, "plan", latched())
+        node.serve(Rules, "rules", self._change_rules, quick=True)
+
+    def observe(self, rehearsal: str, cancel: Cancel) -> Observed:
+        robot = self._robot(rehearsal, cancel)
+        self._seen = robot.observe(cancel)
+        if self._rover and robot is self._rover:
+            home = to_message(self._seen)
+            home.header.frame_id = frame_name(self._node, self._rover.home.map_frame)
+            home.header.stamp = self._node.get_clock().now().to_msg()
+            self._memories.publish(home)
+        context = CONTEXT.dump((list(self._book.rules), robot.limits()))
+        return Observed(self._seen, context, b"" if rehearsal else self._skills.picture())
+
+    def execute(self, action: Action, observation: Scene, rehearsal: str, cancel: Cancel) -> Report:
+        return self._robot(rehearsal, cancel).execute(action, observation, cancel)
+
+    def look(self, expectation: Expectation, cancel: Cancel) -> View:
+        """Asks the perception node, for the executor."""
+        request = Perceive.Request(expectation=to_message(expectation))
+        return from_message(
+            call(self._perception, request, _LOOK_S, cancel, self._perceiver).view, View
+        )
+
+    def _connect(self) -> RosDrivers | None:
+        if self._drivers is None and (arm := self._description.arm):
+            self._config = self._config.model_copy(update={"arm": arm})
+            self._drivers = RosDrivers(self._node.wiring, self._config, self._readings)
+        return self._drivers
+
+    def _show(self, name: str, path: list[Array]) -> None:
+        kinematics = self._skills.planner.kinematics
+        points = [kinematics.tool_pose(positions)[:3] for positions in list(sampled(path))[::3]]
+        header = Header(frame_id=self._config.arm.base_frame)
+        self._plans.publish(plan_markers(name, points, header))
+
+    def _confirm_motion(
+        self, name: str, path: list[Array], look: Callable[[], str], cancel: Cancel
+    ) -> str:
+        self._show(name, path)
+        return self._node.confirm(name, cancel, look)
+
+    def _robot(self, rehearsal: str, cancel: Cancel) -> Executor | Rover | DryRun | RoverDryRun:
+        if not rehearsal:
+            return self._rover or self._skills
+        if self._rehearsal is None or self._rehearsal[0] != rehearsal:
+            if self._rover:
+                self._rehearsal = rehearsal, RoverDryRun(self._rover, self._show, cancel)
+            else:
+                self._rehearsal = rehearsal, DryRun(self._skills, self._show, cancel)
+        return self._rehearsal[1]
+
+    def _change_rules(self, request: Rules.Request) -> Rules.Response:
+        try:
+            changes = self._book.change(request.add, request.remove, self._seen.objects)
+            response = Rules.Response(success=True, message=changes)
+        except UsageError as error:
+            response = Rules.Response(success=False, message=str(error))
+        response.rules = [str(rule) for rule in self._book.rules]
+        return response
