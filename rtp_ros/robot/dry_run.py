@@ -15,6 +15,8 @@ from rtp_ros.robot.executor import Executor
 from rtp_ros.robot.paths import NoPath
 from rtp_ros.robot.reaching import ArmReach
 
+PLANNED = Report(Outcome.UNKNOWN, Cause.NONE, "Planned, but not carried out.")
+
 
 class DryRun:
     """A `Robot` that looks once, and keeps no means of moving."""
@@ -43,4 +45,4 @@ class DryRun:
             return objection
         self._show(str(action), plan.path())
         self._view, self._grasp = self._planner.outcome(plan, self._view)
-        return Report(Outcome.UNKNOWN, Cause.NONE, "Planned, but not carried out.")
+        return PLANNED

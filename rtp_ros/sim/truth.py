@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 
+from rtp_ros.domains.tabletop.state.conditions import Condition
+from rtp_ros.domains.tabletop.state.goals import unmet
 from rtp_ros.domains.tabletop.state.scene import CYLINDER, ELSEWHERE, HAND, Pose, Scene, SceneObject
 from rtp_ros.sim.model import body_name
 from rtp_ros.sim.simulation import Simulation
@@ -49,6 +52,12 @@ def _true_object(simulation: Simulation, item: SceneObject) -> SceneObject:
     elif abs(z - floor) > _RESTING_M or speed > _AT_REST_M_S:
         place = ELSEWHERE
     return replace(item, pose=pose, place=place, room=room, broken=item.name in simulation.broken)
+
+
+def unmet_placings(goal: Sequence[Condition], truth: Scene) -> list[Condition]:
+    """Returns the conditions that truly fail. States are taken to hold: none is simulated."""
+    states = tuple(str(condition) for condition in goal if condition.state)
+    return unmet(goal, replace(truth, states=states))
 
 
 def is_upright(simulation: Simulation, item: SceneObject) -> bool:

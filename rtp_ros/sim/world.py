@@ -148,8 +148,22 @@ def _goal(file: WorldFile, scene: Scene) -> tuple[Condition, ...]:
     if file.goal is None:
         return tuple(Condition(item.name, CUPBOARD) for item in scene.objects)
     try:
-        goal = tuple(Condition.parse(text) for text in file.goal)
-        check_goal(goal, replace(scene, searched=tuple(scene.unsearched)))
+        goal = tuple(_condition(text, scene) for text in file.goal)
+        states = tuple(str(condition) for condition in goal if condition.state)
+        check_goal(goal, replace(scene, searched=tuple(scene.unsearched), states=states))
     except TaskError as error:
         raise LayoutError(f"goal: {error}") from error
     return goal
+
+
+def _condition(text: str, scene: Scene) -> Condition:
+    """A world cannot know which states the config's skills make, so it takes any text for one
+    unless that ends like a mistyped placing: with an object, a place or `in`."""
+    try:
+        return Condition.parse(text)
+    except TaskError:
+        words = " ".join(text.lower().split())
+        names = (*(item.name for item in scene.objects), *scene.places, CUPBOARD)
+        if " " not in words or f" {words}".endswith(tuple(f" {n}" for n in (*names, "in"))):
+            raise
+        return Condition.of_state(words)

@@ -10,6 +10,7 @@ from rtp_ros.domains.tabletop.goal_tracker import GoalTracker
 from rtp_ros.domains.tabletop.state.conditions import Condition
 from rtp_ros.domains.tabletop.state.protocols import Reader, Robot
 from rtp_ros.domains.tabletop.state.records import Limits, Situation
+from rtp_ros.domains.tabletop.state.scene import Offer
 from rtp_ros.loop.protocols import Learner, Monitor, Policy, Reflector
 from rtp_ros.loop.records import Task
 
@@ -32,8 +33,10 @@ class Agent:
     """The image of that look, for models that see."""
     think_ahead: Callable[[Situation], None] = lambda situation: None
     """Is told, as a move begins, what will hold if it works. It must not block."""
+    offers: tuple[Offer, ...] = ()
+    """The declared skills' actions, which the robot must be able to call."""
 
     def goal(self, task: Task) -> TabletopGoal:
         """Returns the tracker for one task."""
-        tracker = GoalTracker(task, self.reader)
+        tracker = GoalTracker(task, self.reader, self.offers)
         return TabletopGoal(tracker, self.rules, self.limits, self.picture, self.think_ahead)

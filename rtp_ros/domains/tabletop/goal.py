@@ -5,17 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from rtp_ros.domains.tabletop import working_memory
 from rtp_ros.domains.tabletop.goal_tracker import GoalTracker
+from rtp_ros.domains.tabletop.skills.declared import Call
 from rtp_ros.domains.tabletop.skills.registry import variants_of, verb_of, well_formed_actions
-from rtp_ros.domains.tabletop.state.actions import Action, Pick, Place, Use, subject_of
+from rtp_ros.domains.tabletop.state.actions import Action, subject_of
 from rtp_ros.domains.tabletop.state.conditions import Condition
 from rtp_ros.domains.tabletop.state.feature_extractor import FeatureExtractor
 from rtp_ros.domains.tabletop.state.hypotheses import Hypothesis
 from rtp_ros.domains.tabletop.state.records import Limits, Situation
 from rtp_ros.domains.tabletop.state.scene import Scene
 from rtp_ros.loop.goal import Goal, Imagine
-from rtp_ros.loop.outcomes import Cause, Outcome
-from rtp_ros.loop.records import Attempt, Candidate, Knowledge, Report, Verdict
+from rtp_ros.loop.outcomes import Outcome
+from rtp_ros.loop.records import Attempt, Candidate, Knowledge, Report
 from rtp_ros.loop.settings import Planning
 from rtp_ros.support.errors import ErrorCode, TaskError
 
@@ -76,15 +78,16 @@ class TabletopGoal(Goal):
         self._has_learned = known != Knowledge()
         if not trace:  # a retest that falls due during this episode waits for the next
             self._retests = {lesson.claim for lesson in known.lessons if lesson.retest}
-        return Situation(
+        situation = Situation(
             self._tracker.scene,
             self.conditions,
-            _failures(trace) if settings.working_memory else (),
+            working_memory.failures(trace) if settings.working_memory else (),
             tuple(replace(x, retest=x.retest and x.claim in self._retests) for x in known.lessons),
             tuple(self._rules()),
             limits=self._limits(),
             picture=self._picture(),
         )
+        return _retesting(situation, working_memory.outdated(trace))
 
     def deliberate(
         self, situation: Situation, imagine: Imagine, trace: Sequence[Attempt], settings: Planning
@@ -99,7 +102,10 @@ class TabletopGoal(Goal):
             situation = replace(situation, last_resort=True)
             candidates = imagine(situation, everything)
         if candidates and _all_below(candidates, settings.min_score):
-            puts_down = situation.scene.held and candidates[0].action not in situation.failures
+            # A full hand is emptied before giving up, and that is no reason to call a skill.
+            candidates = [c for c in candidates if not isinstance(c.action, Call)]
+            is_untried = candidates and candidates[0].action not in situation.failures
+            puts_down = situation.scene.held and is_untried
             return situation, candidates if puts_down else []
         return situation, candidates
 
@@ -111,6 +117,8 @@ class TabletopGoal(Goal):
         self._think_ahead(replace(situation, scene=scene, picture=b""))
 
     def attempt(self, index: int, situation: Situation, action: Action, report: Report) -> Attempt:
+        self._tracker.hear(action, report)
+        self.observation = self._tracker.scene
         return Attempt(index, situation, action, report, self.observation, self._picture())
 
     def remembered(self, attempt: Attempt) -> Attempt:
@@ -134,18 +142,17 @@ class TabletopGoal(Goal):
         return TaskError(ErrorCode.NO_PROGRESS, "; ".join(reasons))
 
 
-def _failures(trace: Sequence[Attempt]) -> tuple[Action, ...]:
-    """The actions that the monitor has spoken against in this episode."""
-    tidied = [a.index for a in trace if isinstance(a.action, Place | Use) and not a.after.held]
-
-    def still_holds(verdict: Verdict) -> bool:
-        """What was in the way of a pick may since have been put elsewhere."""
-        picking = isinstance(trace[verdict.step].action, Pick)
-        outdated = picking and verdict.step < max(tidied, default=0)
-        return not (verdict.cause == Cause.OBSTRUCTED and outdated)
-
-    failed = (v for a in trace if (v := a.verdict) and v.feasibility == 0 and still_holds(v))
-    return tuple(action for v in failed for action in (trace[v.step].action, *v.implicated))
+def _retesting(situation: Situation, outdated: Sequence[Attempt]) -> Situation:
+    """Returns it with the lessons set aside that foretell failures of a world since changed."""
+    doubted = {
+        lesson.claim
+        for attempt in outdated
+        if (item := attempt.situation.scene.find(subject_of(attempt.action)))
+        for lesson in FeatureExtractor(situation).lessons_on(item, attempt.action)
+        if attempt.verdict and lesson.claim.cause == attempt.verdict.cause
+    }
+    lessons = (replace(x, retest=True) if x.claim in doubted else x for x in situation.lessons)
+    return replace(situation, lessons=tuple(lessons))
 
 
 def _all_below(candidates: list[Candidate], score: float) -> bool:

@@ -2,33 +2,44 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Sequence
 from dataclasses import replace
 
+from rtp_ros.domains.tabletop.skills.declared import Call, Calling, condition_of
+from rtp_ros.domains.tabletop.state.actions import Action
 from rtp_ros.domains.tabletop.state.conditions import Condition
 from rtp_ros.domains.tabletop.state.goals import check_goal, unmet
 from rtp_ros.domains.tabletop.state.protocols import Reader
 from rtp_ros.domains.tabletop.state.rules import check_rules
-from rtp_ros.domains.tabletop.state.scene import HAND, Scene, SceneObject
-from rtp_ros.loop.records import Task
+from rtp_ros.domains.tabletop.state.scene import HAND, Offer, Scene, SceneObject, thing_of
+from rtp_ros.loop.outcomes import Outcome
+from rtp_ros.loop.records import Report, Task
 from rtp_ros.support.errors import ErrorCode, TaskError
+
+_MOST_LISTED = 12
 
 
 class GoalTracker:
-    def __init__(self, task: Task, reader: Reader | None) -> None:
-        self._task, self._reader = task, reader
+    """Keeps one task's conditions, and the scene with its history during that task."""
+
+    def __init__(self, task: Task, reader: Reader | None, offers: Sequence[Offer] = ()) -> None:
+        self._task, self._reader, self._offers = task, reader, tuple(offers)
+        self._texts = task.conditions or self._named_exactly(task.instruction)
         self.scene = Scene((), ())
         self.goal: tuple[Condition, ...] = ()
+        self._made: tuple[str, ...] = ()
         self._as_found: dict[str, SceneObject] = {}
         self._understood_in: Scene | None = None
 
     @property
     def unmet(self) -> list[Condition]:
+        """The conditions that do not hold."""
         return unmet(self.goal, self.scene)
 
     def check_task(self) -> None:
-        """What can be refused without a look."""
-        if [Condition.parse(text) for text in self._task.conditions]:
+        """Refuses what can be refused without a look."""
+        if [self._parse(text) for text in self._texts]:
             return
         if not self._task.instruction.strip():
             raise TaskError(ErrorCode.INVALID_GOAL, "the goal has no instruction and no conditions")
@@ -38,10 +49,24 @@ class GoalTracker:
     def see(self, scene: Scene) -> None:
         """Takes in a new look, and keeps the history that orders and searches are judged by."""
         fresh = self.scene.unsearched
+        scene = functools.reduce(Scene.with_state, self._made, replace(scene, offers=self._offers))
         self.scene = scene.continuing(self.scene)
         kept = (o.name for o in scene.objects if o.room not in fresh or o.place == HAND)
         earlier = {name: self._as_found[name] for name in kept if name in self._as_found}
         self._as_found = {item.name: item for item in scene.objects} | earlier
+
+    def hear(self, action: Action, report: Report) -> None:
+        """Takes in a declared skill's result, which is the only evidence of the state it makes."""
+        if not isinstance(action, Call):
+            return
+        imagined = self._task.dry_run and report.outcome == Outcome.UNKNOWN
+        if report.outcome == Outcome.SUCCEEDED or imagined:
+            self.scene = Calling().expected(action, self.scene)
+        elif report.outcome == Outcome.FAILED:  # it may have left the thing in any state
+            things = {thing_of(o.makes) for o in self._offers if o.words == action.words}
+            states = tuple(s for s in self.scene.states if thing_of(s) not in things)
+            self.scene = replace(self.scene, states=states)
+        self._made = self.scene.states
 
     @property
     def is_outdated(self) -> bool:
@@ -52,10 +77,10 @@ class GoalTracker:
         return bool(self.scene.rooms) and news and not (self.scene.held and self.unmet)
 
     def understand(self, rules: Sequence[Condition]) -> None:
-        """Words such as "what is on the counter" are about how things were found."""
+        """Reads the task. Words such as "what is on the counter" mean how things were found."""
         scene = self._understood_in = self._as_it_was()
-        if self._task.conditions or self._reader is None:
-            self.goal = tuple(map(Condition.parse, self._task.conditions))
+        if self._texts or self._reader is None:
+            self.goal = tuple(map(self._parse, self._texts))
         else:
             self.goal = tuple(self._reader.read(self._task.instruction, scene))
         check_goal(self.goal, scene)
@@ -64,3 +89,29 @@ class GoalTracker:
     def _as_it_was(self) -> Scene:
         start = self._understood_in or self.scene
         return replace(start, objects=tuple(self._as_found.values()), searched=self.scene.searched)
+
+    def _named_exactly(self, instruction: str) -> tuple[str, ...]:
+        """Returns the condition of an instruction that is a declared skill's words or `makes`.
+
+        Words name one way of bringing it about, so the other ways are then no longer offered.
+        """
+        said = _plain(instruction)
+        if named := next((o for o in self._offers if _plain(o.words) == said), None):
+            self._offers = tuple(o for o in self._offers if o == named or o.makes != named.makes)
+            return (named.makes,)
+        return tuple({offer.makes for offer in self._offers if _plain(offer.makes) == said})[:1]
+
+    def _parse(self, text: str) -> Condition:
+        if offer := next((o for o in self._offers if _plain(o.makes) == _plain(text)), None):
+            return condition_of(offer, self.scene)
+        try:
+            return Condition.parse(text)
+        except TaskError as error:
+            if not (made := list(dict.fromkeys(offer.makes for offer in self._offers))):
+                raise
+            listed = ", ".join(made[:_MOST_LISTED]) + ", and more" * (len(made) > _MOST_LISTED)
+            raise TaskError(error.code, f"{error}; or what a skill makes: {listed}") from error
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.lower().split()).rstrip(".!")

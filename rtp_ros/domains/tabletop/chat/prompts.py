@@ -65,6 +65,7 @@ def _setting(situation: Situation) -> str:
         _listed("The goal", situation.goal),
         _listed("Rooms", (_room(scene, room.name) for room in scene.rooms)),
         _listed("Objects", (_object(scene, item) for item in scene.objects)),
+        _listed("States", scene.states),
         _listed("Failed in this task", list(dict.fromkeys(situation.failures))[-_MOST_FAILURES:]),
     )
     return "\n\n".join(filter(None, parts))

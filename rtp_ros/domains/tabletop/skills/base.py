@@ -27,6 +27,9 @@ class Verb(Generic[A]):
 
     action_type: ClassVar[type[Action]] = Action
     """The record of its actions, which writes and parses their words."""
+    is_opaque: ClassVar[bool] = True
+    """Whether it may need or change something that no feature shows. After such a step works, what
+    had failed is tried again; after any change, so is such a step that failed."""
 
     # What can be done
 

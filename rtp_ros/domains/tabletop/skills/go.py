@@ -61,6 +61,7 @@ class Going(Verb[Go]):
     """Goes to any room next door."""
 
     action_type = Go
+    is_opaque = False
 
     def actions(self, scene: Scene) -> list[Go]:
         room = scene.room(scene.here)

@@ -87,6 +87,7 @@ class Picking(Verb[Pick]):
     """Picks any object in reach, with one of three grips."""
 
     action_type = Pick
+    is_opaque = False
 
     def actions(self, scene: Scene) -> Iterable[Pick]:
         return (Pick(item.name, grip) for item in within_reach(scene) for grip in Grip)

@@ -78,6 +78,7 @@ class Placing(Verb[Place]):
     """Places what is held in any compartment of this room, or on its table."""
 
     action_type = Place
+    is_opaque = False
 
     def actions(self, scene: Scene) -> list[Place]:
         room = scene.room(scene.here)

@@ -1,4 +1,4 @@
-"""One condition of a goal: `red box in long`, `tea else juice on study table after mug`."""
+"""One condition of a goal: `red box in long`, `tea else juice on table after mug`, `door open`."""
 
 from __future__ import annotations
 
@@ -28,6 +28,14 @@ class Condition:
     """What will do if the subject is nowhere, the best first."""
     after: tuple[str, ...] = ()
     """The subjects of conditions that must be met before this one's is set down."""
+    state: str = ""
+    """In a condition such as `door open`, the last word. Such a condition has no place."""
+
+    @classmethod
+    def of_state(cls, text: str) -> Condition:
+        """Returns the condition that one of a scene's `states` holds."""
+        subject, _, state = " ".join(text.lower().split()).rpartition(" ")
+        return cls(subject, "", state=state)
 
     @classmethod
     def parse(cls, text: str) -> Condition:
@@ -44,6 +52,8 @@ class Condition:
         return cls(subject, place, bool(match["negated"]), tuple(fallbacks), tuple(after))
 
     def __str__(self) -> str:
+        if self.state:
+            return f"{self.subject} {self.state}".strip()
         where = f"{'not ' * self.negated}{'on' if is_table(self.place) else 'in'} {self.place}"
         return " after ".join((f"{' else '.join(self.choices)} {where}", *self.after))
 
@@ -60,10 +70,12 @@ class Condition:
         return self.subject
 
     def is_on_robot(self, scene: Scene) -> bool:
-        return self.subject == ROBOT and bool(scene.rooms)
+        return self.subject == ROBOT and bool(scene.rooms) and not self.state
 
     def allows(self, place: str) -> bool:
         """Whether the subject would meet this condition by resting in `place`."""
+        if self.state:
+            return True
         if place in (HAND, ELSEWHERE):
             return False
         anywhere = {CUPBOARD: not is_table(place), TABLE: is_table(place)}
@@ -71,6 +83,8 @@ class Condition:
 
     def holds(self, scene: Scene) -> bool:
         """As to its subject's place. What is remembered from an earlier goal is not trusted."""
+        if self.state:
+            return str(self) in scene.states
         if self.is_on_robot(scene):
             return not scene.unsearched if self.place == EVERY_ROOM else self.allows(scene.here)
         item = scene.find(self.subject)

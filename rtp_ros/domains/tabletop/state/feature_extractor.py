@@ -25,9 +25,11 @@ class FeatureExtractor:
         scene = self.scene = situation.scene
         self.situation, self._failures = situation, situation.failures
         self._on_robot = [c for c in situation.goal if c.is_on_robot(scene)]
-        self.goal = [c for c in settled(situation.goal, scene) if c not in self._on_robot]
+        self._ordered = [c for c in settled(situation.goal, scene) if c not in self._on_robot]
+        self.goal = [condition for condition in self._ordered if not condition.state]
+        """The conditions on where objects are."""
         self.subjects = list(dict.fromkeys(condition.subject for condition in self.goal))
-        self.out_of_turn = {n for n in self.subjects if is_out_of_turn(self.goal, n, scene)}
+        self.out_of_turn = {n for n in self.subjects if is_out_of_turn(self._ordered, n, scene)}
         self._lessons = [
             lesson
             for lesson in situation.lessons
@@ -110,7 +112,7 @@ class FeatureExtractor:
 
     def is_early(self, name: str) -> bool:
         """Returns whether the goal wants something done before this object is set down."""
-        return is_early(self.goal, name, self.scene)
+        return is_early(self._ordered, name, self.scene)
 
     def staying(self, item: SceneObject) -> GoalStatus:
         """Returns what the goal says of the object staying where it is."""

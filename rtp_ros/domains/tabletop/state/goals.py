@@ -6,7 +6,7 @@ import graphlib
 from collections.abc import Sequence
 
 from rtp_ros.domains.tabletop.state.conditions import EVERY_ROOM, NOTHING, Condition
-from rtp_ros.domains.tabletop.state.scene import CUPBOARD, TABLE, Scene
+from rtp_ros.domains.tabletop.state.scene import CUPBOARD, TABLE, Scene, thing_of
 from rtp_ros.support.errors import ErrorCode, TaskError
 
 Goal = Sequence[Condition]
@@ -21,7 +21,8 @@ def unmet(goal: Goal, scene: Scene) -> list[Condition]:
     plain = settled(goal, scene)
 
     def is_met(one: Condition) -> bool:
-        return one.holds(scene) and not is_out_of_turn(plain, one.subject, scene)
+        in_turn = bool(one.state) or not is_out_of_turn(plain, one.subject, scene)
+        return one.holds(scene) and in_turn
 
     return [c for c in goal if not all(map(is_met, _settle(c, goal, scene)))]
 
@@ -57,7 +58,13 @@ def check_goal(goal: Goal, scene: Scene) -> None:
         ring = " before ".join(error.args[1])
         raise TaskError(ErrorCode.CONFLICTING_GOAL, f"no order has {ring}") from error
 
-    plain, claimed = settled(goal, scene), dict[str, str]()
+    states: dict[str, str] = {}
+    for state in (str(c) for c in goal if c.state):
+        if (other := states.setdefault(thing_of(state), state)) != state:
+            why = f"these cannot all hold, since a thing has one state at a time: {other}; {state}"
+            raise TaskError(ErrorCode.CONFLICTING_GOAL, why)
+
+    plain, claimed = [c for c in settled(goal, scene) if not c.state], dict[str, str]()
     for name, condition in {c.subject: c for c in plain if c.place != EVERY_ROOM}.items():
         places = [r.name for r in scene.rooms] if condition.is_on_robot(scene) else scene.places
         own = [c for c in plain if c.subject == name and c.place != EVERY_ROOM]
@@ -104,6 +111,11 @@ def _check_names(condition: Condition, goal: Goal, scene: Scene) -> None:
         there = ", ".join(names) or "nothing"
         return TaskError(ErrorCode.NOT_GROUNDED, f"{what}; there is: {there}")
 
+    if condition.state:
+        known = list(dict.fromkeys((*scene.states, *(offer.makes for offer in scene.offers))))
+        if str(condition) not in known:
+            raise absent(f"no skill makes '{condition}'", known)
+        return
     if strays := set(condition.after) - {other.subject for other in goal}:
         why = f"'{condition}' comes after {min(strays)!r}, which is the subject of no condition"
         raise TaskError(ErrorCode.INVALID_GOAL, why)

@@ -7,6 +7,8 @@ import math
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from rtp_ros.loop.records import LOCAL
+
 TABLE = "table"
 HAND = "hand"
 ELSEWHERE = "elsewhere"
@@ -39,6 +41,11 @@ def is_table(place: str) -> bool:
 
 def is_compartment(place: str) -> bool:
     return place not in RESERVED_PLACES and not is_table(place)
+
+
+def thing_of(state: str) -> str:
+    """Returns what a state is about: all of it but the last word, or its only word."""
+    return state.rpartition(" ")[0] or state
 
 
 class Pose(NamedTuple):
@@ -164,6 +171,14 @@ class Room:
 
 
 @dataclass(frozen=True)
+class Offer:
+    """An action of a declared skill, and the condition that it brings about."""
+
+    words: str
+    makes: str
+
+
+@dataclass(frozen=True)
 class Scene:
     """In a home, objects in other rooms are as they were last seen."""
 
@@ -176,6 +191,10 @@ class Scene:
     """Rooms that were looked at during this goal."""
     placed: tuple[str, ...] = ()
     """Objects that were set down during this goal, the latest last."""
+    states: tuple[str, ...] = field(default=(), metadata=LOCAL)
+    """What holds though no camera shows it, such as `door open`: a thing, and then one word."""
+    offers: tuple[Offer, ...] = field(default=(), metadata=LOCAL)
+    """What the config's declared skills can do."""
 
     @property
     def unsearched(self) -> list[str]:
@@ -223,6 +242,11 @@ class Scene:
         """This scene with the robot, and what it holds, in another room."""
         there = replace(self, here=room)
         return there.moved(held.name, HAND) if (held := self.held) else there
+
+    def with_state(self, state: str) -> Scene:
+        """Returns this scene with a state, in place of any other of the same thing."""
+        others = (old for old in self.states if thing_of(old) != thing_of(state))
+        return replace(self, states=tuple(sorted((*others, state))))
 
     def continuing(self, earlier: Scene) -> Scene:
         """With the history of `earlier`, and what has happened between the two."""
