@@ -42,7 +42,7 @@ class Tracker:
         self, workcell: Workcell, namer: Namer | None = None, home: Home | None = None
     ) -> None:
         self._workcell, self._namer, self._home = workcell, namer, home
-        self._stance: Pose | None = None
+        self._base_pose: Pose | None = None
         self._same_m = max(_SAME_M, workcell.tolerance + 0.002)
         self._known: dict[str, SceneObject] = {}
         self._last_id = 0
@@ -52,8 +52,8 @@ class Tracker:
         cell = self._workcell
         if self._home:
             cell = self._home.workcell(cell, expectation.room, expectation.base_pose)
-            self._known = self._known if expectation.base_pose == self._stance else {}
-            self._stance = expectation.base_pose
+            self._known = self._known if expectation.base_pose == self._base_pose else {}
+            self._base_pose = expectation.base_pose
             self._last_id = max([self._last_id, *(item.id for item in expectation.elsewhere)])
         self._remember(expectation.objects)
         cloud = Cloud(frame, cell, expectation.arm)

@@ -23,7 +23,7 @@ from rtp_ros.robot.memory import Memory, in_reach
 from rtp_ros.support.errors import ErrorCode, TaskError
 
 _DOCKING_TRIES = 2
-_SAME_STANCE = 0.0005
+_SAME_BASE_POSE = 0.0005
 
 
 class Rover:
@@ -34,16 +34,16 @@ class Rover:
         self.home, self.arm, self._common = config.home, arm, config.workcell
         self.memory = Memory(self.home, config.workcell)
         self.driver = Driver(base, clock, arm.check_tucked_in)
-        self._stance, self._room = Pose(), ""
+        self._base_pose, self._room = Pose(), ""
         self._out_of_reach: dict[str, tuple[str, ...]] = {}
 
     def observe(self, cancel: Cancel) -> Scene:
-        if not self.take_stance(cancel):
+        if not self.take_base_pose(cancel):
             room = self._room_around(self.driver.settle(cancel))
             self.arm.ask_to_drive(f"go to the {room.table}", cancel)
-            if not (self._dock(room, cancel) and self.take_stance(cancel)):
+            if not (self._dock(room, cancel) and self.take_base_pose(cancel)):
                 raise TaskError(ErrorCode.BLOCKED, f"the base cannot get to the {room.table}")
-        return self.memory.update(self._room, self._stance, self.arm.observe(cancel))
+        return self.memory.update(self._room, self._base_pose, self.arm.observe(cancel))
 
     def limits(self) -> Limits:
         limits = self.arm.limits()
@@ -64,23 +64,23 @@ class Rover:
             return objection  # a rule may name this table, which the arm knows by no name
         if isinstance(action, Place) and action.place == self.home.room(self._room).table:
             action = replace(action, place=TABLE)
-        local = Scene(in_reach(scene, self._room, self._stance), self.arm.workcell.spaces())
+        local = Scene(in_reach(scene, self._room, self._base_pose), self.arm.workcell.spaces())
         return arm.execute(action, local, cancel)
 
-    def take_stance(self, cancel: Cancel) -> bool:
+    def take_base_pose(self, cancel: Cancel) -> bool:
         """Tells the arm where it stands, if that is at a dock."""
         base = self.driver.settle(cancel)
         room, base_pose = self._room_around(base), self.home.base_pose(base)
         if not self.home.is_near(base, room.dock_pose):
             return False
-        if room.name != self._room or apart(base_pose, self._stance) > _SAME_STANCE:
-            self._room, self._stance = room.name, base_pose
+        if room.name != self._room or apart(base_pose, self._base_pose) > _SAME_BASE_POSE:
+            self._room, self._base_pose = room.name, base_pose
             workcell = self.home.workcell(self._common, room.name, base_pose)
             self.arm.move_to(workcell, self.memory.expectation(room.name, base_pose))
         return True
 
-    def rehearsed(self, arm: DryRun, memory: Memory, cancel: Cancel) -> Scene:
-        return memory.update(self._room, self._stance, arm.observe(cancel))
+    def observe_in_dry_run(self, arm: DryRun, memory: Memory, cancel: Cancel) -> Scene:
+        return memory.update(self._room, self._base_pose, arm.observe(cancel))
 
     def _go(self, trip: Go, cancel: Cancel) -> Report:
         """By way of the doorway, so that the door that was chosen is the one that is taken."""
@@ -121,13 +121,13 @@ class RoverDryRun:
     def __init__(
         self, real: Rover, show: Callable[[str, list[Array]], None], cancel: Cancel
     ) -> None:
-        if not real.take_stance(cancel):
+        if not real.take_base_pose(cancel):
             raise TaskError(ErrorCode.DRY_RUN, "the base would first drive to this room's dock")
         self._real, self._arm = real, DryRun(real.arm, show, cancel)
         self._memory = copy.copy(real.memory)
 
     def observe(self, cancel: Cancel) -> Scene:
-        return self._real.rehearsed(self._arm, self._memory, cancel)
+        return self._real.observe_in_dry_run(self._arm, self._memory, cancel)
 
     def limits(self) -> Limits:
         return self._arm.limits()

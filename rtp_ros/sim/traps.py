@@ -32,7 +32,7 @@ class Trap:
     """The thing whose finding shows it to have been a mistake."""
 
     def with_late_in(self, room: str) -> Trap:
-        """For a sketched world, where poses do not matter. With no room, it is never found."""
+        """Poses do not matter to the symbolic simulator. With no room, it is never found."""
         scene = self.world.scene
         table = next((one.table for one in scene.rooms if one.name == room), "")
         objects = tuple(

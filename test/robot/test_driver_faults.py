@@ -144,7 +144,7 @@ def cell(write, world):
 
 
 @pytest.mark.parametrize(
-    ("habit", "words"),
+    ("fault", "words"),
     [
         ({"controller": "reflex"}, "aborted the trajectory"),
         ({"controller": "silent"}, "does not answer"),
@@ -152,17 +152,17 @@ def cell(write, world):
     ],
     ids=str,
 )
-def test_a_driver_fails_in_mid_motion(cell, habit, words):
-    result = cell.run_and_upset(lambda: cell.set(**habit))
+def test_a_driver_fails_in_mid_motion(cell, fault, words):
+    result = cell.run_and_upset(lambda: cell.set(**fault))
     assert (result.error_code, words in result.error_msg) == (ErrorCode.HARDWARE_FAULT, True)
     cell.drivers.sleep(0.7)
     assert (cell.speed() < 0.02, cell.place()) == (True, "hand")
     cell.check_recovery()
 
 
-@pytest.mark.parametrize("habit", [{"controller": "early_success"}, {"speed_slider": 0.5}], ids=str)
-def test_a_slow_or_hasty_controller_is_ridden_out(cell, habit):
-    cell.set(**habit)
+@pytest.mark.parametrize("fault", [{"controller": "early_success"}, {"speed_slider": 0.5}], ids=str)
+def test_a_slow_or_hasty_controller_is_ridden_out(cell, fault):
+    cell.set(**fault)
     result = cell.run()
     assert (result.success, cell.place()) == (True, "wide"), result
     assert cell.learner.outcomes == {Outcome.SUCCEEDED}

@@ -167,12 +167,12 @@ def test_a_franka_hand_lets_go_of_a_width_that_it_was_not_told(config, world):
         assert (motion.status.name, place_of(cell) == "hand") == ("ABORTED", False)
 
 
-def test_a_rehearsal_plans_on_from_what_it_imagines_and_never_moves(config, world):
+def test_a_dry_run_plans_on_from_what_it_imagines_and_never_moves(config, world):
     with SimulatedCell(world(), config) as cell:
         shown, before = [], cell.simulation.now()
-        rehearsal = DryRun(cell.executor, lambda name, path: shown.append(name), Cancel())
+        dry_run = DryRun(cell.executor, lambda name, path: shown.append(name), Cancel())
         steps = PICK, PLACE, "pick blue cylinder gently", "place blue cylinder in wide compartment"
-        outcomes = [do(rehearsal, words).outcome for words in steps]
+        outcomes = [do(dry_run, words).outcome for words in steps]
         assert (outcomes, shown) == ([*[Outcome.UNKNOWN] * 3, Outcome.REFUSED], list(steps[:3]))
         assert (cell.simulation.now(), place_of(cell)) == (before, "table")
 

@@ -50,8 +50,8 @@ class Lab:
     def execute(self, action, scene, cancel):
         self.done.append(str(action))
         if str(action) == PLACE and self.is_shut:
-            claim = Hypothesis.parse("all things hit something when placed in wide")
-            self.lessons = (Lesson(claim, "1 of 1 times"),)
+            hypothesis = Hypothesis.parse("all things hit something when placed in wide")
+            self.lessons = (Lesson(hypothesis, "1 of 1 times"),)
             return SHUT
         self.scene = after(self.scene, action)
         return DONE

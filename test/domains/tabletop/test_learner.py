@@ -82,7 +82,7 @@ def test_an_update_changes_the_next_scores_outlives_a_restart_and_rolls_back(
     )
 
 
-def test_a_failure_is_trained_on_even_if_its_lesson_is_too_fine_for_a_deed(pretrained, store):
+def test_a_failure_is_trained_on_even_if_its_lesson_is_too_fine_for_a_prompt(pretrained, store):
     fine = "things over 59 mm wide and under 61 mm wide slip when gripped gently or normally"
     (store.folder / "lessons.yaml").write_text(f"format: 1\nlessons: [{fine}]")
     own = learner(pretrained, store)

@@ -27,8 +27,8 @@ FINE = [*handled(1, "red box"), *handled(1.5, "green cylinder"), *handled(2, "wh
 SLIPS = [*handled(3, "blue box", slips=True), *handled(4, "blue cylinder", slips=True)]
 
 
-def claims(steps):
-    return [str(claim) for claim in induce(trials_of(steps))]
+def hypotheses(steps):
+    return [str(hypothesis) for hypothesis in induce(trials_of(steps))]
 
 
 @pytest.mark.parametrize(
@@ -98,26 +98,26 @@ def test_a_rule_on_any_trait_is_found_and_reaches_new_objects(rule):
     def warned(affected):
         items = [any_thing(affected) for _ in range(200)]
         picks = [(item, parse_action(f"pick {item.name} normally")) for item in items]
-        return sum(any(claim.covers(*pick) for claim in found) for pick in picks) / 200
+        return sum(any(hypothesis.covers(*pick) for hypothesis in found) for pick in picks) / 200
 
     assert warned(affected=True) > 0.75
     assert warned(affected=False) < 0.1
 
 
 def test_one_failure_warns_of_its_like_and_two_of_what_they_share():
-    assert claims(FINE) == []
+    assert hypotheses(FINE) == []
     (first,) = induce(trials_of([*FINE, *SLIPS[:1]]))
     assert first.covers(thing("blue box", (0.04, 0.04, 0.08)), parse_action("pick it gently"))
     assert not first.covers(thing("blue box", (0.04, 0.04, 0.08)), parse_action("pick it firmly"))
     assert not first.covers(thing("red box", (0.04, 0.04, 0.08)), parse_action("pick it gently"))
-    assert claims([*FINE, *SLIPS]) == [BLUE]
+    assert hypotheses([*FINE, *SLIPS]) == [BLUE]
 
 
 def test_a_wrong_verdict_among_successes_is_a_fluke_and_a_lesson_outlasts_one():
     routine = [step for n in range(5, 11) for step in handled(n, "red box")]
-    assert claims([*FINE, *SLIPS, *routine, *handled(10, "red box", slips=True)]) == [BLUE]
+    assert hypotheses([*FINE, *SLIPS, *routine, *handled(10, "red box", slips=True)]) == [BLUE]
     lucky = [*handled(5, "blue box"), *handled(6, "blue box", slips=True)]
-    assert claims([*FINE, *SLIPS, *lucky]) == [BLUE]
+    assert hypotheses([*FINE, *SLIPS, *lucky]) == [BLUE]
 
 
 def test_a_lid_is_blamed_on_the_place_and_a_misfit_on_nothing():
@@ -127,9 +127,9 @@ def test_a_lid_is_blamed_on_the_place_and_a_misfit_on_nothing():
         ("place red box in wide compartment", contact),
         "place red box in small compartment",
     )
-    assert claims(lid) == ["all things hit something when placed in wide"]
+    assert hypotheses(lid) == ["all things hit something when placed in wide"]
     too_big = ("place blue cylinder in small compartment", contact)
-    assert claims(experiences("pick blue cylinder normally", too_big)) == []
+    assert hypotheses(experiences("pick blue cylinder normally", too_big)) == []
 
 
 def test_a_harmless_lesson_falls_due_for_a_retest_and_a_harmful_one_never():

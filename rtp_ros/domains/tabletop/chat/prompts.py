@@ -20,12 +20,12 @@ _MOST_FAILURES, _MOST_LATER = 8, 6
 
 def proposing(situation: Situation, count: int) -> Question:
     ask = f"Which {count} different actions are the most promising now?"
-    return Question(f"{_setting(situation)}\n\n{ask}", (situation.picture,))
+    return Question(f"{_state_prompt(situation)}\n\n{ask}", (situation.picture,))
 
 
 def foreseeing(situation: Situation, action: Action) -> Question:
     ask = f"The robot may now {action}. Will that work, do no harm, and bring the goal nearer?"
-    return Question(f"{_setting(situation)}\n\n{ask}", (situation.picture,))
+    return Question(f"{_state_prompt(situation)}\n\n{ask}", (situation.picture,))
 
 
 def judging(attempt: Attempt, measured: Verdict) -> Question:
@@ -35,7 +35,7 @@ def judging(attempt: Attempt, measured: Verdict) -> Question:
     )
     pictures = attempt.situation.picture, attempt.picture
     shown = "\nThe pictures are from before and after." * all(pictures)
-    return Question(f"{_setting(attempt.situation)}\n\n{ask}{shown}", pictures)
+    return Question(f"{_state_prompt(attempt.situation)}\n\n{ask}{shown}", pictures)
 
 
 def looking_back(trace: Sequence[Attempt], verdicts: Sequence[Verdict], at: int) -> Question:
@@ -47,7 +47,7 @@ def looking_back(trace: Sequence[Attempt], verdicts: Sequence[Verdict], at: int)
     quoted = sorted({*related[: _MOST_LATER // 2], *later[-(_MOST_LATER // 2) :]})
     since = (f"step {i + 1}, {trace[i].action}: {verdicts[i].critique}" for i in quoted)
     parts = (
-        _setting(attempt.situation),
+        _state_prompt(attempt.situation),
         f"In step {at + 1} the robot chose to {attempt.action}.",
         _listed("Later", since),
         f"Measured since: {verdicts[at].critique}",
@@ -56,7 +56,7 @@ def looking_back(trace: Sequence[Attempt], verdicts: Sequence[Verdict], at: int)
     return Question("\n\n".join(filter(None, parts)))
 
 
-def _setting(situation: Situation) -> str:
+def _state_prompt(situation: Situation) -> str:
     scene = situation.scene
     parts = (
         _ROLE,

@@ -25,7 +25,7 @@ _MOST_VARIED, _VARIATIONS, _WAYS, _OF_THE_OTHER_SKILL, _STRANGERS = 4, 14, 3, 4,
 _REPAINTED, _REBUILT = 0.45, 0.7
 """The chance that a variation draws its colour, and each other trait, afresh."""
 _BUILDS = list(itertools.product((BOX, CYLINDER), (0.035, 0.055), (0.07, 0.09)))
-"""A shape, a width and a height for each way in which a deed can describe them."""
+"""A shape, a width and a height for each way in which an action prompt can describe them."""
 
 Trait = TypeVar("Trait")
 
@@ -46,12 +46,15 @@ def draw_batch(
     news: Sequence[Experience],
     memory: Sequence[Experience],
     grounds: Sequence[Experience],
-    rehearsed: Sequence[Option],
+    imagined_before: Sequence[Option],
     training_targets: TrainingTargets,
     rng: random.Random,
 ) -> Batch:
-    """`grounds` are the failures that what is known rests on. `rehearsed` are options that earlier
-    updates imagined: what they were taught then must be kept, or untaught."""
+    """Returns the examples for one update.
+
+    `grounds` are the failures that the lessons rest on. `imagined_before` are options that earlier
+    updates imagined: what they were taught then must be kept, or untaught.
+    """
 
     def some(items: list[Experience], count: int) -> list[Experience]:
         """Half are the newest, and half are from any time."""
@@ -71,7 +74,7 @@ def draw_batch(
     latest = list(news[-(_MOST_VARIED // 2) :])
     varied = latest + rng.sample(older, min(len(older), _MOST_VARIED - len(latest)))
     decisions = [_variations(e, _VARIATIONS // len(varied), rng) for e in varied]
-    options = [*rehearsed, *(option for decision in decisions for option in decision)]
+    options = [*imagined_before, *(option for decision in decisions for option in decision)]
     options += [*_other_skill(latest[-1], rng), *_strangers(latest[-1], _STRANGERS, rng)]
     imagined = {
         prompts.action_prompt(option): training_targets.untried(option) for option in options

@@ -38,12 +38,14 @@ class Example:
 
 
 class TrainingTargets:
-    def __init__(self, memory: Sequence[Experience], claims: Sequence[Hypothesis] | None) -> None:
+    def __init__(
+        self, memory: Sequence[Experience], hypotheses: Sequence[Hypothesis] | None
+    ) -> None:
         """With lessons, they speak for untried options, and overrule a fluke or an outdated
         failure. With None, the verdicts are all there is."""
-        self._claims = claims
+        self._hypotheses = hypotheses
         trials = trials_of(memory)
-        # On each deed the latest opinion stands, and an operator's over hindsight's.
+        # On each action prompt the latest opinion stands, and an operator's over hindsight's.
         ranked = sorted(trials, key=lambda t: t.experience.verdict.cause == Cause.CORRECTED)
         self._opinions = {
             prompts.action_prompt(t.option): _opinion(t.experience.verdict) for t in ranked
@@ -52,10 +54,12 @@ class TrainingTargets:
             option_for(extractor_of(e), action) for e in memory for action in e.verdict.instead
         )
         self._commended = {prompts.action_prompt(option): option for option in better}
-        # The very deed that failed is taught even where its lesson is too fine for a deed to tell.
+        # The action that failed is taught even where its lesson is too fine for a prompt to tell.
         self._feared: dict[str, Cause] = {}
         for trial in trials:
-            explained = any(c.cause == trial.cause and trial.falls_under(c) for c in claims or ())
+            explained = any(
+                c.cause == trial.cause and trial.falls_under(c) for c in hypotheses or ()
+            )
             explained |= not trial.option.is_pretrained  # no lesson can speak of such a verb
             for action in (trial.option.action, *trial.experience.verdict.implicated):
                 action_prompt = prompts.action_prompt(replace(trial.option, action=action))
@@ -68,7 +72,7 @@ class TrainingTargets:
         for action in (experience.action, *verdict.implicated):
             example = self.untried(option_for(extractor, action))
             physical = verdict.feasibility, verdict.safety
-            if self._claims is None:
+            if self._hypotheses is None:
                 feasibility, safety = (_DOUBTFUL if aspect == 0 else aspect for aspect in physical)
             else:
                 feasibility = example.feasibility or verdict.feasibility or None
@@ -84,7 +88,7 @@ class TrainingTargets:
     def untried(self, option: Option) -> Example:
         example = self._by_the_evidence(option, action_prompt := prompts.action_prompt(option))
         if example.alignment is None and action_prompt in self._commended:
-            # It is taught as it stood beside the mistake, where its facts spoke against it.
+            # It is taught as it stood beside the mistake, where its features spoke against it.
             return replace(
                 example, option=self._commended[action_prompt], alignment=_BETTER, at_least=True
             )
@@ -92,9 +96,11 @@ class TrainingTargets:
 
     def _by_the_evidence(self, option: Option, action_prompt: str) -> Example:
         opinion = self._opinions.get(action_prompt)
-        if self._claims is None:
+        if self._hypotheses is None:
             return Example(option, alignment=opinion, unknown=True)
-        causes = [claim.cause for claim in self._claims if _can_be_told(claim, option)]
+        causes = [
+            hypothesis.cause for hypothesis in self._hypotheses if _can_be_told(hypothesis, option)
+        ]
         causes += filter(None, [self._feared.get(action_prompt)])
         return Example(
             option,
@@ -111,9 +117,11 @@ def _opinion(verdict: Verdict) -> float | None:
     return _DOUBTFUL if verdict.alignment is not None and verdict.alignment < 0.5 else None
 
 
-def _can_be_told(claim: Hypothesis, option: Option) -> bool:
-    """The adapter reads rough sizes, so it learns a claim only where that holds of most that
+def _can_be_told(hypothesis: Hypothesis, option: Option) -> bool:
+    """The adapter reads rough sizes, so it learns a hypothesis only where that holds of most that
     read alike."""
-    exact = claim.things.bounds or claim.manner.spare_mm
+    exact = hypothesis.things.bounds or hypothesis.manner.spare_mm
     alike = prompts.look_alikes(option) if exact else [option]
-    return sum(claim.covers(o.item, o.action, o.clearance_m) for o in alike) >= _MOSTLY * len(alike)
+    return sum(hypothesis.covers(o.item, o.action, o.clearance_m) for o in alike) >= _MOSTLY * len(
+        alike
+    )

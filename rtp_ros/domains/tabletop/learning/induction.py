@@ -2,9 +2,9 @@
 
 For each failure, every short description of its object is paired with every description of how
 it was handled, and weighed by Bayes' rule against the trials so far and against a mere fluke.
-The claim drawn is the one that covers the things that are probably affected, and few others.
+The hypothesis drawn is the one that covers the things that are probably affected, and few others.
 It errs on the narrow side: a grip that is avoided is never tried, so nothing would correct a
-claim that is too broad, while the next failure widens one that is too narrow.
+hypothesis that is too broad, while the next failure widens one that is too narrow.
 """
 
 from __future__ import annotations
@@ -35,7 +35,7 @@ Array = NDArray[np.float64]
 Weighed = dict[ObjectFilter, float]
 
 _SURE, _SURE_OF_HARM = 0.6, 0.45
-"""How probable it must be that a thing is affected, for a claim to be better off covering it."""
+"""How probable it must be that a thing is affected, for a hypothesis to cover it."""
 _BOUND_COST = 0.012
 """A size is named only if it sorts this share of all things better."""
 
@@ -55,46 +55,54 @@ _STEP_MM, _SPARES_MM, _MOST_SEEN = 5, range(4, 31), 48
 
 
 def induce(trials: Sequence[Trial], given: Sequence[Hypothesis] = ()) -> list[Hypothesis]:
-    """Claims that, with those given, explain each failure that is no fluke and may recur."""
+    """Hypotheses that, with those given, explain each failure that is no fluke and may recur."""
     seen = _objects_seen(trials)
-    claims: list[Hypothesis] = []
+    hypotheses: list[Hypothesis] = []
     for failure in trials:
-        known = [claim for claim in (*given, *claims) if claim.cause == failure.cause]
+        known = [
+            hypothesis for hypothesis in (*given, *hypotheses) if hypothesis.cause == failure.cause
+        ]
         handling = isinstance(failure.option.action, Pick | Place)  # lessons have no other words
         if failure.cause and handling and not any(map(failure.falls_under, known)):
             picking = isinstance(failure.option.action, Pick)
             bearing = (trial for trial in trials if trial.bears_on(failure.cause, picking))
             unexplained = [trial for trial in bearing if not any(map(trial.falls_under, known))]
-            claims += _explain(failure, unexplained, seen)
-    return [claim for claim in claims if not _is_redundant(claim, claims, trials)]
+            hypotheses += _explain(failure, unexplained, seen)
+    return [
+        hypothesis for hypothesis in hypotheses if not _is_redundant(hypothesis, hypotheses, trials)
+    ]
 
 
 def _explain(failure: Trial, trials: list[Trial], seen: list[SceneObject]) -> list[Hypothesis]:
-    """One claim that covers the failure, or none."""
+    """One hypothesis that covers the failure, or none."""
     item, action = failure.option.item, failure.option.action
-    things, manners = _descriptions(item, seen, action), _manners(failure)
-    posterior = _posterior(things, manners, trials)
+    things, handlings = _descriptions(item, seen, action), _handlings(failure)
+    posterior = _posterior(things, handlings, trials)
     sure = _SURE_OF_HARM if failure.cause.is_harmful else _SURE
     if posterior.sum() < sure:
         return []
 
     kinds = _membership(things, [replace(o, colour=c) for o in (item, *seen) for c in COLOURS])
-    ways = _applicability(manners, _ways_of_handling(failure))
+    ways = _applicability(handlings, _ways_of_handling(failure))
     affected = kinds.T @ posterior @ ways
     bounds = np.array([len(one.bounds) for one in things])[:, None]
     worth = kinds @ (affected - sure) @ ways.T / kinds.shape[1] / ways.sum(axis=1).max()
     worth += 1e-3 * posterior - _BOUND_COST * bounds - (posterior < 1e-4 * posterior.max())
-    best_things, best_manner = np.unravel_index(worth.argmax(), worth.shape)
-    return [Hypothesis(list(things)[best_things], failure.cause, list(manners)[best_manner])]
+    best_things, best_handling = np.unravel_index(worth.argmax(), worth.shape)
+    return [Hypothesis(list(things)[best_things], failure.cause, list(handlings)[best_handling])]
 
 
-def _posterior(things: Weighed, manners: dict[HandlingFilter, float], trials: list[Trial]) -> Array:
-    """The probability that each pairing is the rule and still holds, as [things, manners]."""
+def _posterior(
+    things: Weighed, handlings: dict[HandlingFilter, float], trials: list[Trial]
+) -> Array:
+    """The probability that each pairing is the rule and still holds, as [things, handlings]."""
     failed = np.array([bool(trial.cause) for trial in trials])
     order = list(dict.fromkeys(trial.experience.episode_id for trial in trials))
     episodes = np.array([order.index(trial.experience.episode_id) for trial in trials])
     members = _membership(things, [trial.option.item for trial in trials]) > 0
-    handled = _applicability(manners, [(t.option.action, t.option.clearance_m) for t in trials]) > 0
+    handled = (
+        _applicability(handlings, [(t.option.action, t.option.clearance_m) for t in trials]) > 0
+    )
 
     covered = members[:, None] & handled
     last_failure = (covered[..., failed] * episodes[failed]).max(axis=-1, keepdims=True)
@@ -107,7 +115,7 @@ def _posterior(things: Weighed, manners: dict[HandlingFilter, float], trials: li
         outside = failed.sum() - failures, (~failed).sum() - successes
         return np.log(inside + 1e-300) + betaln(_FLUKES[0] + outside[0], _FLUKES[1] + outside[1])
 
-    prior = np.log(np.outer(list(things.values()), list(manners.values())))
+    prior = np.log(np.outer(list(things.values()), list(handlings.values())))
     expiry = _EXPIRY * (since > 0)
     holding = prior + np.log1p(-expiry) + log_likelihood(failures, successes)
     expired = prior + np.log(expiry + 1e-300) + log_likelihood(failures, successes - since)
@@ -145,7 +153,7 @@ def _bounds(item: SceneObject, seen: list[SceneObject], side: str) -> Weighed:
     return {ObjectFilter(bounds=(Bound(side, own >= mm, mm),)): _SIDE / len(lines) for mm in lines}
 
 
-def _manners(failure: Trial) -> dict[HandlingFilter, float]:
+def _handlings(failure: Trial) -> dict[HandlingFilter, float]:
     action = failure.option.action
     if isinstance(action, Pick):
         suspects = {action, *failure.experience.verdict.implicated}
@@ -188,9 +196,9 @@ def _membership(things: Iterable[ObjectFilter], items: Sequence[SceneObject]) ->
 
 
 def _applicability(
-    manners: Iterable[HandlingFilter], ways: Sequence[tuple[Action, float]]
+    handlings: Iterable[HandlingFilter], ways: Sequence[tuple[Action, float]]
 ) -> Array:
-    return np.array([[manner.includes(*way) for way in ways] for manner in manners], float)
+    return np.array([[handling.includes(*way) for way in ways] for handling in handlings], float)
 
 
 def _objects_seen(trials: Sequence[Trial]) -> list[SceneObject]:
@@ -203,8 +211,10 @@ def _objects_seen(trials: Sequence[Trial]) -> list[SceneObject]:
     return list(by_episode.values())[-_MOST_SEEN:]
 
 
-def _is_redundant(claim: Hypothesis, claims: list[Hypothesis], trials: Sequence[Trial]) -> bool:
-    """Whether a later claim explains all the failures that this one does."""
-    own = support(claim, trials)
-    later = claims[claims.index(claim) + 1 :]
-    return any(c.cause == claim.cause and all(t.falls_under(c) for t in own) for c in later)
+def _is_redundant(
+    hypothesis: Hypothesis, hypotheses: list[Hypothesis], trials: Sequence[Trial]
+) -> bool:
+    """Whether a later hypothesis explains all the failures that this one does."""
+    own = support(hypothesis, trials)
+    later = hypotheses[hypotheses.index(hypothesis) + 1 :]
+    return any(c.cause == hypothesis.cause and all(t.falls_under(c) for t in own) for c in later)

@@ -59,27 +59,27 @@ class LessonFile(Section):
         # The learner's do not count, so that it always has room to add them.
         if (count := len(self.own)) > _MOST_OWN:
             raise ValueError(f"lessons: {count} are your own; keep at most {_MOST_OWN}")
-        for claim in self.own:
-            if why := _why_it_binds_nothing(claim):
-                raise ValueError(f"lessons: '{claim}' can apply to nothing: {why}")
+        for hypothesis in self.own:
+            if why := _why_it_binds_nothing(hypothesis):
+                raise ValueError(f"lessons: '{hypothesis}' can apply to nothing: {why}")
         return self
 
-    def was_drawn(self, claim: Hypothesis) -> bool:
-        return _checksum(claim) in self.drawn.split()
+    def was_drawn(self, hypothesis: Hypothesis) -> bool:
+        return _checksum(hypothesis) in self.drawn.split()
 
     @property
     def own(self) -> list[Hypothesis]:
         """The operator's."""
-        claims = dict.fromkeys(entry.claim for entry in self.lessons)
-        return [claim for claim in claims if not self.was_drawn(claim)]
+        hypotheses = dict.fromkeys(entry.claim for entry in self.lessons)
+        return [hypothesis for hypothesis in hypotheses if not self.was_drawn(hypothesis)]
 
     @property
     def has_deletions(self) -> bool:
         return bool(set(self.drawn.split()) - {_checksum(e.claim) for e in self.lessons})
 
 
-def checksums(claims: Sequence[Hypothesis]) -> str:
-    return " ".join(map(_checksum, claims))
+def checksums(hypotheses: Sequence[Hypothesis]) -> str:
+    return " ".join(map(_checksum, hypotheses))
 
 
 def read_lessons(path: Path) -> LessonFile:
@@ -99,8 +99,8 @@ def add_own_lessons(path: Path, entries: Sequence[Entry]) -> None:
     write_lessons(path, validate(LessonFile, dict(file) | {"lessons": lessons}, path))
 
 
-def _why_it_binds_nothing(claim: Hypothesis) -> str:
-    things, place = claim.things, claim.manner.place
+def _why_it_binds_nothing(hypothesis: Hypothesis) -> str:
+    things, place = hypothesis.things, hypothesis.manner.place
     # An owner's perception may report any shape, so only a near miss is taken for a mistake.
     close = difflib.get_close_matches(things.kind, ("boxes", "cylinders", "things"), 1, 0.85)
     if close and close != [things.kind]:
@@ -114,5 +114,5 @@ def _why_it_binds_nothing(claim: Hypothesis) -> str:
     return ""
 
 
-def _checksum(claim: Hypothesis) -> str:
-    return f"{zlib.crc32(str(claim).encode()):08x}"
+def _checksum(hypothesis: Hypothesis) -> str:
+    return f"{zlib.crc32(str(hypothesis).encode()):08x}"

@@ -51,13 +51,13 @@ class LessonStore:
         trials, own = trials_of(self._store.experiences()), self._file.own
         drawn = _best_supported(induce(trials, own), trials)
         self.lessons = (
-            *(lesson_on(claim, trials) for claim in own),
-            *(lesson_on(claim, trials, self._retest_after) for claim in drawn),
+            *(lesson_on(hypothesis, trials) for hypothesis in own),
+            *(lesson_on(hypothesis, trials, self._retest_after) for hypothesis in drawn),
         )
         self.grounds = [
             trial.experience
-            for claim in (*own, *drawn)
-            for trial in _first_and_last(support(claim, trials))
+            for hypothesis in (*own, *drawn)
+            for trial in _first_and_last(support(hypothesis, trials))
         ]
         file = self._rewritten(drawn, trials)
         # An edit that has not been read, or that could not be, is never overwritten.
@@ -78,11 +78,11 @@ class LessonStore:
             return Entry(lesson=str(lesson.claim), evidence=lesson.evidence, note=note)
 
         in_force = {lesson.claim for lesson in self.lessons}
-        dropped = [claim for claim in notes if claim not in in_force]
+        dropped = [hypothesis for hypothesis in notes if hypothesis not in in_force]
         retired = [one for one in old.retired if one.claim not in in_force] + [
-            entry(lesson_on(claim, trials))
-            for claim in dropped
-            if is_contradicted(claim, trials) or notes[claim]
+            entry(lesson_on(hypothesis, trials))
+            for hypothesis in dropped
+            if is_contradicted(hypothesis, trials) or notes[hypothesis]
         ]
         return LessonFile(
             format=FORMAT,
@@ -101,9 +101,9 @@ class LessonStore:
             drawn = [*induce(trials), *induce(trials, file.own)]
         forgotten = [
             trial.experience
-            for claim in drawn
-            if file.was_drawn(claim) and claim not in kept
-            for trial in support(claim, trials)
+            for hypothesis in drawn
+            if file.was_drawn(hypothesis) and hypothesis not in kept
+            for trial in support(hypothesis, trials)
             if not any(map(trial.falls_under, kept))
         ]
         self._store.forget([experience.key for experience in forgotten])
@@ -122,10 +122,12 @@ class LessonStore:
         return status.st_ino, status.st_mtime_ns, status.st_size
 
 
-def _best_supported(claims: list[Hypothesis], trials: list[Trial]) -> list[Hypothesis]:
-    newest_first = claims[::-1]
-    best = sorted(newest_first, key=lambda claim: -len(support(claim, trials)))[:_MOST_DRAWN]
-    return [claim for claim in claims if claim in best]
+def _best_supported(hypotheses: list[Hypothesis], trials: list[Trial]) -> list[Hypothesis]:
+    newest_first = hypotheses[::-1]
+    best = sorted(newest_first, key=lambda hypothesis: -len(support(hypothesis, trials)))[
+        :_MOST_DRAWN
+    ]
+    return [hypothesis for hypothesis in hypotheses if hypothesis in best]
 
 
 def _first_and_last(failures: list[Trial]) -> list[Trial]:

@@ -1,4 +1,4 @@
-"""Gives a claim its evidence in words, and says when it is due to be tested again."""
+"""Gives a hypothesis its evidence in words, and says when it is due to be tested again."""
 
 from __future__ import annotations
 
@@ -11,45 +11,51 @@ from rtp_ros.loop.outcomes import Cause
 from rtp_ros.loop.records import Lesson
 
 
-def lesson_on(claim: Hypothesis, trials: Sequence[Trial], retest_after: int = 0) -> Lesson:
-    bearing = bearing_on(claim, trials)
-    return Lesson(claim, _evidence(claim, bearing), _is_due(claim, bearing, retest_after))
+def lesson_on(hypothesis: Hypothesis, trials: Sequence[Trial], retest_after: int = 0) -> Lesson:
+    bearing = bearing_on(hypothesis, trials)
+    return Lesson(
+        hypothesis, _evidence(hypothesis, bearing), _is_due(hypothesis, bearing, retest_after)
+    )
 
 
-def support(claim: Hypothesis, trials: Sequence[Trial]) -> list[Trial]:
-    return [trial for trial in trials if trial.cause == claim.cause and trial.falls_under(claim)]
+def support(hypothesis: Hypothesis, trials: Sequence[Trial]) -> list[Trial]:
+    return [
+        trial
+        for trial in trials
+        if trial.cause == hypothesis.cause and trial.falls_under(hypothesis)
+    ]
 
 
-def is_contradicted(claim: Hypothesis, trials: Sequence[Trial]) -> bool:
+def is_contradicted(hypothesis: Hypothesis, trials: Sequence[Trial]) -> bool:
     """Whether what it warns of worked, the last time that it was tried."""
-    tried = [trial for trial in bearing_on(claim, trials) if trial.falls_under(claim)]
+    tried = [trial for trial in bearing_on(hypothesis, trials) if trial.falls_under(hypothesis)]
     return bool(tried) and not tried[-1].cause
 
 
-def _evidence(claim: Hypothesis, bearing: list[Trial]) -> str:
-    tried = [trial for trial in bearing if trial.falls_under(claim)]
-    others = [trial for trial in bearing if not trial.falls_under(claim)]
+def _evidence(hypothesis: Hypothesis, bearing: list[Trial]) -> str:
+    tried = [trial for trial in bearing if trial.falls_under(hypothesis)]
+    others = [trial for trial in bearing if not trial.falls_under(hypothesis)]
     failures = [trial for trial in tried if trial.cause]
     parts = [f"{len(failures)} of {len(tried)} times" if tried else "not tried"]
     if others:
-        grips = " or ".join(grip for grip in Grip if grip not in claim.manner.grips)
-        otherwise = f"gripped {grips}" if claim.manner.grips else "placed otherwise"
+        grips = " or ".join(grip for grip in Grip if grip not in hypothesis.manner.grips)
+        otherwise = f"gripped {grips}" if hypothesis.manner.grips else "placed otherwise"
         parts.append(f"{otherwise}, {sum(not t.cause for t in others)} of {len(others)} went well")
-    if failures and claim.cause == Cause.CORRECTED:
+    if failures and hypothesis.cause == Cause.CORRECTED:
         parts.append(failures[-1].experience.verdict.critique)
     return "; ".join(parts)
 
 
-def _is_due(claim: Hypothesis, bearing: list[Trial], retest_after: int) -> bool:
+def _is_due(hypothesis: Hypothesis, bearing: list[Trial], retest_after: int) -> bool:
     """An avoided action cannot show that it works again, so it is retried if failing does no harm.
 
     The wait is counted in episodes that relied on the lesson, and grows with the time for which
     the lesson has held.
     """
-    if not retest_after or claim.cause.is_harmful or claim.cause == Cause.CORRECTED:
+    if not retest_after or hypothesis.cause.is_harmful or hypothesis.cause == Cause.CORRECTED:
         return False
     episodes = list(dict.fromkeys(trial.experience.episode_id for trial in bearing))
-    failed_in = [episodes.index(t.experience.episode_id) for t in support(claim, bearing)]
+    failed_in = [episodes.index(t.experience.episode_id) for t in support(hypothesis, bearing)]
     if not failed_in:
         return False
     relied_on, held_for = len(episodes) - 1 - max(failed_in), max(failed_in) - min(failed_in)

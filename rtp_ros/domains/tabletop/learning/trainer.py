@@ -40,7 +40,7 @@ class TabletopTrainer(Trainer):
         self._lessons_changed = False
         self._batch: Batch | None = None
         """That of the last update, until the update is accepted or undone."""
-        self._rehearsed: list[Option] = []
+        self._imagined_before: list[Option] = []
 
     def weights(self) -> bytes:
         return self._pretrained.weights()
@@ -52,7 +52,7 @@ class TabletopTrainer(Trainer):
     def publish(self) -> None:
         self._backend.use(self.weights())
         if self._batch:
-            self._rehearsed = [x.option for x in self._batch.imagined if not x.unknown][
+            self._imagined_before = [x.option for x in self._batch.imagined if not x.unknown][
                 -_REHEARSED:
             ]
 
@@ -83,7 +83,7 @@ class TabletopTrainer(Trainer):
 
     def train(self, news: Sequence[Experience], memory: Sequence[Experience]) -> Training:
         grounds, targets = self.grounds(), self._targets()
-        self._batch = draw_batch(news, memory, grounds, self._rehearsed, targets, self._rng)
+        self._batch = draw_batch(news, memory, grounds, self._imagined_before, targets, self._rng)
         return Training(*self._steps.train(self._batch), len(self._batch.examples))
 
     def vet(self) -> str | None:
@@ -103,9 +103,9 @@ class TabletopTrainer(Trainer):
 
     def revise(self) -> None:
         if self._lesson_store:
-            before = self._claims()
+            before = self._hypotheses()
             self._lesson_store.revise()
-            self._lessons_changed = self._claims() != before
+            self._lessons_changed = self._hypotheses() != before
 
     def take_edits(self) -> list[Experience]:
         struck_out = self._lesson_store.take_edits() if self._lesson_store else None
@@ -117,16 +117,16 @@ class TabletopTrainer(Trainer):
     def note_correction(self, experience: Experience) -> None:
         cases.add_case(self._store.folder / cases.NAME, experience)
 
-    def _claims(self) -> list[Hypothesis] | None:
+    def _hypotheses(self) -> list[Hypothesis] | None:
         return [lesson.claim for lesson in self.lessons()] if self._lesson_store else None
 
     def _targets(self) -> TrainingTargets:
-        return TrainingTargets(self._store.experiences(), self._claims())
+        return TrainingTargets(self._store.experiences(), self._hypotheses())
 
     def _failures(self) -> list[Experience]:
         return [e for e in self._store.experiences() if e.verdict.went_wrong]
 
     def _holds_withdrawn_lesson(self) -> bool:
-        examples = map(self._targets().untried, self._rehearsed)
+        examples = map(self._targets().untried, self._imagined_before)
         cleared = [example for example in examples if example.is_neutral]
         return bool(cleared) and bool(self._steps.errors(cleared).max() > _SURPRISE)

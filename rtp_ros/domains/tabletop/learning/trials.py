@@ -23,8 +23,8 @@ class Trial:
     cause: Cause
     """`NONE` if it worked."""
 
-    def falls_under(self, claim: Hypothesis) -> bool:
-        return claim.covers(self.option.item, self.option.action, self.option.clearance_m)
+    def falls_under(self, hypothesis: Hypothesis) -> bool:
+        return hypothesis.covers(self.option.item, self.option.action, self.option.clearance_m)
 
     def bears_on(self, cause: Cause, picking: bool) -> bool:
         """A failure of another kind says nothing either way: what broke had no chance to slip."""
@@ -56,11 +56,12 @@ def trials_of(experiences: Sequence[Experience]) -> list[Trial]:
     return [trial for trial in map(trial_of, experiences) if trial]
 
 
-def bearing_on(claim: Hypothesis, trials: Sequence[Trial]) -> list[Trial]:
-    """The trials of the claim's things and skill, in any manner."""
-    picking = bool(claim.manner.grips)
+def bearing_on(hypothesis: Hypothesis, trials: Sequence[Trial]) -> list[Trial]:
+    """The trials of the hypothesis's things and skill, however they were handled."""
+    picking = bool(hypothesis.manner.grips)
     return [
         trial
         for trial in trials
-        if trial.bears_on(claim.cause, picking) and claim.things.include(trial.option.item)
+        if trial.bears_on(hypothesis.cause, picking)
+        and hypothesis.things.include(trial.option.item)
     ]

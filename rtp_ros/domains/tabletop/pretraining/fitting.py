@@ -24,7 +24,7 @@ _CORRECTION_PENALTY = 0.5
 
 
 def fit_prior(examples: Sequence[Labelled], steps: int, progress: Progress) -> Prior:
-    """Facts are few and discrete, so each distinct one is fitted once, to its mean label."""
+    """Fits the prior. Features are few and discrete, so each set is fitted once, to its mean."""
     rows: dict[Features, list[int]] = defaultdict(list)
     for row, example in enumerate(examples):
         rows[example.option.features].append(row)

@@ -70,15 +70,15 @@ def random_goal(rng: random.Random, scene: Scene) -> tuple[Condition, ...]:
     goal, unclaimed = [], list(scene.compartments)
     for item in scene.objects:
         fitting = [space for space in unclaimed if space.clearance(item.size) > 0.002]
-        wish = rng.choice(("anywhere", "anywhere", "there", "there", "not there", "table", "none"))
-        if wish in ("anywhere", "not there"):
+        kind = rng.choice(("anywhere", "anywhere", "there", "there", "not there", "table", "none"))
+        if kind in ("anywhere", "not there"):
             goal.append(Condition(item.name, CUPBOARD))
-        if wish == "table":
+        if kind == "table":
             goal.append(Condition(item.name, TABLE))
-        if wish.endswith("there") and fitting:
+        if kind.endswith("there") and fitting:
             space = rng.choice(fitting)
             unclaimed.remove(space)
-            goal.append(Condition(item.name, space.name, negated=wish == "not there"))
+            goal.append(Condition(item.name, space.name, negated=kind == "not there"))
     return tuple(goal)
 
 

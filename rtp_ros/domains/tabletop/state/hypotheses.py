@@ -1,4 +1,4 @@
-"""What a lesson claims, and the words for it: `blue boxes slip when gripped gently or normally`."""
+"""A lesson's hypothesis, and its words: `blue boxes slip when gripped gently or normally`."""
 
 from __future__ import annotations
 
