@@ -52,7 +52,10 @@ def members(name: str, thing: Any) -> Iterator[str]:
 
 
 def own(thing: Any) -> dict[str, Any]:
-    return dict(vars(thing)) if inspect.isclass(thing) else {}
+    """Returns a class's members, with those that it inherits from a class of ours."""
+    bases = reversed(thing.__mro__) if inspect.isclass(thing) else ()
+    ours = (base for base in bases if base.__module__.startswith("rtp_ros."))
+    return {key: member for base in ours for key, member in vars(base).items()}
 
 
 def ros_types() -> Iterator[str]:

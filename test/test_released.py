@@ -4,6 +4,7 @@ The samples in data/ are as that release wrote them. Those of the learner are op
 test_store.py, test_learned.py and test_pretraining.py.
 """
 
+import runpy
 import sys
 import types
 
@@ -13,6 +14,7 @@ from builders import DATA
 from commands import run
 
 from rtp_ros.config.schema import load_config
+from rtp_ros.domains.tabletop.skills.stroke import Skill
 from rtp_ros.report.episodes import read_episodes
 from rtp_ros.robot.hand import Hand
 from rtp_ros.robot.rulebook import read_rules
@@ -25,6 +27,15 @@ def test_the_public_surface_has_only_grown():
     assert done.returncode == 0, done.stderr
     released = (DATA / "surface-1.txt").read_text().splitlines()
     assert set(released) - set(done.stdout.splitlines()) == set()
+
+
+def test_the_public_surface_has_what_a_class_inherits():
+    surface = runpy.run_path(str(SHARE / "scripts" / "public_surface.py"))
+
+    class Inheriting(Skill):
+        pass
+
+    assert {"It(name) at 0", "It.ways(item) at 1"} <= set(surface["members"]("It", Inheriting))
 
 
 def leaves(tree, path=()):
