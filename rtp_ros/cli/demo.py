@@ -29,7 +29,11 @@ def run(arguments: argparse.Namespace) -> int:
     deployment = f"demo-{timestamp()}-{os.getpid()}"
     unattended = {"safety": {"confirm": False}, "workcell": {"compartments": ()}, "home": None}
     config = options.config_from(arguments).changed(deployment=deployment, **unattended)
-    instruction = load_world(arguments.world, config.planning.seed).file.instruction
+    world = load_world(arguments.world, config.planning.seed)
+    # The reader knows no states and the simulation has none, so such a goal is sent as conditions,
+    # and only the skills' own results can say that it was met.
+    has_states = any(condition.state for condition in world.goal)
+    instruction, conditions = world.file.instruction, [str(c) for c in world.goal if has_states]
     namespace = absolute_namespace(arguments.namespace)
     if arguments.viewer:
         ensure_display()
@@ -44,15 +48,18 @@ def run(arguments: argparse.Namespace) -> int:
     with running(NODES, config, arguments.world, namespace, arguments.viewer) as (nodes, client):
         display.show_instruction(instruction)
         with nodes.watching():
-            result = client.run(instruction, on_feedback=display.show_feedback)
+            result = client.run(
+                instruction, conditions=conditions, on_feedback=display.show_feedback
+            )
         episode = {"method": "full", "seed": config.planning.seed, **display.show_result(result)}
         time.sleep(SETTLING_S)
         truth = client.call(GroundTruth, "sim/ground_truth")
 
-    episode |= truth_json(truth.success, dict(zip(truth.names, truth.places, strict=True)))
+    is_met = truth.success and (result.success or not has_states)
+    episode |= truth_json(is_met, dict(zip(truth.names, truth.places, strict=True)))
     options.write_json(arguments.json, {"episodes": [episode]})
-    if truth.success != result.success:
-        print(f"In truth, the world's goal is {'met' if truth.success else 'not met'}.")
+    if is_met != result.success:
+        print(f"In truth, the world's goal is {'met' if is_met else 'not met'}.")
     folder = home_folder() / deployment
     if (lessons := folder / lesson_file.NAME).exists():
         for entry in lesson_file.read_lessons(lessons).lessons:
@@ -61,4 +68,4 @@ def run(arguments: argparse.Namespace) -> int:
     if episodes := read_episodes(folder):
         write_page(episodes, deployment, folder / "report.html")
         print(f"See each step at {(folder / 'report.html').as_uri()}")
-    return 0 if truth.success and result.success else 1
+    return 0 if is_met and result.success else 1

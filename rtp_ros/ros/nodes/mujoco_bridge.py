@@ -17,7 +17,6 @@ from rclpy.duration import Duration
 from rclpy.task import Future
 from sensor_msgs.msg import JointState
 
-from rtp_ros.domains.tabletop.state.goals import unmet
 from rtp_ros.robot.drivers import ArmState, Motion, Status, Trajectory
 from rtp_ros.ros.bridge.base import BridgeBase
 from rtp_ros.ros.bridge.links import BridgeLinks
@@ -28,7 +27,7 @@ from rtp_ros.sim.fault_injection import FaultInjection
 from rtp_ros.sim.handover import PREFIX, driver_names
 from rtp_ros.sim.real_time import RealTime
 from rtp_ros.sim.simulation import Simulation
-from rtp_ros.sim.truth import final_places, true_scene
+from rtp_ros.sim.truth import final_places, true_scene, unmet_placings
 from rtp_ros.sim.viewer import Viewer
 from rtp_ros.sim.world import DEFAULT_WORLD, load_world
 from rtp_ros.srv import GroundTruth, MoveObject
@@ -215,7 +214,7 @@ class MujocoBridgeNode(StackNode):
     def _ground_truth(self, _: GroundTruth.Request) -> GroundTruth.Response:
         with self._running.lock:
             scene = true_scene(self._simulation)
-        final, success = final_places(scene), not unmet(self._simulation.world.goal, scene)
+        final, success = final_places(scene), not unmet_placings(self._simulation.world.goal, scene)
         return GroundTruth.Response(names=list(final), places=list(final.values()), success=success)
 
 

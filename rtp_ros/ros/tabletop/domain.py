@@ -7,7 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rtp_ros.config.schema import Config
+from rtp_ros.config.skills import concrete_skills
 from rtp_ros.domains.tabletop.agent import Agent
+from rtp_ros.domains.tabletop.skills.declared import offer_of
 from rtp_ros.domains.tabletop.skills.registry import installed_verbs
 from rtp_ros.domains.tabletop.state.conditions import Condition
 from rtp_ros.domains.tabletop.state.records import Limits
@@ -84,6 +86,9 @@ class TabletopRos(RosDomain):
             limits=lambda: context()[1],
             picture=lambda: peers.observed.picture if self.config.chat.vision else b"",
             think_ahead=peers.expect,
+            offers=tuple(
+                offer_of(s.text, s.makes) for s in concrete_skills(self.config.skills).values()
+            ),
         )
 
     def candidate_markers(self, node: StackNode) -> Callable[[Step, Any], Any]:

@@ -6,16 +6,19 @@ import time
 from collections.abc import Callable
 
 from std_msgs.msg import Header
-from visualization_msgs.msg import MarkerArray
+from visualization_msgs.msg import Marker, MarkerArray
 
 from rtp_ros import msg
+from rtp_ros.config.skills import concrete_skills
 from rtp_ros.domains.tabletop.state.actions import Action
 from rtp_ros.domains.tabletop.state.records import Expectation
 from rtp_ros.domains.tabletop.state.scene import Scene, View
 from rtp_ros.loop.cancel import Cancel
+from rtp_ros.loop.outcomes import Cause, Outcome
 from rtp_ros.loop.records import Report
 from rtp_ros.robot import hand, rulebook
 from rtp_ros.robot.collision import sampled
+from rtp_ros.robot.declared import WithDeclaredSkills
 from rtp_ros.robot.drivers import Array
 from rtp_ros.robot.dry_run import DryRun
 from rtp_ros.robot.executor import Executor, Oversight
@@ -31,6 +34,7 @@ from rtp_ros.ros.heartbeat import Heartbeat
 from rtp_ros.ros.markers import plan_markers
 from rtp_ros.ros.navigation import RosNavigation
 from rtp_ros.ros.nodes.executor import ExecutorNode
+from rtp_ros.ros.skills.client import SkillClient
 from rtp_ros.ros.tabletop.domain import CONTEXT
 from rtp_ros.ros.wiring import latched
 from rtp_ros.srv import Perceive, Rules
@@ -66,6 +70,8 @@ class ArmEnvironment(RosEnvironment):
         self._perceiver = Heartbeat(wiring, "perception")
         self._rehearsal: tuple[str, DryRun | RoverDryRun] | None = None
         self._seen = Scene((), ())
+        self._declared = concrete_skills(node.config.skills)
+        self._skill_client = SkillClient(wiring, node.config.skills)
 
     @property
     def is_simulated(self) -> bool:
@@ -75,16 +81,20 @@ class ArmEnvironment(RosEnvironment):
         arm = drivers.missing() if (drivers := self._connect()) else [self._config.arm.urdf_topic]
         return arm + (self._base.missing() if self._base else [])
 
+    def health(self) -> str:
+        missing = self._skill_client.missing()
+        return f"nothing serves {', '.join(missing)}" if missing else ""
+
     def offer(self) -> None:
         if (drivers := self._connect()) is None:
             raise UsageError(f"no URDF has come on {self._config.arm.urdf_topic}")
         node, oversight = self._node, Oversight(lambda: self._book.rules, self._confirm_motion)
-        self._skills = Executor(
+        self._arm = Executor(
             self._config, drivers, SteadyClock(), self, oversight, node.folder / hand.NAME
         )
         self._rover: Rover | None = None
         if self._base:
-            self._rover = Rover(self._config, self._skills, self._base, SteadyClock())
+            self._rover = Rover(self._config, self._arm, self._base, SteadyClock())
             self._memories = node.wiring.publisher(msg.Scene, "home", latched())
         self._plans = node.wiring.publisher(MarkerArray, "plan", latched())
         node.serve(Rules, "rules", self._change_rules, quick=True)
@@ -98,10 +108,13 @@ class ArmEnvironment(RosEnvironment):
             home.header.stamp = self._node.get_clock().now().to_msg()
             self._memories.publish(home)
         context = CONTEXT.dump((list(self._book.rules), robot.limits()))
-        return Observed(self._seen, context, b"" if rehearsal else self._skills.picture())
+        return Observed(self._seen, context, b"" if rehearsal else self._arm.picture())
 
     def execute(self, action: Action, observation: Scene, rehearsal: str, cancel: Cancel) -> Report:
-        return self._robot(rehearsal, cancel).execute(action, observation, cancel)
+        robot, caller = self._robot(rehearsal, cancel), None if rehearsal else self._call_skill
+        return WithDeclaredSkills(robot, caller, self._confirm_call).execute(
+            action, observation, cancel
+        )
 
     def look(self, expectation: Expectation, cancel: Cancel) -> View:
         """Asks the perception node, for the executor."""
@@ -117,7 +130,7 @@ class ArmEnvironment(RosEnvironment):
         return self._drivers
 
     def _show(self, name: str, path: list[Array]) -> None:
-        kinematics = self._skills.planner.kinematics
+        kinematics = self._arm.planner.kinematics
         points = [kinematics.tool_pose(positions)[:3] for positions in list(sampled(path))[::3]]
         header = Header(frame_id=self._config.arm.base_frame)
         self._plans.publish(plan_markers(name, points, header))
@@ -128,14 +141,26 @@ class ArmEnvironment(RosEnvironment):
         self._show(name, path)
         return self._node.confirm(name, cancel, look)
 
+    def _confirm_call(self, words: str, cancel: Cancel) -> str:
+        """The path of the last motion is taken out of rviz, lest it be taken for this step's."""
+        self._plans.publish(MarkerArray(markers=[Marker(action=Marker.DELETEALL)]))
+        return self._node.confirm(words, cancel)
+
+    def _call_skill(self, words: str, cancel: Cancel) -> Report:
+        if (skill := self._declared.get(words)) is None:
+            return Report(
+                Outcome.REFUSED, Cause.FORBIDDEN, "the executor's config has no such skill"
+            )
+        return self._skill_client.run(skill, cancel)
+
     def _robot(self, rehearsal: str, cancel: Cancel) -> Executor | Rover | DryRun | RoverDryRun:
         if not rehearsal:
-            return self._rover or self._skills
+            return self._rover or self._arm
         if self._rehearsal is None or self._rehearsal[0] != rehearsal:
             if self._rover:
                 self._rehearsal = rehearsal, RoverDryRun(self._rover, self._show, cancel)
             else:
-                self._rehearsal = rehearsal, DryRun(self._skills, self._show, cancel)
+                self._rehearsal = rehearsal, DryRun(self._arm, self._show, cancel)
         return self._rehearsal[1]
 
     def _change_rules(self, request: Rules.Request) -> Rules.Response:
