@@ -14,11 +14,11 @@ from pathlib import Path
 
 import psutil
 
-from rtp_ros.cli.processes import running
 from rtp_ros.config.schema import Config
 from rtp_ros.loop.records import Feedback, Phase
 from rtp_ros.report.results import Json
 from rtp_ros.ros.joint_log import JointLog
+from rtp_ros.ros.processes import running
 from rtp_ros.ros.stack import LOCAL_DISCOVERY, NODES
 from rtp_ros.sim.handover import simulated_config
 from rtp_ros.sim.world import DEFAULT_WORLD, load_world

@@ -40,7 +40,7 @@ def run(arguments: argparse.Namespace) -> int:
     os.environ.update(ISOLATED_DISCOVERY)
     enter_ros()
     from rtp_ros.cli.display import Display
-    from rtp_ros.cli.processes import running
+    from rtp_ros.ros.processes import running
     from rtp_ros.sim.truth import SETTLING_S
     from rtp_ros.srv import GroundTruth
 

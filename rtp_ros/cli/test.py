@@ -1,4 +1,4 @@
-"""Lint, check types and run the tests. Further arguments go to pytest."""
+"""Lint, check imports and types, and run the tests. Further arguments go to pytest."""
 
 import argparse
 import compileall
@@ -15,6 +15,8 @@ from rtp_ros.support.paths import PACKAGE, SHARE
 
 _TWO_WORKERS = ["-n", "2", "--dist", "loadgroup", "--no-loadscope-reorder"]
 """The tests' conftest.py makes the groups and puts them in order."""
+_LINT_IMPORTS = ["-c", "from importlinter.cli import lint_imports_command as run; run()"]
+"""import-linter cannot be run with -m, and its script need not be on the path."""
 _NEED_THE_TERMINAL = {"-s", "--capture=no", "--pdb", "--trace"}
 
 
@@ -37,12 +39,14 @@ def run(arguments: argparse.Namespace) -> int:
     checks = (
         ["ruff", "check"],
         ["ruff", "format", "--check"],
+        ["lint-imports", "--no-logo"],
         ["mypy"],
         ["pytest", *workers, *tier, *arguments.pytest],
     )
     for check in checks:
         print(f"$ {' '.join(check)}", flush=True)
-        done = subprocess.run([sys.executable, "-m", *check], cwd=SHARE, env=environment)
+        program = _LINT_IMPORTS if check[0] == "lint-imports" else ["-m", check[0]]
+        done = subprocess.run([sys.executable, *program, *check[1:]], cwd=SHARE, env=environment)
         if done.returncode:
             return done.returncode
     return 0

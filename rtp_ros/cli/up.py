@@ -50,7 +50,7 @@ def run(arguments: argparse.Namespace) -> int:
         load_world(world, config.planning.seed)  # a bad one is named before any set-up
         os.environ.update(stack.ISOLATED_DISCOVERY)
     enter_ros()
-    from rtp_ros.cli.processes import running
+    from rtp_ros.ros.processes import running
 
     with running(names, config, world, namespace, arguments.viewer) as (processes, _):
         where = f"goals go to {namespace.rstrip('/')}/run_task, logs to {processes.logs}"

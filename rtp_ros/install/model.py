@@ -7,11 +7,10 @@ from collections.abc import Collection
 from rtp_ros.config.schema import Config
 from rtp_ros.llm.download import ensure_model
 from rtp_ros.loop.domain import domain_named
-from rtp_ros.ros.stack import NODES
 
 
-def ensure_models(config: Config, nodes: Collection[str] = NODES) -> None:
-    """Only those that these nodes load, since the others may run on another machine."""
+def ensure_models(config: Config, nodes: Collection[str] | None = None) -> None:
+    """Fetches the config's models, or only those of `nodes`: the others may run elsewhere."""
     chat = config.chat
     users = {"planner": config.model.backend == "chat", "reflector": chat.critiques}
     users |= {"monitor": chat.judges}
@@ -21,5 +20,5 @@ def ensure_models(config: Config, nodes: Collection[str] = NODES) -> None:
         (config.perception.detector, ("perception",)),
         ("" if chat.url else chat.name, [node for node, uses in users.items() if uses]),
     ):
-        if name and any(node in nodes for node in needed_by):
+        if name and any(nodes is None or node in nodes for node in needed_by):
             ensure_model(name)

@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol
-
-from rtp_ros.llm.settings import Chat, Model
 
 LONGEST_SUGGESTION = 200
 _LONGEST_CRITIQUE = 300
@@ -38,18 +35,6 @@ class ChatModel(Protocol):
 
     def assess(self, questions: Sequence[Question]) -> list[Opinion]:
         """For each, a critique, and after it a score from 0 to 100."""
-
-
-@functools.cache
-def chat_model(settings: Chat, model: Model) -> ChatModel:
-    """A node that only calls a server never imports torch."""
-    if settings.url:
-        from rtp_ros.llm.hosted_chat import HostedChat
-
-        return HostedChat(settings)
-    from rtp_ros.llm.local_chat import LocalChat
-
-    return LocalChat(settings, model)
 
 
 def suggestions(answers: Sequence[object], count: int) -> list[str]:

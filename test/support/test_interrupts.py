@@ -9,7 +9,7 @@ import subprocess
 import psutil
 import pytest
 
-from rtp_ros.cli.processes import Processes
+from rtp_ros.ros.processes import Processes
 from rtp_ros.support.workers import run_all
 
 

@@ -14,20 +14,18 @@ from rtp_ros.domains.tabletop.skills.registry import installed_verbs
 from rtp_ros.domains.tabletop.state.conditions import Condition
 from rtp_ros.domains.tabletop.state.records import Limits
 from rtp_ros.install.system import ensure_rendering
-from rtp_ros.loop.codec import Json
 from rtp_ros.loop.records import Step
 from rtp_ros.ros.domain import RosDomain, RosEnvironment
 from rtp_ros.ros.finding import Finding
 from rtp_ros.ros.stack import ROBOT_NODES
+from rtp_ros.ros.tabletop.arm_check import check_arm
+from rtp_ros.ros.tabletop.context import CONTEXT
 from rtp_ros.support.errors import UsageError
 
 if TYPE_CHECKING:
     from rtp_ros.ros.nodes.base import StackNode
     from rtp_ros.ros.nodes.executor import ExecutorNode
     from rtp_ros.ros.nodes.peers import Peers
-
-CONTEXT = Json(tuple[list[Condition], Limits])
-"""What comes with each scene: the operator's rules, and what the arm cannot do."""
 
 
 class TabletopRos(RosDomain):
@@ -58,8 +56,8 @@ class TabletopRos(RosDomain):
         return config
 
     def examine(self, namespace: str, wait_s: float) -> Iterator[Finding]:
-        from rtp_ros.ros.doctor import examine
         from rtp_ros.ros.skills.doctor import examine_servers
+        from rtp_ros.ros.tabletop.doctor import examine
 
         yield from examine(self.config, namespace, wait_s)
         if self.config.skills:
@@ -95,13 +93,3 @@ class TabletopRos(RosDomain):
         from rtp_ros.ros.tabletop.arrows import Arrows
 
         return Arrows(node).draw
-
-
-def check_arm(config: Config) -> None:
-    """Raises unless the profile fits the URDF."""
-    from rtp_ros.robot.description import position_limits, velocity_limits
-    from rtp_ros.robot.fingers import Fingers
-
-    velocity_limits(config.arm)
-    position_limits(config.arm)
-    Fingers(config.arm)

@@ -35,7 +35,7 @@ from rtp_ros.ros.markers import plan_markers
 from rtp_ros.ros.navigation import RosNavigation
 from rtp_ros.ros.nodes.executor import ExecutorNode
 from rtp_ros.ros.skills.client import SkillClient
-from rtp_ros.ros.tabletop.domain import CONTEXT
+from rtp_ros.ros.tabletop.context import CONTEXT
 from rtp_ros.ros.wiring import latched
 from rtp_ros.srv import Perceive, Rules
 from rtp_ros.support.errors import UsageError

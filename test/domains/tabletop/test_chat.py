@@ -20,7 +20,8 @@ from rtp_ros.domains.tabletop.chat.monitor import ChatMonitor
 from rtp_ros.domains.tabletop.chat.policy import ChatPolicy
 from rtp_ros.domains.tabletop.monitor import PlainMonitor
 from rtp_ros.domains.tabletop.skills.registry import well_formed_actions
-from rtp_ros.llm.chat import Opinion, Question, chat_model
+from rtp_ros.llm.chat import Opinion, Question
+from rtp_ros.llm.chat_choice import chat_model
 from rtp_ros.llm.download import ensure_model
 from rtp_ros.llm.hosted_chat import HostedChat
 from rtp_ros.llm.language_model import LanguageModel

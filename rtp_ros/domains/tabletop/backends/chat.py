@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from rtp_ros.domains.tabletop.backends.local import Backend
 from rtp_ros.domains.tabletop.chat.policy import ChatPolicy
-from rtp_ros.llm.chat import chat_model
+from rtp_ros.llm.chat_choice import chat_model
 from rtp_ros.loop.protocols import Policy
 from rtp_ros.loop.settings import Planning
 

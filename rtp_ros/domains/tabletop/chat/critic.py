@@ -9,7 +9,8 @@ from rtp_ros.config.schema import Config
 from rtp_ros.domains.tabletop.chat import prompts
 from rtp_ros.domains.tabletop.state.actions import Action
 from rtp_ros.domains.tabletop.state.records import Situation
-from rtp_ros.llm.chat import ChatModel, Opinion, chat_model
+from rtp_ros.llm.chat import ChatModel, Opinion
+from rtp_ros.llm.chat_choice import chat_model
 from rtp_ros.loop.protocols import Reflector
 from rtp_ros.loop.records import Candidate
 

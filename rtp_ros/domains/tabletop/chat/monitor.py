@@ -14,7 +14,8 @@ from rtp_ros.domains.tabletop.hindsight import revise
 from rtp_ros.domains.tabletop.monitor import PlainMonitor
 from rtp_ros.domains.tabletop.state.goals import unmet
 from rtp_ros.domains.tabletop.state.scene import BOX, COLOURS, CYLINDER
-from rtp_ros.llm.chat import ChatModel, Opinion, Question, chat_model
+from rtp_ros.llm.chat import ChatModel, Opinion, Question
+from rtp_ros.llm.chat_choice import chat_model
 from rtp_ros.loop.protocols import Monitor
 from rtp_ros.loop.records import Attempt, Verdict
 from rtp_ros.support.errors import TaskError

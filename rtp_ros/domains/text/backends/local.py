@@ -14,7 +14,8 @@ from rtp_ros.domains.text.records import TextSituation
 from rtp_ros.domains.text.reflector import TextReflector
 from rtp_ros.domains.text.starting import origin_of, starting_adapter
 from rtp_ros.domains.text.transcript import Transcript
-from rtp_ros.llm.chat import ChatModel, chat_model
+from rtp_ros.llm.chat import ChatModel
+from rtp_ros.llm.chat_choice import chat_model
 from rtp_ros.llm.download import ensure_model
 from rtp_ros.llm.language_model import LanguageModel
 from rtp_ros.llm.local_text_model import LocalTextModel

@@ -19,7 +19,7 @@ from rtp_ros.ros.drivers import Description, Readings
 from rtp_ros.ros.finding import Finding
 from rtp_ros.ros.navigation import RosNavigation
 from rtp_ros.ros.sensors import Camera, Feed, PublishedScenes
-from rtp_ros.ros.tabletop.domain import check_arm
+from rtp_ros.ros.tabletop.arm_check import check_arm
 from rtp_ros.ros.transport import lost_images_remedy
 from rtp_ros.ros.wiring import Wiring
 from rtp_ros.support.errors import TaskError, UsageError

@@ -16,7 +16,6 @@ from pathlib import Path
 
 from rcl_interfaces.srv import GetParameters
 
-from rtp_ros.client import Client
 from rtp_ros.config.schema import Config
 from rtp_ros.ros import stack
 from rtp_ros.ros.calls import wait_until
@@ -24,6 +23,7 @@ from rtp_ros.ros.client_node import ClientNode
 from rtp_ros.ros.discovery import announce_simulation
 from rtp_ros.ros.heartbeat import Heartbeat
 from rtp_ros.ros.prepare import prepare
+from rtp_ros.ros.task_client import Client
 from rtp_ros.support.errors import ErrorCode, TaskError, UsageError
 from rtp_ros.support.interrupts import uninterrupted
 from rtp_ros.support.paths import home_folder, timestamp
