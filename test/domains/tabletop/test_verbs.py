@@ -3,6 +3,7 @@
 import contextlib
 import json
 import random
+import types
 from dataclasses import replace
 from importlib import metadata
 from pathlib import Path
@@ -20,9 +21,10 @@ from rtp_ros.domains.tabletop.learning.trials import trials_of
 from rtp_ros.domains.tabletop.models import prompts
 from rtp_ros.domains.tabletop.models.policy import all_options
 from rtp_ros.domains.tabletop.monitor import PlainMonitor
-from rtp_ros.domains.tabletop.skills.registry import verb_of
+from rtp_ros.domains.tabletop.skills.registry import verb_of, well_formed_actions
+from rtp_ros.domains.tabletop.skills.stroke import Skill
 from rtp_ros.domains.tabletop.state.actions import Action, Go, Grip, Pick, Place, Use, parse_action
-from rtp_ros.domains.tabletop.state.scene import HAND
+from rtp_ros.domains.tabletop.state.scene import HAND, Pose
 from rtp_ros.learning.store import ModelId, Store
 from rtp_ros.loop.cancel import Cancel
 from rtp_ros.loop.episode import Episode
@@ -103,6 +105,28 @@ def test_a_rule_binds_a_verb_that_names_no_destination(installed, config, write)
             for words in (PICK, PUT)
         )
     assert (pick, put.outcome, put.cause) == (DONE, Outcome.REFUSED, Cause.FORBIDDEN)
+
+
+def test_a_plug_in_skill_strokes_whatever_its_own_methods_are_called(monkeypatch, config, write):
+    class Nudge(Skill):
+        def ways(self, item, scene):
+            return ["forward"]
+
+        def stroke(self, item, way):
+            return [Pose(item.pose.x + x, item.pose.y, self.check()) for x in (-0.07, 0.02)]
+
+        def check(self):
+            """Has the name of a method of `Verb`."""
+            return 0.02
+
+    point = types.SimpleNamespace(load=lambda: Nudge)
+    monkeypatch.setitem(plugins._entry_points(plugins.SKILLS), "nudge", point)
+    with SimulatedCell(load_world(write(WORLD)), config) as cell:
+        scene, action = cell.observe(Cancel()), parse_action("nudge red box: forward")
+        assert action in well_formed_actions(scene)
+        report = cell.execute(action, scene, Cancel())
+        attempt = Attempt(0, stow_all(scene), action, report, cell.observe(Cancel()))
+    assert PlainMonitor().judge(attempt).outcome == Outcome.SUCCEEDED
 
 
 def test_a_new_verb_is_worded_and_trained_on_without_a_lesson(installed):
