@@ -86,7 +86,7 @@ def measure(config: Config, situations: Sequence[TextSituation]) -> Json:
             cpu_s, found = _timed(plain.decide, situation, actions, way == "all")
             times.append(cpu_s)
             for own, other in zip(expected, found, strict=True):
-                if own.action not in situation.repeats:  # whose scores our reflector discounts
+                if situation.discount(own.action) == 1:  # the baseline discounts nothing
                     gaps.append(abs((own.score or 0) - (other.score or 0)))
                     alike += [own.reason == other.reason] if own.reason and other.reason else []
         seconds[f"plain_{way}"] = statistics.fmean(times)
