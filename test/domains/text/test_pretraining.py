@@ -138,6 +138,7 @@ def test_bad_arguments_are_refused_before_any_work(words, why, capsys):
     assert why in capsys.readouterr().err
 
 
+@pytest.mark.long
 def test_a_run_needs_no_java_resumes_and_goes_on_from_the_starting_adapter(
     config, tiny_model, tmp_path, write, monkeypatch, capsys
 ):

@@ -138,6 +138,7 @@ def test_an_update_that_the_server_gets_wrong_is_rejected(served, trainer, tmp_p
     assert all("roles" in name for name in loaded_in(served))
 
 
+@pytest.mark.long
 def test_episodes_learn_through_the_server(served):
     with Reflection(served) as reflection:
         reflection._parts.monitor = PlainMonitor()  # a random model's praise would teach nothing
