@@ -6,7 +6,7 @@ W, so the best W has a closed form in the examples' Gram matrix. Its leading fac
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any, NamedTuple
 
 import torch
@@ -37,6 +37,11 @@ class Regression:
         self._base = start.up @ start.down
         self._offsets = self.predictions(start).double()
         self._coefficients = torch.zeros_like(self._offsets)
+
+    def hold(self, keys: Collection[Any], example: Callable[[Any], Example]) -> None:
+        """Makes these the examples. What the others taught stays in the weights."""
+        self.drop(self.examples.keys() - keys, keep_effect=True)
+        self.add({key: example(key) for key in keys if key not in self.examples})
 
     def add(self, new: Mapping[Any, Example]) -> None:
         """Adds examples under keys that it does not have yet."""

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import zlib
 from typing import NamedTuple
 
 import torch
 
 from rtp_ros.domains.text import prompts
 from rtp_ros.domains.text.records import TextSituation
-from rtp_ros.domains.text.reflector import readings
+from rtp_ros.domains.text.reflector import learned_readings
 from rtp_ros.learning.regression import Example
 from rtp_ros.llm.local_text_model import LocalTextModel
 from rtp_ros.llm.output_adapter import OutputAdapter
@@ -29,16 +30,21 @@ class Fork(NamedTuple):
     taken: int
 
 
-class StepExamples(NamedTuple):
-    """One step, for each of the two roles that learn."""
+class ReflectorExample(NamedTuple):
+    """An action on an observation, for the internal reflector."""
 
     log_odds: float
-    """The starting reflector's, of a good verdict."""
-    reflector: Example
-    policy: Example
+    """Of a good verdict, under the starting adapter."""
+    example: Example
+
+
+class PolicyExample(NamedTuple):
+    """A choice that was made. Its example is the gradient of the action's log-probability."""
+
+    example: Example
     forks: list[Fork]
 
-    def policy_change(self, adapter: OutputAdapter) -> tuple[float, float]:
+    def change_under(self, adapter: OutputAdapter) -> tuple[float, float]:
         """Returns the divergence from the starting policy, and the action's gain, in nats."""
         divergence = gain = 0.0
         for state, directions, starting, taken in self.forks:
@@ -48,20 +54,40 @@ class StepExamples(NamedTuple):
         return divergence, gain
 
 
-def examples_of(model: LocalTextModel, situation: TextSituation, action: str) -> StepExamples:
-    """Returns the step's examples. After a decision in this process, no forward pass is needed."""
-    queries = readings(model, situation, action)
+def reflector_example(
+    model: LocalTextModel, situation: TextSituation, action: str
+) -> ReflectorExample:
+    """Returns the example. After a decision in this process, it needs no forward pass."""
+    queries = learned_readings(model, situation, action)
     states = model.states([query.prompt for query in queries])
     directions = model.directions.of([query.options[0] for query in queries])
     directions[0] -= model.directions.of(queries[0].options[1:])[0]
     good, bad = model.logits(REFLECTOR, queries[:1])[0].starting.tolist()
+    return ReflectorExample(good - bad, Example(states, directions))
 
+
+def untried_actions(situation: TextSituation, action: str) -> list[str]:
+    """Returns the action on offer that is most like this one, and the one that is least like it.
+
+    Holding their scores still makes an update fall on what sets the action apart.
+    """
+
+    def likeness(other: str) -> tuple[int, int]:
+        draw = zlib.crc32(f"{situation.observation} {other}".encode(errors="replace"))
+        return len(set(other.split()) & set(action.split())), draw
+
+    others = sorted((other for other in situation.actions if other != action), key=likeness)
+    return list(dict.fromkeys(others[-1:] + others[:1]))
+
+
+def policy_example(model: LocalTextModel, situation: TextSituation, action: str) -> PolicyExample:
+    """Returns the example, from the prompt that the policy had."""
     choices = _forks(model, situation, action)
     gradients = torch.zeros(2, len(choices) or 1, model.directions.width)
     for row, (state, options, log_p, taken) in enumerate(choices):
         chances = (1 - _UNIFORM_SHARE) * log_p.exp() + _UNIFORM_SHARE / len(log_p)
         gradients[0, row], gradients[1, row] = state, options[taken] - chances @ options
-    return StepExamples(good - bad, Example(states, directions), Example(*gradients), choices)
+    return PolicyExample(Example(*gradients), choices)
 
 
 def _forks(model: LocalTextModel, situation: TextSituation, action: str) -> list[Fork]:

@@ -60,7 +60,7 @@ class TextMonitor:
         opinions = self._judge.opinions(transcript.HINDSIGHT, questions, [x for *_, x in open_])
         verdicts = []
         for (number, attempt, earlier), opinion in zip(open_, opinions, strict=True):
-            opinion = _with_credit(opinion, attempt, window[number:])
+            opinion = _with_credit(opinion, earlier, attempt, window[number:])
             if _differs(opinion.score, earlier):
                 verdicts.append(verdict_of(attempt, opinion))
         return verdicts
@@ -113,18 +113,20 @@ def verdict_of(attempt: Attempt, opinion: Opinion) -> Verdict:
     return Verdict(attempt.index, report.outcome, report.cause, critique, score, *aspects)
 
 
-def _with_credit(opinion: Opinion, attempt: Attempt, later: Sequence[Attempt]) -> Opinion:
+def _with_credit(
+    opinion: Opinion, earlier: float, attempt: Attempt, later: Sequence[Attempt]
+) -> Opinion:
     """Bounds hindsight's score by what the step is known to have led to.
 
-    A small model often misses this in a task that is new to it.
+    In a task that is new to it, a small model misses that, and praises steps that led to nothing.
     """
-    if attempt.report.detail == prompts.REWARDED:
-        return opinion
-    if later[-1].after.ended and prompts.has_failed(later[-1]):
-        return min(opinion, _LED_TO_THE_END)
-    if later[0].report.detail == prompts.REWARDED or later[0].after.success:
-        return max(opinion, _LED_TO_A_GAIN)
-    return opinion
+    if attempt.report.detail != prompts.REWARDED:
+        if later[-1].after.ended and prompts.has_failed(later[-1]):
+            return min(opinion, _LED_TO_THE_END)
+        paid_off = later[0].report.detail == prompts.REWARDED or later[0].after.success
+        if paid_off and earlier > _LED_TO_THE_END.score:
+            return max(opinion, _LED_TO_A_GAIN)
+    return opinion._replace(score=min(opinion.score, earlier))
 
 
 def _differs(score: float, earlier: float | None) -> bool:

@@ -46,6 +46,10 @@ class TextSituation:
     setbacks: tuple[str, ...] = ()
     """Actions that failed in this episode and that nothing has mended since, once for each time."""
 
+    def without_history(self) -> TextSituation:
+        """Returns the task and the observation alone."""
+        return TextSituation(self.task, self.observation)
+
     def discount(self, action: str) -> float:
         """Returns what is left of an action's chance and score, after what this episode showed."""
         repeats, setbacks = self.repeats.count(action), self.setbacks.count(action)

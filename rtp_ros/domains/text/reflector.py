@@ -45,22 +45,27 @@ class TextReflector:
 
 
 def readings(model: TextModel, situation: TextSituation, action: str) -> list[Query]:
-    """Returns the query for the verdict, and one for each of the action's tokens.
+    """Returns the query for the verdict, and then those through which learning corrects it."""
+    prompt = model.encode(prompts.context(situation)) + model.encode(prompts.action_line(action))
+    return [verdict_query(model, prompt), *learned_readings(model, situation, action)]
 
-    A verdict's logit alone is a poor place to learn from a few steps, since it mixes the object and
-    the manner beyond telling apart. An action's own logits keep them apart: the state says what the
-    thing is, and the token what is done with it. They are read in context, and with no context.
+
+def learned_readings(model: TextModel, situation: TextSituation, action: str) -> list[Query]:
+    """Returns a query for a verdict, and one for each of the action's tokens.
+
+    They leave the episode's history out, so that what a second try showed holds for a first one.
+    A verdict's logit alone is a poor place to learn from a few steps, since it mixes the thing and
+    what is done with it. The action's own logits keep them apart, as the state and the token. They
+    are read after the observation, and again with no context.
     """
-    line, context = (
-        model.encode(prompts.action_line(action)),
-        model.encode(prompts.context(situation)),
-    )
+    line = model.encode(prompts.action_line(action))
+    context = model.encode(prompts.context(situation.without_history()))
     starts = context, model.encode(prompts.ACTION_ALONE)
     own = [Query(start + line[:at], (token,)) for start in starts for at, token in enumerate(line)]
     return [verdict_query(model, context + line), *own]
 
 
 def log_odds(answers: Sequence[Logits]) -> torch.Tensor:
-    """Returns the verdict's log-odds, plus all that the adapter adds to the action's tokens."""
-    good, bad = torch.add(*answers[0])
-    return good - bad + torch.cat([answer.shift for answer in answers[1:]]).sum()
+    """Returns the starting verdict's log-odds, plus all that the adapter adds to the others."""
+    (good, bad), (more_good, more_bad) = answers[0].starting, answers[1].shift
+    return good - bad + more_good - more_bad + torch.cat([x.shift for x in answers[2:]]).sum()

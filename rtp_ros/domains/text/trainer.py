@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import torch
 
 from rtp_ros.domains.text.backends import TextBackend
-from rtp_ros.domains.text.examples import StepExamples, examples_of
+from rtp_ros.domains.text.examples import policy_example, reflector_example, untried_actions
 from rtp_ros.domains.text.memory import lessons_from
 from rtp_ros.domains.text.records import TextSituation
 from rtp_ros.learning.gate import Audit
@@ -23,17 +25,28 @@ from rtp_ros.loop.records import Experience, Lesson
 _SURPRISE = 0.15
 _UNDECIDED = 0.3
 """A reward nearer to zero than this is no verdict either way, and only holds the score still."""
-_SUREST = math.log(19)
-"""The log-odds of 95 points. No verdict pushes a score further than that."""
-_HOLDING_WEIGHT, _CORRECTION_WEIGHT = 0.2, 5.0
+_SUREST = 0.9
+"""No verdict pushes a score further than this reward does, which is to 5 or 95 points."""
+_HOLDING_WEIGHT, _CORRECTION_WEIGHT = 0.1, 5.0
 _POLICY_STEP = 2.0
 """How far a full reward is to move its action's log-probability, in nats."""
+_POLICY_CAUTION = 30
+"""The policy's penalty is so many times the reflector's, since it must keep proposing widely."""
 _MOST_READ_AGAIN = 32
 """After a restart, each update reads so many older steps. The weights still hold the others."""
 _FORGETTABLE_SHARE = 0.1
 """Steps contradict each other when the world has changed, and then the older ones must give way."""
 
 _Key = tuple[TextSituation, str]
+
+
+class _Target(NamedTuple):
+    """How far the reflector's log-odds are to be from the starting ones, and how firmly."""
+
+    log_odds: float
+    shift: float
+    weight: float
+    reward: float = 0.0
 
 
 class TextTrainer(Trainer):
@@ -48,7 +61,13 @@ class TextTrainer(Trainer):
         self._settings, self.origin = backend.config.text, backend.origin
         self._adapters = dict(self._model.adapters)
         self._fits = {role: Regression(adapter) for role, adapter in self._adapters.items()}
-        self._read: dict[_Key, StepExamples] = {}
+        kept = functools.lru_cache(4 * backend.config.learning.replay)
+        self._for_reflector = kept(functools.partial(reflector_example, self._model))
+        self._for_policy = kept(functools.partial(policy_example, self._model))
+        self._seen: set[_Key] = set()
+        """The steps whose states are at hand."""
+        self._held: dict[_Key, _Target] = {}
+        """Untried actions, at the scores that they had when a step beside them was learned."""
         self._lessons: tuple[Lesson, ...] = ()
         self.revise()
 
@@ -57,7 +76,7 @@ class TextTrainer(Trainer):
 
     def set_weights(self, weights: bytes) -> None:
         width = self._model.directions.width
-        self._adapters = output_adapter.loaded(weights, LEARNED_ROLES, width)
+        self._adapters, self._held = output_adapter.loaded(weights, LEARNED_ROLES, width), {}
         for role, fit in self._fits.items():
             fit.restart(self._adapters[role])
 
@@ -65,7 +84,7 @@ class TextTrainer(Trainer):
         self._backend.use(self.weights())
 
     def vet(self) -> str | None:
-        return self._backend.vet(self.weights(), list(self._read)[-2:])
+        return self._backend.vet(self.weights(), list(self._fits[POLICY].examples)[-2:])
 
     def lessons(self) -> tuple[Lesson, ...]:
         return self._lessons
@@ -77,87 +96,96 @@ class TextTrainer(Trainer):
     def surprises(self, experiences: Sequence[Experience]) -> list[Experience]:
         surprises = []
         for experience in experiences[-_MOST_READ_AGAIN:]:
-            step, reward = self._examples(experience), torch.tensor(_reward(experience))
-            states, directions = step.reflector
-            shift = (self._adapters[REFLECTOR].applied_to(states) * directions).sum()
-            if _gaps(step.log_odds + shift, reward) > _SURPRISE:
+            now = self._present(_plain_key(experience))
+            if _gaps(torch.tensor(now.log_odds + now.shift), _reward(experience)) > _SURPRISE:
                 surprises.append(experience)
         return surprises
 
     def train(self, news: Sequence[Experience], memory: Sequence[Experience]) -> Training:
-        judged = self._take_in(news, memory)
-        steps = [self._read[key] for key in judged]
-        rewards = torch.tensor([_reward(e) for e in judged.values()])
-        corrected = torch.tensor([e.verdict.cause == Cause.CORRECTED for e in judged.values()])
-        decided = rewards.abs() >= _UNDECIDED
-        weights = torch.where(decided, rewards.square(), _HOLDING_WEIGHT)
-        weights = torch.where(corrected, _CORRECTION_WEIGHT, weights)
-        starting = torch.tensor([step.log_odds for step in steps])
-        # A score that is already beyond its verdict is left where it is.
-        gaps = (rewards.atanh() * 2).clamp(-_SUREST, _SUREST) - starting
-        targets = {
-            REFLECTOR: torch.where(decided & (gaps * rewards > 0), gaps, 0),
-            POLICY: _POLICY_STEP * rewards * decided,
+        steps, settings = self._steps(news, memory), self._settings
+        judged = {_plain_key(step): self._target(step) for step in steps}
+        self._held = {
+            key: self._held.get(key) or self._present(key)
+            for step in steps
+            if judged[_plain_key(step)].shift
+            for action in untried_actions(step.situation, step.action)
+            if (key := (step.situation.without_history(), action)) not in judged
         }
-        before = self._audit(steps, rewards)
-        for role, fit in self._fits.items():
-            settings = self._settings
-            self._adapters[role] = fit.fit(targets[role], weights, settings.ridge, settings.rank)
-        return Training(before, self._audit(steps, rewards), len(steps))
+        rewards = {(step.situation, step.action): _reward(step) for step in steps}
+        reflector, policy, wanted = self._fits[REFLECTOR], self._fits[POLICY], judged | self._held
+        reflector.hold(wanted, lambda key: self._for_reflector(*key).example)
+        # A step that a newer verdict has overruled leaves no trace, unlike one that is only old.
+        overruled = [
+            (situation, action)
+            for situation, action in policy.examples.keys() - rewards.keys()
+            if (situation.without_history(), action) in judged
+        ]
+        policy.drop(overruled, keep_effect=False)
+        policy.hold(rewards, lambda key: self._for_policy(*key).example)
 
-    def _take_in(
-        self, news: Sequence[Experience], memory: Sequence[Experience]
-    ) -> dict[_Key, Experience]:
-        """Has both fits hold the stored steps, and returns those in the fits' order."""
+        targets = torch.tensor([wanted[key] for key in reflector.examples])
+        before = self._audit(targets, rewards)
+        _, shifts, weights, _ = targets.T
+        self._adapters[REFLECTOR] = reflector.fit(shifts, weights, settings.ridge, settings.rank)
+        gains = torch.tensor([rewards[key] for key in policy.examples])
+        ridge = _POLICY_CAUTION * settings.ridge
+        self._adapters[POLICY] = policy.fit(
+            _POLICY_STEP * gains, torch.ones_like(gains), ridge, settings.rank
+        )
+        return Training(before, self._audit(targets, rewards), len(targets))
+
+    def _steps(self, news: Sequence[Experience], memory: Sequence[Experience]) -> list[Experience]:
+        """The steps to fit. Of the same action on the same observation, the latest verdict stands,
+        and an operator's over any other."""
         ordered = sorted([*memory, *news], key=lambda e: e.verdict.cause == Cause.CORRECTED)
-        # Where the same was done on the same observation, the latest verdict stands, and an
-        # operator's over any other.
-        newest = {(e.situation.task, e.situation.observation, e.action): e for e in ordered}
-        wanted = {(e.situation, e.action): e for e in newest.values()}
-        unread = [e for key, e in wanted.items() if key not in self._read]
-        for experience in (*unread[-_MOST_READ_AGAIN:], *news):
-            self._examples(experience)
-        gone = {key for key in self._read if key not in wanted}
-        overruled = {(s, action) for s, action in gone if (s.task, s.observation, action) in newest}
-        self._read = {key: step for key, step in self._read.items() if key in wanted}
-        for role, fit in self._fits.items():
-            fit.drop(overruled & fit.examples.keys(), keep_effect=False)
-            fit.drop(gone & fit.examples.keys(), keep_effect=True)
-            fit.add({k: getattr(x, role) for k, x in self._read.items() if k not in fit.examples})
-        return {key: wanted[key] for key in self._fits[REFLECTOR].examples}
+        newest = {_plain_key(experience): experience for experience in ordered}
+        unseen = [key for key in newest if key not in self._seen][-_MOST_READ_AGAIN:]
+        self._seen = {*self._seen, *unseen, *map(_plain_key, news)} & newest.keys()
+        return [experience for key, experience in newest.items() if key in self._seen]
 
-    def _examples(self, experience: Experience) -> StepExamples:
-        key = experience.situation, experience.action
-        if key not in self._read:
-            if len(self._read) > 2 * self._backend.config.learning.replay:
-                # Without a surprise nothing is trained, and so nothing else would be dropped.
-                del self._read[next(k for k in self._read if k not in self._fits[POLICY].examples)]
-            self._read[key] = examples_of(self._model, *key)
-        return self._read[key]
+    def _present(self, key: _Key) -> _Target:
+        log_odds, (states, directions) = self._for_reflector(*key)
+        shift = (self._adapters[REFLECTOR].applied_to(states) * directions).sum()
+        return _Target(log_odds, float(shift), _HOLDING_WEIGHT)
 
-    def _audit(self, steps: Sequence[StepExamples], rewards: torch.Tensor) -> Audit:
-        shifts = self._fits[REFLECTOR].predictions(self._adapters[REFLECTOR])
-        starting = torch.tensor([step.log_odds for step in steps])
-        errors, decided = _gaps(starting + shifts, rewards), rewards.abs() >= _UNDECIDED
-        moved = ((starting + shifts).sigmoid() - starting.sigmoid()).abs()[~decided]
-        recent = slice(-_MOST_READ_AGAIN, None)
-        changes = torch.tensor([x.policy_change(self._adapters[POLICY]) for x in steps[recent]])
+    def _target(self, step: Experience) -> _Target:
+        starting, reward = self._for_reflector(*_plain_key(step)).log_odds, _reward(step)
+        if not reward:
+            return _Target(starting, 0.0, _HOLDING_WEIGHT)
+        gap = 2 * math.atanh(min(max(reward, -_SUREST), _SUREST)) - starting
+        weight = _CORRECTION_WEIGHT if step.verdict.cause == Cause.CORRECTED else reward**2
+        # A score that is already beyond its verdict is left where it is.
+        return _Target(starting, gap if gap * reward > 0 else 0.0, weight, reward)
+
+    def _audit(self, targets: torch.Tensor, rewards: dict[_Key, float]) -> Audit:
+        starting, shifts, _, verdicts = targets.T
+        log_odds = starting + self._fits[REFLECTOR].predictions(self._adapters[REFLECTOR])
+        errors = _gaps(log_odds, verdicts)[verdicts != 0]
+        moved = (log_odds.sigmoid() - (starting + shifts).sigmoid()).abs()[verdicts == 0]
+        recent = list(rewards)[-_MOST_READ_AGAIN:]
+        changes = [self._for_policy(*key).change_under(self._adapters[POLICY]) for key in recent]
+        divergences, gains = torch.tensor(changes).T
         return Audit(
             weights_are_finite=all(x.isfinite().all() for a in self._adapters.values() for x in a),
             errors=errors,
-            loss=float(errors.square().mean()),
-            drift=float(moved.mean()) if len(moved) else 0.0,
-            divergence=float(changes[:, 0].mean()),
-            starvation=float((-changes[:, 1] * (rewards[recent] >= _UNDECIDED)).max()),
-            forgettable=math.ceil(_FORGETTABLE_SHARE * len(steps)),
+            loss=float(errors.square().sum()) / max(len(errors), 1),
+            drift=float(moved.sum()) / max(len(moved), 1),
+            divergence=float(divergences.mean()),
+            starvation=float((-gains * torch.tensor([rewards[key] > 0 for key in recent])).max()),
+            forgettable=math.ceil(_FORGETTABLE_SHARE * len(errors)),
         )
 
 
+def _plain_key(experience: Experience) -> _Key:
+    return experience.situation.without_history(), experience.action
+
+
 def _reward(experience: Experience) -> float:
-    return 2 * experience.verdict.score / 100 - 1
+    reward = 2 * experience.verdict.score / 100 - 1
+    return reward if abs(reward) >= _UNDECIDED else 0.0
 
 
-def _gaps(log_odds: torch.Tensor, rewards: torch.Tensor) -> torch.Tensor:
+def _gaps(log_odds: torch.Tensor, rewards: torch.Tensor | float) -> torch.Tensor:
     """How far each expected score falls short of its verdict, from 0 to 1."""
-    shortfall = ((rewards + 1) / 2 - log_odds.sigmoid()) * rewards.sign()
-    return shortfall.clamp(min=0) * (rewards.abs() >= _UNDECIDED)
+    rewards = torch.as_tensor(rewards)
+    return (((rewards + 1) / 2 - log_odds.sigmoid()) * rewards.sign()).clamp(min=0)
