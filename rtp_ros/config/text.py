@@ -16,7 +16,7 @@ class TextSettings(Section):
     memory: bool = setting(False, "Put critiques from earlier episodes in the prompt.")
     rank: int = setting(64, "Rank of the adapters that are trained at test time.", ge=1, le=256)
     ridge: float = setting(
-        0.0002, "The penalty on their size. More gives smaller updates.", ge=1e-5, le=100
+        0.01, "The penalty on their size. More gives smaller updates.", ge=1e-5, le=100
     )
     max_observation: int = setting(
         2000, "Characters of an observation; the middle of a longer one is cut.", ge=50, le=20_000

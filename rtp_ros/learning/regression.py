@@ -2,6 +2,9 @@
 
 An example's prediction is the sum of `direction @ W @ state` over a few tokens. That is linear in
 W, so the best W has a closed form in the examples' Gram matrix. Its leading factors are the LoRA.
+
+The states of one task are nearly alike, and what tells its things apart is small beside that. So
+the penalty is on whitened states, which makes such differences count.
 """
 
 from __future__ import annotations
@@ -15,6 +18,9 @@ from rtp_ros.llm.output_adapter import OutputAdapter
 
 _MOST_STATES = 1500
 """So many states are enough to tell which factors matter."""
+_FULL_TURNOVER = 1000
+"""Whitening anew costs the square of the examples' number, so it waits for that square over this
+many new ones."""
 
 
 class Example(NamedTuple):
@@ -30,6 +36,9 @@ class Regression:
     def __init__(self, start: OutputAdapter) -> None:
         self.examples: dict[Any, Example] = {}
         self._gram = torch.zeros(0, 0, dtype=torch.float64)
+        self._metric = torch.eye(len(start.up))
+        """The inverse of the states' damped second moment."""
+        self._stale = 0
         self.restart(start)
 
     def restart(self, start: OutputAdapter) -> None:
@@ -52,9 +61,15 @@ class Regression:
         states, directions, owners = _joined(self.examples.values())
         gram = torch.zeros(len(self.examples), len(self.examples), dtype=torch.float64)
         gram[:old, :old] = self._gram
-        for row, one in enumerate(new.values(), old):
-            products = ((states @ one.states.T) * (directions @ one.directions.T)).sum(dim=1)
-            gram[row] = gram[:, row] = torch.bincount(owners, products.double(), len(gram))
+        self._stale += len(new)
+        if self._stale >= len(gram) ** 2 / _FULL_TURNOVER or self._stale >= len(gram):
+            self._metric, self._stale, old = _inverse_moment(states), 0, 0
+        ends = torch.bincount(owners).cumsum(dim=0).tolist()
+        for row, one in enumerate(list(self.examples.values())[old:], old):
+            upto = slice(ends[row])
+            products = states[upto] @ (self._metric @ one.states.T)
+            products = (products * (directions[upto] @ one.directions.T)).sum(dim=1)
+            gram[row, : row + 1] = gram[: row + 1, row] = torch.bincount(owners[upto], products)
         offsets = [(one.states @ self._base.T * one.directions).sum() for one in new.values()]
         self._gram, self._offsets = gram, torch.cat([self._offsets, torch.stack(offsets)])
         self._coefficients = torch.cat([self._coefficients, torch.zeros(len(new))])
@@ -66,7 +81,7 @@ class Regression:
         kept = torch.tensor([key not in keys for key in self.examples])
         if keep_effect:
             leaving = [one for key, one in self.examples.items() if key in keys]
-            self._base = self._base + _matrix(leaving, self._coefficients[~kept])
+            self._base = self._base + _matrix(leaving, self._coefficients[~kept]) @ self._metric
             self._offsets = self._offsets + self._gram @ (self._coefficients * ~kept)
         self.examples = {key: one for key, one in self.examples.items() if key not in keys}
         self._gram = self._gram[kept][:, kept]
@@ -80,7 +95,7 @@ class Regression:
         self._coefficients = torch.linalg.solve(
             self._gram + penalties.diag(), targets - self._offsets
         )
-        matrix = self._base + _matrix(self.examples.values(), self._coefficients)
+        matrix = self._base + _matrix(self.examples.values(), self._coefficients) @ self._metric
         if not matrix.isfinite().all():
             return OutputAdapter(matrix[:, :rank], matrix[:rank])  # for the gate to refuse
         states = torch.cat([one.states for one in self.examples.values()])
@@ -104,6 +119,13 @@ def _joined(examples: Collection[Example]) -> tuple[torch.Tensor, torch.Tensor, 
     owners = torch.repeat_interleave(torch.tensor([len(one.states) for one in examples]))
     states, directions = map(torch.cat, zip(*examples, strict=True))
     return states, directions, owners
+
+
+def _inverse_moment(states: torch.Tensor) -> torch.Tensor:
+    """It is damped by its mean eigenvalue, so that directions of mere noise are not blown up."""
+    moment = (states.T @ states / len(states)).double()
+    damping = (moment.diagonal().mean() + 1e-9) * torch.eye(len(moment))
+    return torch.as_tensor(torch.linalg.inv_ex(moment + damping).inverse).float()
 
 
 def _matrix(examples: Collection[Example], coefficients: torch.Tensor) -> torch.Tensor:

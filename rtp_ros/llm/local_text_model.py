@@ -10,7 +10,7 @@ from pathlib import Path
 import torch
 
 from rtp_ros.llm import output_adapter
-from rtp_ros.llm.drafts import Drafts
+from rtp_ros.llm.drafts import MOST_DRAFTS, Drafts
 from rtp_ros.llm.language_model import LanguageModel
 from rtp_ros.llm.output_adapter import Directions, OutputAdapter
 from rtp_ros.llm.prefix_tree import PrefixTree, Tokens
@@ -85,10 +85,16 @@ class LocalTextModel:
         replies: list[Tokens] = [() for _ in prompts]
         while rows := [r for r, reply in enumerate(replies) if self._goes_on(reply, most_tokens)]:
             texts = [prompts[row] + replies[row] for row in rows]
-            drafts = [self._drafts.after(text)[:-1] for text in texts]
-            asked = [
-                t + d[:at] for t, d in zip(texts, drafts, strict=True) for at in range(len(d) + 1)
-            ]
+            # A pass costs as much as some forty tokens, so a lone line is worth several guesses.
+            guesses = max(1, MOST_DRAFTS // len(rows))
+            asked = list(
+                dict.fromkeys(
+                    text + draft[:at]
+                    for text in texts
+                    for draft in self._drafts.after(text)[:guesses]
+                    for at in range(len(draft) or 1)
+                )
+            )
             best = dict(zip(asked, self.likeliest(asked, 1), strict=True))
             for row in rows:
                 prompt = prompts[row]

@@ -13,12 +13,23 @@ TARGETS, WEIGHTS = torch.randn(COUNT, generator=RNG), torch.rand(COUNT, generato
 ALL, ZERO = list(range(COUNT)), torch.zeros(WIDTH, WIDTH)
 
 
-def primal(keys, start=ZERO):
+def rows_of(keys, whitened_on=ALL):
+    """Each example as a row, on states that are whitened by their damped second moment."""
+    states = torch.cat([EXAMPLES[key].states for key in whitened_on])
+    values, vectors = torch.linalg.eigh(states.T @ states / len(states))
+    whitening = vectors / (values + values.mean()).sqrt()
+    rows = [EXAMPLES[key].directions.T @ EXAMPLES[key].states @ whitening for key in keys]
+    return torch.stack(rows).flatten(1), whitening
+
+
+def primal(keys, start=ZERO, whitened_on=ALL):
     """Minimises the weighted squared errors, plus the penalty on the distance from `start`."""
-    rows = torch.stack([(EXAMPLES[k].directions.T @ EXAMPLES[k].states).flatten() for k in keys])
+    rows, whitening = rows_of(keys, whitened_on)
     penalty = RIDGE * rows.square().sum(dim=1).mean() * torch.eye(WIDTH**2)
-    weighted, residuals = rows.T * WEIGHTS[keys], TARGETS[keys] - rows @ start.flatten()
-    return start + torch.linalg.solve(weighted @ rows + penalty, weighted @ residuals).view_as(ZERO)
+    at_start = [(EXAMPLES[k].states @ start.T * EXAMPLES[k].directions).sum() for k in keys]
+    weighted, residuals = rows.T * WEIGHTS[keys], TARGETS[keys] - torch.stack(at_start)
+    change = torch.linalg.solve(weighted @ rows + penalty, weighted @ residuals).view_as(ZERO)
+    return start + change @ whitening.T
 
 
 def regression(*batches):
@@ -51,13 +62,14 @@ def test_overruled_examples_leave_no_trace():
 
 def test_examples_that_only_grew_old_keep_their_effect():
     fitted(fit := regression(ALL[:8]))
-    rows = [(EXAMPLES[k].directions.T @ EXAMPLES[k].states).flatten() for k in ALL[:8]]
+    rows, whitening = rows_of(ALL[:8], ALL[:8])
     # The solution is one combination of the examples' rows, and the old ones' part is to stay.
-    shares = torch.linalg.lstsq(torch.stack(rows).T, primal(ALL[:8]).view(-1, 1)).solution
-    taught = (shares[0] * rows[0] + shares[1] * rows[1]).view_as(ZERO)
+    solution = primal(ALL[:8], whitened_on=ALL[:8]) @ whitening.T.inverse()
+    shares = torch.linalg.lstsq(rows.T, solution.reshape(-1, 1)).solution
+    taught = (shares[0] * rows[0] + shares[1] * rows[1]).view_as(ZERO) @ whitening.T
     fit.drop({0, 1}, keep_effect=True)
     fit.add({key: EXAMPLES[key] for key in ALL[8:]})
-    assert close(fitted(fit), primal(ALL[2:], taught))
+    assert close(fitted(fit), primal(ALL[2:], taught, ALL[2:]))
 
 
 def test_a_restart_goes_on_from_the_given_adapter():
@@ -69,5 +81,10 @@ def test_a_restart_goes_on_from_the_given_adapter():
 
 
 def test_a_low_rank_keeps_the_factors_that_matter():
-    assert close(fitted(regression([0, 3]), rank=2), primal([0, 3]))
+    assert close(fitted(regression([0, 3]), rank=2), primal([0, 3], whitened_on=[0, 3]))
     assert torch.linalg.matrix_rank(fitted(regression(ALL), rank=2), atol=1e-4) == 2
+
+
+def test_examples_added_between_two_whitenings_use_the_earlier_one(monkeypatch):
+    monkeypatch.setattr("rtp_ros.learning.regression._FULL_TURNOVER", 10)
+    assert close(fitted(regression(ALL[:8], ALL[8:])), primal(ALL, whitened_on=ALL[:8]))

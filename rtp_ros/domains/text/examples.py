@@ -66,8 +66,8 @@ def reflector_example(
     return ReflectorExample(good - bad, Example(states, directions))
 
 
-def untried_actions(situation: TextSituation, action: str) -> list[str]:
-    """Returns the action on offer that is most like this one, and the one that is least like it.
+def untried_actions(situation: TextSituation, action: str, alike: int) -> list[str]:
+    """Returns so many of the actions that are most like this one, and the one least like it.
 
     Holding their scores still makes an update fall on what sets the action apart.
     """
@@ -77,7 +77,7 @@ def untried_actions(situation: TextSituation, action: str) -> list[str]:
         return len(set(other.split()) & set(action.split())), draw
 
     others = sorted((other for other in situation.actions if other != action), key=likeness)
-    return list(dict.fromkeys(others[-1:] + others[:1]))
+    return list(dict.fromkeys(others[-alike:] + others[:1]))
 
 
 def policy_example(model: LocalTextModel, situation: TextSituation, action: str) -> PolicyExample:

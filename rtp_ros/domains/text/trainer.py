@@ -30,7 +30,7 @@ _SUREST = 0.9
 _HOLDING_WEIGHT, _CORRECTION_WEIGHT = 0.1, 5.0
 _POLICY_STEP = 2.0
 """How far a full reward is to move its action's log-probability, in nats."""
-_POLICY_CAUTION = 30
+_POLICY_CAUTION = 10
 """The policy's penalty is so many times the reflector's, since it must keep proposing widely."""
 _MOST_READ_AGAIN = 32
 """After a restart, each update reads so many older steps. The weights still hold the others."""
@@ -67,7 +67,7 @@ class TextTrainer(Trainer):
         self._seen: set[_Key] = set()
         """The steps whose states are at hand."""
         self._held: dict[_Key, _Target] = {}
-        """Untried actions, at the scores that they had when a step beside them was learned."""
+        """Untried actions, whose scores are held while a step beside them is learned."""
         self._lessons: tuple[Lesson, ...] = ()
         self.revise()
 
@@ -96,8 +96,11 @@ class TextTrainer(Trainer):
     def surprises(self, experiences: Sequence[Experience]) -> list[Experience]:
         surprises = []
         for experience in experiences[-_MOST_READ_AGAIN:]:
-            now = self._present(_plain_key(experience))
-            if _gaps(torch.tensor(now.log_odds + now.shift), _reward(experience)) > _SURPRISE:
+            now = self._present(key := _plain_key(experience))
+            gap = _gaps(torch.tensor(now.log_odds + now.shift), _reward(experience))
+            # An action that was chosen and failed had scored too well beside the others.
+            is_new_failure = experience.verdict.feasibility == 0 and key not in self._seen
+            if gap > _SURPRISE or is_new_failure:
                 surprises.append(experience)
         return surprises
 
@@ -105,10 +108,12 @@ class TextTrainer(Trainer):
         steps, settings = self._steps(news, memory), self._settings
         judged = {_plain_key(step): self._target(step) for step in steps}
         self._held = {
-            key: self._held.get(key) or self._present(key)
+            key: self._held.get(key) or self._holding(key, _reward(step))
             for step in steps
-            if judged[_plain_key(step)].shift
-            for action in untried_actions(step.situation, step.action)
+            if judged[_plain_key(step)].shift or step.verdict.feasibility == 0
+            for action in untried_actions(
+                step.situation, step.action, 2 if _reward(step) < 0 else 1
+            )
             if (key := (step.situation.without_history(), action)) not in judged
         }
         rewards = {(step.situation, step.action): _reward(step) for step in steps}
@@ -147,6 +152,12 @@ class TextTrainer(Trainer):
         log_odds, (states, directions) = self._for_reflector(*key)
         shift = (self._adapters[REFLECTOR].applied_to(states) * directions).sum()
         return _Target(log_odds, float(shift), _HOLDING_WEIGHT)
+
+    def _holding(self, key: _Key, reward: float) -> _Target:
+        """Beside a failure, an untried action gets back what it has lost, or one early mishap
+        could keep it from ever being tried. Beside a success, it gives up what it has gained."""
+        now = self._present(key)
+        return now._replace(shift=max(now.shift, 0.0) if reward < 0 else min(now.shift, 0.0))
 
     def _target(self, step: Experience) -> _Target:
         starting, reward = self._for_reflector(*_plain_key(step)).log_odds, _reward(step)

@@ -109,3 +109,11 @@ def test_the_newest_clear_critiques_of_like_actions_are_retrieved():
     assert notes[0].startswith("wash the sock: Good.")
     assert (len(notes), sum("sock" in note for note in notes)) == (3, 1)
     assert retrieved((), seen) == []
+
+
+@pytest.mark.parametrize(("then", "left"), [("unlock the door", 1), ("switch on the lamp", 0.1)])
+def test_a_failure_counts_against_its_action_until_its_thing_is_dealt_with(then, left):
+    trace = [attempt(DOORS[0], FAILED), attempt(then, index=1)]
+    (tracker := goal()).see(Observation("Something clicks.", DOORS))
+    situation = tracker.situation(trace, Knowledge(), Planning())
+    assert (situation.actions, situation.discount(DOORS[0])) == (DOORS, left)

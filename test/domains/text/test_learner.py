@@ -77,7 +77,8 @@ def test_adapters_last_as_long_as_their_scope(backend, tmp_path, scope):
         later = experience(DOORS[1], episode="two", before="A cellar.")
         learner.store.add_experiences([later], 10)
         _, update = learner.correct("two", 0, 99, "Do that.")
-        assert update.examples == (1 if scope == "episode" else 2)
+        # Each step is learned beside the two doors that were not tried.
+        assert update.examples == (3 if scope == "episode" else 6)
 
 
 @pytest.mark.parametrize("outcome", [Outcome.FAULT, Outcome.UNKNOWN])
@@ -106,3 +107,12 @@ def test_memory_puts_earlier_critiques_in_the_prompt_and_changes_no_weight(text_
     assert "Remembered" not in first.transcript[0].prompt
     assert f"Remembered: {RED}: Bad." in second.transcript[0].prompt
     assert (first.update, second.adapter_version) == (None, 0)
+
+
+def test_a_failure_lowers_its_own_action_and_not_those_beside_it(backend, tmp_path):
+    before = scores(backend)
+    with Text().learner(backend, tmp_path) as learner:
+        assert learner.learn([experience(RED)]).accepted
+    after = scores(backend)
+    assert after[RED] < min(10, before[RED])
+    assert all(after[door] > 0.7 * before[door] for door in DOORS[1:])
