@@ -8,6 +8,7 @@ from typing import NamedTuple
 import torch
 
 from rtp_ros.domains.text import prompts
+from rtp_ros.domains.text.memory import words_of
 from rtp_ros.domains.text.records import TextSituation
 from rtp_ros.domains.text.reflector import learned_readings
 from rtp_ros.learning.regression import Example
@@ -16,6 +17,8 @@ from rtp_ros.llm.output_adapter import OutputAdapter
 from rtp_ros.llm.prefix_tree import forks
 from rtp_ros.llm.text_model import POLICY, REFLECTOR, Query
 
+_FEW = 6
+"""Up to so many untried actions are all held, since that costs little."""
 _UNIFORM_SHARE = 0.5
 """The gradient is taken under a softened policy, since at a near certainty it would vanish."""
 
@@ -69,15 +72,18 @@ def reflector_example(
 def untried_actions(situation: TextSituation, action: str, alike: int) -> list[str]:
     """Returns so many of the actions that are most like this one, and the one least like it.
 
-    Holding their scores still makes an update fall on what sets the action apart.
+    Holding their scores still makes an update fall on what sets the action apart. Those that
+    share the task's words come first, so that it falls on what the task leaves open.
     """
+    own, asked = words_of(action), words_of(situation.task)
 
-    def likeness(other: str) -> tuple[int, int]:
+    def likeness(other: str) -> tuple[int, int, int]:
         draw = zlib.crc32(f"{situation.observation} {other}".encode(errors="replace"))
-        return len(set(other.split()) & set(action.split())), draw
+        shared = words_of(other) & own
+        return len(shared & asked), len(shared), draw
 
     others = sorted((other for other in situation.actions if other != action), key=likeness)
-    return list(dict.fromkeys(others[-alike:] + others[:1]))
+    return others if len(others) <= _FEW else [*others[-alike:], others[0]]
 
 
 def policy_example(model: LocalTextModel, situation: TextSituation, action: str) -> PolicyExample:

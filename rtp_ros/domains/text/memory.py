@@ -29,8 +29,8 @@ def lessons_from(memory: Sequence[Experience]) -> tuple[Lesson[str], ...]:
 
 def retrieved(lessons: Sequence[Lesson[str]], seen: Observation) -> list[str]:
     """Returns the critiques that share the rarest words with the observation and its actions."""
-    now = _words(" ".join([seen.text, *(seen.actions or ())]))
-    keys = [(_words(x.claim.rpartition(": ")[0]), _words(x.evidence)) for x in lessons]
+    now = words_of(" ".join([seen.text, *(seen.actions or ())]))
+    keys = [(words_of(x.claim.rpartition(": ")[0]), words_of(x.evidence)) for x in lessons]
     counts = Counter(word for action, observation in keys for word in action | observation)
     rarity = {word: math.log((len(keys) + 1) / count) ** 2 for word, count in counts.items()}
 
@@ -45,5 +45,6 @@ def retrieved(lessons: Sequence[Lesson[str]], seen: Observation) -> list[str]:
 
 
 @functools.lru_cache(maxsize=4096)
-def _words(text: str) -> frozenset[str]:
+def words_of(text: str) -> frozenset[str]:
+    """Returns the text's distinct words, in lower case."""
     return frozenset(re.findall(r"\w+", text.lower()))

@@ -45,6 +45,8 @@ class TextSituation:
     """Actions that were already taken on this very observation, once for each time."""
     setbacks: tuple[str, ...] = ()
     """Actions that failed in this episode and that nothing has mended since, once for each time."""
+    worked: tuple[str, ...] = ()
+    """Every action that has worked in this episode."""
 
     def without_history(self) -> TextSituation:
         """Returns the task and the observation alone."""

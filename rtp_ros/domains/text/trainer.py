@@ -193,6 +193,10 @@ def _plain_key(experience: Experience) -> _Key:
 
 def _reward(experience: Experience) -> float:
     reward = 2 * experience.verdict.score / 100 - 1
+    # That it was good to do a thing again is owed to the history, which the adapter does not read.
+    is_redone = experience.action in experience.situation.worked
+    if reward > 0 and is_redone and experience.verdict.cause != Cause.CORRECTED:
+        return 0.0
     return reward if abs(reward) >= _UNDECIDED else 0.0
 
 

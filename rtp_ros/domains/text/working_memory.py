@@ -37,6 +37,7 @@ def situation_after(
             and attempt.report.detail != prompts.REWARDED
         ),
         setbacks=_setbacks(trace),
+        worked=tuple(dict.fromkeys(a.action for a in trace if not prompts.has_failed(a))),
     )
 
 

@@ -1,5 +1,7 @@
 """Learning in the text domain: what is stored, and how versions come and go."""
 
+from dataclasses import replace
+
 import pytest
 from text_builders import DOORS, Doors, experience, play, scores
 
@@ -116,3 +118,11 @@ def test_a_failure_lowers_its_own_action_and_not_those_beside_it(backend, tmp_pa
     after = scores(backend)
     assert after[RED] < min(10, before[RED])
     assert all(after[door] > 0.7 * before[door] for door in DOORS[1:])
+
+
+def test_doing_a_thing_again_is_not_learned_as_a_reason_to_do_it(backend, tmp_path):
+    news = experience(min(DOORS, key=scores(backend).get), Outcome.SUCCEEDED)
+    redone = replace(news, situation=replace(news.situation, worked=(news.action,)))
+    with Text().learner(backend, tmp_path) as learner:
+        assert learner.learn([redone]) is None
+        assert learner.learn([news]).accepted
