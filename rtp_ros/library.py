@@ -26,7 +26,7 @@ from rtp_ros.domains.text.domain import Text
 from rtp_ros.domains.text.gym import GymEpisode
 from rtp_ros.install.system import ensure_rendering
 from rtp_ros.loop.cancel import Cancel
-from rtp_ros.loop.domain import domain_named
+from rtp_ros.loop.domain import FIRST_DOMAIN, domain_named
 from rtp_ros.loop.episode import Episode
 from rtp_ros.loop.outcomes import Cause, Outcome
 from rtp_ros.loop.protocols import Policy
@@ -62,10 +62,12 @@ class Reflection:
         config = config or load_config()
         config = config.changed(domain=domain) if domain else config
         self._parts: Assembly | TextAssembly
-        if domain_named(config.domain).name == Text.name:
+        if (name := domain_named(config.domain).name) == Text.name:
             self._parts = TextAssembly(config, folder, policy)
-        else:
+        elif name == FIRST_DOMAIN:
             self._parts = Assembly(config, folder, policy)
+        else:
+            raise UsageError(f"Reflection serves the tabletop and text domains, and not {name}")
 
     def __enter__(self) -> Self:
         return self
