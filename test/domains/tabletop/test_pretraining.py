@@ -62,7 +62,7 @@ def test_pretraining_resumes_to_the_same_adapters(tiny_model, tmp_path, monkeypa
     first_log, first = pretrain("first")
     (work,) = tmp_path.glob("cache/pretraining/*")
     shutil.rmtree(work / "reflector")
-    (work / "trials-1.json").unlink()
+    (work / "trials-1.pickle").unlink()
     second_log, second = pretrain("second")
     assert "policy: step" in first_log
     assert "policy: step" not in second_log

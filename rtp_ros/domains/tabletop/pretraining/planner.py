@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import os
+import pickle
 import random
 import shutil
 from pathlib import Path
 
 import safetensors.torch
 import torch
-from pydantic import ConfigDict, TypeAdapter
 
 from rtp_ros.config.schema import Config
 from rtp_ros.domains.tabletop.models.policy import POLICY
@@ -33,7 +33,6 @@ from rtp_ros.llm.lines import LineScorer
 _PHYSICAL_EPISODES, _IMAGINED_EPISODES, _POLICY_EPISODES = 115, 2500, 400
 _PRIOR_STEPS, _POLICY_STEPS, _REFLECTOR_STEPS = 2500, 1000, 40
 _HOME_EVERY = 8
-_TRIALS = TypeAdapter(list[Labelled], config=ConfigDict(ser_json_inf_nan="constants"))
 
 
 def pretrain_planner(
@@ -54,15 +53,15 @@ def pretrain_planner(
 
     trials, episodes = [], scaled(_PHYSICAL_EPISODES)
     for episode in range(episodes):
-        file, partial = work / f"trials-{episode}.json", work / "trials.partial"
+        file, partial = work / f"trials-{episode}.pickle", work / "trials.partial"
         if not file.exists():
             rng = seeded(f"trial {episode}")
             world = (pretraining_world if (episode + 1) % _HOME_EVERY else pretraining_home)(rng)
-            partial.write_bytes(_TRIALS.dump_json(physical_trials(world, rng, config)))
+            partial.write_bytes(pickle.dumps(physical_trials(world, rng, config)))
             os.replace(partial, file)
             if (episode + 1) % 10 == 0:
                 progress(f"physics: episode {episode + 1} of {episodes}")
-        trials += _TRIALS.validate_json(file.read_bytes())
+        trials += pickle.loads(file.read_bytes())
 
     if not (work / PRIOR_FILE).exists():
         advice = [example for d in imagined(scaled(_IMAGINED_EPISODES)) for example in d]
