@@ -77,6 +77,9 @@ class RecordingLearner:
     def __init__(self):
         self.outcomes = set()
 
+    def begin_episode(self):
+        pass
+
     def adopt(self):
         return Knowledge()
 
