@@ -34,7 +34,10 @@ def run_all(jobs: Sequence[Callable[[], Result]], workers: int) -> Iterator[tupl
             futures = {pool.submit(job): index for index, job in enumerate(jobs)}
         for future in as_completed(futures):
             yield futures[future], future.result()
-    finally:
+    except BaseException:
+        # Only now, since a worker that is terminated leaks its semaphores, such as tqdm's.
         for worker in set(multiprocessing.active_children()) - others:
             worker.terminate()
+        raise
+    finally:
         pool.shutdown(cancel_futures=True)
