@@ -20,40 +20,20 @@ from rtp_ros.support.errors import ErrorCode, TaskError
 LONGEST_TASK, LONGEST_ACTION = 1000, 200
 
 
-@dataclass(frozen=True)
-class TextAgent:
-    """The loop's `Agent`, for an environment that returns `Observation`s and takes strings."""
-
-    environment: Environment
-    policy: Policy
-    monitor: Monitor
-    reflector: Reflector | None
-    learner: Learner | None
-    settings: TextSettings
-    transcript: Callable[[], tuple[Exchange, ...]] = tuple
-    """Returns the prompts and replies since it was last called."""
-    retries: bool = False
-    """Whether actions that failed may be tried again, unchanged, once no other is left."""
-
-    def goal(self, task: Task) -> TextGoal:
-        """Returns the tracker for one task."""
-        self.transcript()  # drops what an interrupted decision left behind
-        return TextGoal(task, self)
-
-
 class TextGoal(Goal):
     """The environment says when the task is done."""
 
     observation: Observation
 
     def __init__(self, task: Task, agent: TextAgent) -> None:
-        self._task, self._agent = task, agent
-        self._last: Attempt | None = None
-        self._cut_from = 0
+        self.task, self.agent = task, agent
+        self.last_attempt: Attempt | None = None
+        self.cut_from = 0
+        """The length of the longest observation that had to be cut, or 0."""
 
     def check_task(self) -> None:
-        instruction = self._task.instruction
-        if self._task.conditions:
+        instruction = self.task.instruction
+        if self.task.conditions:
             why = "conditions are for the table-top; say this task in its instruction"
         elif not instruction.strip():
             why = "the goal has no instruction"
@@ -64,7 +44,7 @@ class TextGoal(Goal):
         raise TaskError(ErrorCode.INVALID_GOAL, why)
 
     def see(self, observation: Observation) -> None:
-        limits, actions = self._agent.settings, observation.actions or ()
+        limits, actions = self.agent.settings, observation.actions or ()
         if len(actions) > limits.max_actions:
             why = f"{len(actions)} actions are on offer; text.max_actions is {limits.max_actions}"
             raise TaskError(ErrorCode.INVALID_GOAL, why)
@@ -96,7 +76,7 @@ class TextGoal(Goal):
     def situation(
         self, trace: Sequence[Attempt], known: Knowledge, settings: Planning
     ) -> TextSituation:
-        task, seen = self._task.instruction, self.observation
+        task, seen = self.task.instruction, self.observation
         verdict = trace[-1].verdict if trace else None
         reflection = Opinion(verdict.score, verdict.critique) if verdict else None
         situation = situation_after(task, seen, trace, reflection, retrieved(known.lessons, seen))
@@ -104,7 +84,7 @@ class TextGoal(Goal):
             return replace(situation, done=(), failures=(), setbacks=())
         failing = still_failing(trace, seen)
         open_ = tuple(action for action in situation.actions if action not in failing)
-        return replace(situation, actions=open_) if open_ or not self._agent.retries else situation
+        return replace(situation, actions=open_) if open_ or not self.agent.retries else situation
 
     def deliberate(
         self,
@@ -120,12 +100,12 @@ class TextGoal(Goal):
 
     def attempt(self, index: int, situation: TextSituation, action: str, report: Report) -> Attempt:
         report = replace(report, detail=self._within_limit(report.detail))
-        self._last = Attempt(index, situation, action, report, self.observation)
-        return self._last
+        self.last_attempt = Attempt(index, situation, action, report, self.observation)
+        return self.last_attempt
 
     def recorded(self, step: Step) -> Step:
         """Adds the prompts, and all that `rtp pretrain` needs to learn from the step."""
-        step, attempt = replace(step, transcript=self._agent.transcript()), self._last
+        step, attempt = replace(step, transcript=self.agent.transcript()), self.last_attempt
         if attempt is None or attempt.index != step.index:
             return step
         evidence = {
@@ -143,12 +123,35 @@ class TextGoal(Goal):
         return super().stuck(why, trace)
 
     def _within_limit(self, text: str) -> str:
-        limit = self._agent.settings.max_observation
-        if len(text) > max(limit, self._cut_from):
-            self._cut_from = len(text)
+        limit = self.agent.settings.max_observation
+        if len(text) > max(limit, self.cut_from):
+            self.cut_from = len(text)
             message = "an observation of %d characters was cut to text.max_observation, %d"
             logging.getLogger(__name__).warning(message, len(text), limit)
         return shortened(text, limit)
+
+
+@dataclass(frozen=True)
+class TextAgent:
+    """The loop's `Agent`, for an environment that returns `Observation`s and takes strings."""
+
+    environment: Environment
+    policy: Policy
+    monitor: Monitor
+    reflector: Reflector | None
+    learner: Learner | None
+    settings: TextSettings
+    transcript: Callable[[], tuple[Exchange, ...]] = tuple
+    """Returns the prompts and replies since it was last called."""
+    retries: bool = False
+    """Whether actions that failed may be tried again, unchanged, once no other is left."""
+    goal_class: type[TextGoal] = TextGoal
+    """What follows each task, and decides when it is over."""
+
+    def goal(self, task: Task) -> TextGoal:
+        """Returns the tracker for one task."""
+        self.transcript()  # drops what an interrupted decision left behind
+        return self.goal_class(task, self)
 
 
 def shortened(text: str, limit: int) -> str:

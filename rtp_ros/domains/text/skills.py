@@ -5,23 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from rtp_ros.domains.text.goal import TextAgent, TextGoal
+from rtp_ros.domains.text.goal import TextGoal
 from rtp_ros.domains.text.records import DONE, TextSituation
 from rtp_ros.loop.goal import Imagine
-from rtp_ros.loop.records import Attempt, Candidate, Result, Task
+from rtp_ros.loop.records import Attempt, Candidate, Result
 from rtp_ros.loop.settings import Planning
 from rtp_ros.support.errors import ErrorCode
 
 UNCHECKED = "the model says that the task is done; there is no goal_check, so nothing checked it"
-
-
-class SkillsAgent(TextAgent):
-    """The loop's `Agent`, for an environment that may offer `DONE` and may be a dry run."""
-
-    def goal(self, task: Task) -> SkillsGoal:
-        """Returns the tracker for one task."""
-        self.transcript()  # drops what an interrupted decision left behind
-        return SkillsGoal(task, self)
 
 
 class SkillsGoal(TextGoal):
@@ -29,8 +20,8 @@ class SkillsGoal(TextGoal):
 
     @property
     def is_met(self) -> bool:
-        last = self._last
-        return super().is_met or (last is not None and (self._task.dry_run or last.action == DONE))
+        last = self.last_attempt
+        return super().is_met or (last is not None and (self.task.dry_run or last.action == DONE))
 
     @property
     def is_over(self) -> bool:
@@ -50,12 +41,12 @@ class SkillsGoal(TextGoal):
 
     def concluded(self, result: Result) -> Result:
         """Says what a dry run would do, what was not checked, and what was cut."""
-        notes, last = [result.error_msg], self._last
+        notes, last = [result.error_msg], self.last_attempt
         if last and result.error_code == ErrorCode.DRY_RUN:
             notes = [f"the first step would be '{last.action}'; no skill was called"]
         elif last and result.success and not self.observation.success:
             notes = [UNCHECKED]
-        if self._cut_from:
-            limit = f"text.max_observation, {self._agent.settings.max_observation}"
-            notes.append(f"an observation of {self._cut_from} characters was cut to {limit}")
+        if self.cut_from:
+            limit = f"text.max_observation, {self.agent.settings.max_observation}"
+            notes.append(f"an observation of {self.cut_from} characters was cut to {limit}")
         return replace(result, error_msg="; ".join(filter(None, notes)))

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from rtp_ros.config.skills import concrete_skills
+from rtp_ros.domains.text.goal import TextAgent
 from rtp_ros.domains.text.records import DONE
-from rtp_ros.domains.text.skills import SkillsAgent
+from rtp_ros.domains.text.skills import SkillsGoal
 from rtp_ros.ros.domain import RosDomain, RosEnvironment
 from rtp_ros.ros.finding import Finding
 from rtp_ros.support.errors import UsageError
@@ -44,7 +45,6 @@ class SkillsRos(RosDomain):
         self.check()
         return SkillsEnvironment(node.wiring, node.config, node.confirm)
 
-    def agent(self, peers: Peers) -> SkillsAgent:
-        return SkillsAgent(
-            peers, peers, peers, peers, peers, self.config.text, peers.take_transcript
-        )
+    def agent(self, peers: Peers) -> TextAgent:
+        parts = peers, peers, peers, peers, peers
+        return TextAgent(*parts, self.config.text, peers.take_transcript, goal_class=SkillsGoal)

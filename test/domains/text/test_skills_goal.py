@@ -3,9 +3,10 @@
 from types import SimpleNamespace
 
 from rtp_ros.config.text import TextSettings
+from rtp_ros.domains.text.goal import TextAgent
 from rtp_ros.domains.text.monitor import PlainMonitor
 from rtp_ros.domains.text.records import DONE, Observation
-from rtp_ros.domains.text.skills import UNCHECKED, SkillsAgent
+from rtp_ros.domains.text.skills import UNCHECKED, SkillsGoal
 from rtp_ros.loop.episode import Episode
 from rtp_ros.loop.outcomes import Outcome
 from rtp_ros.loop.records import Report, Task
@@ -20,7 +21,9 @@ def play(actions, outcome, text="A door.", **task):
         execute=lambda action, *_: tried.append(action) or Report(outcome),
     )
     policy = SimpleNamespace(propose=lambda situation, *_: situation.actions[:1])
-    agent = SkillsAgent(world, policy, PlainMonitor(), None, None, TextSettings())
+    agent = TextAgent(
+        world, policy, PlainMonitor(), None, None, TextSettings(), goal_class=SkillsGoal
+    )
     return Episode(agent, Planning()).run(Task("Open the door.", **task)), tried
 
 
