@@ -38,7 +38,7 @@ class Observed(NamedTuple):
 class RosEnvironment(ABC):
     """The world, as the executor node reaches it. It is made when that node is configured.
 
-    `rehearsal` is empty, or names the dry run in which nothing may move.
+    `dry_run_id` is empty, or names the dry run in which nothing may move.
     """
 
     @property
@@ -59,11 +59,11 @@ class RosEnvironment(ABC):
         return ""
 
     @abstractmethod
-    def observe(self, rehearsal: str, cancel: Cancel) -> Observed:
+    def observe(self, dry_run_id: str, cancel: Cancel) -> Observed:
         """Returns how things stand now."""
 
     @abstractmethod
-    def execute(self, action: Any, observation: Any, rehearsal: str, cancel: Cancel) -> Report:
+    def execute(self, action: Any, observation: Any, dry_run_id: str, cancel: Cancel) -> Report:
         """Carries out an action, once the node's `confirm` has allowed it."""
 
 

@@ -60,7 +60,7 @@ class Peers:
         self._heartbeats = {name: Heartbeat(node.wiring, name) for name in sorted(names)}
         self._newest: Knowledge | None = None
         self._adopted: Knowledge = Knowledge()
-        self._rehearsal = ""
+        self._dry_run_id = ""
         self._unanswered: deque[Any] = deque()
         self._transcript: list[Exchange] = []
         self.observed = Observed(None)
@@ -88,7 +88,7 @@ class Peers:
 
     def begin_goal(self, cancel: Cancel, dry_run: bool) -> None:
         """Has every call from now on serve this goal."""
-        self._cancel, self._rehearsal = cancel, uuid.uuid4().hex if dry_run else ""
+        self._cancel, self._dry_run_id = cancel, uuid.uuid4().hex if dry_run else ""
         self._transcript = []
 
     def take_transcript(self) -> tuple[Exchange, ...]:
@@ -141,7 +141,7 @@ class Peers:
         return self._judge(trace, hindsight=True)
 
     def begin_episode(self) -> None:
-        if self._node.config.learning.scope == "episode" and not self._rehearsal:
+        if self._node.config.learning.scope == "episode" and not self._dry_run_id:
             self._on_knowledge(self._call(srv.Learn, experiences="[]", new_episode=True).knowledge)
 
     def adopt(self) -> Knowledge:
@@ -150,7 +150,7 @@ class Peers:
 
     def learn(self, experiences: Sequence[Experience]) -> Update | None:
         """A goal does not depend on the learner: without it, the last adapters go on."""
-        if self._rehearsal:
+        if self._dry_run_id:
             return None
         news = self._codec.experiences.dump(list(experiences))
         if not self._node.config.learning.wait:
@@ -204,7 +204,7 @@ class Peers:
         return self._codec.verdicts.load(response.verdicts)
 
     def _move(self, goal: Execute.Goal, cancel: Cancel) -> Execute.Result:
-        goal.rehearsal, is_alive = self._rehearsal, self._heartbeats["executor"].watch()
+        goal.rehearsal, is_alive = self._dry_run_id, self._heartbeats["executor"].watch()
         sent = SentGoal(self._node, self._executor, goal, self._on_motion)
 
         def over() -> bool:

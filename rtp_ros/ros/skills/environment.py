@@ -32,17 +32,17 @@ class SkillsEnvironment(RosEnvironment):
         missing = self._client.missing()
         return f"nothing serves {', '.join(missing)}" if missing else ""
 
-    def observe(self, rehearsal: str, cancel: Cancel) -> Observed:
+    def observe(self, dry_run_id: str, cancel: Cancel) -> Observed:
         text = self._observer.text(cancel)
         return Observed(Observation(text, self._actions, self._observer.is_done(cancel)))
 
     def execute(
-        self, action: str, observation: Observation, rehearsal: str, cancel: Cancel
+        self, action: str, observation: Observation, dry_run_id: str, cancel: Cancel
     ) -> Report:
         """The action is only a key to the declared skills, so no text of it reaches a request."""
         if action not in self._actions:
             return Report(Outcome.REFUSED, Cause.FORBIDDEN, "No skill has those words.")
-        if rehearsal:
+        if dry_run_id:
             return Report(Outcome.UNKNOWN, detail="Chosen, but not carried out.")
         if action == DONE:
             return Report(Outcome.UNKNOWN, detail="Nothing checks whether the task is done.")

@@ -68,7 +68,7 @@ class ArmEnvironment(RosEnvironment):
         self._base = RosNavigation(wiring, node.config) if node.config.home else None
         self._perception = wiring.client(Perceive, "perception/perceive")
         self._perceiver = Heartbeat(wiring, "perception")
-        self._rehearsal: tuple[str, DryRun | RoverDryRun] | None = None
+        self._dry_run: tuple[str, DryRun | RoverDryRun] | None = None
         self._seen = Scene((), ())
         self._declared = concrete_skills(node.config.skills)
         self._skill_client = SkillClient(wiring, node.config.skills)
@@ -99,8 +99,8 @@ class ArmEnvironment(RosEnvironment):
         self._plans = node.wiring.publisher(MarkerArray, "plan", latched())
         node.serve(Rules, "rules", self._change_rules, quick=True)
 
-    def observe(self, rehearsal: str, cancel: Cancel) -> Observed:
-        robot = self._robot(rehearsal, cancel)
+    def observe(self, dry_run_id: str, cancel: Cancel) -> Observed:
+        robot = self._robot(dry_run_id, cancel)
         self._seen = robot.observe(cancel)
         if self._rover and robot is self._rover:
             home = to_message(self._seen)
@@ -108,10 +108,12 @@ class ArmEnvironment(RosEnvironment):
             home.header.stamp = self._node.get_clock().now().to_msg()
             self._memories.publish(home)
         context = CONTEXT.dump((list(self._book.rules), robot.limits()))
-        return Observed(self._seen, context, b"" if rehearsal else self._arm.picture())
+        return Observed(self._seen, context, b"" if dry_run_id else self._arm.picture())
 
-    def execute(self, action: Action, observation: Scene, rehearsal: str, cancel: Cancel) -> Report:
-        robot, caller = self._robot(rehearsal, cancel), None if rehearsal else self._call_skill
+    def execute(
+        self, action: Action, observation: Scene, dry_run_id: str, cancel: Cancel
+    ) -> Report:
+        robot, caller = self._robot(dry_run_id, cancel), None if dry_run_id else self._call_skill
         return WithDeclaredSkills(robot, caller, self._confirm_call).execute(
             action, observation, cancel
         )
@@ -153,15 +155,15 @@ class ArmEnvironment(RosEnvironment):
             )
         return self._skill_client.run(skill, cancel)
 
-    def _robot(self, rehearsal: str, cancel: Cancel) -> Executor | Rover | DryRun | RoverDryRun:
-        if not rehearsal:
+    def _robot(self, dry_run_id: str, cancel: Cancel) -> Executor | Rover | DryRun | RoverDryRun:
+        if not dry_run_id:
             return self._rover or self._arm
-        if self._rehearsal is None or self._rehearsal[0] != rehearsal:
+        if self._dry_run is None or self._dry_run[0] != dry_run_id:
             if self._rover:
-                self._rehearsal = rehearsal, RoverDryRun(self._rover, self._show, cancel)
+                self._dry_run = dry_run_id, RoverDryRun(self._rover, self._show, cancel)
             else:
-                self._rehearsal = rehearsal, DryRun(self._arm, self._show, cancel)
-        return self._rehearsal[1]
+                self._dry_run = dry_run_id, DryRun(self._arm, self._show, cancel)
+        return self._dry_run[1]
 
     def _change_rules(self, request: Rules.Request) -> Rules.Response:
         try:

@@ -55,8 +55,8 @@ def environment(node, write, confirmed):
     return environment
 
 
-def run(environment, action=PULL, cancel=None, rehearsal=""):
-    return environment.execute(action, None, rehearsal, cancel or Cancel())
+def run(environment, action=PULL, cancel=None, dry_run_id=""):
+    return environment.execute(action, None, dry_run_id, cancel or Cancel())
 
 
 def observe(environment):
@@ -102,7 +102,7 @@ def test_a_dry_run_done_and_unlisted_words_call_nothing(door, environment, confi
     lab = environment(CONFIG.replace("goal_check", "#"))
     seen = observe(lab)
     assert (seen.text, seen.actions) == ("{manner}", ("pull the door gently", PULL, DONE))
-    assert run(lab, rehearsal="x").outcome == run(lab, DONE).outcome == Outcome.UNKNOWN
+    assert run(lab, dry_run_id="x").outcome == run(lab, DONE).outcome == Outcome.UNKNOWN
     assert run(lab, "pull the door 900").outcome == Outcome.REFUSED
     assert (door.efforts, confirmed) == ([], [])
     door.expect(text="")
