@@ -24,6 +24,12 @@ CREATE TABLE IF NOT EXISTS replaced (episode TEXT NOT NULL, step INTEGER NOT NUL
     UNIQUE (episode, step, version) ON CONFLICT REPLACE)
 """
 
+SOURCES_SCHEMA = """
+CREATE TABLE IF NOT EXISTS sources (episode TEXT PRIMARY KEY, source TEXT NOT NULL)
+"""
+OWN, MERGED = "", "merged"
+"""Where an episode came from, if not from the namespace of a robot that shares the learner."""
+
 _CHECKSUM = re.compile(rb',"crc32":"([^"]*)"}\Z')
 _ONE_STEP = "WHERE episode = ? AND step = ?"
 _UPSERT = """
@@ -36,6 +42,11 @@ UPDATE experiences SET (version, went_wrong, record) = (
     WHERE episode = experiences.episode AND step = experiences.step ORDER BY version DESC LIMIT 1)
 WHERE version >= ? AND (episode, step) IN (SELECT episode, step FROM replaced)
 """
+_IS_MERGED = f"episode IN (SELECT episode FROM sources WHERE source = '{MERGED}')"
+_KEPT_FIRST = (
+    f"WHERE NOT {_IS_MERGED} ORDER BY rowid DESC",
+    f"WHERE {_IS_MERGED} ORDER BY went_wrong DESC, rowid DESC",
+)
 
 
 @functools.cache
@@ -103,16 +114,36 @@ class StepTable:
         self._db.execute("DELETE FROM replaced WHERE version >= ?", (version,))
         self._db.execute(_RESTORE, (version,))
         self._db.execute("DELETE FROM experiences WHERE version >= ?", (version,))
+        self._drop_unused_sources()
 
     def trim(self, limit: int, precious: Collection[Key]) -> None:
-        """Deletes all but the newest steps up to the limit, and the precious ones."""
-        old = "SELECT episode, step FROM experiences ORDER BY rowid DESC LIMIT -1 OFFSET ?"
-        self.delete(set(self._db.execute(old, (limit,))) - set(precious))
+        """Deletes all but the newest steps up to the limit, and the precious ones.
+
+        Merged steps have the limit once more, and among them failures are kept first. So a merge
+        pushes out none of the deployment's own steps, which a rollback could not bring back.
+        """
+        for order in _KEPT_FIRST:
+            old = f"SELECT episode, step FROM experiences {order} LIMIT -1 OFFSET ?"
+            self.delete(set(self._db.execute(old, (limit,))) - set(precious))
+        self._drop_unused_sources()
 
     def delete(self, keys: Collection[Key]) -> None:
         """Deletes steps with their earlier verdicts."""
         for table in ("experiences", "replaced"):
             self._db.executemany(f"DELETE FROM {table} {_ONE_STEP}", keys)
+
+    def sources(self) -> dict[str, str]:
+        """Returns the source of each episode that is not the deployment's own."""
+        return dict(self._db.execute("SELECT episode, source FROM sources"))
+
+    def set_source(self, episodes: Collection[str], source: str) -> None:
+        """Notes where episodes come from, just before their steps are added."""
+        rows = [(episode, source) for episode in episodes]
+        self._db.executemany("INSERT OR IGNORE INTO sources VALUES (?, ?)", rows)
+
+    def _drop_unused_sources(self) -> None:
+        unused = "episode NOT IN (SELECT episode FROM experiences)"
+        self._db.execute(f"DELETE FROM sources WHERE {unused}")
 
     def _add(self, new: Experience, record: bytes, version: int) -> None:
         query = f"SELECT version, CAST(record AS BLOB) FROM experiences {_ONE_STEP}"

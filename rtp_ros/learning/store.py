@@ -15,7 +15,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import safetensors.numpy
 
-from rtp_ros.learning.step_table import REPLACED_SCHEMA, Key, StepTable
+from rtp_ros.learning.step_table import REPLACED_SCHEMA, SOURCES_SCHEMA, Key, StepTable
 from rtp_ros.loop.domain import FIRST_DOMAIN
 from rtp_ros.loop.records import Experience
 from rtp_ros.support.errors import UsageError
@@ -40,6 +40,8 @@ COMMIT;
 # Format 1 was released without these tables. The first write adds them.
 _ADDED_TABLES = (
     REPLACED_SCHEMA,
+    SOURCES_SCHEMA,
+    "CREATE TABLE IF NOT EXISTS receipts (robot TEXT PRIMARY KEY, parcel TEXT NOT NULL)",
     "CREATE TABLE IF NOT EXISTS checksums (version INTEGER PRIMARY KEY, sha256 TEXT NOT NULL)",
 )
 
@@ -219,6 +221,27 @@ class Store:
     def forget(self, keys: Collection[Key]) -> None:
         with self._transaction():
             self._steps.delete(keys)
+
+    def sources(self) -> dict[str, str]:
+        """Returns, for each episode that is not its own, a robot's namespace or `MERGED`."""
+        with self._transaction():
+            return self._steps.sources()
+
+    def set_source(self, episodes: Collection[str], source: str) -> None:
+        """Notes where episodes come from, just before their steps are added."""
+        with self._transaction():
+            self._steps.set_source(episodes, source)
+
+    def receipt(self, robot: str) -> str | None:
+        """Returns the id of the last parcel of steps that a robot delivered."""
+        with self._transaction():
+            rows = self._db.execute("SELECT parcel FROM receipts WHERE robot = ?", (robot,))
+            return next((str(parcel) for (parcel,) in rows.fetchall()), None)
+
+    def set_receipt(self, robot: str, parcel: str) -> None:
+        """Notes a delivery. No rollback undoes this."""
+        with self._transaction():
+            self._db.execute("REPLACE INTO receipts VALUES (?, ?)", (robot, parcel))
 
     def _checksum(self, number: int) -> str | None:
         """Returns None for a version that was stored without one."""
