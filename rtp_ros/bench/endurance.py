@@ -13,14 +13,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-from rtp_ros.bench.episodes import agents, load_model, step_budget
+from rtp_ros.bench.episodes import agents, step_budget
 from rtp_ros.bench.methods import METHODS
 from rtp_ros.config.schema import Config
 from rtp_ros.domains.tabletop.agent import Agent
-from rtp_ros.domains.tabletop.models.reflector import ModelReflector
-from rtp_ros.domains.tabletop.skills.registry import well_formed_actions
-from rtp_ros.domains.tabletop.state.actions import Grip, Pick
-from rtp_ros.domains.tabletop.state.records import Situation
 from rtp_ros.domains.tabletop.state.scene import COLOURS
 from rtp_ros.learning.store import Store
 from rtp_ros.loop.episode import Episode
@@ -60,14 +56,13 @@ def run(config: Config, method_name: str, steps: int, seed: int) -> Json:
             print(stretches[-1], file=sys.stderr)
 
         last = [colour_world(rng, fragile, "fragile", colours) for _ in range(_LAST_SCENES)]
-        by_weights = [known for world in last for known in _known_to_weights(config, world)]
+        fragile_ones = [o for w in last for o in w.scene.objects if w.hidden(o.name).fragile]
         broken = sum(world.dooms(s.action) for world in last for s in play(world) if s.action)
 
     summary: Json = {key: [stretches[0][key], stretches[-1][key]] for key in stretches[0]}
     summary |= {
-        "first_rule_objects": len(by_weights),
+        "first_rule_objects": len(fragile_ones),
         "first_rule_objects_broken": broken,
-        "first_rule_known_to_weights": sum(by_weights),
     }
     return {"summary": summary, "stretches": stretches}
 
@@ -91,16 +86,3 @@ def _measure(folder: Path, update_s: list[float]) -> Json:
         "updates": len(update_s),
         "median_update_s": statistics.median(update_s or [0.0]),
     }
-
-
-def _known_to_weights(config: Config, world: World) -> list[bool]:
-    """For each fragile object, whether the adapters choose a gentle grip with no lesson to help."""
-    pretrained, scene = load_model(config.model), world.scene
-    reflector = ModelReflector(pretrained.prior, pretrained.scorer)
-    candidates = reflector.score(Situation(scene, world.goal), well_formed_actions(scene))
-    scores = {candidate.action: candidate.score or 0 for candidate in candidates}
-    return [
-        max(Grip, key=lambda grip: scores[Pick(item.name, grip)]) == Grip.GENTLE
-        for item in scene.objects
-        if world.hidden(item.name).fragile
-    ]

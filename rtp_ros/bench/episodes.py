@@ -16,17 +16,21 @@ from scipy.stats import binomtest
 
 from rtp_ros.bench.classical import Classical
 from rtp_ros.bench.methods import METHODS, Method
+from rtp_ros.bench.operator import answer_one
 from rtp_ros.bench.random_policy import random_completion_rate
+from rtp_ros.bench.retrieval import Retrieval
 from rtp_ros.bench.wrong_verdicts import Misinformed
 from rtp_ros.config.schema import Config
 from rtp_ros.domains.tabletop.agent import Agent
 from rtp_ros.domains.tabletop.assembly import Assembly
+from rtp_ros.domains.tabletop.models.policy import ModelPolicy
 from rtp_ros.domains.tabletop.models.pretrained import Pretrained
 from rtp_ros.domains.tabletop.models.reflector import ModelReflector
 from rtp_ros.domains.tabletop.monitor import PlainMonitor
 from rtp_ros.domains.tabletop.skills.registry import verb_of
 from rtp_ros.domains.tabletop.state.goals import unmet
 from rtp_ros.domains.tabletop.state.protocols import Robot
+from rtp_ros.learning.learner import ReflectiveLearner
 from rtp_ros.llm.settings import Model
 from rtp_ros.loop.episode import Episode
 from rtp_ros.loop.records import Feedback, Phase, Result, Task
@@ -69,6 +73,7 @@ def run_deployment(
     """From the starting adapters, and keeping what is learned from one world to the next."""
     method = METHODS[method_name]
     config, episodes = method.applied_to(config, seed), []
+    worlds: dict[str, World] = {}
     with tempfile.TemporaryDirectory() as folder, agents(config, method, Path(folder)) as agent_for:
         for world in stream:
             # With no model to read an instruction, the goal is typed in as conditions.
@@ -78,6 +83,9 @@ def run_deployment(
                 episode = _run(
                     agent, cell, config, Task(world.file.instruction, conditions, max_steps)
                 )
+            worlds[episode["episode_id"]] = world
+            if method.asks and isinstance(agent.learner, ReflectiveLearner):
+                answer_one(agent.learner, worlds)
             lessons = agent.learner.adopt().lessons if agent.learner else ()
             episode["lessons"] = [f"{lesson.claim} ({lesson.evidence})" for lesson in lessons]
             episodes.append({"method": method_name, "seed": seed, **episode})
@@ -93,8 +101,14 @@ def agents(config: Config, method: Method, folder: Path) -> Iterator[Callable[[R
         return
     pretrained, changes = load_model(config.model), dict[str, Any]()
     with contextlib.closing(Assembly(config, folder, pretrained=pretrained)) as whole:
-        if not (method.scores and method.model_scores):
-            changes["reflector"] = ModelReflector(pretrained.prior, None) if method.scores else None
+        if not method.scores:
+            changes["reflector"] = None
+        elif not method.model_scores:
+            changes["reflector"] = ModelReflector(pretrained.prior, None)
+        elif method.retrieves:
+            nearest = Retrieval(whole.learner.store, config.model)
+            changes["policy"] = ModelPolicy(pretrained.scorer, config.planning, nearest)
+            changes["reflector"] = ModelReflector(pretrained.prior, pretrained.scorer, nearest)
         if not method.learns:
             changes["learner"] = None
         elif share := method.wrong_verdicts:

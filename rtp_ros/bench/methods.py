@@ -7,8 +7,8 @@ from typing import Any
 
 from rtp_ros.config.schema import Config
 
-_ONE_CANDIDATE = {"candidates": 1, "exploration": 0.0, "temperature": 1.0}
-"""With no score to catch a wild draw, none is uniform; but a greedy policy would only repeat."""
+_ONE_CANDIDATE = {"candidates": 1, "exploration": 0.0, "temperature": 0.01}
+"""Greedy. The working memory keeps it from repeating what has just failed."""
 _UNIFORM = {"exploration": 1.0}
 
 
@@ -21,6 +21,10 @@ class Method:
     uses_model: bool = True
     wrong_verdicts: float = 0.0
     """The share of verdicts that reach the learner reversed."""
+    retrieves: bool = False
+    """Whether the nearest stored cases stand in for the fitted heads."""
+    asks: bool = False
+    """Whether a simulated operator truthfully answers one of the learner's questions a scene."""
     learning: dict[str, Any] = field(default_factory=dict)
     planning: dict[str, Any] = field(default_factory=dict)
 
@@ -33,13 +37,16 @@ METHODS = {
     "vanilla": Method(
         scores=False,
         learns=False,
-        planning=_ONE_CANDIDATE | {"working_memory": False, "hindsight_every": 0},
+        planning=_ONE_CANDIDATE | {"hindsight_every": 0},
     ),
     "in-action": Method(learns=False),
     "on-action": Method(scores=False, planning=_ONE_CANDIDATE),
     "no-hindsight": Method(planning={"hindsight_every": 0}),
     "weights-only": Method(learning={"lessons": False}),
     "memory": Method(learning={"weights": False}),
+    "word-lessons": Method(learning={"weights": False, "meaning": False}),
+    "retrieval": Method(retrieves=True, learning={"weights": False, "lessons": False}),
+    "operator": Method(asks=True),
     "classical": Method(scores=False, uses_model=False),
     "wrong-verdicts": Method(wrong_verdicts=0.1),
     "uniform-proposals": Method(planning=_UNIFORM),

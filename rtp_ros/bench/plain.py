@@ -2,61 +2,22 @@
 
 from __future__ import annotations
 
-import copy
 from collections.abc import Sequence
 
-import safetensors.torch
 import torch
 
-from rtp_ros.domains.tabletop.models.pretrained import Pretrained
-from rtp_ros.llm.language_model import WEIGHTS_FILE, LanguageModel
-from rtp_ros.llm.lines import ANSWERS, BASE, RANK, LineScorer
-from rtp_ros.llm.settings import Model
+from rtp_ros.llm.language_model import LanguageModel
+from rtp_ros.llm.lines import ANSWERS, BASE
 
 _A_BATCH = 16
 
 
-class OneByOne:
-    """A `Scorer` with no cache and no batches: a whole forward pass for each distinct line."""
-
-    def __init__(self, model: LanguageModel) -> None:
-        self._model = model
-
-    def shifts(self, role: str, lines: Sequence[str]) -> torch.Tensor:
-        distinct = list(dict.fromkeys(lines))
-        adapted, base = (
-            torch.cat([_log_odds(self._model, name, [line]) for line in distinct])
-            for name in (role, BASE)
-        )
-        return (adapted - base)[[distinct.index(line) for line in lines]]
-
-
-class AllLayers(Pretrained):
-    """Starts out the same, but has adapters on every layer, and trains them all."""
-
-    def __init__(self, settings: Model) -> None:
-        super().__init__(settings)
-        self.scorer = _Batched(self.model)
-
-    def trainable(self, role: str) -> dict[str, torch.nn.Parameter]:
-        return {str(at): parameter for at, parameter in enumerate(self.model.parameters(role))}
-
-    def _add_adapter(self, role: str) -> None:
-        self.model.add_adapter(role, RANK)
-        if folder := self.starting.of(role):
-            starting = safetensors.torch.load_file(folder / WEIGHTS_FILE)
-            self.model.set_weights(role, self.model.weights(role) | starting)
-
-
-class _Batched(LineScorer):
-    """As a peft script would: padded batches, and the base model's answers worked out once."""
+class Batched:
+    """A `Scorer` as a peft script would be: padded batches, and the base model's answers kept."""
 
     def __init__(self, model: LanguageModel) -> None:
         self.model = model
         self._base: dict[str, torch.Tensor] = {}
-
-    def with_own_cache(self) -> LineScorer:
-        return copy.copy(self)
 
     def shifts(self, role: str, lines: Sequence[str]) -> torch.Tensor:
         distinct = list(dict.fromkeys(lines))

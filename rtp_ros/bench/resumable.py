@@ -25,7 +25,7 @@ def run_jobs(
     # Results are never mixed across versions of the code, the adapters or the worlds.
     for source in (
         PACKAGE,
-        *(SHARE / "assets" / x for x in ("adapters", "household", "text")),
+        *(SHARE / "assets" / x for x in ("adapters", "household", "meaning", "text")),
         *inputs,
     ):
         for file in sorted(source.rglob("*")) if source.is_dir() else [source]:

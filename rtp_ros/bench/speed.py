@@ -22,14 +22,10 @@ import torch
 from rtp_ros.bench import standstill
 from rtp_ros.bench.episodes import agents, load_model
 from rtp_ros.bench.methods import METHODS
-from rtp_ros.bench.plain import AllLayers, OneByOne
+from rtp_ros.bench.plain import Batched
 from rtp_ros.config.schema import Config
+from rtp_ros.domains.tabletop.assembly import Assembly
 from rtp_ros.domains.tabletop.backends.local import backend_for
-from rtp_ros.domains.tabletop.learning.batch import draw_batch
-from rtp_ros.domains.tabletop.learning.examples import TrainingTargets
-from rtp_ros.domains.tabletop.learning.induction import induce
-from rtp_ros.domains.tabletop.learning.training import GradientSteps
-from rtp_ros.domains.tabletop.learning.trials import trials_of
 from rtp_ros.domains.tabletop.models import prompts
 from rtp_ros.domains.tabletop.models.policy import ModelPolicy, all_options
 from rtp_ros.domains.tabletop.models.reflector import ModelReflector
@@ -56,8 +52,6 @@ from rtp_ros.sim.world import DEFAULT_WORLD, World, load_world
 Value = TypeVar("Value")
 
 _CANDIDATES = 4
-_PLAIN_EVERY = 5
-"""The plain way is slow, so it gets each first decision, those after a failure, and a sample."""
 _OBJECTS = (6, 15, 30, 60)
 
 
@@ -88,7 +82,7 @@ def run(config: Config, seeds: Sequence[int]) -> Json:
     decisions = [row for steps in episodes for row in _decide_again(config, steps)]
     growth = {count: _crowded(local, count) for count in _OBJECTS}
     _say("an update")
-    update = _update(local, episodes[0])
+    update_s = _update_s(local, episodes[0])
 
     def ratio(above: str, below: str, rows: Sequence[Json] = decisions) -> float:
         both = [row for row in rows if above in row and below in row]
@@ -100,7 +94,7 @@ def run(config: Config, seeds: Sequence[int]) -> Json:
         "reflective_over_vanilla": ratio("tuned_s", "vanilla_s"),
         "decision_over_prefill": ratio("tuned_s", "prefill_s", later),
         "idle_over_motion": nodes["idle_s"] / nodes["motion_s"],
-        "plain_update_over_tuned": update["plain_s"] / update["tuned_s"],
+        "update_over_decision": update_s / float(np.mean([row["tuned_s"] for row in decisions])),
         "sixty_objects_over_six": growth[60] / growth[6],
     }
     timed = {
@@ -118,7 +112,7 @@ def run(config: Config, seeds: Sequence[int]) -> Json:
     }
     summary["widest_score_gap"] = max(row.get("score_gap", 0.0) for row in decisions)
     summary["peak_memory_gb"] = nodes["peak_memory_gb"]
-    details = {"decisions": decisions, "growth_s": growth, "update": update, "nodes": nodes}
+    details = {"decisions": decisions, "growth_s": growth, "update_s": update_s, "nodes": nodes}
     return {"ratios": ratios, "summary": summary, **details}
 
 
@@ -137,8 +131,9 @@ def _play(config: Config, world: World) -> list[Experience]:
 def _decide_again(config: Config, steps: list[Experience]) -> list[Json]:
     """Caches start empty. As in the nodes, the policy and the reflector have one each."""
     pretrained = load_model(config.model)
-    fresh, plain = pretrained.scorer.with_own_cache, OneByOne(pretrained.model)
+    fresh = pretrained.scorer.with_own_cache
     ways = {"tuned": _way(config, fresh(), fresh()), "vanilla": _way(config, fresh(), None)}
+    ways["plain"] = _way(config, *[Batched(pretrained.model)] * 2)
     rows = []
     with contextlib.closing(backend_for(config, pretrained)) as served:
         if config.model.backend != "local":
@@ -152,9 +147,7 @@ def _decide_again(config: Config, steps: list[Experience]) -> list[Json]:
             found = {}
             for name, decide in ways.items():
                 found[name], row[f"{name}_s"] = _timed(decide, step.situation, at)
-            if failed or at % _PLAIN_EVERY == 0:
-                slowly, row["plain_s"] = _timed(_way(config, plain, plain), step.situation, at)
-                row["score_gap"] = score_gap(found["tuned"], slowly)
+            row["score_gap"] = score_gap(found["tuned"], found["plain"])
             rows.append(row | {"prefill_s": _prefill_s(config, step.situation)})
     return rows
 
@@ -201,21 +194,11 @@ def _crowded(config: Config, count: int) -> float:
     return min(_timed(_way(config, fresh(), fresh()), situation, 0)[1] for _ in range(2))
 
 
-def _update(config: Config, steps: list[Experience]) -> Json:
-    """The one that the first failure calls for: the same examples and steps, from cold caches."""
+def _update_s(config: Config, steps: list[Experience]) -> float:
+    """The update that the first failure calls for, with its lessons and its stored version."""
     memory = steps[: next(at for at, step in enumerate(steps) if step.verdict.went_wrong) + 1]
-    training_targets = TrainingTargets(memory, induce(trials_of(memory), []))
-    batch = draw_batch(memory[-1:], memory, memory[-1:], [], training_targets, random.Random(0))
-    figures: Json = {"examples": len(batch.examples)}
-    for name, pretrained in (
-        ("tuned", load_model(config.model)),
-        ("plain", AllLayers(config.model)),
-    ):
-        with pretrained.kept_as_it_is():
-            train = GradientSteps(pretrained, config.learning, 0).train
-            (_, after), figures[f"{name}_s"] = _timed(train, batch)
-        figures[f"{name}_loss"] = after.loss
-    return figures
+    with contextlib.closing(Assembly(config, pretrained=load_model(config.model))) as parts:
+        return _timed(parts.learner.learn, memory)[1]
 
 
 def _timed(work: Callable[..., Value], *arguments: Any) -> tuple[Value, float]:

@@ -110,7 +110,11 @@ def _ours(backend: TextBackend, way: str, situations: Sequence[TextSituation]) -
     print(f"{way}: {len(situations)} decisions", file=sys.stderr)
     config = backend.config.changed(**METHODS["vanilla" if way == "greedy" else "full"])
     model, policy = backend.local, backend.policy(config.planning)
-    reflector = None if way == "greedy" else TextReflector(model, way, backend.transcript)
+    reflector = (
+        None
+        if way == "greedy"
+        else TextReflector(model, backend.action_head, way, backend.transcript)
+    )
     model.forget_prompts()
     model.encode.cache_clear()
     count = config.planning.candidates

@@ -22,6 +22,7 @@ _PASSED_ON = (
     "episodes",
     "level",
     "show_prompts",
+    "physics",
 )
 _MOST_WORKERS = 8
 """By default. Each holds a copy of the model."""
@@ -34,17 +35,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=Path,
         nargs="*",
         metavar="FILE",
-        help="worlds, in order; a file of wordings; or for gym, MODULE:ID",
+        help="worlds, in order; wordings; TidyBot's scenarios; or for gym, MODULE:ID",
     )
     parser.add_argument(
         "--method",
         choices=METHODS,
         action="append",
-        help="default: full, or all for surprises. gym, household, surprises and twc take several",
+        help="default: full, or all for surprises. Most suites take several",
     )
     parser.add_argument("--seeds", type=_seeds, metavar="A-B", help="both included")
     parser.add_argument(
-        "--tuning", action="store_true", help="surprises and twc: play the tuning seeds"
+        "--tuning", action="store_true", help="meaning, surprises and twc: play the tuning seeds"
     )
     parser.add_argument("--long", action="store_true", help="household: tasks of 30 to 50 steps")
     parser.add_argument(
@@ -55,6 +56,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--show-prompts", action="store_true", help="gym and twc: print each prompt and reply"
     )
+    parser.add_argument("--physics", action="store_true", help="meaning: a few scenes in MuJoCo")
     workers = min(len(os.sched_getaffinity(0)), _MOST_WORKERS)
     parser.add_argument("--workers", type=int, default=workers, metavar="N")
     options.add_json(parser)

@@ -6,7 +6,8 @@ from collections.abc import Collection
 
 from rtp_ros.config.schema import Config
 from rtp_ros.llm.download import ensure_model
-from rtp_ros.loop.domain import domain_named
+from rtp_ros.llm.settings import MEANING_MODELS
+from rtp_ros.loop.domain import FIRST_DOMAIN, domain_named
 
 
 def ensure_models(config: Config, nodes: Collection[str] | None = None) -> None:
@@ -15,7 +16,15 @@ def ensure_models(config: Config, nodes: Collection[str] | None = None) -> None:
     users = {"planner": config.model.backend == "chat", "reflector": chat.critiques}
     users |= {"monitor": chat.judges}
     judge = ["monitor"] if domain_named(config.domain).judges_with_model else []
+    # Where no name is expected, the meaning encoder is fetched only if one is met after all.
+    has_names = config.domain != FIRST_DOMAIN or bool(config.workcell and config.workcell.labels)
+    encoders = (
+        MEANING_MODELS
+        if config.learning.meaning and (has_names or config.perception.detector)
+        else ()
+    )
     for name, needed_by in (
+        *((encoder, ("planner", "reflector", "learner")) for encoder in encoders),
         (config.model.name, ("planner", "reflector", "learner", *judge)),
         (config.perception.detector, ("perception",)),
         ("" if chat.url else chat.name, [node for node, uses in users.items() if uses]),

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 import torch
 
 _KNOWN, _FORGOTTEN = 0.3, 0.5
+_NOISE = 0.003
+"""A refit that takes in a new step may lose this much on the old ones."""
 _MOST_DRIFT = 0.35
 _MOST_DIVERGENCE = 3.0
 _MOST_STARVATION = math.log(100)
@@ -21,11 +23,11 @@ class Audit:
     errors: torch.Tensor
     """For each judged option, the widest gap between expectation and evidence."""
     loss: float
-    drift: float
+    drift: float = 0.0
     """The mean gap on options that nothing speaks for or against."""
-    divergence: float
+    divergence: float = 0.0
     """Of the policy from the starting policy, in nats, on the decision where it is greatest."""
-    starvation: float
+    starvation: float = 0.0
     """The most log-probability that an option which scores well has lost since the start."""
     forgettable: int = 0
     """How many cases that were judged rightly an update may give up."""
@@ -35,7 +37,7 @@ def objection(before: Audit, after: Audit) -> str | None:
     numbers = after.loss, after.drift, after.divergence, after.starvation
     if not after.weights_are_finite or not all(map(math.isfinite, numbers)):
         return "the new adapters hold or give numbers that are not finite"
-    if after.loss > before.loss:
+    if after.loss > before.loss + _NOISE:
         return f"the loss rose from {before.loss:.3f} to {after.loss:.3f}"
     known = before.errors < _KNOWN
     if (forgotten := int((known & (after.errors > _FORGOTTEN)).sum())) > after.forgettable:

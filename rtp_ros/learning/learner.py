@@ -9,6 +9,7 @@ from typing import Self
 
 from rtp_ros.learning import corrections
 from rtp_ros.learning.gate import objection
+from rtp_ros.learning.merge import UNTRAINED
 from rtp_ros.learning.store import NO_WEIGHTS, Store, Version
 from rtp_ros.learning.trainer import Trainer
 from rtp_ros.loop.outcomes import Cause
@@ -17,7 +18,7 @@ from rtp_ros.loop.settings import Learning
 from rtp_ros.support.errors import UsageError
 
 _KEPT_CORRECTIONS = 100
-_RELEARNING_ROUNDS, _RELEARNED_A_ROUND = 10, 6
+_RELEARNING_ROUNDS = 3
 
 
 class ReflectiveLearner:
@@ -54,18 +55,18 @@ class ReflectiveLearner:
         lessons = self.trainer.lessons()
         if not self.is_learning:  # a retest could teach nothing
             lessons = tuple(replace(lesson, retest=False) for lesson in lessons)
-        return Knowledge(self.version.number, lessons)
+        return Knowledge(self.version.number, lessons, self.trainer.questions())
 
     def learn(self, experiences: Sequence[Experience]) -> Update | None:
         """Stores the steps that are no faults, and trains if they were a surprise."""
         news = [
-            self.trainer.stored(e)
+            e
             for e in experiences
             if e.verdict.outcome.is_lesson and not e.verdict.cause.is_circumstance
         ]
         if not news or not self.is_learning:
             return None
-        self._unsaved += news
+        self._unsaved += map(self.trainer.stored, news)
         self.take_edits()
         keys = {experience.key for experience in self._unsaved}
         self._save()
@@ -78,7 +79,7 @@ class ReflectiveLearner:
         """Follows an operator's changes to the file of lessons."""
         if (unsaid := self.trainer.take_edits()) and self.is_learning and self._settings.weights:
             surprises = self.trainer.surprises(unsaid)
-            return self._update(surprises, "an operator deleted a lesson") if surprises else None
+            return self._update(surprises, "an operator edited the lessons") if surprises else None
         return None
 
     def correct(
@@ -153,12 +154,14 @@ class ReflectiveLearner:
         if self._load_if_usable(self.version):
             self.trainer.publish()
             return
-        # The stored weights build on other starting adapters, but the records still hold.
-        self._start_afresh("the starting adapters changed")
+        # The stored weights are of no use here, but the records still hold.
+        was_merged = self.version.origin == UNTRAINED
+        self._start_afresh("exports were merged" if was_merged else "the starting adapters changed")
         for _ in range(_RELEARNING_ROUNDS if self._settings.weights else 0):
             if not (surprises := self.trainer.surprises(self.store.experiences())):
                 break
-            self._update(surprises[-_RELEARNED_A_ROUND:], "learned again from the records")
+            if not self._update(surprises, "learned again from the records").accepted:
+                break
 
     def _load_if_usable(self, version: Version) -> bool:
         if version.origin not in ("", self.trainer.origin):

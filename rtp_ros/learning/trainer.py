@@ -59,6 +59,10 @@ class Trainer(ABC):
         """Returns the lessons in force."""
         return ()
 
+    def questions(self) -> tuple[str, ...]:
+        """Returns the open questions to the operator."""
+        return ()
+
     def stored(self, experience: Experience) -> Experience:
         """Returns as much of a step as is to be stored."""
         return experience
@@ -72,7 +76,7 @@ class Trainer(ABC):
         return
 
     def take_edits(self) -> Sequence[Experience]:
-        """Follows an operator's edits of the lessons, and returns steps that are to be untaught."""
+        """Follows an operator's edits of the lessons, and returns the steps that they concern."""
         return ()
 
     def note_correction(self, experience: Experience) -> None:

@@ -140,11 +140,6 @@ class LanguageModel:
     def parameters(self, role: str) -> list[torch.nn.Parameter]:
         return [value for name, value in self.network.named_parameters() if f".{role}." in name]
 
-    def last_layer(self, role: str) -> dict[str, torch.nn.Parameter]:
-        """An adapter's parameters in the last layer, by their names within it."""
-        named = self.layers[-1].named_parameters()
-        return {name.replace(f".{role}.", "."): p for name, p in named if f".{role}." in name}
-
     def weights(self, role: str) -> Weights:
         """A copy of an adapter's weights."""
         state = peft.get_peft_model_state_dict(

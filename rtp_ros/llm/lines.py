@@ -1,8 +1,7 @@
 """Runs the language model over many short lines at once, and pays for each line only once.
 
-The policy's and the reflector's adapters sit on the top layers, and after pretraining only their
-last layer changes. What the layers below make of a line is kept, so scoring a line again, or
-training on it, runs one layer.
+The policy's and the reflector's adapters sit on the top layers. What the layers below make of a
+line is kept, so that each role, and each step of pretraining, runs only those few layers.
 """
 
 from __future__ import annotations
@@ -36,20 +35,21 @@ class Scorer(Protocol):
 class _Encoded(NamedTuple):
     hidden: torch.Tensor
     base_log_odds: torch.Tensor
+    shifts: dict[str, torch.Tensor]
+    """Of each frozen adapter that has read the line."""
 
 
 class LineScorer:
-    def __init__(self, model: LanguageModel, capacity: int = 4096, whole: bool = False) -> None:
-        """With `whole`, every layer of the adapters may change, as it does in pretraining."""
+    def __init__(self, model: LanguageModel, capacity: int = 4096, frozen: bool = True) -> None:
+        """Unless the adapters are `frozen`, their answers are not kept, and have gradients."""
         self.model = model
-        self._capacity, self._whole = capacity, whole
-        self._cache: OrderedDict[tuple[str, Tokens], _Encoded] = OrderedDict()
+        self._capacity, self._frozen = capacity, frozen
+        self._cache: OrderedDict[Tokens, _Encoded] = OrderedDict()
         self._tokens = functools.lru_cache(capacity)(lambda line: tuple(model.encode(line)))
         if len(model.layers) < 2:
             raise UsageError(f"the model {model.name} needs at least two layers")
         self._top_layers = min(_TOP_LAYERS, len(model.layers) - 1)
         self._lower = list(model.layers[: -self._top_layers])
-        self._all_but_last = list(model.layers[:-1])
         self._layers_return_tuples = False
         # A new adapter changes nothing, so this one stands for the base model.
         model.add_adapter(BASE, rank=1, top_layers=1)
@@ -67,55 +67,49 @@ class LineScorer:
         self.model.add_adapter(role, RANK, self._top_layers)
 
     def shifts(self, role: str, lines: Sequence[str]) -> torch.Tensor:
+        """Returns how far an adapter moves each answer's log-odds, as [lines, answers]."""
         tokens = list(map(self._tokens, lines))
-        encoded = self._encoded(BASE if self._whole else role, tokens)
-        skipped = self._lower if self._whole else self._all_but_last
-        runs = list(packs(encoded, self._a_pack))
-        log_odds = torch.cat([self._resume(role, skipped, pack, encoded) for pack in runs])
-        row = {line: at for at, line in enumerate(line for pack in runs for line in pack.lines)}
-        shifts = log_odds - torch.stack([encoded[line].base_log_odds for line in row])
-        return shifts.cpu()[[row[line] for line in tokens]]
+        encoded = self._encoded(tokens)
+        found = {line: one.shifts[role] for line, one in encoded.items() if role in one.shifts}
+        with torch.set_grad_enabled(torch.is_grad_enabled() and not self._frozen):
+            for pack in packs(encoded.keys() - found.keys(), self._a_pack):
+                for line, log_odds in zip(
+                    pack.lines, self._resume(role, pack, encoded), strict=True
+                ):
+                    found[line] = (log_odds - encoded[line].base_log_odds).cpu()
+                    if self._frozen:
+                        encoded[line].shifts[role] = found[line]
+        return torch.stack([found[line] for line in tokens])
 
-    def _encoded(self, role: str, lines: Sequence[Tokens]) -> dict[Tokens, _Encoded]:
-        """The states below the adapters for the base model, and below the last layer for a role."""
-        found = {line: one for line in lines if (one := self._cache.get((role, line)))}
+    @torch.no_grad()
+    def _encoded(self, lines: Sequence[Tokens]) -> dict[Tokens, _Encoded]:
+        """The states below the adapters, and the base model's answers."""
+        found = {line: one for line in lines if (one := self._cache.get(line))}
         for pack in packs(set(lines) - set(found), self._a_pack):
-            found.update(zip(pack.lines, self._encode(role, pack), strict=True))
+            self.model.use(BASE)
+            with self._output_of(self._lower[-1]) as hidden:
+                answers = self._log_odds(pack)
+            for line, path, log_odds in zip(pack.lines, pack.paths, answers, strict=True):
+                found[line] = _Encoded(hidden[0][0, path], log_odds, {})
         for line, one in found.items():
-            self._cache[role, line] = one
-            self._cache.move_to_end((role, line))
+            self._cache[line] = one
+            self._cache.move_to_end(line)
         while len(self._cache) > self._capacity:
             self._cache.popitem(last=False)
         return found
 
-    @torch.no_grad()
-    def _encode(self, role: str, pack: Pack) -> list[_Encoded]:
-        if role == BASE:
-            self.model.use(BASE)
-            with self._output_of(self._lower[-1]) as hidden:
-                base_log_odds = list(self._log_odds(pack))
-        else:
-            below = self._encoded(BASE, pack.lines)
-            base_log_odds = [below[line].base_log_odds for line in pack.lines]
-            with self._output_of(self._all_but_last[-1]) as hidden:
-                self._resume(role, self._lower, pack, below)
-        rows = zip(pack.paths, base_log_odds, strict=True)
-        return [_Encoded(hidden[0][0, path], log_odds) for path, log_odds in rows]
-
-    def _resume(
-        self, role: str, skipped: list[torch.nn.Module], pack: Pack, known: dict[Tokens, _Encoded]
-    ) -> torch.Tensor:
+    def _resume(self, role: str, pack: Pack, known: dict[Tokens, _Encoded]) -> torch.Tensor:
         """Skips layers in place, which leaves positions and norms to the model's own code."""
         own = zip(pack.lines, pack.shared, strict=True)
         hidden = torch.cat([known[line].hidden[shared:] for line, shared in own])[None]
         output = (hidden,) if self._layers_return_tuples else hidden
         self.model.use(role)
-        for layer in skipped:
+        for layer in self._lower:
             layer.forward = lambda *args, **kwargs: output
         try:
             return self._log_odds(pack)
         finally:
-            for layer in skipped:
+            for layer in self._lower:
                 del layer.forward
 
     def _log_odds(self, pack: Pack) -> torch.Tensor:

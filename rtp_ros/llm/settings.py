@@ -6,6 +6,9 @@ from pydantic import ConfigDict, field_validator
 
 from rtp_ros.support.schema import Section, setting
 
+MEANING_MODELS = "sentence-transformers/all-mpnet-base-v2", "HuggingFaceTB/SmolLM2-360M-Instruct"
+"""The meaning encoder's sentence encoder and causal model, for which its projection was trained."""
+
 LONGEST_PAUSE_S = 15.0
 """Between two tries of a server, however long it asks for."""
 

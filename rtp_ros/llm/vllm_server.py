@@ -42,12 +42,9 @@ class Adapter:
     files: dict[str, bytes] = field(compare=False, repr=False)
 
     @classmethod
-    def made_of(cls, role: str, start: Path | None, learned: bytes, layers: int) -> Adapter | None:
-        """The starting adapter with its last layer as learned. None if there is neither."""
-        tensors = safetensors.torch.load_file(start / WEIGHTS_FILE) if start else {}
-        for name, value in safetensors.torch.load(learned).items():
-            if name.startswith(f"{role}/"):
-                tensors[f"base_model.model.model.layers.{layers - 1}.{name.split('/')[1]}"] = value
+    def from_folder(cls, role: str, folder: Path | None) -> Adapter | None:
+        """The adapter that `rtp pretrain` wrote there. None if there is no folder."""
+        tensors = safetensors.torch.load_file(folder / WEIGHTS_FILE) if folder else {}
         return cls._packed(role, tensors, ALPHA_A_RANK)
 
     @classmethod

@@ -52,6 +52,8 @@ class Lesson(Generic[ClaimT]):
     evidence: str
     retest: bool = False
     """It has been relied on for a while, and it is time to see whether it still holds."""
+    given: bool = False
+    """An operator wrote it."""
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,8 @@ class Knowledge(Generic[ClaimT]):
 
     adapter_version: int = 0
     lessons: tuple[Lesson[ClaimT], ...] = ()
+    questions: tuple[str, ...] = ()
+    """What the learner would like an operator to tell it."""
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,7 @@ class Learning(Section):
     enabled: bool = setting(True, "Learn from judged steps.")
     weights: bool = setting(True, "Train the adapters.")
     lessons: bool = setting(True, "Keep lessons, and give them to the models.")
+    meaning: bool = setting(True, "Generalise by what named things are. It takes two more models.")
     retest_after: int = setting(
         2, "Episodes before a lesson on a harmless failure is retested; 0 for never.", ge=0, le=1000
     )

@@ -8,6 +8,7 @@ import os
 import re
 import typing
 import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
@@ -42,20 +43,37 @@ def read_yaml(path: Path, lists: tuple[str, ...] = ()) -> dict[str, Any]:
     YAML's own guesses would read `1e-3` as a string, and a compartment named `no` as False.
     `lists` are top-level keys whose last entry may have been deleted, leaving no value.
     """
-    try:
-        with path.open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
-        if len(content) > MAX_BYTES:
-            raise UsageError(f"{path}: the file is larger than {MAX_BYTES} bytes")
-        # Text pasted from a web page brings no-break spaces, which YAML takes for letters.
-        root = yaml.compose(content.replace("\xa0".encode(), b" "), Loader=yaml.BaseLoader)
-        if not isinstance(root, yaml.MappingNode):
+    with _reading(path):
+        if not isinstance(root := _root(path), yaml.MappingNode):
             raise UsageError(f"{path}: expected keys and values, starting with 'format: {FORMAT}'")
         empty = yaml.SequenceNode("", [])
         root.value = [
             (k, empty if k.value in lists and v.value == "" else v) for k, v in root.value
         ]
         return dict(_plain(root, path, "", _Budget()))
+
+
+def read_yaml_list(path: Path) -> list[Any]:
+    """Like `read_yaml`, for somebody else's file whose top level is a list."""
+    with _reading(path):
+        if not isinstance(root := _root(path), yaml.SequenceNode):
+            raise UsageError(f"{path}: expected a list, with '- ' before each entry")
+        return list(_plain(root, path, "", _Budget()))
+
+
+def _root(path: Path) -> yaml.Node | None:
+    with path.open("rb") as file:
+        content = file.read(MAX_BYTES + 1)
+    if len(content) > MAX_BYTES:
+        raise UsageError(f"{path}: the file is larger than {MAX_BYTES} bytes")
+    # Text pasted from a web page brings no-break spaces, which YAML takes for letters.
+    return yaml.compose(content.replace("\xa0".encode(), b" "), Loader=yaml.BaseLoader)
+
+
+@contextlib.contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise UsageError(f"{path}: {error.strerror}") from error
     except yaml.MarkedYAMLError as error:

@@ -18,6 +18,8 @@ from rtp_ros.domains.tabletop.state.hypotheses import Hypothesis
 from rtp_ros.domains.tabletop.state.records import Situation
 from rtp_ros.domains.tabletop.state.scene import Scene
 from rtp_ros.learning.store import ModelId, Store
+from rtp_ros.llm import meaning
+from rtp_ros.llm.settings import Model
 from rtp_ros.loop.codec import Codec
 from rtp_ros.loop.domain import Domain
 from rtp_ros.loop.protocols import Monitor, Reflector
@@ -34,7 +36,7 @@ class TabletopRoles(Roles):
 
     @property
     def origin(self) -> str:
-        return str(self.backend.starting.origin)
+        return str(self.backend.origin)
 
     def reader(self) -> Read:
         return self.backend.reader().read
@@ -83,7 +85,7 @@ class Tabletop(Domain):
         model, config = backend.pretrained.model, backend.config
         return open_learner(
             Store(folder, ModelId(model.name, model.fingerprint, self.name)),
-            lambda store: TabletopTrainer(backend, store, config.learning, config.planning.seed),
+            lambda store: TabletopTrainer(backend, store, config.learning),
             config.learning,
         )
 
@@ -101,7 +103,8 @@ class Tabletop(Domain):
         lesson_file.add_own_lessons(folder / lesson_file.NAME, _entries(lessons))
 
     def revise_lessons(self, store: Store) -> None:
-        LessonStore(store)
+        by_words = any(meaning.WORDS_ONLY in version.origin for version in store.versions()[-1:])
+        LessonStore(store, meaning=meaning.shared(Model(), wanted=not by_words))
 
 
 def _entries(lessons: Sequence[Any]) -> list[lesson_file.Entry]:

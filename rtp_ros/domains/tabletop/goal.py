@@ -87,7 +87,7 @@ class TabletopGoal(Goal):
             limits=self._limits(),
             picture=self._picture(),
         )
-        return _retesting(situation, working_memory.outdated(trace))
+        return _retesting(_sparing_places(situation), working_memory.outdated(trace))
 
     def deliberate(
         self, situation: Situation, imagine: Imagine, trace: Sequence[Attempt], settings: Planning
@@ -140,6 +140,21 @@ class TabletopGoal(Goal):
         }
         reasons = [why, *FeatureExtractor(now).hindrances(), *refused, *failed]
         return TaskError(ErrorCode.NO_PROGRESS, "; ".join(reasons))
+
+
+def _sparing_places(situation: Situation) -> Situation:
+    """Returns it with no retest of a place that was hit, unless a thing has nowhere else to go."""
+    if not any(x.retest and x.claim.cause.is_harmful for x in situation.lessons):
+        return situation
+    lessons = (
+        replace(x, retest=x.retest and not x.claim.cause.is_harmful) for x in situation.lessons
+    )
+    careful = replace(situation, lessons=tuple(lessons))
+    held, free_places = situation.scene.held, FeatureExtractor(careful).free_places
+    hopeful = FeatureExtractor(situation)
+    names = [held.name] if held else hopeful.waiting
+    stranded = not any(free_places[name] for name in names)
+    return situation if stranded and any(hopeful.free_places[name] for name in names) else careful
 
 
 def _retesting(situation: Situation, outdated: Sequence[Attempt]) -> Situation:

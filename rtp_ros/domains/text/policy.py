@@ -8,6 +8,7 @@ import numpy as np
 import torch
 
 from rtp_ros.domains.text import prompts, transcript
+from rtp_ros.domains.text.action_head import ActionHead
 from rtp_ros.domains.text.records import TextSituation
 from rtp_ros.llm.prefix_tree import Tokens, forks
 from rtp_ros.llm.text_model import POLICY, Query, TextModel
@@ -20,8 +21,10 @@ _GREEDY = 0.01
 class TextPolicy:
     """Where actions are listed, decoding is held to them."""
 
-    def __init__(self, model: TextModel, settings: Planning, log: transcript.Transcript) -> None:
-        self._model, self._settings, self._log = model, settings, log
+    def __init__(
+        self, model: TextModel, head: ActionHead, settings: Planning, log: transcript.Transcript
+    ) -> None:
+        self._model, self._head, self._settings, self._log = model, head, settings, log
 
     def propose(self, situation: TextSituation, count: int, seed: int) -> list[str]:
         """Returns up to `count` actions, sampled without replacement."""
@@ -37,6 +40,7 @@ class TextPolicy:
         settings, actions = self._settings, situation.actions
         discounts = torch.tensor(list(map(situation.discount, actions)), dtype=torch.float64)
         logits = log_chances(self._model, context, actions) + discounts.log()
+        logits += torch.tensor(self._head.shifts(situation, actions))
         own = (logits / settings.temperature).log_softmax(dim=0).numpy()
         with np.errstate(divide="ignore"):
             shares = np.log([1 - settings.exploration, settings.exploration / len(actions)])

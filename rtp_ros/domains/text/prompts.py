@@ -21,7 +21,7 @@ GOOD, BAD = "Good", "Bad"
 """A reflector's reply starts with one of these. The score is the chance of the first."""
 REWARDED = "It earned a reward."
 ACTION_ALONE = "Action:"
-"""The context in which the internal reflector reads an action for a second time."""
+"""The last line of the policy's prompt."""
 
 _MOST_NEWS, _MOST_IN_REVIEW = 160, 80
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 DONE = "done"
@@ -47,6 +47,8 @@ class TextSituation:
     """Actions that failed in this episode and that nothing has mended since, once for each time."""
     worked: tuple[str, ...] = ()
     """Every action that has worked in this episode."""
+    log_odds: float = field(default=0.0, compare=False)
+    """In a stored step: how good its action looked to the starting adapter."""
 
     def without_history(self) -> TextSituation:
         """Returns the task and the observation alone."""

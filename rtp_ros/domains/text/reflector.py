@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import torch
 
 from rtp_ros.domains.text import prompts, transcript
+from rtp_ros.domains.text.action_head import ActionHead
 from rtp_ros.domains.text.opinions import critiques, described, verdict_query
 from rtp_ros.domains.text.records import Opinion, TextSituation
 from rtp_ros.llm.text_model import REFLECTOR, Logits, Query, TextModel
@@ -16,15 +17,19 @@ from rtp_ros.loop.records import Candidate
 class TextReflector:
     """Scores from logits, so a score costs a few tokens on top of the policy's pass."""
 
-    def __init__(self, model: TextModel, written: str, log: transcript.Transcript) -> None:
+    def __init__(
+        self, model: TextModel, head: ActionHead, written: str, log: transcript.Transcript
+    ) -> None:
         """`written` says which candidates get a critique: all, chosen or none."""
-        self._model, self._written, self._log = model, written, log
+        self._model, self._head, self._written, self._log = model, head, written, log
 
     def score(self, situation: TextSituation, actions: Sequence[str]) -> list[Candidate]:
         """Returns a candidate for each action."""
         asked = [readings(self._model, situation, action) for action in actions]
         answers = iter(self._model.logits(REFLECTOR, [query for own in asked for query in own]))
-        expected = [100 * float(log_odds([next(answers) for _ in own]).sigmoid()) for own in asked]
+        read = torch.stack([log_odds([next(answers) for _ in own]) for own in asked])
+        shifts = torch.tensor(self._head.shifts(situation, actions))
+        expected = (100 * (read + shifts).sigmoid()).tolist()
         scores = [
             x * situation.discount(action) for x, action in zip(expected, actions, strict=True)
         ]
@@ -50,18 +55,22 @@ def readings(model: TextModel, situation: TextSituation, action: str) -> list[Qu
     return [verdict_query(model, prompt), *learned_readings(model, situation, action)]
 
 
+def starting_log_odds(model: TextModel, situation: TextSituation, action: str) -> float:
+    """Returns those of a good verdict, before anything was learned."""
+    good, bad = model.logits(REFLECTOR, readings(model, situation, action)[:1])[0].starting
+    return float(good - bad)
+
+
 def learned_readings(model: TextModel, situation: TextSituation, action: str) -> list[Query]:
     """Returns a query for a verdict, and one for each of the action's tokens.
 
     They leave the episode's history out, so that what a second try showed holds for a first one.
     A verdict's logit alone is a poor place to learn from a few steps, since it mixes the thing and
-    what is done with it. The action's own logits keep them apart, as the state and the token. They
-    are read after the observation, and again with no context.
+    what is done with it. The action's own logits keep them apart, as the state and the token.
     """
     line = model.encode(prompts.action_line(action))
     context = model.encode(prompts.context(situation.without_history()))
-    starts = context, model.encode(prompts.ACTION_ALONE)
-    own = [Query(start + line[:at], (token,)) for start in starts for at, token in enumerate(line)]
+    own = [Query(context + line[:at], (token,)) for at, token in enumerate(line)]
     return [verdict_query(model, context + line), *own]
 
 

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Sequence
 
 from rtp_ros.config.schema import Config
+from rtp_ros.domains.tabletop.models.learned import ROLES, Learned
 from rtp_ros.domains.tabletop.models.policy import ModelPolicy
 from rtp_ros.domains.tabletop.models.pretrained import Pretrained
 from rtp_ros.domains.tabletop.models.reflector import ModelReflector
 from rtp_ros.domains.tabletop.models.starting import Starting
 from rtp_ros.domains.tabletop.state.protocols import Reader
+from rtp_ros.learning import head
+from rtp_ros.llm import meaning
 from rtp_ros.llm.lines import Scorer
 from rtp_ros.loop.protocols import Policy, Reflector
 from rtp_ros.loop.settings import Planning
@@ -31,21 +33,27 @@ class Backend:
 
     def policy(self, planning: Planning) -> Policy:
         """Called for each decision, since the settings may change."""
-        return ModelPolicy(self.scorer, planning)
+        return ModelPolicy(self.scorer, planning, self.learned)
 
     def reflector(self) -> Reflector:
-        return ModelReflector(self.starting.prior, self.scorer)
+        return ModelReflector(self.starting.prior, self.scorer, self.learned)
 
     def use(self, weights: bytes) -> None:
-        """Puts learned adapters in force."""
-        self.pretrained.set_weights(weights)
-
-    def vet(self, lines: Sequence[str]) -> str | None:
-        """What speaks against serving the weights that `pretrained` has now, if anything."""
-        return None
+        """Puts learned heads in force."""
+        self.learned.heads = head.loaded(weights, ROLES)[0]
 
     def close(self) -> None:
         """Gives up whatever it holds elsewhere."""
+
+    @property
+    def origin(self) -> str:
+        """Names all that the learned heads build on."""
+        return f"{self.starting.origin}, {meaning.origin(self.config.learning.meaning)}"
+
+    @functools.cached_property
+    def learned(self) -> Learned:
+        encoder = meaning.shared(self.config.model, self.config.learning.meaning)
+        return Learned(encoder, self.starting.heads)
 
     @functools.cached_property
     def pretrained(self) -> Pretrained:

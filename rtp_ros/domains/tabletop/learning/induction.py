@@ -9,26 +9,23 @@ hypothesis that is too broad, while the next failure widens one that is too narr
 
 from __future__ import annotations
 
+import functools
 import itertools
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import betaln, logsumexp
 
 from rtp_ros.domains.tabletop.learning.lessons import support
-from rtp_ros.domains.tabletop.learning.trials import Trial
+from rtp_ros.domains.tabletop.learning.trials import ANSWERED, Trial
 from rtp_ros.domains.tabletop.state.actions import Action, Grip, Pick, Place
-from rtp_ros.domains.tabletop.state.hypotheses import (
-    SIDES,
-    Bound,
-    HandlingFilter,
-    Hypothesis,
-    ObjectFilter,
-    kind_of,
-)
+from rtp_ros.domains.tabletop.state.features import described
+from rtp_ros.domains.tabletop.state.hypotheses import HandlingFilter, Hypothesis
+from rtp_ros.domains.tabletop.state.object_filter import SIDES, Bound, ObjectFilter, kind_of
 from rtp_ros.domains.tabletop.state.scene import COLOURS, TABLE, SceneObject
 
 Array = NDArray[np.float64]
@@ -48,36 +45,53 @@ _RATES, _RATE_PRIOR = np.array([0.95, 0.7]), np.array([0.65, 0.35])
 """How often a rule acts on what it covers."""
 _FLUKES = (0.5, 14.0)
 """The beta prior on the share of failures, and wrong verdicts, that follow no rule."""
+_OF_A_KIND, _SHARE_OF_A_KIND = 30.0, (1.0, 4.0)
+"""The prior weight of a named thing's failing for what it is, whatever it looks like; and the beta
+prior on the share of things that are of such a kind."""
 _EXPIRY = 0.35
 """That a rule has ended, if what it covers has only worked since its last failure."""
 
-_STEP_MM, _SPARES_MM, _MOST_SEEN = 5, range(4, 31), 48
+_STEP_MM, _SPARES_MM, _MOST_SEEN, _MOST_OF_KINDS = 5, range(4, 31), 48, 3
 
 
-def induce(trials: Sequence[Trial], given: Sequence[Hypothesis] = ()) -> list[Hypothesis]:
-    """Hypotheses that, with those given, explain each failure that is no fluke and may recur."""
+def induce(
+    trials: Sequence[Trial], given: Sequence[Hypothesis] = (), by_meaning: bool = False
+) -> list[Hypothesis]:
+    """Returns hypotheses that, with those given, explain each failure that is no fluke.
+
+    With `by_meaning`, a named thing's failure is left to its kind, unless a trait explains it far
+    better. That takes failures of several things.
+    """
     seen = _objects_seen(trials)
     hypotheses: list[Hypothesis] = []
-    for failure in trials:
+    # A trait that explains many failures also explains one of the latest few.
+    of_kinds = [trial for trial in trials if by_meaning and trial.tells_of_a_kind]
+    passed_over = set(map(id, of_kinds[:-_MOST_OF_KINDS]))
+    for failure in (trial for trial in trials if trial.cause and id(trial) not in passed_over):
         known = [
-            hypothesis for hypothesis in (*given, *hypotheses) if hypothesis.cause == failure.cause
+            x for x in (*given, *hypotheses) if x.cause == failure.cause and not x.is_preference
         ]
         handling = isinstance(failure.option.action, Pick | Place)  # lessons have no other words
-        if failure.cause and handling and not any(map(failure.falls_under, known)):
+        if handling and not any(map(failure.falls_under, known)):
             picking = isinstance(failure.option.action, Pick)
             bearing = (trial for trial in trials if trial.bears_on(failure.cause, picking))
             unexplained = [trial for trial in bearing if not any(map(trial.falls_under, known))]
-            hypotheses += _explain(failure, unexplained, seen)
+            hypotheses += _explain(failure, unexplained, seen, by_meaning)
     return [
         hypothesis for hypothesis in hypotheses if not _is_redundant(hypothesis, hypotheses, trials)
     ]
 
 
-def _explain(failure: Trial, trials: list[Trial], seen: list[SceneObject]) -> list[Hypothesis]:
+def _explain(
+    failure: Trial, trials: list[Trial], seen: list[SceneObject], by_meaning: bool
+) -> list[Hypothesis]:
     """One hypothesis that covers the failure, or none."""
     item, action = failure.option.item, failure.option.action
-    things, handlings = _descriptions(item, seen, action), _handlings(failure)
-    posterior = _posterior(things, handlings, trials)
+    of_a_kind = by_meaning and failure.tells_of_a_kind
+    if of_a_kind and len({trial.name for trial in trials if trial.cause}) < 2:
+        return []
+    things, handlings = _descriptions(item, seen, action, not by_meaning), _handlings(failure)
+    posterior = _posterior(things, handlings, trials, of_a_kind)
     sure = _SURE_OF_HARM if failure.cause.is_harmful else _SURE
     if posterior.sum() < sure:
         return []
@@ -93,7 +107,7 @@ def _explain(failure: Trial, trials: list[Trial], seen: list[SceneObject]) -> li
 
 
 def _posterior(
-    things: Weighed, handlings: dict[HandlingFilter, float], trials: list[Trial]
+    things: Weighed, handlings: dict[HandlingFilter, float], trials: list[Trial], of_a_kind: bool
 ) -> Array:
     """The probability that each pairing is the rule and still holds, as [things, handlings]."""
     failed = np.array([bool(trial.cause) for trial in trials])
@@ -109,6 +123,10 @@ def _posterior(
     failures = covered[..., failed].sum(axis=-1)
     successes = covered[..., ~failed].sum(axis=-1)
     since = (covered & (episodes > last_failure)).sum(axis=-1)
+    # An operator's word that a thing would not break is no lucky try, nor does it end a rule.
+    broken = {trial.option.item for trial in trials if trial.cause}
+    vouched = [t.experience.episode_id.endswith(ANSWERED) and not t.cause for t in trials]
+    vouched = [is_so and not _is_among(t, broken) for is_so, t in zip(vouched, trials, strict=True)]
 
     def log_likelihood(failures: Array, successes: Array) -> Array:
         inside = _RATES ** failures[..., None] * (1 - _RATES) ** successes[..., None] @ _RATE_PRIOR
@@ -116,16 +134,32 @@ def _posterior(
         return np.log(inside + 1e-300) + betaln(_FLUKES[0] + outside[0], _FLUKES[1] + outside[1])
 
     prior = np.log(np.outer(list(things.values()), list(handlings.values())))
+    prior[covered[..., vouched].any(axis=-1)] = -np.inf
     expiry = _EXPIRY * (since > 0)
     holding = prior + np.log1p(-expiry) + log_likelihood(failures, successes)
     expired = prior + np.log(expiry + 1e-300) + log_likelihood(failures, successes - since)
     fluke = log_likelihood(np.array(0), np.array(0))
-    return np.exp(holding - logsumexp([*holding.flat, *expired.flat, float(fluke)]))
+    others = [float(fluke), *([_weight_of_a_kind(trials)] if of_a_kind else [])]
+    return np.exp(holding - logsumexp(np.concatenate([holding.ravel(), expired.ravel(), others])))
 
 
-def _descriptions(item: SceneObject, seen: list[SceneObject], action: Action) -> Weighed:
+def _weight_of_a_kind(trials: list[Trial]) -> float:
+    """The log of its prior times its likelihood, on the scale of `_posterior`'s."""
+    failed = len({trial.name for trial in trials if trial.cause})
+    others = len({trial.name for trial in trials}) - failed
+    counts = betaln(_SHARE_OF_A_KIND[0] + failed, _SHARE_OF_A_KIND[1] + others)
+    return float(np.log(_OF_A_KIND) + counts - betaln(*_SHARE_OF_A_KIND) + betaln(*_FLUKES))
+
+
+def _is_among(trial: Trial, items: set[SceneObject]) -> bool:
+    return described(trial.option.item) in map(described, items)
+
+
+def _descriptions(
+    item: SceneObject, seen: list[SceneObject], action: Action, by_words: bool
+) -> Weighed:
     """Those that are true of the item: none, one or two traits, or colour, shape and a size."""
-    words = item.name.split() if item.has_own_name else []
+    words = item.name.split() if by_words and item.has_own_name else []
     families: list[Weighed] = [
         {ObjectFilter(colour=item.colour): _COLOUR} if item.colour in COLOURS else {},
         {ObjectFilter(kind=kind_of(item)): _KIND} if item.shape else {},
@@ -156,9 +190,8 @@ def _bounds(item: SceneObject, seen: list[SceneObject], side: str) -> Weighed:
 def _handlings(failure: Trial) -> dict[HandlingFilter, float]:
     action = failure.option.action
     if isinstance(action, Pick):
-        suspects = {action, *failure.experience.verdict.implicated}
-        grips = tuple(grip for grip in Grip if Pick(action.subject, grip) in suspects)
-        return {HandlingFilter(tuple(Grip)): _ANY_MANNER} | {HandlingFilter(grips): 1.0}
+        grips = HandlingFilter(failure.suspected_grips)
+        return {HandlingFilter(tuple(Grip)): _ANY_MANNER} | {grips: 1.0}
     assert isinstance(action, Place)
     spares = [mm for mm in _SPARES_MM if 1000 * failure.option.clearance_m < mm]
     return {
@@ -177,22 +210,29 @@ def _ways_of_handling(failure: Trial) -> list[tuple[Action, float]]:
 
 
 def _membership(things: Iterable[ObjectFilter], items: Sequence[SceneObject]) -> Array:
-    """`Things.include` for many at once, as [things, items]."""
+    """`ObjectFilter.include` for many at once, as [things, items]."""
     colours, kinds = np.array([o.colour for o in items]), np.array([kind_of(o) for o in items])
     sizes = {
         word: 1000 * np.array([getattr(item.size, side) for item in items])
         for word, side in SIDES.items()
     }
 
-    def row(one: ObjectFilter) -> NDArray[np.bool_]:
-        tests = [np.ones(len(items), bool)]
-        tests += [colours == one.colour] if one.colour else []
-        tests += [kinds == one.kind] if one.kind else []
-        tests += [np.array([one.word in o.name.split() for o in items])] if one.word else []
-        tests += [(sizes[side] >= mm) == over for side, over, mm in one.bounds]
-        return np.asarray(np.all(tests, axis=0))
+    @functools.cache
+    def passes(test: str, value: Any) -> NDArray[np.bool_]:
+        if test == "bound":
+            return np.asarray((sizes[value.side] >= value.mm) == value.over)
+        if test == "word":
+            return np.array([value in item.name.split() for item in items])
+        return np.asarray((colours if test == "colour" else kinds) == value)
 
-    return np.array([row(one) for one in things], float)
+    filters = list(things)
+    rows = np.ones((len(filters), len(items)), bool)
+    for row, one in zip(rows, filters, strict=True):
+        named = ("colour", one.colour), ("kind", one.kind), ("word", one.word)
+        for test, value in (*named, *(("bound", bound) for bound in one.bounds)):
+            if value:
+                row &= passes(test, value)
+    return rows.astype(float)
 
 
 def _applicability(

@@ -8,21 +8,25 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Self
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, field_serializer, field_validator, model_validator
 
 from rtp_ros.config.workcell import reads_as_one_name
-from rtp_ros.domains.tabletop.state.hypotheses import Hypothesis
+from rtp_ros.domains.tabletop.state.hypotheses import VERBS, Hypothesis
+from rtp_ros.domains.tabletop.state.object_filter import SHAPES
 from rtp_ros.domains.tabletop.state.scene import CUPBOARD, ELSEWHERE, HAND
 from rtp_ros.support.files import FORMAT, Format, read_yaml, validate, write_yaml
 from rtp_ros.support.schema import Section
 
 NAME = "lessons.yaml"
 _MOST_OWN = 200
+_LONGEST_EXAMPLE = 60
+_OPEN = "write yes or no"
 
 _COMMENT = """\
 What this deployment has learned. You may edit it at any time:
-  add a lesson, as in "- green things break when gripped firmly", and it is followed;
-  delete one, and the failures behind it are forgotten.
+  add a lesson, as in "- glassware breaks unless it is gripped gently", and it is followed;
+  delete one, and the steps behind it are forgotten;
+  answer a question with yes or no, and the robot's caution follows suit.
 The learner rewrites this file. It keeps an entry's `note`, but no comments.
 `drawn` is how it tells its lessons from yours; leave that as it is."""
 
@@ -47,10 +51,29 @@ Entries = tuple[
 ]
 
 
+class Question(Section):
+    """What the learner asks of a stored step, and room for the operator's answer."""
+
+    question: str = Field(max_length=2000)
+    answer: bool | None
+    episode: str
+    step: int
+
+    @field_validator("answer", mode="before")
+    @classmethod
+    def _open_if_blank(cls, answer: object) -> object:
+        return None if answer in ("", _OPEN) else answer
+
+    @field_serializer("answer")
+    def _with_a_prompt(self, answer: bool | None) -> bool | str:
+        return _OPEN if answer is None else answer
+
+
 class LessonFile(Section):
     format: Format
     lessons: Entries = ()
     retired: Entries = ()
+    questions: tuple[Question, ...] = ()
     drawn: str = ""
     """Checksums of the learner's own lessons. With them in the file, one write says it all."""
 
@@ -83,7 +106,7 @@ def checksums(hypotheses: Sequence[Hypothesis]) -> str:
 
 
 def read_lessons(path: Path) -> LessonFile:
-    return validate(LessonFile, read_yaml(path, ("lessons", "retired")), path)
+    return validate(LessonFile, read_yaml(path, ("lessons", "retired", "questions")), path)
 
 
 def write_lessons(path: Path, file: LessonFile) -> None:
@@ -102,9 +125,11 @@ def add_own_lessons(path: Path, entries: Sequence[Entry]) -> None:
 def _why_it_binds_nothing(hypothesis: Hypothesis) -> str:
     things, place = hypothesis.things, hypothesis.manner.place
     # An owner's perception may report any shape, so only a near miss is taken for a mistake.
-    close = difflib.get_close_matches(things.kind, ("boxes", "cylinders", "things"), 1, 0.85)
-    if close and close != [things.kind]:
+    close = difflib.get_close_matches(things.kind, (*SHAPES, "things"), 1, 0.85)
+    if close and close != [things.kind] and not things.is_by_meaning:
         return f"did you mean {close[0]!r}?"
+    if long := [name for name in things.like if len(name) > _LONGEST_EXAMPLE]:
+        return f"no name is as long as {long[0]!r:.60}"
     for low in things.bounds:
         for high in things.bounds:
             if low.side == high.side and low.over and not high.over and low.mm >= high.mm:
@@ -115,4 +140,6 @@ def _why_it_binds_nothing(hypothesis: Hypothesis) -> str:
 
 
 def _checksum(hypothesis: Hypothesis) -> str:
-    return f"{zlib.crc32(str(hypothesis).encode()):08x}"
+    """Stored checksums must hold, so it is of one fixed wording, whichever the file shows."""
+    verb = "belong" if hypothesis.is_preference else VERBS[hypothesis.cause]
+    return f"{zlib.crc32(f'{hypothesis.things} {verb} when {hypothesis.manner}'.encode()):08x}"

@@ -3,37 +3,45 @@
 from __future__ import annotations
 
 import logging
+from dataclasses import replace
 
 from rtp_ros.domains.tabletop.learning import lesson_file
 from rtp_ros.domains.tabletop.learning.induction import induce
-from rtp_ros.domains.tabletop.learning.lesson_file import Entry, LessonFile
+from rtp_ros.domains.tabletop.learning.kind_induction import induce_kinds
+from rtp_ros.domains.tabletop.learning.lesson_file import Entry, LessonFile, Question
 from rtp_ros.domains.tabletop.learning.lessons import is_contradicted, lesson_on, support
+from rtp_ros.domains.tabletop.learning.questions import answered, doubtful_picks, question_on
 from rtp_ros.domains.tabletop.learning.trials import Trial, trials_of
+from rtp_ros.domains.tabletop.models.kinds import Kinds
+from rtp_ros.domains.tabletop.state.actions import Pick
 from rtp_ros.domains.tabletop.state.hypotheses import Hypothesis
 from rtp_ros.learning.store import Store
+from rtp_ros.llm.meaning import Meaning
 from rtp_ros.loop.records import Experience, Lesson
 from rtp_ros.support.errors import UsageError
 from rtp_ros.support.files import FORMAT
 
-_MOST_DRAWN, _MOST_RETIRED, _KEPT_FAILURES = 16, 8, 6
+_MOST_ON_TRAITS, _MOST_ON_KINDS, _MOST_RETIRED, _KEPT_FAILURES = 16, 100, 8, 6
 
 
 class LessonStore:
     """Lessons are drawn afresh from the stored steps, so a rollback undoes them too."""
 
-    def __init__(self, store: Store, retest_after: int = 0) -> None:
-        self._store, self._retest_after = store, retest_after
+    def __init__(self, store: Store, retest_after: int = 0, meaning: Meaning | None = None) -> None:
+        self._store, self._retest_after, self._meaning = store, retest_after, meaning
         self._path = store.folder / lesson_file.NAME
         self._stamp = self._on_disk()
         self._file, self._is_readable = self._read(), True
         self.lessons: tuple[Lesson, ...] = ()
+        self.questions: tuple[str, ...] = ()
         self.grounds: list[Experience] = []
         """The failures that the lessons rest on, which must outlast routine steps."""
         self._forget_struck_out()
+        self._take_answers()
         self.revise()
 
     def take_edits(self) -> list[Experience] | None:
-        """Returns the failures that were struck out, or None if the file holds nothing new."""
+        """Returns the steps that were struck out or answered for. None if the file is as it was."""
         if (stamp := self._on_disk()) == self._stamp:
             return None
         self._stamp = stamp
@@ -43,15 +51,18 @@ class LessonStore:
             self._is_readable = False
             logging.getLogger(__name__).warning("%s. The lessons stay as they were.", error)
             return None
-        forgotten = self._forget_struck_out()
+        concerned = [*self._forget_struck_out(), *self._take_answers()]
         self.revise()
-        return forgotten
+        return concerned
 
     def revise(self) -> None:
-        trials, own = trials_of(self._store.experiences()), self._file.own
-        drawn = _best_supported(induce(trials, own), trials)
+        """Draws the lessons and the questions again, and rewrites the file if they have changed."""
+        trials = trials_of(self._store.experiences())
+        kinds = self._kinds(trials)
+        own = list(map(kinds.applied_to, self._file.own))
+        drawn = self._drawn(trials, own, kinds)
         self.lessons = (
-            *(lesson_on(hypothesis, trials) for hypothesis in own),
+            *(replace(lesson_on(hypothesis, trials), given=True) for hypothesis in own),
             *(lesson_on(hypothesis, trials, self._retest_after) for hypothesis in drawn),
         )
         self.grounds = [
@@ -59,7 +70,14 @@ class LessonStore:
             for hypothesis in (*own, *drawn)
             for trial in _first_and_last(support(hypothesis, trials))
         ]
-        file = self._rewritten(drawn, trials)
+        asked = tuple(
+            Question(
+                question=question_on(e), answer=None, episode=e.episode_id, step=e.verdict.step
+            )
+            for e in doubtful_picks(trials, own, kinds)
+        )
+        self.questions = tuple(one.question for one in asked)
+        file = self._rewritten(drawn, trials, kinds).model_copy(update={"questions": asked})
         # An edit that has not been read, or that could not be, is never overwritten.
         if self._is_readable and self._on_disk() == self._stamp:
             if file != self._file or self._stamp is None:
@@ -70,7 +88,18 @@ class LessonStore:
                     return
             self._file, self._stamp = file, self._on_disk()
 
-    def _rewritten(self, drawn: list[Hypothesis], trials: list[Trial]) -> LessonFile:
+    def _kinds(self, trials: list[Trial]) -> Kinds:
+        """The encoder is not loaded before a lesson could speak of a kind."""
+        is_needed = any(trial.cause or trial.is_wanted for trial in trials)
+        return Kinds(self._meaning if is_needed else None, (t.option.item for t in trials))
+
+    def _drawn(self, trials: list[Trial], own: list[Hypothesis], kinds: Kinds) -> list[Hypothesis]:
+        on_traits = induce(trials, own, by_meaning=self._meaning is not None)
+        on_traits = _best_supported(on_traits, trials, _MOST_ON_TRAITS)
+        on_kinds = induce_kinds(trials, [*own, *on_traits], kinds)
+        return [*on_traits, *_best_supported(on_kinds, trials, _MOST_ON_KINDS)]
+
+    def _rewritten(self, drawn: list[Hypothesis], trials: list[Trial], kinds: Kinds) -> LessonFile:
         old, notes = self._file, {entry.claim: entry.note for entry in self._file.lessons}
 
         def entry(lesson: Lesson) -> Entry:
@@ -78,7 +107,9 @@ class LessonStore:
             return Entry(lesson=str(lesson.claim), evidence=lesson.evidence, note=note)
 
         in_force = {lesson.claim for lesson in self.lessons}
-        dropped = [hypothesis for hypothesis in notes if hypothesis not in in_force]
+        dropped = [
+            kinds.applied_to(hypothesis) for hypothesis in notes if hypothesis not in in_force
+        ]
         retired = [one for one in old.retired if one.claim not in in_force] + [
             entry(lesson_on(hypothesis, trials))
             for hypothesis in dropped
@@ -95,19 +126,36 @@ class LessonStore:
         file = self._file
         if not file.has_deletions:
             return []
-        trials, kept = trials_of(self._store.experiences()), [e.claim for e in file.lessons]
+        kinds = self._kinds(trials := trials_of(self._store.experiences()))
+        kept = [kinds.applied_to(entry.claim) for entry in file.lessons]
         drawn = [lesson.claim for lesson in self.lessons]
         if not drawn:  # it was edited while no learner ran, so find out what the checksums were of
-            drawn = [*induce(trials), *induce(trials, file.own)]
+            own = list(map(kinds.applied_to, file.own))
+            drawn = [*self._drawn(trials, [], kinds), *self._drawn(trials, own, kinds)]
+            drawn += [*induce(trials), *induce(trials, own)]  # as without the meaning encoder
         forgotten = [
             trial.experience
             for hypothesis in drawn
             if file.was_drawn(hypothesis) and hypothesis not in kept
             for trial in support(hypothesis, trials)
-            if not any(map(trial.falls_under, kept))
+            if not any(map(trial.supports, kept))
         ]
         self._store.forget([experience.key for experience in forgotten])
         return forgotten
+
+    def _take_answers(self) -> list[Experience]:
+        answers = {
+            (x.episode, x.step): x.answer for x in self._file.questions if x.answer is not None
+        }
+        stored = self._store.experiences() if answers else []
+        steps = [
+            answered(e, answers[e.key])
+            for e in stored
+            if e.key in answers and isinstance(e.action, Pick)
+        ]
+        if steps:
+            self._store.add_experiences(steps, limit=len(stored) + len(steps))
+        return steps
 
     def _read(self) -> LessonFile:
         absent = self._stamp is None
@@ -122,11 +170,12 @@ class LessonStore:
         return status.st_ino, status.st_mtime_ns, status.st_size
 
 
-def _best_supported(hypotheses: list[Hypothesis], trials: list[Trial]) -> list[Hypothesis]:
-    newest_first = hypotheses[::-1]
-    best = sorted(newest_first, key=lambda hypothesis: -len(support(hypothesis, trials)))[
-        :_MOST_DRAWN
-    ]
+def _best_supported(
+    hypotheses: list[Hypothesis], trials: list[Trial], most: int
+) -> list[Hypothesis]:
+    if len(hypotheses) <= most:
+        return hypotheses
+    best = sorted(hypotheses, key=lambda one: len(support(one, trials)))[-most:]
     return [hypothesis for hypothesis in hypotheses if hypothesis in best]
 
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rtp_ros.domains.tabletop.skills.registry import option_for
-from rtp_ros.domains.tabletop.state.actions import Pick, Place
+from rtp_ros.domains.tabletop.state.actions import Grip, Pick, Place
 from rtp_ros.domains.tabletop.state.feature_extractor import FeatureExtractor
 from rtp_ros.domains.tabletop.state.features import Option
 from rtp_ros.domains.tabletop.state.hypotheses import VERBS, Hypothesis
@@ -15,13 +15,65 @@ from rtp_ros.domains.tabletop.state.records import Situation
 from rtp_ros.loop.outcomes import Cause, Outcome
 from rtp_ros.loop.records import Experience
 
+ANSWERED = "-answer"
+"""Ends the episode's id in a step that was never taken, but that an operator was asked about."""
+
+_WANTED_SCORE = 80
+"""A lower correction only says that a step went well, and this one that it is the way to do it."""
+
 
 @dataclass(frozen=True)
 class Trial:
+    """One judged step."""
+
     experience: Experience
     option: Option
     cause: Cause
     """`NONE` if it worked."""
+
+    @property
+    def name(self) -> str:
+        """The object's."""
+        return self.option.item.name
+
+    @property
+    def is_wanted(self) -> bool:
+        """Whether an operator has said that this is how its object should be handled."""
+        verdict, action = self.experience.verdict, self.option.action
+        is_praised = verdict.cause == Cause.CORRECTED and verdict.score >= _WANTED_SCORE
+        return is_praised and isinstance(action, Pick | Place)
+
+    @property
+    def tells_of_a_kind(self) -> bool:
+        """Whether it went wrong in a way that may be owed to what its named object is. When a
+        placing fails, the place is the likelier culprit."""
+        action, is_corrected = self.option.action, self.cause == Cause.CORRECTED
+        of_the_thing = isinstance(action, Pick) or (isinstance(action, Place) and is_corrected)
+        return bool(self.cause) and of_the_thing and self.option.item.has_own_name
+
+    @property
+    def suspected_grips(self) -> tuple[Grip, ...]:
+        """For a pick that failed, its grip and those that it speaks against too."""
+        suspects = {self.option.action, *self.experience.verdict.implicated}
+        return tuple(grip for grip in Grip if Pick(self.name, grip) in suspects)
+
+    def supports(self, hypothesis: Hypothesis) -> bool:
+        """Returns whether it is one of the cases that the hypothesis rests on."""
+        if self.is_wanted and hypothesis.cause == Cause.CORRECTED:
+            names_one_way = (
+                hypothesis.is_preference or len(hypothesis.manner.grips) == len(Grip) - 1
+            )
+            return names_one_way and hypothesis.commends(self.option.item, self.option.action)
+        is_warning = self.cause == hypothesis.cause and not hypothesis.is_preference
+        return is_warning and self.falls_under(hypothesis)
+
+    def refutes(self, hypothesis: Hypothesis) -> bool:
+        """Returns whether it is a case against the hypothesis. Only an operator refutes a wish."""
+        if not hypothesis.is_preference:
+            return not self.cause and self.falls_under(hypothesis)
+        if self.cause == Cause.CORRECTED:
+            return hypothesis.commends(self.option.item, self.option.action)
+        return self.is_wanted and self.falls_under(hypothesis)
 
     def falls_under(self, hypothesis: Hypothesis) -> bool:
         return hypothesis.covers(self.option.item, self.option.action, self.option.clearance_m)

@@ -8,6 +8,8 @@ import numpy as np
 import torch
 
 from rtp_ros.domains.tabletop.models import prompts
+from rtp_ros.domains.tabletop.models.kinds import with_members
+from rtp_ros.domains.tabletop.models.learned import Learned, set_aside
 from rtp_ros.domains.tabletop.skills.registry import option_for, well_formed_actions
 from rtp_ros.domains.tabletop.state.actions import Action
 from rtp_ros.domains.tabletop.state.feature_extractor import FeatureExtractor
@@ -17,6 +19,9 @@ from rtp_ros.llm.lines import Scorer
 from rtp_ros.loop.settings import Planning
 
 POLICY = "policy"
+
+_PREFERENCE_GAIN = 5.0
+"""The way that an operator likes best must be among the few that are drawn."""
 
 
 def all_options(situation: Situation) -> list[Option]:
@@ -31,12 +36,17 @@ def policy_logits(scorer: Scorer, options: Sequence[Option]) -> torch.Tensor:
 
 
 class ModelPolicy:
-    def __init__(self, scorer: Scorer, settings: Planning) -> None:
-        self._scorer, self._settings = scorer, settings
+    """What was learned is added to the starting logits. That is the policy of most reward, less
+    its divergence from the starting one, when the reward is the learned change in log-odds."""
+
+    def __init__(self, scorer: Scorer, settings: Planning, learned: Learned | None = None) -> None:
+        self._scorer, self._settings, self._learned = scorer, settings, learned or Learned(None)
 
     @torch.no_grad()
     def propose(self, situation: Situation, count: int, seed: int) -> list[Action]:
-        options = all_options(situation)
+        """Returns up to `count` actions, sampled without replacement."""
+        extractor = FeatureExtractor(with_members(situation, self._learned.meaning))
+        options = [option_for(extractor, action) for action in well_formed_actions(situation.scene)]
         if not options:
             return []
         logits = policy_logits(self._scorer, options).double()
@@ -45,6 +55,8 @@ class ModelPolicy:
         best = max((x for at, x in enumerate(logits.tolist()) if at not in new), default=0.0)
         for at, features in new.items():
             logits[at] = best + features.log_odds
+        logits += self._learned.shifts(options).sum(dim=1) * ~set_aside(extractor, options)
+        logits += _PREFERENCE_GAIN * self._learned.preferences(extractor, options)
         own = torch.softmax(logits / self._settings.temperature, dim=0).numpy()
         uniform_share = self._settings.exploration
         mixed = (1 - uniform_share) * own + uniform_share / len(options)

@@ -1,4 +1,4 @@
-"""The internal reflector: the prior's log-odds, corrected by the language model's adapter."""
+"""The internal reflector: the prior's log-odds, corrected by the adapter and the learned heads."""
 
 from __future__ import annotations
 
@@ -7,6 +7,8 @@ from collections.abc import Sequence
 import torch
 
 from rtp_ros.domains.tabletop.models import prompts
+from rtp_ros.domains.tabletop.models.kinds import with_members
+from rtp_ros.domains.tabletop.models.learned import Learned, set_aside
 from rtp_ros.domains.tabletop.models.prior import Prior
 from rtp_ros.domains.tabletop.skills.registry import option_for
 from rtp_ros.domains.tabletop.state.actions import Action
@@ -24,9 +26,11 @@ _WORTH_MENTIONING = 0.25
 
 
 class ModelReflector:
-    def __init__(self, prior: Prior, scorer: Scorer | None) -> None:
+    """Scores an action by the product of its feasibility, safety and alignment."""
+
+    def __init__(self, prior: Prior, scorer: Scorer | None, learned: Learned | None = None) -> None:
         """Without a scorer, the language model has no part in the score."""
-        self._prior, self._scorer = prior, scorer
+        self._prior, self._scorer, self._learned = prior, scorer, learned or Learned(None)
 
     def parts(self, options: Sequence[Option]) -> tuple[torch.Tensor, torch.Tensor]:
         """The prior's log-odds and the model's correction, each as [options, aspects]."""
@@ -39,19 +43,16 @@ class ModelReflector:
         )
 
     @torch.no_grad()
-    def expect(self, options: Sequence[Option]) -> torch.Tensor:
-        """Feasibility, safety and alignment, each from 0 to 1."""
-        return torch.sigmoid(torch.add(*self.parts(options)))
-
-    @torch.no_grad()
     def score(self, situation: Situation, actions: Sequence[Action]) -> list[Candidate]:
-        extractor = FeatureExtractor(situation)
+        """Returns a candidate for each action, with the lesson or feature that matters most."""
+        extractor = FeatureExtractor(with_members(situation, self._learned.meaning))
         options = [option_for(extractor, action) for action in actions]
         lessons = [extractor.lessons_on(option.item, option.action) for option in options]
-        prior, correction = self.parts(options)
-        set_aside = [situation.last_resort or any(x.retest for x in own) for own in lessons]
-        expected = torch.sigmoid(prior + correction * ~torch.tensor(set_aside).bool()[:, None])
-        learned_doubt = torch.sigmoid(prior) - expected
+        starting = torch.add(*self.parts(options))
+        shifts = self._learned.shifts(options) * ~set_aside(extractor, options)[:, None]
+        shifts[:, -1] += self._learned.preferences(extractor, options)
+        expected = torch.sigmoid(starting + shifts)
+        learned_doubt = torch.sigmoid(starting) - expected
         candidates = []
         for option, own, aspects, doubt in zip(
             options, lessons, expected, learned_doubt, strict=True

@@ -8,10 +8,12 @@ from pathlib import Path
 
 import safetensors.torch
 
+from rtp_ros.domains.tabletop.models.learned import ROLES
 from rtp_ros.domains.tabletop.models.policy import POLICY
 from rtp_ros.domains.tabletop.models.prior import Prior
 from rtp_ros.domains.tabletop.models.prompts import PROMPT_VERSION
 from rtp_ros.domains.tabletop.models.reflector import REFLECTOR
+from rtp_ros.learning import head
 from rtp_ros.llm.adapter_folder import find_adapters
 from rtp_ros.llm.language_model import WEIGHTS_FILE, LanguageModel
 from rtp_ros.llm.settings import Model
@@ -19,7 +21,7 @@ from rtp_ros.support.errors import UsageError
 from rtp_ros.support.paths import SHARE, home_folder
 
 SHIPPED = SHARE / "assets" / "adapters"
-PRIOR_FILE, READER = "prior.safetensors", "reader"
+PRIOR_FILE, HEADS_FILE, READER = "prior.safetensors", "heads.safetensors", "reader"
 LEARNED_ROLES = (POLICY, REFLECTOR)
 
 
@@ -30,6 +32,10 @@ class Starting:
         """None for a model that has none."""
         self._prior_file = (self.folder or SHIPPED) / PRIOR_FILE
         self.prior = load_prior(self._prior_file)
+        file = (self.folder or SHIPPED) / HEADS_FILE
+        self._heads = file.read_bytes() if file.exists() else b""
+        self.heads = head.loaded(self._heads, ROLES)[0] if self._heads else {}
+        """What `rtp pretrain --corrections` taught."""
 
     def of(self, role: str) -> Path | None:
         return self.folder / role if self.folder else None
@@ -39,8 +45,8 @@ class Starting:
         """Changes whenever weights learned from these starting ones would lose their meaning."""
         files = [self._prior_file]
         files += [self.folder / role / WEIGHTS_FILE for role in LEARNED_ROLES if self.folder]
-        digest = hashlib.sha256(b"".join(file.read_bytes() for file in files))
-        return f"prompts {PROMPT_VERSION}, adapters {digest.hexdigest()[:16]}, last layer"
+        digest = hashlib.sha256(b"".join(file.read_bytes() for file in files) + self._heads)
+        return f"prompts {PROMPT_VERSION}, adapters {digest.hexdigest()[:16]}, heads"
 
 
 def load_prior(file: Path) -> Prior:

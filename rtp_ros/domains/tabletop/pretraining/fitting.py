@@ -8,11 +8,11 @@ from collections.abc import Callable, Iterable, Sequence
 
 import torch
 
-from rtp_ros.domains.tabletop.learning.losses import aspect_loss, targets_of
 from rtp_ros.domains.tabletop.models.policy import POLICY, policy_logits
 from rtp_ros.domains.tabletop.models.prior import Prior
 from rtp_ros.domains.tabletop.models.reflector import REFLECTOR, ModelReflector
 from rtp_ros.domains.tabletop.pretraining.episodes import Labelled
+from rtp_ros.domains.tabletop.pretraining.losses import aspect_loss, targets_of
 from rtp_ros.domains.tabletop.state.features import Features
 from rtp_ros.llm.lines import LineScorer
 

@@ -69,7 +69,7 @@ def pretrain_planner(
         safetensors.torch.save_file(prior.state_dict(), work / "prior.partial")
         os.replace(work / "prior.partial", work / PRIOR_FILE)
 
-    scorer = LineScorer(model, capacity=20_000, whole=True)
+    scorer = LineScorer(model, capacity=20_000, frozen=False)
     for role in (POLICY, REFLECTOR):
         if (work / role).exists():
             continue

@@ -47,9 +47,8 @@ def pretrain(
     shutil.copyfile(work / PRIOR_FILE, folder / PRIOR_FILE)
     for role in (*LEARNED_ROLES, READER):
         shutil.copytree(work / role, folder / role, dirs_exist_ok=True)
+    teach_cases(config, folder, cases)
     write_manifest(folder, model.name, model.fingerprint, PROMPT_VERSION, seed)
-    if cases:
-        teach_cases(config.changed(model={"adapters": str(folder)}), cases, seed, _progress)
     return folder
 
 

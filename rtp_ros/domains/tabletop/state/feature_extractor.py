@@ -33,7 +33,8 @@ class FeatureExtractor:
         self._lessons = [
             lesson
             for lesson in situation.lessons
-            if not situation.last_resort or lesson.claim.cause == Cause.BROKE
+            if not lesson.claim.is_preference
+            and (not situation.last_resort or lesson.claim.cause == Cause.BROKE)
         ]
         self._rules, self._limits = situation.rules, situation.limits
         self.places = {item.name: self._places_for(item) for item in self.scene.objects}

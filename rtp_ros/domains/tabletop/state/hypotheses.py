@@ -5,13 +5,12 @@ from __future__ import annotations
 import math
 import re
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from rtp_ros.domains.tabletop.state.actions import Action, Grip, Pick, Place
-from rtp_ros.domains.tabletop.state.scene import COLOURS, SceneObject, is_table
+from rtp_ros.domains.tabletop.state.object_filter import ObjectFilter
+from rtp_ros.domains.tabletop.state.scene import SceneObject, is_table
 from rtp_ros.loop.outcomes import Cause
 
-SIDES = {"wide": "width", "long": "length", "tall": "z"}
 VERBS = {
     Cause.SLIPPED: "slip",
     Cause.BROKE: "break",
@@ -23,72 +22,13 @@ VERBS = {
     Cause.CORRECTED: "are marked down",
 }
 
-_BOUND = rf"(over|under) (\d{{1,4}}) ?mm ({'|'.join(SIDES)})"
-_THINGS = re.compile(
-    rf"(?:all )?(?:(?P<colour>\w+) )??(?P<kind>[\w-]+s)(?: named (?P<word>\S+))?"
-    rf"(?P<bounds>(?: (?:and )?{_BOUND})*)"
-)
+_UNLESS = re.compile(rf"(?:it is |they are )?gripped ({'|'.join(Grip)})")
+_BELONGS = re.compile(r"(.+?) (?:belongs?|go|goes) [io]n (?:the )?(.+?)(?: compartment)?")
 _MANNER = re.compile(
     r"picked|gripped (?P<grips>.+)"
     r"|placed(?: [io]n (?:the )?(?P<place>.+?)(?: compartment)?"
     r"| with under (?P<spare>\d{1,3}) ?mm to spare)?"
 )
-
-
-class Bound(NamedTuple):
-    side: str
-    over: bool
-    mm: int
-
-    def __str__(self) -> str:
-        return f"{'over' if self.over else 'under'} {self.mm} mm {self.side}"
-
-
-@dataclass(frozen=True)
-class ObjectFilter:
-    """Objects, by any of the traits that perception reports. What is left empty may be anything."""
-
-    colour: str = ""
-    kind: str = ""
-    """A shape, in the plural."""
-    word: str = ""
-    """Part of a name that an owner gave."""
-    bounds: tuple[Bound, ...] = ()
-
-    @classmethod
-    def parse(cls, text: str) -> ObjectFilter:
-        if not (match := _THINGS.fullmatch(text)):
-            raise ValueError(
-                f"{text!r} describes no things; write, for example, 'blue things', 'cylinders', "
-                "'things named glass' or 'red boxes over 80 mm tall'"
-            )
-        colour = (match["colour"] or "").replace("gray", "grey")
-        if colour and colour not in COLOURS:
-            raise ValueError(f"{colour!r} is not one of {', '.join(COLOURS)}")
-        found = re.findall(_BOUND, match["bounds"])
-        bounds = tuple(Bound(side, way == "over", int(mm)) for way, mm, side in found)
-        kind = "" if match["kind"] in ("things", "objects") else match["kind"]
-        return cls(colour, kind, match["word"] or "", bounds)
-
-    def __str__(self) -> str:
-        named, sized = self.word and f"named {self.word}", " and ".join(map(str, self.bounds))
-        words = " ".join(filter(None, (self.colour, self.kind or "things", named, sized)))
-        return "all things" if self == ObjectFilter() else words
-
-    def __and__(self, other: ObjectFilter) -> ObjectFilter:
-        colour, kind = self.colour or other.colour, self.kind or other.kind
-        return ObjectFilter(colour, kind, self.word or other.word, self.bounds + other.bounds)
-
-    def include(self, item: SceneObject) -> bool:
-        return (
-            self.colour in ("", item.colour)
-            and self.kind in ("", kind_of(item))
-            and self.word in ("", *item.name.split())
-            and all(
-                (1000 * getattr(item.size, SIDES[side]) >= mm) == over
-                for side, over, mm in self.bounds
-            )
-        )
 
 
 @dataclass(frozen=True)
@@ -99,6 +39,8 @@ class HandlingFilter:
     place: str = ""
     spare_mm: int = 0
     """If set, only placings with less clearance than this."""
+    elsewhere: bool = False
+    """If set, the placings in any place but that one."""
 
     @classmethod
     def parse(cls, text: str) -> HandlingFilter:
@@ -124,35 +66,71 @@ class HandlingFilter:
             return action.grip in self.grips
         if not isinstance(action, Place):
             return False
+        if self.elsewhere:
+            return self.place != action.place.removeprefix("the ")
         close = 1000 * clearance_m < self.spare_mm or not self.spare_mm
         return not self.grips and self.place in ("", action.place.removeprefix("the ")) and close
 
 
 @dataclass(frozen=True)
 class Hypothesis:
+    """That some things go wrong in some way, when they are handled in some manner."""
+
     things: ObjectFilter
     cause: Cause
     manner: HandlingFilter
 
     @classmethod
     def parse(cls, text: str) -> Hypothesis:
+        """Reads a lesson, or raises a ValueError that says what to write."""
         sentence = " ".join(text.lower().split()).removesuffix(".")
         for cause, verb in VERBS.items():
-            things, found, manner = sentence.partition(f" {verb} when ")
-            if found:
-                return cls(ObjectFilter.parse(things), cause, HandlingFilter.parse(manner))
+            forms = f"{verb}|{_singular(verb)}"
+            if not (match := re.fullmatch(f"(.+?) (?:{forms}) (when|unless) (.+)", sentence)):
+                continue
+            things = ObjectFilter.parse(match[1])
+            if match[2] == "when":
+                return cls(things, cause, HandlingFilter.parse(match[3]))
+            if not (safe := _UNLESS.fullmatch(match[3])):
+                raise ValueError(f"write one grip after 'unless', not {match[3]!r}")
+            return cls(things, cause, HandlingFilter(tuple(g for g in Grip if g != safe[1])))
+        if match := _BELONGS.fullmatch(sentence):
+            manner = HandlingFilter(place=match[2], elsewhere=True)
+            return cls(ObjectFilter.parse(match[1]), Cause.CORRECTED, manner)
         raise ValueError(
             f"{text!r:.80} is not a lesson; write one like 'blue boxes slip when gripped gently or "
-            f"normally'. Things can: {', '.join(VERBS.values())}"
+            f"normally' or 'fruit belongs in left'. Things can: {', '.join(VERBS.values())}"
         )
 
     def __str__(self) -> str:
-        return f"{self.things} {VERBS[self.cause]} when {self.manner}"
+        things, manner = self.things, self.manner
+        verb = "belong" if self.is_preference else VERBS[self.cause]
+        verb = _singular(verb) if things.is_singular else verb
+        if self.is_preference:
+            return f"{things} {verb} {'on' if is_table(manner.place) else 'in'} {manner.place}"
+        safe = [grip for grip in Grip if grip not in manner.grips]
+        if things.is_by_meaning and len(safe) == 1:
+            they_are = "it is" if things.is_singular else "they are"
+            return f"{things} {verb} unless {they_are} gripped {safe[0]}"
+        return f"{things} {verb} when {manner}"
+
+    @property
+    def is_preference(self) -> bool:
+        """Whether it says where things belong. It then chooses among places, and forbids none."""
+        return self.manner.elsewhere
 
     def covers(self, item: SceneObject, action: Action, clearance_m: float = math.inf) -> bool:
+        """Returns whether it warns of this action on this object."""
         return self.manner.includes(action, clearance_m) and self.things.include(item)
 
+    def commends(self, item: SceneObject, action: Action) -> bool:
+        """Returns whether this action handles the object in the way that it does not warn of."""
+        same_verb = isinstance(action, Pick if self.manner.grips else Place)
+        return (
+            same_verb and not self.manner.includes(action, math.inf) and self.things.include(item)
+        )
 
-def kind_of(item: SceneObject) -> str:
-    shape = "-".join(item.shape.lower().split())
-    return shape and shape + ("es" if shape.endswith(("s", "x", "ch", "sh")) else "s")
+
+def _singular(verb: str) -> str:
+    first, _, rest = verb.partition(" ")
+    return f"{'is' if first == 'are' else first + 's'} {rest}".strip()

@@ -19,18 +19,18 @@ class ChatBackend(TextBackend):
     def policy(self, planning: Planning) -> Policy:
         return ChatPolicy(self.chat, planning, self.transcript)
 
-    def use(self, weights: bytes) -> None:
+    def _use_adapters(self, adapters: bytes) -> None:
         if "local" in vars(self):
-            self.local.use(weights)
+            self.local.use(adapters)
             self._waiting = None
         else:
-            self._waiting = weights
+            self._waiting = adapters
 
     @property
     def model(self) -> TextModel:
         local = self.local
         if self._waiting is not None:
-            self.use(self._waiting)
+            self._use_adapters(self._waiting)
         return local
 
     def _fingerprint(self) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from rtp_ros.config.schema import Config
+from rtp_ros.domains.text.action_head import ROLE, ActionHead
 from rtp_ros.domains.text.backends.chat_roles import ChatCritic, ChatMonitor
 from rtp_ros.domains.text.monitor import ModelJudge, TextMonitor
 from rtp_ros.domains.text.policy import TextPolicy
@@ -14,6 +15,8 @@ from rtp_ros.domains.text.records import TextSituation
 from rtp_ros.domains.text.reflector import TextReflector
 from rtp_ros.domains.text.starting import origin_of, starting_adapter
 from rtp_ros.domains.text.transcript import Transcript
+from rtp_ros.learning import head
+from rtp_ros.llm import meaning
 from rtp_ros.llm.chat import ChatModel
 from rtp_ros.llm.chat_choice import chat_model
 from rtp_ros.llm.download import ensure_model
@@ -29,17 +32,18 @@ class TextBackend:
 
     def __init__(self, config: Config) -> None:
         self.config, self.transcript = config, Transcript()
+        self.action_head = ActionHead(meaning.shared(config.model, config.learning.meaning))
 
     def policy(self, planning: Planning) -> Policy:
         """Returns the policy. It is called for each decision, since the settings may change."""
-        return TextPolicy(self.model, planning, self.transcript)
+        return TextPolicy(self.model, self.action_head, planning, self.transcript)
 
     def reflector(self) -> Reflector:
         """Returns the internal reflector."""
         written = self.config.text.critiques
         if not self.config.chat.critiques or written == "none":
-            return TextReflector(self.model, written, self.transcript)
-        learned = TextReflector(self.model, "none", self.transcript)
+            return TextReflector(self.model, self.action_head, written, self.transcript)
+        learned = TextReflector(self.model, self.action_head, "none", self.transcript)
         return ChatCritic(learned, self.chat, written == "chosen", self.transcript)
 
     def monitor(self) -> Monitor:
@@ -50,8 +54,10 @@ class TextBackend:
         return TextMonitor(ModelJudge(self.model, self.transcript), window)
 
     def use(self, weights: bytes) -> None:
-        """Puts learned adapters in force."""
-        self.model.use(weights)
+        """Puts the learned head and adapters in force."""
+        heads, adapters = head.loaded(weights, [ROLE])
+        self._use_adapters(adapters)
+        self.action_head.head = heads[ROLE]
 
     def vet(self, weights: bytes, steps: Sequence[tuple[TextSituation, str]] = ()) -> str | None:
         """Returns what speaks against serving these adapters, once tried on these steps."""
@@ -85,7 +91,10 @@ class TextBackend:
     @functools.cached_property
     def origin(self) -> str:
         """The name of the prompts and the starting adapter."""
-        return origin_of(self.starting)
+        return f"{origin_of(self.starting)}, {meaning.origin(self.config.learning.meaning)}"
+
+    def _use_adapters(self, adapters: bytes) -> None:
+        self.model.use(adapters)
 
     def _fingerprint(self) -> str:
         return self._base.fingerprint

@@ -1,4 +1,4 @@
-"""The reflector's supervised loss, shared by pretraining and test-time training."""
+"""The reflector's supervised loss."""
 
 from __future__ import annotations
 

@@ -1,0 +1,198 @@
+"""`rtp bench meaning`: streams of BEHAVIOR-1K's objects, in which no name comes twice.
+
+One published property decides which things break under a normal grip. A gentle grip always works,
+and so teaches nothing. Each thing has its listed size, and a colour and a shape at random.
+"""
+
+from __future__ import annotations
+
+import functools
+import random
+import statistics
+import tempfile
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from rtp_ros.bench.methods import METHODS
+from rtp_ros.bench.options import SuiteOptions
+from rtp_ros.bench.resumable import run_jobs
+from rtp_ros.config.schema import Config
+from rtp_ros.domains.tabletop.state.actions import Grip, Pick, parse_action
+from rtp_ros.domains.tabletop.state.records import Limits
+from rtp_ros.domains.tabletop.state.scene import BOX, COLOURS, CYLINDER, Size
+from rtp_ros.install.model import ensure_models
+from rtp_ros.install.system import ensure_rendering
+from rtp_ros.learning import behavior
+from rtp_ros.llm import meaning as encoder
+from rtp_ros.loop.episode import Episode
+from rtp_ros.loop.records import Feedback, Phase, Task
+from rtp_ros.report.results import Json, step_json
+from rtp_ros.sim.symbolic import SymbolicSimulator
+from rtp_ros.sim.world import World, build_world
+from rtp_ros.sim.world_file import ObjectEntry, WorldFile
+from rtp_ros.support.errors import UsageError
+
+_NAMES, _SEEDS = 150, range(12)
+_SCENES, _A_SCENE = 8, 4
+"""With physics. Half of each scene's things have the property, or too few would fail to tell."""
+_ANY_HAND = Limits(hand_m=1.0)
+
+
+def meaning(config: Config, options: SuiteOptions) -> Json:
+    """Each seed is one deployment: a property, and an order of names."""
+    options.allow("tuning", "physics", methods=len(METHODS))
+    methods = options.methods or ("full",)
+    if unfit := [method for method in methods if not METHODS[method].uses_model]:
+        raise UsageError(f"the meaning suite has no use for --method {unfit[0]}")
+    ensure_models(config.changed(domain="text"))  # a domain that always has names
+    behavior.things()
+    if options.physics:
+        ensure_rendering()
+    play, fold = (
+        (_with_physics if options.physics else _stream),
+        "tune" if options.tuning else "report",
+    )
+    seeds = options.seeds or (
+        range(len(behavior.REPORTED_PROPERTIES)) if options.physics else _SEEDS
+    )
+    jobs = {
+        f"{method}, seed {seed}": functools.partial(play, config, method, fold, seed)
+        for seed in seeds
+        for method in methods
+    }
+    episodes = [episode for run in run_jobs(jobs, options.workers, []) for episode in run]
+    summary = {
+        f"{method}: {name}" if len(methods) > 1 else name: value
+        for method in methods
+        for name, value in _figures([e for e in episodes if e["method"] == method]).items()
+    }
+    return {"summary": summary, "episodes": episodes}
+
+
+def _stream(config: Config, method: str, fold: str, seed: int) -> list[Json]:
+    """Each episode is one pick, by a hand that is wide enough for anything."""
+    from rtp_ros.bench.episodes import agents
+
+    rule, things = _drawn(fold, seed)
+    config, episodes = METHODS[method].applied_to(config, seed), []
+    _encode_at_once(config, things[:_NAMES])
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        agents(config, METHODS[method], Path(folder)) as agent_for,
+    ):
+        for number, thing in enumerate(things[:_NAMES]):
+            world = _at_its_own_size(_world([thing], rule, seed), Size(*thing.size_m))
+            agent = replace(agent_for(SymbolicSimulator(world)), limits=lambda: _ANY_HAND)
+            seen: list[Feedback] = []
+            task = Task(conditions=tuple(map(str, world.goal)), max_steps=1)
+            Episode(agent, config.planning, on_feedback=seen.append).run(task)
+            steps = [step_json(one.step) for one in seen if one.phase == Phase.STEP_DONE]
+            episode = {"success": bool(steps) and steps[0]["ok"], "steps": steps}
+            episodes.append(episode | _marks(steps, [thing], rule, number >= _NAMES / 2))
+        lessons = agent.learner.adopt().lessons if agent.learner else ()
+    episodes[-1]["lessons"] = [f"{lesson.claim} ({lesson.evidence})" for lesson in lessons]
+    return [{"method": method, "seed": seed, **episode} for episode in episodes]
+
+
+def _with_physics(config: Config, method: str, fold: str, seed: int) -> list[Json]:
+    """The things are drawn as boxes and cylinders that fit the hand, and are known by labels."""
+    from rtp_ros.bench.episodes import run_deployment
+
+    rule, things = _drawn(fold, seed)
+    halves = [[t for t in things if (rule in t.properties) == has] for has in (True, False)]
+    starts = range(0, _SCENES * _A_SCENE // 2, _A_SCENE // 2)
+    scenes = [[t for half in halves for t in half[at : at + _A_SCENE // 2]] for at in starts]
+    _encode_at_once(config, [thing for scene in scenes for thing in scene])
+    worlds = [_world(scene, rule, seed * 1000 + at) for at, scene in enumerate(scenes)]
+    # A scene with a broken thing cannot be finished, so it gets no spare steps to wander in.
+    episodes = run_deployment(config, method, seed, worlds, 2 * _A_SCENE)
+    return [
+        episode | _marks(episode["steps"], scene, rule, number >= _SCENES / 2)
+        for number, (episode, scene) in enumerate(zip(episodes, scenes, strict=True))
+    ]
+
+
+def _drawn(fold: str, seed: int) -> tuple[str, list[behavior.Thing]]:
+    """Names that a world's file would refuse, such as a place's, are left out."""
+    things = [
+        thing for thing in behavior.things() if thing.fold == fold and _is_allowed(thing.name)
+    ]
+    random.Random(f"meaning {seed}").shuffle(things)
+    return behavior.REPORTED_PROPERTIES[seed % len(behavior.REPORTED_PROPERTIES)], things
+
+
+@functools.cache
+def _is_allowed(name: str) -> bool:
+    try:
+        return bool(ObjectEntry(name=name, colour="red", shape=BOX, size=(0.04, 0.04, 0.08)))
+    except ValueError:
+        return False
+
+
+def _world(things: Sequence[behavior.Thing], rule: str, seed: int) -> World:
+    """A thing's looks depend on its name alone, and say nothing of any property."""
+    objects, colours = [], list(COLOURS)
+    for thing in sorted(things, key=lambda thing: random.Random(thing.name).random()):
+        rng = random.Random(f"looks of {thing.name}")
+        colours.remove(colour := rng.choice(colours))  # the camera tells labels apart by it
+        width, height = round(rng.uniform(0.035, 0.055), 3), round(rng.uniform(0.06, 0.1), 3)
+        look = {
+            "colour": colour,
+            "shape": rng.choice((BOX, CYLINDER)),
+            "size": (width, width, height),
+        }
+        objects.append(
+            {"name": thing.name, **look, "hidden": {"fragile": rule in thing.properties}}
+        )
+    trays = [{"name": f"tray {at + 1}", "size": (0.09, 0.09, 0.05)} for at in range(len(things))]
+    return build_world(WorldFile(format=1, cupboard={"compartments": trays}, objects=objects), seed)
+
+
+def _at_its_own_size(world: World, size: Size) -> World:
+    """A world's file takes only what a small arm could handle, so the scene is resized after it."""
+    (item,), (tray,) = world.scene.objects, world.scene.compartments
+    resized = {
+        "objects": (replace(item, size=size),),
+        "compartments": (replace(tray, size=Size(1, 1, 1)),),
+    }
+    return replace(world, scene=replace(world.scene, **resized))  # type: ignore[arg-type]
+
+
+def _encode_at_once(config: Config, things: Sequence[behavior.Thing]) -> None:
+    """Only for speed: a name's vector does not depend on the others'."""
+    if shared := encoder.shared(config.model, config.learning.meaning):
+        shared.of([thing.name for thing in things])
+
+
+def _marks(steps: list[Json], things: Sequence[behavior.Thing], rule: str, is_late: bool) -> Json:
+    """A thing that was never picked counts against the method, whichever kind it is."""
+    picks = [
+        a for a in map(parse_action, (step["action"] for step in steps)) if isinstance(a, Pick)
+    ]
+    grips = {pick.subject: pick.grip for pick in reversed(picks)}
+    affected = [thing.name for thing in things if rule in thing.properties]
+    others = [thing.name for thing in things if rule not in thing.properties]
+    return {
+        "property": rule,
+        "second_half": is_late,
+        "avoided": [grips.get(name) == Grip.GENTLE for name in affected],
+        "needless": [grips.get(name) != Grip.NORMAL for name in others],
+    }
+
+
+def _figures(episodes: Sequence[Json]) -> Json:
+    """Each property counts alike, however many things have it."""
+    figures: Json = {}
+    for mark, name in (("avoided", "failures_avoided"), ("needless", "needless_care")):
+        marks: dict[str, list[bool]] = {}
+        for episode in (e for e in episodes if e["second_half"] and e[mark]):
+            marks.setdefault(episode["property"], []).extend(episode[mark])
+        shares = {f"{name} {rule}": statistics.fmean(own) for rule, own in marks.items()}
+        figures |= {name: statistics.fmean(shares.values()), **shares}
+    updates = [step["update"] for e in episodes for step in e["steps"] if step["update"]]
+    return figures | {
+        "updates_accepted": sum(update["accepted"] for update in updates),
+        "updates_rejected": sum(not update["accepted"] for update in updates),
+        "median_update_s": statistics.median([update["duration_s"] for update in updates] or [0.0]),
+    }

@@ -1,0 +1,61 @@
+"""Asks the meaning encoder what kind a named thing is of, and so which lessons speak of it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from rtp_ros.domains.tabletop.state.hypotheses import Hypothesis
+from rtp_ros.domains.tabletop.state.records import Situation
+from rtp_ros.domains.tabletop.state.scene import SceneObject
+from rtp_ros.llm.meaning import Meaning
+
+_OF_A_KIND, _NEARLY_AS_CLOSE = 0.45, 0.12
+"""A thing is of a kind if its cosine with the prototype is so large, and so near its largest."""
+_LIKE_AN_EXAMPLE = 0.7
+
+
+class Kinds:
+    """What the encoder says of some objects. One without a name of its own is of no kind."""
+
+    def __init__(self, meaning: Meaning | None, items: Iterable[SceneObject]) -> None:
+        self._meaning = meaning
+        names = sorted({item.name for item in items if item.has_own_name})
+        self.vectors = dict(zip(names, meaning.of(names), strict=True)) if meaning else {}
+        self._kinds: dict[str, list[str]] = {}
+        if meaning and names:
+            kinds, prototypes = zip(*meaning.prototypes.items(), strict=True)
+            cosines = np.array(list(self.vectors.values())) @ np.array(prototypes).T
+            for name, own in zip(names, cosines, strict=True):
+                close = np.flatnonzero(own >= max(_OF_A_KIND, own.max() - _NEARLY_AS_CLOSE))
+                self._kinds[name] = [kinds[at] for at in sorted(close, key=lambda at: -own[at])]
+
+    def of(self, name: str) -> list[str]:
+        """Returns the kinds that a thing is of, the likeliest first."""
+        return self._kinds.get(name, [])
+
+    def applied_to(self, hypothesis: Hypothesis) -> Hypothesis:
+        """Returns the hypothesis, told which of these objects it includes."""
+        things = hypothesis.things
+        if not (things.is_by_meaning and self._meaning and self.vectors):
+            return hypothesis
+        if things.like:
+            cosines = np.array(list(self.vectors.values())) @ self._meaning.of(things.like).T
+            included = (cosines.max(axis=1) >= _LIKE_AN_EXAMPLE).tolist()
+        else:
+            included = [things.kind in self.of(name) for name in self.vectors]
+        members = frozenset(
+            name for name, is_in in zip(self.vectors, included, strict=True) if is_in
+        )
+        return replace(hypothesis, things=replace(things, members=members))
+
+
+def with_members(situation: Situation, meaning: Meaning | None) -> Situation:
+    """Returns the situation with each lesson told which of the scene's objects it includes."""
+    if not any(lesson.claim.things.is_by_meaning for lesson in situation.lessons):
+        return situation
+    kinds = Kinds(meaning, situation.scene.objects)
+    lessons = (replace(x, claim=kinds.applied_to(x.claim)) for x in situation.lessons)
+    return replace(situation, lessons=tuple(lessons))

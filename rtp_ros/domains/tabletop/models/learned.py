@@ -1,0 +1,93 @@
+"""What the table-top has learned at test time, as it bears on the options of one decision."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Mapping, Sequence
+
+import torch
+
+from rtp_ros.domains.tabletop.models import option_features
+from rtp_ros.domains.tabletop.skills.registry import option_for, variants_of
+from rtp_ros.domains.tabletop.state.actions import Action, Place
+from rtp_ros.domains.tabletop.state.feature_extractor import FeatureExtractor
+from rtp_ros.domains.tabletop.state.features import Option
+from rtp_ros.learning.head import Features, Head
+from rtp_ros.llm.meaning import Meaning
+
+ASPECTS, PREFERENCE = ("feasibility", "safety", "alignment"), "preference"
+ROLES = (*ASPECTS, PREFERENCE)
+
+_DRAWN_LESSON, _GIVEN_LESSON = 1.0, 25.0
+"""What a lesson on where things belong adds to that place's preference. Without heads, a drawn one
+counts as an operator's does."""
+
+
+class Learned:
+    """One linear head for each aspect of the score, and one for an operator's preferences."""
+
+    def __init__(self, meaning: Meaning | None, starting: Mapping[str, Head] | None = None) -> None:
+        """`starting` holds what pretraining took from a file of corrections."""
+        self.meaning, self.starting = meaning, dict(starting or {})
+        self.heads = {role: Head() for role in ROLES}
+
+    def shifts(self, options: Sequence[Option]) -> torch.Tensor:
+        """Returns what is added to the log-odds, as [options, aspects]."""
+        return self.read(options, [self.starting, self.heads])[:, : len(ASPECTS)]
+
+    def preferences(self, extractor: FeatureExtractor, options: Sequence[Option]) -> torch.Tensor:
+        """Returns how far each option is behind the way of doing it that the operator likes best.
+
+        Only ways that the goal allows compete, so a preference never overrules an instruction.
+        """
+        lessons = [x for x in extractor.situation.lessons if x.claim.is_preference]
+        has_weights = bool(self.heads[PREFERENCE] or self.starting.get(PREFERENCE))
+        if not (has_weights or lessons):
+            return torch.zeros(len(options))
+        rivals = [ways_of_doing(extractor, option.action) for option in options]
+        ways = [option_for(extractor, way) for way in dict.fromkeys(itertools.chain(*rivals))]
+        read = self.read(ways, [self.starting, self.heads])[:, -1].tolist()
+        liking = dict(zip((way.action for way in ways), read, strict=True))
+        for way in ways:
+            for lesson in (x for x in lessons if x.claim.commends(way.item, way.action)):
+                is_firm = lesson.given or not has_weights
+                liking[way.action] += _GIVEN_LESSON if is_firm else _DRAWN_LESSON
+        return torch.tensor(
+            [
+                liking[option.action] - max(map(liking.__getitem__, own)) if own else 0.0
+                for option, own in zip(options, rivals, strict=True)
+            ]
+        )
+
+    def read(self, options: Sequence[Option], sets: Sequence[Mapping[str, Head]]) -> torch.Tensor:
+        """Returns the sum of some sets of heads, as [options, roles]."""
+        total = torch.zeros(len(options), len(ROLES))
+        if options and (used := [heads for heads in sets if any(heads.values())]):
+            features = [
+                {**option_features.of_the_option(option), **own}
+                for option, own in zip(options, self.features(options), strict=True)
+            ]
+            for heads in used:
+                total += torch.tensor([[heads[role](own) for role in ROLES] for own in features])
+        return total
+
+    def features(self, options: Sequence[Option]) -> list[Features]:
+        """Returns those that each option shares with others of its kind."""
+        names = list({option.item.name: None for option in options if option.item.has_own_name})
+        vectors = dict(zip(names, self.meaning.of(names), strict=True)) if self.meaning else {}
+        return [option_features.of_its_kind(x, vectors.get(x.item.name)) for x in options]
+
+
+def ways_of_doing(extractor: FeatureExtractor, action: Action) -> list[Action]:
+    """Returns the action with its other grips or its other free places, if there is a choice."""
+    if not isinstance(action, Place):
+        return list(variants_of(action))
+    places = extractor.free_places[action.subject]
+    return [Place(action.subject, place) for place in places] if action.place in places else []
+
+
+def set_aside(extractor: FeatureExtractor, options: Sequence[Option]) -> torch.Tensor:
+    """Returns for each option whether it is being retested, so that no learned doubt counts."""
+    lessons = (extractor.lessons_on(option.item, option.action) for option in options)
+    last_resort = extractor.situation.last_resort
+    return torch.tensor([last_resort or any(x.retest for x in own) for own in lessons]).bool()

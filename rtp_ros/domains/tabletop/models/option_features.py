@@ -1,0 +1,62 @@
+"""What the learned heads read of an option: how it is done, and what its object is and measures."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Sequence
+
+import numpy as np
+
+from rtp_ros.domains.tabletop.models import prompts
+from rtp_ros.domains.tabletop.state.actions import subject_of
+from rtp_ros.domains.tabletop.state.features import Option
+from rtp_ros.domains.tabletop.state.scene import SceneObject, Size
+from rtp_ros.learning.head import Array, Features, flag, gram, naming
+
+# How readily a verdict is put down to each feature. A name's meaning counts as 1.
+_SAME_PROMPT, _WORDS = 0.6, 0.35
+_TRAITS_OF_NAMED, _TRAITS_OF_UNNAMED = (0.1, 0.1, 0.55), (0.8, 0.45, 0.7)
+"""Colour, shape and size. Where a name says what a thing is, its looks seldom matter."""
+_ALONE = 5.0
+"""A prompt that is the only feature must be learned from one step."""
+_BUMPS = np.arange(np.log(0.004), np.log(1.0), 0.25)
+_BUMP_WIDTH_OF_NAMED, _BUMP_WIDTH_OF_UNNAMED = 0.7, 0.2
+"""In natural logarithms of a side's length."""
+
+
+def of_the_option(option: Option) -> Features:
+    """Returns a feature that only options with the very same action prompt share."""
+    return {f"only {prompts.action_prompt(option)}": flag(_ALONE)}
+
+
+def of_its_kind(option: Option, meaning: Array | None) -> Features:
+    """Returns features that it shares with the same action on things that are like its own."""
+    way = str(option.action).replace(f" {subject_of(option.action)}", " _", 1)
+    return {prompts.action_prompt(option): flag(_SAME_PROMPT)} | of_thing(way, option.item, meaning)
+
+
+def of_thing(way: str, item: SceneObject, meaning: Array | None) -> dict[str, Array]:
+    """Returns an object's features, under one way of acting."""
+    named = item.has_own_name
+    colour, shape, size = _TRAITS_OF_NAMED if named else _TRAITS_OF_UNNAMED
+    width = _BUMP_WIDTH_OF_NAMED if named else _BUMP_WIDTH_OF_UNNAMED
+    return (naming(way, item.name, meaning, _WORDS) if named else {}) | {
+        f"{way} / colour {item.colour}": flag(colour),
+        f"{way} / shape {item.shape}": flag(shape),
+        f"{way} / size": size * _size_bumps(item.size, width),
+    }
+
+
+def cosines(some: Sequence[Features], others: Sequence[Features]) -> Array:
+    """Returns how alike things are, by their features, as [some, others]."""
+    products = gram([*some, *others])
+    lengths = np.sqrt(products.diagonal())
+    return np.asarray((products / np.outer(lengths, lengths))[: len(some), len(some) :], np.float32)
+
+
+@functools.lru_cache(maxsize=2048)
+def _size_bumps(size: Size, width: float) -> Array:
+    """A unit vector of radial basis functions on each side, and on their geometric mean."""
+    sides = np.log(np.maximum([size.width, size.length, size.z], 0.004))
+    bumps = np.exp(-(((np.r_[sides, sides.mean()][:, None] - _BUMPS) / width) ** 2) / 2).ravel()
+    return np.asarray(bumps / np.linalg.norm(bumps), np.float32)
