@@ -11,7 +11,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("score", type=float, help="0 to 100: how much you want that action")
     parser.add_argument("comment", nargs="?", default="", type=options.text)
     parser.add_argument(
-        "--episode", default="", type=options.text, metavar="ID", help="default: the latest"
+        "--episode",
+        default="",
+        type=options.text,
+        metavar="ID",
+        help="default: this robot's latest",
     )
     options.add_namespace(parser)
 

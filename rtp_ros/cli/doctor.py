@@ -1,15 +1,18 @@
 """Check a robot without moving it, and say how to mend each fault."""
 
 import argparse
+from collections.abc import Iterator
 from pathlib import Path
 
 from rich.console import Console
 from rich.text import Text
 
 from rtp_ros.cli import options
-from rtp_ros.config.schema import load_config
+from rtp_ros.config.schema import Config, load_config
 from rtp_ros.install.interfaces import enter_ros
-from rtp_ros.ros.domain import ros_domain
+from rtp_ros.ros.domain import RosDomain, ros_domain
+from rtp_ros.ros.finding import Finding
+from rtp_ros.ros.shared_learner import examine_shared_learner
 from rtp_ros.ros.stack import absolute_namespace
 
 
@@ -25,7 +28,7 @@ def run(arguments: argparse.Namespace) -> int:
     domain = ros_domain(config)
     enter_ros()
     console, faults = Console(highlight=False, soft_wrap=True), 0
-    for finding in domain.examine(namespace, arguments.wait):
+    for finding in _findings(domain, config, namespace, arguments.wait):
         mark = ("FAULT ", "bold red") if finding.remedy else ("ok    ", "green")
         console.print(Text.assemble(mark, (f"{finding.subject}: ", "bold"), finding.text))
         if finding.remedy:
@@ -33,3 +36,11 @@ def run(arguments: argparse.Namespace) -> int:
             faults += 1
     console.print(f"{faults} to mend." if faults else "The cell is ready. Begin with a dry run.")
     return int(faults > 0)
+
+
+def _findings(
+    domain: RosDomain, config: Config, namespace: str, wait_s: float
+) -> Iterator[Finding]:
+    yield from domain.examine(namespace, wait_s)
+    if config.learning.shared:
+        yield examine_shared_learner(config, wait_s)

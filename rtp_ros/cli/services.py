@@ -15,12 +15,13 @@ from rtp_ros.support.errors import ErrorCode, TaskError, UsageError
 if TYPE_CHECKING:
     from rtp_ros.client import Client
 
+_DISCOVERY_S = 15.0
 _ANSWER_S = 600.0
 """The learner answers only after the update that is under way, or that a request causes."""
 
 
 @contextlib.contextmanager
-def connected(namespace: str, wait_s: float = 15.0) -> Iterator[Client]:
+def connected(namespace: str, wait_s: float = _DISCOVERY_S) -> Iterator[Client]:
     """Yields a client of a stack that is ready, after saying which stack that is."""
     discovery.limit_discovery(namespace)
     enter_ros()
@@ -31,6 +32,34 @@ def connected(namespace: str, wait_s: float = 15.0) -> Iterator[Client]:
             why = f"no stack is active in {namespace}; start one with: rtp up sim"
             raise TaskError(ErrorCode.NODE_UNAVAILABLE, why)
         introduce(client, namespace)
+        yield client
+
+
+@contextlib.contextmanager
+def learner_of(folder: Path, namespace: str) -> Iterator[Client]:
+    """Yields a client of the learner that holds a deployment. It needs no other node.
+
+    The folder is checked, lest a command for one deployment reach another's stack.
+    """
+    discovery.limit_discovery(namespace)
+    enter_ros()
+    from std_srvs.srv import Trigger
+
+    from rtp_ros.client import Client
+
+    remedy = "name the right one with --namespace"
+    with Client(namespace) as client:
+        try:
+            theirs = client.call(Trigger, "learner/folder", _DISCOVERY_S)
+        except TaskError as error:
+            why = f"{folder} is in use, but no learner answers in {namespace}; {remedy}"
+            raise TaskError(error.code, why) from error
+        introduce(client, namespace)
+        if not theirs.success:
+            raise UsageError(theirs.message)
+        if Path(theirs.message) != folder:
+            why = f"{folder} is in use, but the stack that answers learns in {theirs.message}"
+            raise UsageError(f"{why}; {remedy}")
         yield client
 
 
@@ -72,15 +101,3 @@ def ask(client: Client, kind: Any, name: str, **fields: Any) -> Any:
     if not response.success:
         raise UsageError(response.message)
     return response
-
-
-def check_learns_in(client: Client, folder: Path) -> None:
-    """Lest a command for one deployment reach another's stack."""
-    from std_srvs.srv import Trigger
-
-    theirs = ask(client, Trigger, "learner/folder").message
-    if Path(theirs) != folder:
-        raise UsageError(
-            f"{folder} is in use, but the stack that answers learns in {theirs}; "
-            "name the right one with --namespace"
-        )

@@ -12,12 +12,14 @@ from rtp_ros.install.system import ensure_display
 from rtp_ros.ros import stack
 from rtp_ros.ros.domain import ros_domain
 from rtp_ros.ros.prepare import write_config
+from rtp_ros.ros.shared_learner import apart_from_fleet, nodes_to_start
 from rtp_ros.sim.handover import config_for_bridge
 from rtp_ros.sim.world import DEFAULT_WORLD, load_world
 from rtp_ros.support.errors import UsageError
 
 _NODES = {"sim": stack.NODES, "robot": (), "bridge": (stack.BRIDGE,)}
 """A robot's are those of its domain."""
+_STATUS_S = 30.0
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -45,19 +47,26 @@ def run(arguments: argparse.Namespace) -> int:
         raise UsageError("only a robot takes --nodes")
     config = options.config_from(arguments, simulated=world is not None)
     names = stack.chosen_nodes(arguments.nodes, _NODES[target] or ros_domain(config).nodes)
+    config = apart_from_fleet(config, simulated=world is not None)
+    names = nodes_to_start(config, names, namespace)
     config = config.changed(safety={"dry_run": True}) if arguments.dry_run else config
     if world:
         load_world(world, config.planning.seed)  # a bad one is named before any set-up
         os.environ.update(stack.ISOLATED_DISCOVERY)
     enter_ros()
+    from std_srvs.srv import Trigger
+
+    from rtp_ros.ros.adapter_topics import STATUS
     from rtp_ros.ros.processes import running
 
-    with running(names, config, world, namespace, arguments.viewer) as (processes, _):
+    with running(names, config, world, namespace, arguments.viewer) as (processes, client):
         where = f"goals go to {namespace.rstrip('/')}/run_task, logs to {processes.logs}"
         if world and target == "bridge":
             cell = processes.logs / "cell.yaml"
             write_config(config_for_bridge(config, world, namespace), cell, "For the bridge.")
             where = f"use it with: rtp up robot --config {cell}"
+        if config.learning.shared and "task_manager" in names:
+            print(f"learning: {client.call(Trigger, STATUS, _STATUS_S).message}")
         print(f"ready: {where}", flush=True)
         with contextlib.suppress(KeyboardInterrupt):
             while True:

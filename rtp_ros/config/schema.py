@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -113,6 +114,16 @@ class Config(Section):
         if self.chat.vision and not self.uses_chat:
             how = "set model.backend to chat, or chat.critiques or chat.judges to true"
             raise ValueError(f"chat.vision: no model would see the image; {how}")
+        return self
+
+    @model_validator(mode="after")
+    def _can_share_its_learner(self) -> Self:
+        if shared := self.learning.shared:
+            if not re.fullmatch(r"/|(/[A-Za-z_][A-Za-z0-9_]*)+", shared):
+                raise ValueError(f"learning.shared: {shared!r} is no namespace, such as /rtp")
+            if self.learning.scope == "episode":
+                why = "one robot's new episode would reset every robot's adapters"
+                raise ValueError(f"learning.shared: with `scope: episode`, {why}")
         return self
 
     @property

@@ -33,3 +33,6 @@ class Learning(Section):
     rate: float = setting(4e-3, "Adam's learning rate.", ge=1e-6, le=0.1)
     steps: int = setting(56, "Gradient steps for the reflector in an update.", ge=1, le=1000)
     replay: int = setting(400, "How many of the newest judged steps are kept.", ge=10, le=100_000)
+    shared: str = setting(
+        "", "The namespace of another stack, whose learner this one uses in place of its own."
+    )

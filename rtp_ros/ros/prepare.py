@@ -15,6 +15,7 @@ from rtp_ros.config.schema import Config, load_config
 from rtp_ros.install.model import ensure_models
 from rtp_ros.ros.domain import ros_domain
 from rtp_ros.ros.rviz import write_rviz_config
+from rtp_ros.ros.shared_learner import apart_from_fleet, nodes_to_start
 from rtp_ros.ros.stack import BRIDGE, DEFAULT_NAMESPACE, NODE_LIST, NODES, RVIZ_CONFIG
 from rtp_ros.sim.world import DEFAULT_WORLD
 from rtp_ros.support.errors import UsageError
@@ -38,6 +39,8 @@ def prepare(
 ) -> None:
     """For a simulation of `world`, or with none, for a robot. rviz's config goes beside `out`."""
     config = ros_domain(config).prepare(world)
+    if "learner" in nodes:  # a stack that starts a learner uses it, as the demo always does
+        config = config.changed(learning={"shared": ""})
     check_declared_skills(config)
     ensure_models(config, nodes)
     write_config(config, out, "Every setting, as the nodes were given it.")
@@ -68,6 +71,8 @@ def _main() -> None:
     own = ros_domain(config).nodes
     if not (nodes := [name for name in arguments.nodes if name in (BRIDGE, *own)]):
         raise UsageError(f"nodes: the {config.domain} domain has only {', '.join(own)}")
+    config = apart_from_fleet(config, bool(world))
+    nodes = list(nodes_to_start(config, nodes, arguments.namespace))
     prepare(config, world, arguments.out, nodes, arguments.namespace)
     write_whole(arguments.out.with_name(NODE_LIST), " ".join(nodes).encode())
 

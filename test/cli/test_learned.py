@@ -1,5 +1,6 @@
 """`rtp learned`, on deployments whose stack is down."""
 
+import contextlib
 import shutil
 import zipfile
 
@@ -7,11 +8,15 @@ import numpy as np
 import pytest
 import safetensors.numpy
 from builders import DATA, handled
+from trainers import CountingTrainer
 
 from rtp_ros.cli.__main__ import build_parser
 from rtp_ros.domains.tabletop.learning.lesson_store import LessonStore
 from rtp_ros.learning.corrections import corrected
+from rtp_ros.learning.fleet.outbox import Outbox
+from rtp_ros.learning.learner import ReflectiveLearner
 from rtp_ros.learning.store import NO_WEIGHTS, ModelId, Store
+from rtp_ros.loop.settings import Learning
 from rtp_ros.support.errors import UsageError
 
 OWN = "green things break when picked"
@@ -170,3 +175,101 @@ def test_the_most_lessons_of_ones_own_leave_room_for_the_learners(learned, home)
     with pytest.raises(UsageError, match="201 are your own; keep at most 200"):
         learned("import", home / "out.zip")
     assert " slip when " in learned()
+
+
+GREEN = handled(3, "green box", slips=True)
+THEIRS = "yellow things slip when picked"
+
+
+@pytest.fixture
+def exported(learned, home):
+    """Returns the export of another robot, which has judged these steps."""
+
+    def export(name, steps, model=("model", "print"), lesson=None):
+        with Store(home / name, ModelId(*model)) as store:
+            store.add_experiences(steps, limit=1000)
+            store.add_version("its own", CountingTrainer.origin, weights(9))
+        if lesson:
+            (home / name / "lessons.yaml").write_text(f"format: 1\nlessons: [{lesson}]")
+        learned("export", home / f"{name}.zip", "--deployment", name)
+        return home / f"{name}.zip"
+
+    return export
+
+
+def test_a_merge_joins_exports_once_and_the_learner_trains_on_them_all(learned, home, exported):
+    files = exported("a", [*BLUE, *GREEN], lesson=THEIRS), exported("b", RED + GREEN, lesson=THEIRS)
+    said = learned("merge", *files, "--deployment", "fleet")
+    assert "steps added: 3; operators' lessons added: 1" in said
+    assert state(home / "fleet") == (NO_WEIGHTS, [*BLUE, *GREEN, *RED])
+    before = learned("--deployment", "fleet")
+    assert before.count(THEIRS) == 1
+    assert "added: 0; operators' lessons added: 0" in learned(
+        "merge", *files[::-1], "--deployment", "fleet"
+    )
+    assert learned("--deployment", "fleet") == before
+    with ReflectiveLearner(CountingTrainer(), Store(home / "fleet"), Learning()) as learner:
+        assert set(learner.trainer.trained) == {*BLUE, *GREEN, *RED}
+
+
+def test_one_rollback_undoes_a_merge_and_an_old_export_undoes_no_correction(
+    learned, home, exported
+):
+    ours, theirs = corrected(BLUE[0], 90, "it held"), corrected(RED[0], 10, "never")
+    with Store(home / "sim") as store:
+        store.add_experiences([ours], limit=10)
+    before = state(home / "sim")
+    files = exported("a", [corrected(BLUE[0], 5, "old"), theirs]), exported("b", [*RED, *GREEN])
+    assert "`rtp learned rollback 3` undoes this\n" in learned("merge", *files)
+    assert state(home / "sim")[1] == [ours, theirs, *GREEN]
+    learned("rollback", 3)
+    assert state(home / "sim") == before
+
+
+def test_a_large_merge_pushes_out_neither_its_failures_nor_our_steps(learned, home, exported):
+    routine = [step for number in range(10, 40) for step in handled(number, "white box")]
+    learned("merge", exported("a", [*GREEN, *routine]))
+    later = handled(99, "white box")
+    with Store(home / "sim") as store:
+        store.add_experiences(later, limit=10)
+        assert store.experiences() == [*BLUE, *RED, *GREEN, *routine[-9:], *later]
+    learned("rollback", 2)
+    assert state(home / "sim") == (weights(2), [*BLUE, *RED])
+
+
+def test_a_merge_that_is_refused_changes_and_creates_nothing(learned, home, exported):
+    good = exported("good", GREEN, lesson=THEIRS)
+    bad = {
+        "learned with larger, and .* with model": exported("a", GREEN, ("larger", "other")),
+        "other weights of that name": exported("b", GREEN, ("model", "other")),
+        "of the text domain": exported("c", [], ("model", "print", "text")),
+        "no whole export": home / "sim/lessons.yaml",
+        "No such file": home / "absent.zip",
+    }
+    before = learned()
+    for why, file in bad.items():
+        for deployment in ("sim", "new"):
+            with pytest.raises(UsageError, match=f"{file.name}: .*{why}"):
+                learned("merge", good, file, "--deployment", deployment)
+    for words, why in ((["merge"], "needs files"), (["import", good, good], "merge takes several")):
+        with pytest.raises(UsageError, match=why):
+            learned(*words)
+    with Store(home / "sim"), pytest.raises(UsageError, match="end its stack, merge"):
+        learned("merge", good)
+    learned("freeze")
+    with pytest.raises(UsageError, match="is frozen"):
+        learned("merge", good)
+    learned("unfreeze")
+    assert (learned(), (home / "new").exists()) == (before, False)
+
+
+def test_a_robot_that_shares_a_learner_says_where_to_go(learned, home, write):
+    config = "--config", write("format: 1\nlearning: {shared: /host}")
+    with contextlib.closing(Outbox(home / "sim", str)) as outbox:
+        outbox.put("[]")
+    listed = learned(*config)
+    assert ("shares the learner in /host" in listed, "yet to get: 1" in listed) == (True, True)
+    for words in (["rollback", 0], ["freeze"], ["merge", "a.zip"]):
+        with pytest.raises(UsageError, match="--namespace /host"):
+            learned(*words, *config)
+    assert "adapters of version 2" in learned("export", home / "earlier.zip", *config)

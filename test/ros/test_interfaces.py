@@ -19,6 +19,7 @@ from rtp_ros.domains.tabletop.domain import Tabletop
 from rtp_ros.domains.tabletop.state.hypotheses import Hypothesis
 from rtp_ros.loop.records import Candidate, Knowledge, Lesson, Phase, Result, Step, Update
 from rtp_ros.perception.frame import Frame, Intrinsics, Mount
+from rtp_ros.ros.adapter_topics import tag_of
 from rtp_ros.ros.convert import from_message, to_message
 from rtp_ros.ros.images import frame_from, messages_from
 from rtp_ros.ros.nodes.model_node import ModelNode
@@ -144,7 +145,7 @@ def test_adapters_that_are_damaged_or_foreign_are_not_used(damage, why):
     node.roles = SimpleNamespace(use=used.append)
     node._receive(Adapters(safetensors=b"w", **fields | damage))
     with pytest.raises(TaskError, match=why):
-        node.use_adapters(1)
+        node.use_adapters(tag_of((fields | damage)["sha256"]))
     node._receive(Adapters(safetensors=b"w", **fields))
-    node.use_adapters(1)
+    node.use_adapters(tag_of(fields["sha256"]))
     assert used == [b"w"]

@@ -92,17 +92,20 @@ class StackNode(LifecycleNode):
         handle: Callable[[Any], Any],
         quick: bool = False,
         always: bool = False,
+        worker: ThreadPoolExecutor | None = None,
     ) -> None:
         """Answers in the worker thread, or at once if `quick`; only while active, unless `always`.
 
-        Errors go into the response.
+        `worker` stands in for the node's own. Errors go into the response.
         """
 
         async def answer(request: Any, response: Any) -> Any:
             try:
                 if not (self.active or always):
                     raise TaskError(ErrorCode.NODE_UNAVAILABLE, f"{self.get_name()} is not active")
-                return handle(request) if quick else await self.in_worker(lambda: handle(request))
+                if quick:
+                    return handle(request)
+                return await self.in_worker(lambda: handle(request), worker)
             except Exception as error:
                 return self._with_error(response, error)
 
@@ -185,8 +188,10 @@ class StackNode(LifecycleNode):
         if self.running:
             self.running.request(code, why)
 
-    async def in_worker(self, work: Callable[[], Any]) -> Any:
-        finished, job = Future(executor=self.executor), self._worker.submit(work)
+    async def in_worker(
+        self, work: Callable[[], Any], worker: ThreadPoolExecutor | None = None
+    ) -> Any:
+        finished, job = Future(executor=self.executor), (worker or self._worker).submit(work)
         job.add_done_callback(lambda _: self.finish(finished))
         await finished
         return job.result()

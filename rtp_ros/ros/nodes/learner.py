@@ -1,6 +1,6 @@
 """Keeps the lessons, and trains, stores and announces the adapters.
 
-Serves `correct`, `rollback` and `freeze`.
+Serves `rollback` and `freeze`, and takes steps and corrections from every robot that uses it.
 """
 
 from __future__ import annotations
@@ -8,15 +8,20 @@ from __future__ import annotations
 import array
 import hashlib
 import os
+import socket
 import threading
+import uuid
 
 from std_msgs.msg import Float64, String
 from std_srvs.srv import SetBool, Trigger
 
 from rtp_ros import msg
+from rtp_ros.learning.fleet.inbox import Inbox
+from rtp_ros.learning.fleet.messages import Announcement, Delivery
 from rtp_ros.learning.learner import ReflectiveLearner
 from rtp_ros.loop.domain import domain_named
 from rtp_ros.loop.records import Update
+from rtp_ros.ros import adapter_topics as topics
 from rtp_ros.ros.convert import to_optional
 from rtp_ros.ros.nodes.base import StackNode
 from rtp_ros.ros.nodes.tuning import follow_parameters
@@ -40,18 +45,20 @@ class LearnerNode(StackNode):
         )
         self._store, self._trainer = self._learner.store, self._learner.trainer
         follow_parameters(self, lambda: self._learner.enable(self.config.learning.enabled))
+        self._inbox = Inbox(self._learner, self._codec, self.config.model.name)
         self._announced: list[object] = [None] * 3
+        self._run, self._serial, self._sha256, self._announcement = uuid.uuid4().hex, 0, "", ""
 
     def offer(self) -> None:
-        self._adapters = self.wiring.publisher(msg.Adapters, "learner/adapters", latched(3))
-        self._knowledge = self.wiring.publisher(String, "learner/knowledge", latched())
+        self._adapters = self.wiring.publisher(msg.Adapters, topics.LEARNED, latched())
+        self._knowledge = self.wiring.publisher(String, topics.ANNOUNCED, latched())
         self._versions = self.wiring.publisher(msg.AdapterVersion, "adapter_version", latched())
         self._losses = self.wiring.publisher(Float64, "plot/loss", latched())
         if not self.config.learning.wait:
             self._worker.submit(_give_way)
         self._announce()
         self.serve(Learn, "learner/learn", self._learn)
-        self.serve(Correct, "correct", self._correct)
+        self.serve(Correct, "learner/correct", self._correct)
         self.serve(Rollback, "rollback", self._rollback)
         self.serve(SetBool, "freeze", self._freeze)
         where = Trigger.Response(success=True, message=str(self._store.folder))
@@ -59,16 +66,13 @@ class LearnerNode(StackNode):
         self.every(_EDIT_POLL_S, self._take_edits)
 
     def _learn(self, request: Learn.Request) -> Learn.Response:
-        if request.new_episode:
-            self._learner.begin_episode()
-        update = self._learner.learn(self._codec.experiences.load(request.experiences))
+        update = self._inbox.receive(Delivery.model_validate_json(request.experiences))
         self._announce(update)
-        knowledge = self._codec.knowledge.dump(self._learner.adopt())
-        return Learn.Response(update=to_optional(update), knowledge=knowledge)
+        return Learn.Response(update=to_optional(update), knowledge=self._announcement)
 
     def _correct(self, request: Correct.Request) -> Correct.Response:
         step, update = self._learner.correct(
-            request.episode_id, request.step, request.score, request.comment
+            self._inbox.episode(request.episode_id), request.step, request.score, request.comment
         )
         self._announce(update)
         message = f"'{step.action}' now scores {request.score:g}"
@@ -114,16 +118,32 @@ class LearnerNode(StackNode):
         frozen = not self._learner.is_learning
         old_version, was_frozen, old_knowledge = self._announced
         self._announced = [version, frozen, knowledge]
+        if self._announced == [old_version, was_frozen, old_knowledge]:
+            return
         if version != old_version:
             self.get_logger().info(f"version {version.number}: {version.cause}")
             if version.number:
-                self._adapters.publish(self._packed(version.number))
-        if knowledge != old_knowledge:
-            self._knowledge.publish(String(data=self._codec.knowledge.dump(knowledge)))
+                adapters = self._packed(version.number)
+                self._sha256 = adapters.sha256
+                self._adapters.publish(adapters)
+        self._serial += 1
+        announcement = Announcement(
+            run=self._run,
+            serial=self._serial,
+            namespace=self.get_namespace(),
+            host=socket.gethostname(),
+            deployment=self.config.deployment,
+            basis=self._inbox.basis,
+            version=version.number,
+            cause=version.cause,
+            frozen=frozen,
+            sha256=self._sha256,
+            knowledge=self._codec.knowledge.dump(knowledge),
+        )
+        self._announcement = announcement.model_dump_json()
+        self._knowledge.publish(String(data=self._announcement))
         if (version, frozen) != (old_version, was_frozen):
-            self._versions.publish(
-                msg.AdapterVersion(version=version.number, cause=version.cause, frozen=frozen)
-            )
+            self._versions.publish(topics.version_message(announcement))
 
 
 def _give_way() -> None:

@@ -1,4 +1,4 @@
-"""A node that decides through the model's back end, and follows the learner's adapters."""
+"""A node that decides through the model's back end, and uses the adapters it is given."""
 
 from __future__ import annotations
 
@@ -10,12 +10,13 @@ from std_msgs.msg import String
 
 from rtp_ros import msg
 from rtp_ros.learning.store import NO_WEIGHTS
+from rtp_ros.ros.adapter_topics import ADOPTED, tag_of
 from rtp_ros.ros.calls import wait_until
 from rtp_ros.ros.nodes.role_node import RoleNode
 from rtp_ros.ros.wiring import latched
 from rtp_ros.support.errors import ErrorCode, TaskError
 
-_KEPT, _DELIVERY_S = 3, 20.0
+_DELIVERY_S = 20.0
 
 
 class ModelNode(RoleNode):
@@ -24,24 +25,25 @@ class ModelNode(RoleNode):
         self._origin = self.roles.origin
         self._in_force: msg.Adapters | None = None
         self._received: dict[int, msg.Adapters] = {}
-        self.wiring.subscribe(msg.Adapters, "learner/adapters", self._receive, latched(_KEPT))
+        """The latest, by its tag."""
+        self.wiring.subscribe(msg.Adapters, ADOPTED, self._receive, latched())
         self.when_idle(String, "task_manager/expected", self._think_ahead)
 
     def weigh_all(self, situation: Any) -> None:
         """Does what a decision would, so that the real one finds its lines in the cache."""
         raise NotImplementedError
 
-    def use_adapters(self, version: int) -> None:
-        """Each request names its version, so that adapters change only between decisions."""
-        if not wait_until(lambda: version == 0 or version in self._received, _DELIVERY_S):
-            raise self._without(version, "did not reach")
-        if (adapters := self._received.get(version)) is self._in_force:
+    def use_adapters(self, tag: int) -> None:
+        """Each request names its adapters, so that they change only between decisions."""
+        if not wait_until(lambda: tag == 0 or tag in self._received, _DELIVERY_S):
+            raise self._without("did not reach")
+        if (adapters := self._received.get(tag)) is self._in_force:
             return
         weights = bytes(adapters.safetensors) if adapters else NO_WEIGHTS
         if adapters and hashlib.sha256(weights).hexdigest() != adapters.sha256:
-            raise self._without(version, "has a wrong checksum at")
+            raise self._without("have a wrong checksum at")
         if adapters and adapters.origin != self._origin:
-            raise self._without(version, "builds on other starting adapters than those of")
+            raise self._without("build on other starting adapters than those of")
         self.roles.use(weights)
         self._in_force = adapters
 
@@ -49,10 +51,9 @@ class ModelNode(RoleNode):
         with contextlib.suppress(TaskError):  # the real decision will report it
             self.weigh_all(self.codec.situation.load(expected.data))
 
-    def _without(self, version: int, why: str) -> TaskError:
-        message = f"version {version} of the adapters {why} the {self.get_name()}"
+    def _without(self, why: str) -> TaskError:
+        message = f"the learned adapters {why} the {self.get_name()}"
         return TaskError(ErrorCode.NODE_UNAVAILABLE, message)
 
     def _receive(self, message: msg.Adapters) -> None:
-        older = list(self._received.items())[1 - _KEPT :]
-        self._received = dict([*older, (message.version, message)])
+        self._received = {tag_of(message.sha256): message}

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import uuid
-from collections import deque
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -25,11 +24,11 @@ from rtp_ros.loop.records import (
 )
 from rtp_ros.robot.drivers import Status
 from rtp_ros.ros.calls import SentGoal, call, checked, wait_until
-from rtp_ros.ros.convert import from_message, from_optional
+from rtp_ros.ros.convert import from_message
 from rtp_ros.ros.domain import Observed
 from rtp_ros.ros.heartbeat import Heartbeat
 from rtp_ros.ros.nodes.base import StackNode
-from rtp_ros.ros.wiring import latched
+from rtp_ros.ros.nodes.learner_link import LearnerLink
 from rtp_ros.support.errors import ErrorCode, TaskError
 
 _SERVICES = {
@@ -37,12 +36,10 @@ _SERVICES = {
     srv.Propose: ("planner/propose", 180.0),
     srv.Score: ("reflector/score", 180.0),
     srv.Judge: ("monitor/judge", 180.0),
-    srv.Learn: ("learner/learn", 600.0),
 }
 """Each one's name and deadline. The deadlines allow for a large model on a busy CPU."""
-_EXECUTE, _KNOWLEDGE = "executor/execute", "learner/knowledge"
+_EXECUTE = "executor/execute"
 _ACCEPT_S, _MOVE_S, _STOP_S = 8.0, 600.0, 4.0
-_MOST_UNANSWERED = 100
 _CHAT_QUESTIONS = 4
 """The most that one request puts to a chat model."""
 
@@ -50,38 +47,31 @@ _CHAT_QUESTIONS = 4
 class Peers:
     """Serves one goal at a time, as every protocol of the loop."""
 
-    def __init__(self, node: StackNode, nodes: Sequence[str]) -> None:
-        """`nodes` are those of the domain, on which a goal depends."""
+    def __init__(self, node: StackNode, nodes: Sequence[str], learner: LearnerLink) -> None:
+        """`nodes` are those of the domain. A goal depends on all of them but the learner."""
         self._codec = domain_named(node.config.domain).codec
-        self._node, self._cancel = node, Cancel()
+        self._node, self._learner, self._cancel = node, learner, Cancel()
         self._clients = {k: node.wiring.client(k, name) for k, (name, _) in _SERVICES.items()}
         self._executor = node.wiring.action_client(Execute, _EXECUTE)
-        names = set(nodes) - {node.get_name()}
+        names = set(nodes) - {node.get_name(), "learner"}
         self._heartbeats = {name: Heartbeat(node.wiring, name) for name in sorted(names)}
-        self._newest: Knowledge | None = None
-        self._adopted: Knowledge = Knowledge()
         self._dry_run_id = ""
-        self._unanswered: deque[Any] = deque()
         self._transcript: list[Exchange] = []
         self.observed = Observed(None)
         """The latest."""
         self._hoped: Any = None
         self._expected = node.wiring.publisher(String, "task_manager/expected", 1)
-        node.wiring.subscribe(
-            String, _KNOWLEDGE, lambda message: self._on_knowledge(message.data), latched()
-        )
 
     def missing(self) -> list[str]:
         if silent := self.silent():
             return silent
         present = {client.srv_name: client.service_is_ready() for client in self._clients.values()}
         present[_EXECUTE] = self._executor.server_is_ready()
-        present[_KNOWLEDGE] = self._newest is not None
         return [name for name, there in present.items() if not there]
 
     @property
     def lessons(self) -> list[str]:
-        return [str(lesson.claim) for lesson in (self._newest or Knowledge()).lessons]
+        return [str(lesson.claim) for lesson in self._learner.knowledge().lessons]
 
     def silent(self) -> list[str]:
         return [name for name, heartbeat in self._heartbeats.items() if not heartbeat.senders()]
@@ -97,12 +87,8 @@ class Peers:
         return tuple(taken)
 
     def watch(self) -> Callable[[], str]:
-        """Names a node that has died since this call. A goal can do without the learner."""
-        alive = {
-            name: heartbeat.watch()
-            for name, heartbeat in self._heartbeats.items()
-            if name != "learner"
-        }
+        """Names a node that has died since this call."""
+        alive = {name: heartbeat.watch() for name, heartbeat in self._heartbeats.items()}
         return lambda: next((name for name, is_alive in alive.items() if not is_alive()), "")
 
     def observe(self, cancel: Cancel) -> Any:
@@ -141,32 +127,14 @@ class Peers:
         return self._judge(trace, hindsight=True)
 
     def begin_episode(self) -> None:
-        if self._node.config.learning.scope == "episode" and not self._dry_run_id:
-            self._on_knowledge(self._call(srv.Learn, experiences="[]", new_episode=True).knowledge)
+        if not self._dry_run_id:
+            self._learner.begin_episode(self._cancel)
 
     def adopt(self) -> Knowledge:
-        self._adopted = self._newest or Knowledge()
-        return self._adopted
+        return self._learner.adopt(self._cancel)
 
     def learn(self, experiences: Sequence[Experience]) -> Update | None:
-        """A goal does not depend on the learner: without it, the last adapters go on."""
-        if self._dry_run_id:
-            return None
-        news = self._codec.experiences.dump(list(experiences))
-        if not self._node.config.learning.wait:
-            client = self._clients[srv.Learn]
-            self._unanswered.append(client.call_async(srv.Learn.Request(experiences=news)))
-            if len(self._unanswered) > _MOST_UNANSWERED:
-                client.remove_pending_request(self._unanswered.popleft())
-            return None
-        try:
-            response = self._call(srv.Learn, experiences=news)
-        except TaskError as error:
-            self._cancel.check()
-            self._node.get_logger().warning(f"nothing was learned from this step: {error}")
-            return None
-        self._on_knowledge(response.knowledge)
-        return from_optional(response.update, Update)
+        return None if self._dry_run_id else self._learner.learn(experiences, self._cancel)
 
     def expect(self, situation: Any) -> None:
         """Has the models weigh a situation while the action that should lead to it runs."""
@@ -177,9 +145,6 @@ class Peers:
         hoped, self._hoped = self._hoped, None
         if hoped:
             self._expected.publish(String(data=self._codec.situation.dump(hoped)))
-
-    def _on_knowledge(self, knowledge: str) -> None:
-        self._newest = self._codec.knowledge.load(knowledge)
 
     def _call(self, kind: Any, **fields: Any) -> Any:
         name, seconds = _SERVICES[kind]
@@ -195,8 +160,8 @@ class Peers:
         return response
 
     def _decide(self, kind: Any, situation: Any, **fields: Any) -> Any:
-        written, version = self._codec.situation.dump(situation), self._adopted.adapter_version
-        return self._ask(kind, situation=written, adapter_version=version, **fields)
+        written, tag = self._codec.situation.dump(situation), self._learner.tag
+        return self._ask(kind, situation=written, adapter_version=tag, **fields)
 
     def _judge(self, attempts: Sequence[Attempt], hindsight: bool) -> list[Verdict]:
         written = self._codec.attempts.dump(list(attempts))

@@ -4,7 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
+from std_msgs.msg import String
+
+from rtp_ros.ros.adapter_topics import ORIGIN
 from rtp_ros.ros.nodes.model_node import ModelNode
+from rtp_ros.ros.wiring import latched
 from rtp_ros.srv import Propose, Read
 
 
@@ -15,6 +19,7 @@ class PlannerNode(ModelNode):
         self.roles.policy(self.config.planning)  # whatever it needs is loaded now
 
     def offer(self) -> None:
+        self.wiring.publisher(String, ORIGIN, latched()).publish(String(data=self.roles.origin))
         self.serve_role(Read, "planner/read", self._read)
         self.serve_role(Propose, "planner/propose", self._propose)
 

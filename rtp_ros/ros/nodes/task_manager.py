@@ -18,6 +18,7 @@ from rtp_ros.ros.domain import ros_domain
 from rtp_ros.ros.heartbeat import BEAT_S
 from rtp_ros.ros.nodes.base import StackNode
 from rtp_ros.ros.nodes.decision_markers import DecisionMarkers
+from rtp_ros.ros.nodes.learner_link import LearnerLink
 from rtp_ros.ros.nodes.peers import Peers
 from rtp_ros.ros.nodes.tuning import follow_parameters
 from rtp_ros.ros.transcripts import TranscriptPublisher
@@ -30,7 +31,8 @@ class TaskManagerNode(StackNode):
     def load(self) -> None:
         follow_parameters(self)
         self._domain = ros_domain(self.config)
-        self._peers = Peers(self, self._domain.nodes)
+        self._learner = LearnerLink(self)
+        self._peers = Peers(self, self._domain.nodes, self._learner)
         self._log = EpisodeLog(
             home_folder() / self.config.deployment / "episodes", self.config.records.frames_mb
         )
@@ -38,19 +40,20 @@ class TaskManagerNode(StackNode):
             self.get_logger().info(f"{section}: {getattr(self.config, section)}")
 
     def waiting_for(self) -> list[str]:
-        return self._peers.missing()
+        return self._peers.missing() + self._learner.missing()
 
     def offer(self) -> None:
         self._steps = self.wiring.publisher(msg.Step, "steps", latched(50))
         self._markers = DecisionMarkers(self, self._domain)
         self._transcripts = TranscriptPublisher(self.wiring)
         self._lost: Callable[[], str] = str
+        self._learner.offer()
         self.serve_goals(RunTask, "run_task", self._run)
         self.wiring.timer(BEAT_S, self._check_peers)
 
     def health(self) -> str:
         silent = self._peers.silent()
-        return f"cannot hear {', '.join(silent)}" if silent else ""
+        return f"cannot hear {', '.join(silent)}" if silent else self._learner.health()
 
     def _check_peers(self) -> None:
         """A slow move may last for longer than a goal should outlive one of its nodes."""

@@ -1,0 +1,1 @@
+"""How steps reach a learner, and what it learned reaches each robot. It knows nothing of ROS."""
