@@ -17,6 +17,7 @@ from rtp_ros.install.interfaces import enter_ros
 from rtp_ros.install.model import ensure_models
 from rtp_ros.install.system import ensure_rendering
 from rtp_ros.report.results import Json
+from rtp_ros.sim.generator import TUNING_SEEDS
 from rtp_ros.sim.surprises import REPORTED, TUNED_ON, rule_of
 from rtp_ros.sim.world import load_world
 from rtp_ros.support.errors import UsageError
@@ -24,6 +25,8 @@ from rtp_ros.support.files import write_whole
 from rtp_ros.support.paths import SHARE, cache_folder, timestamp
 
 _WORDINGS = SHARE / "assets" / "instructions" / "report.yaml"
+_REFLECTIONS = ("full", "vanilla", "in-action", "on-action", "no-hindsight", "memory")
+_HOMES = 12
 
 
 def cupboard(config: Config, options: SuiteOptions) -> Json:
@@ -82,6 +85,8 @@ def surprises(config: Config, options: SuiteOptions) -> Json:
 
 
 def household(config: Config, options: SuiteOptions) -> Json:
+    if options.repeated:
+        return _repeated_household(config, options)
     options.allow("long", methods=math.inf)
     _ensure_all(config)
     from rtp_ros.bench import household
@@ -142,6 +147,23 @@ def speed(config: Config, options: SuiteOptions) -> Json:
     from rtp_ros.bench import speed
 
     return speed.run(config, options.seeds or range(2))
+
+
+def _repeated_household(config: Config, options: SuiteOptions) -> Json:
+    """Runs the tier in which each seed is one home. It needs no rendering."""
+    if options.long:
+        raise UsageError("--long and --repeated are two tiers of the household suite: give one")
+    options.allow("repeated", "tuning", methods=math.inf)
+    ensure_models(config.changed(domain="text"))  # that domain always fetches the meaning encoder
+    from rtp_ros.bench import repeated_figures, repeated_home
+    from rtp_ros.learning import behavior
+
+    behavior.things()  # fetches the data once, before the workers start
+    fold, seeds = ("tune", TUNING_SEEDS[:4]) if options.tuning else ("report", range(_HOMES))
+    methods = options.methods or _REFLECTIONS
+    played = _play(repeated_home.play, config, options, seeds, methods, fold)
+    summary = repeated_figures.summarise(played)
+    return {"summary": summary, "table": repeated_figures.table(summary), "episodes": played}
 
 
 def _part(part: Any, config: Config, options: SuiteOptions) -> Json:

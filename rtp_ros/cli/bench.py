@@ -23,6 +23,7 @@ _PASSED_ON = (
     "level",
     "show_prompts",
     "physics",
+    "repeated",
 )
 _MOST_WORKERS = 8
 """By default. Each holds a copy of the model."""
@@ -57,6 +58,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--show-prompts", action="store_true", help="gym and twc: print each prompt and reply"
     )
     parser.add_argument("--physics", action="store_true", help="meaning: a few scenes in MuJoCo")
+    parser.add_argument(
+        "--repeated",
+        action="store_true",
+        help="household: many tasks in one home with hidden rules. It takes --tuning",
+    )
     workers = min(len(os.sched_getaffinity(0)), _MOST_WORKERS)
     parser.add_argument("--workers", type=int, default=workers, metavar="N")
     options.add_json(parser)

@@ -23,6 +23,11 @@ class SymbolicSimulator:
         self._cracked: set[str] = set()
         self._visited = {self._scene.here}
 
+    @property
+    def truth(self) -> Scene:
+        """The scene as if every room had been searched. It is only for scoring."""
+        return replace(self._scene, searched=tuple(room.name for room in self._scene.rooms))
+
     def observe(self, cancel: Cancel) -> Scene:
         seen = (item for item in self._scene.objects if item.room in self._visited)
         return replace(self._scene, objects=tuple(seen))
