@@ -14,7 +14,7 @@ from rtp_ros.sim.world import load_world
 DOMAINS = range(50, 100)
 REAL_TIME = "real_time"
 BACKGROUND_NICENESS = 3
-MODEL_FIXTURES = {"loaded", "tiny_model", "tiny_llama"}
+MODEL_FIXTURES = {"pretrained", "tiny_model", "tiny_llama"}
 
 
 def pytest_addoption(parser):
@@ -131,17 +131,11 @@ def world(write):
 
 
 @pytest.fixture(scope="session")
-def loaded(config):
+def pretrained(config):
+    """The real model, with its shipped adapters."""
     from rtp_ros.bench.episodes import load_model
 
     return load_model(config.model)
-
-
-@pytest.fixture
-def pretrained(loaded):
-    """The real model, with its shipped adapters."""
-    loaded.set_weights(loaded.starting_weights)
-    return loaded
 
 
 @pytest.fixture(scope="session")
@@ -183,5 +177,6 @@ def tiny_llama(tmp_path_factory, config):
 
 @pytest.fixture(scope="session")
 def text_config(config, tiny_llama):
-    """The text domain on a random model, which writes no candidate's critique."""
-    return config.changed(domain="text", model={"name": tiny_llama}, text={"critiques": "none"})
+    """The text domain on a random model, with no critique and no meaning encoder."""
+    config = config.changed(text={"critiques": "none"}, learning={"meaning": False})
+    return config.changed(domain="text", model={"name": tiny_llama})

@@ -44,8 +44,8 @@ def run(arguments: argparse.Namespace) -> int:
     from rtp_ros.sim.truth import SETTLING_S
     from rtp_ros.srv import GroundTruth
 
-    display = Display()
     with running(NODES, config, arguments.world, namespace, arguments.viewer) as (nodes, client):
+        display = Display(news=client._lessons.news)
         display.show_instruction(instruction)
         with nodes.watching():
             result = client.run(

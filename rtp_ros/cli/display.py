@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from rich.console import Console
 from rich.text import Text
 
@@ -17,7 +19,11 @@ _BAR = 10
 class Display:
     """Everything is printed as `Text`, so that no name or instruction is taken for markup."""
 
-    def __init__(self, console: Console | None = None) -> None:
+    def __init__(
+        self, console: Console | None = None, news: Callable[[], list[str]] = list
+    ) -> None:
+        """`news` returns the lessons and questions that have appeared since it was last called."""
+        self._news = news
         self._console = console or Console(highlight=False, soft_wrap=True)
         self._conditions: list[str] = []
         self._steps: list[Step] = []
@@ -36,12 +42,14 @@ class Display:
             self._line(("Goal         ", "bold"), "; ".join(self._conditions))
         if step.action and step.index > self._announced:
             self._announced = step.index
+            self._show_news()
             self._show_decision(step)
         if feedback.phase == Phase.STEP_DONE:
             self._steps.append(step)
             self._show_reflection(step)
             if step.transcript:
                 self._line(transcript_text(step))
+            self._show_news()
 
     def show_proposal(self, number: int, action: str, at_terminal: bool) -> None:
         how = "Press Enter to move" if at_terminal else f"To move, run: rtp confirm {number}"
@@ -52,6 +60,7 @@ class Display:
 
     def show_result(self, result: Result) -> Json:
         """Returns the whole episode."""
+        self._show_news()
         self._line()
         if result.success:
             self._line((f"Succeeded in {len(self._steps)} steps.", "bold green"))
@@ -65,6 +74,11 @@ class Display:
             self._line("Unmet: ", "; ".join(map(str, result.unmet_conditions)))
         steps = [step_json(step) for step in self._steps]
         return result_json(result) | {"conditions": self._conditions, "steps": steps}
+
+    def _show_news(self) -> None:
+        for kind, _, words in (line.partition(": ") for line in self._news()):
+            how = " Answer in the deployment's lessons.yaml." * (kind == "question")
+            self._line((f"  {kind}: ", "bold magenta"), words, (how, "dim"))
 
     def _show_decision(self, step: Step) -> None:
         self._line()

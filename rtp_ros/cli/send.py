@@ -39,7 +39,7 @@ def run(arguments: argparse.Namespace) -> int:
     with services.connected(arguments.namespace, arguments.wait) as client:
         from rtp_ros.cli.display import Display
 
-        display = Display()
+        display = Display(news=client._lessons.news)
 
         def cancel(number: int, _: object) -> None:
             signal.signal(number, signal.default_int_handler)  # a second one does not wait

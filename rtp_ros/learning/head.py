@@ -56,6 +56,8 @@ class Head:
 
     def __call__(self, features: Features) -> float:
         """Returns what it adds to the log-odds of an action with these features."""
+        if not self.weights:
+            return 0.0
         found = ((self.weights.get(_key(name)), value) for name, value in features.items())
         return sum((float(w @ value) for w, value in found if w is not None), 0.0)
 

@@ -20,6 +20,7 @@ from rtp_ros.ros.client_node import ClientNode
 from rtp_ros.ros.convert import from_message, to_message
 from rtp_ros.ros.discovery import IDENTITY_TOPIC
 from rtp_ros.ros.heartbeat import Heartbeat
+from rtp_ros.ros.lesson_topic import LessonListener
 from rtp_ros.ros.stack import DEFAULT_NAMESPACE, absolute_namespace
 from rtp_ros.ros.transcripts import TranscriptListener
 from rtp_ros.ros.wiring import latched
@@ -45,6 +46,7 @@ class Client:
                 RunTask, "run_task", feedback_sub_qos_profile=QoSProfile(depth=100)
             )
             self._manager = Heartbeat(wiring, "task_manager")
+            self._lessons = LessonListener(wiring)
             wiring.subscribe(msg.Proposal, "proposal", self._on_proposal, latched())
             wiring.subscribe(msg.Step, "steps", self._on_step, latched(5))
             wiring.subscribe(String, IDENTITY_TOPIC, self._heard_identities.append, latched(5))

@@ -12,7 +12,8 @@ from rtp_ros.bench.episodes import run_deployment
 from rtp_ros.config.workcell import Workcell
 from rtp_ros.domains.tabletop.state.actions import Pick, Place, parse_action
 from rtp_ros.domains.tabletop.state.conditions import Condition
-from rtp_ros.domains.tabletop.state.hypotheses import Hypothesis, ObjectFilter, kind_of
+from rtp_ros.domains.tabletop.state.hypotheses import Hypothesis
+from rtp_ros.domains.tabletop.state.object_filter import ObjectFilter, kind_of
 from rtp_ros.domains.tabletop.state.records import Expectation
 from rtp_ros.domains.tabletop.state.scene import Pose
 from rtp_ros.loop.cancel import Cancel

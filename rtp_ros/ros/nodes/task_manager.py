@@ -16,6 +16,7 @@ from rtp_ros.report.episode_log import EpisodeLog
 from rtp_ros.ros.convert import from_message, to_message
 from rtp_ros.ros.domain import ros_domain
 from rtp_ros.ros.heartbeat import BEAT_S
+from rtp_ros.ros.lesson_topic import LessonPublisher
 from rtp_ros.ros.nodes.base import StackNode
 from rtp_ros.ros.nodes.decision_markers import DecisionMarkers
 from rtp_ros.ros.nodes.learner_link import LearnerLink
@@ -50,10 +51,16 @@ class TaskManagerNode(StackNode):
         self._learner.offer()
         self.serve_goals(RunTask, "run_task", self._run)
         self.wiring.timer(BEAT_S, self._check_peers)
+        self._lessons = LessonPublisher(self.wiring)
+        self._publish_lessons()
+        self.wiring.timer(1.0, self._publish_lessons)
 
     def health(self) -> str:
         silent = self._peers.silent()
         return f"cannot hear {', '.join(silent)}" if silent else self._learner.health()
+
+    def _publish_lessons(self) -> None:
+        self._lessons.publish(self._learner.knowledge())
 
     def _check_peers(self) -> None:
         """A slow move may last for longer than a goal should outlive one of its nodes."""
@@ -75,6 +82,7 @@ class TaskManagerNode(StackNode):
                 with self._despite_disk_errors():
                     self._log.add_step(feedback, picture, self._peers.lessons)
                 self._transcripts.publish(feedback.step)
+                self._publish_lessons()
                 self._steps.publish(message.step)
             handle.publish_feedback(message)
 

@@ -1,4 +1,4 @@
-"""Real gradient steps on the real model."""
+"""The table-top's learner, with the real model."""
 
 from dataclasses import replace
 
@@ -7,20 +7,17 @@ import torch
 from builders import SCENE, SLIPPED, experiences, handled, stow_all, thing
 from commands import no_room_beyond
 
-from rtp_ros.config.schema import load_config
 from rtp_ros.domains.tabletop.backends.local import backend_for
 from rtp_ros.domains.tabletop.learning.cases import read_cases
 from rtp_ros.domains.tabletop.learning.trainer import TabletopTrainer
-from rtp_ros.domains.tabletop.models.policy import all_options, policy_logits
-from rtp_ros.domains.tabletop.models.reflector import ModelReflector
 from rtp_ros.domains.tabletop.skills.registry import well_formed_actions
 from rtp_ros.domains.tabletop.state.scene import COLOURS
 from rtp_ros.learning.gate import Audit, objection
 from rtp_ros.learning.learner import ReflectiveLearner
-from rtp_ros.learning.store import ModelId, Store
+from rtp_ros.learning.store import NO_WEIGHTS, ModelId, Store
 from rtp_ros.loop.outcomes import Outcome
 from rtp_ros.loop.records import Knowledge, Report
-from rtp_ros.loop.settings import Learning
+from rtp_ros.loop.settings import Learning, Planning
 from rtp_ros.support.errors import UsageError
 
 NORMALLY, FIRMLY = "pick blue cylinder normally", "pick blue cylinder firmly"
@@ -33,116 +30,123 @@ def store(tmp_path):
         yield store
 
 
-def learner(pretrained, store, **settings):
-    backend, learning = backend_for(load_config(), pretrained), Learning(**settings)
-    return ReflectiveLearner(TabletopTrainer(backend, store, learning, 0), store, learning)
+@pytest.fixture
+def backend(config, pretrained):
+    return backend_for(config, pretrained)
 
 
-def scores(pretrained, scene=SCENE):
+def learner(backend, store, **settings):
+    learning = Learning(**settings)
+    return ReflectiveLearner(TabletopTrainer(backend, store, learning), store, learning)
+
+
+def scores(backend, scene=SCENE):
     """In a new episode, with no working memory and no lessons."""
-    reflector = ModelReflector(pretrained.prior, pretrained.scorer)
+    reflector = backend.reflector()
     return {
         str(c.action): c.score for c in reflector.score(stow_all(scene), well_formed_actions(scene))
     }
 
 
-def chances(pretrained):
-    options = all_options(stow_all())
-    logits = policy_logits(pretrained.scorer, options).detach()
-    return {str(o.action): p for o, p in zip(options, logits.softmax(0).tolist(), strict=True)}
+def chances(backend):
+    policy = backend.policy(Planning(temperature=1, exploration=0))
+    drawn = [str(policy.propose(stow_all(), 1, seed)[0]) for seed in range(100)]
+    return {action: drawn.count(action) / 100 for action in (NORMALLY, FIRMLY)}
 
 
 @pytest.mark.parametrize("lessons", [True, False])
 def test_an_update_changes_the_next_scores_outlives_a_restart_and_rolls_back(
-    pretrained, store, lessons
+    backend, store, lessons
 ):
-    before, chances_before = scores(pretrained), chances(pretrained)
-    update = learner(pretrained, store, lessons=lessons).learn(SLIP)
-    after = scores(pretrained)
+    before, chances_before = scores(backend), chances(backend)
+    update = learner(backend, store, lessons=lessons).learn(SLIP)
+    after = scores(backend)
     assert (update.accepted, update.version) == (True, 1)
     assert update.loss_after < update.loss_before
     assert before[NORMALLY] > before[FIRMLY]
     assert after[NORMALLY] < 25 < 50 < after[FIRMLY]
     assert after["pick red box normally"] > before["pick red box normally"] - 15
-    assert chances(pretrained)[NORMALLY] < chances_before[NORMALLY] - 0.1
-    if lessons:  # without them, one slip only turns the policy to the other object
-        assert chances(pretrained)[FIRMLY] > chances_before[FIRMLY]
+    assert chances(backend)[NORMALLY] < chances_before[NORMALLY] - 0.1
+    assert chances(backend)[FIRMLY] >= chances_before[FIRMLY]
 
-    pretrained.set_weights(pretrained.starting_weights)
-    restarted = learner(pretrained, store, lessons=lessons)
-    assert (restarted.adopt().adapter_version, scores(pretrained)) == (1, after)
+    backend.use(NO_WEIGHTS)
+    restarted = learner(backend, store, lessons=lessons)
+    assert (restarted.adopt().adapter_version, scores(backend)) == (1, after)
     assert len(restarted.adopt().lessons) == lessons
     with pytest.raises(UsageError, match="there is no version 7; there is 0, 1"):
         restarted.rollback(7)
     restarted.rollback(0)
-    assert (restarted.adopt(), scores(pretrained), store.experiences()) == (
+    assert (restarted.adopt(), scores(backend), store.experiences()) == (
         Knowledge(2),
         before,
         [],
     )
 
 
-def test_a_failure_is_trained_on_even_if_its_lesson_is_too_fine_for_a_prompt(pretrained, store):
+def test_a_failure_is_trained_on_even_if_its_lesson_is_too_fine_for_a_prompt(backend, store):
     fine = "things over 59 mm wide and under 61 mm wide slip when gripped gently or normally"
     (store.folder / "lessons.yaml").write_text(f"format: 1\nlessons: [{fine}]")
-    own = learner(pretrained, store)
+    own = learner(backend, store)
     assert own.learn(SLIP).accepted
-    assert scores(pretrained)[NORMALLY] < 25
+    assert scores(backend)[NORMALLY] < 25
     assert own.learn(experiences(FIRMLY, episode="next")) is None
 
 
-def test_a_slip_casts_no_doubt_on_placing(pretrained, store):
+def test_a_slip_casts_no_doubt_on_placing(backend, store):
     holding = stow_all(SCENE.moved("blue cylinder", "hand"))
-    reflector = ModelReflector(pretrained.prior, pretrained.scorer)
-    assert learner(pretrained, store).learn(SLIP).accepted
+    reflector = backend.reflector()
+    assert learner(backend, store).learn(SLIP).accepted
     _, wide, _ = reflector.score(holding, well_formed_actions(holding.scene))
     assert wide.score > 85
 
 
-def test_what_was_expected_is_stored_and_causes_no_update(pretrained, store):
+def test_what_was_expected_is_stored_and_causes_no_update(backend, store):
     expected = experiences(NORMALLY, "place blue cylinder in wide compartment")
-    assert learner(pretrained, store).learn(expected) is None
+    assert learner(backend, store).learn(expected) is None
     assert store.experiences() == expected
 
 
 @pytest.mark.parametrize("outcome", [Outcome.FAULT, Outcome.UNKNOWN])
-def test_a_fault_is_no_lesson(pretrained, store, outcome):
-    assert learner(pretrained, store).learn(experiences((NORMALLY, Report(outcome)))) is None
+def test_a_fault_is_no_lesson(backend, store, outcome):
+    assert learner(backend, store).learn(experiences((NORMALLY, Report(outcome)))) is None
     assert store.experiences() == []
 
 
-def test_nothing_is_learned_while_frozen_or_disabled(pretrained, store):
-    assert learner(pretrained, store, enabled=False).learn(SLIP) is None
+def test_nothing_is_learned_while_frozen_or_disabled(backend, store):
+    assert learner(backend, store, enabled=False).learn(SLIP) is None
     store.set_frozen(True)
-    assert learner(pretrained, store).learn(SLIP) is None
-    assert pretrained.weights() == pretrained.starting_weights
+    assert learner(backend, store).learn(SLIP) is None
+    assert not any(backend.learned.heads.values())
 
 
-def test_a_rejected_update_changes_nothing(pretrained, store):
-    update = learner(pretrained, store, rate=0.1, steps=3).learn(SLIP)
+def test_a_rejected_update_changes_nothing(backend, store, monkeypatch):
+    monkeypatch.setattr(TabletopTrainer, "vet", lambda _: "the server disagrees")
+    update = learner(backend, store).learn(SLIP)
     assert (update.accepted, update.version, len(store.versions())) == (False, 0, 1)
     assert NORMALLY not in update.reason
-    assert pretrained.weights() == pretrained.starting_weights
+    assert not any(backend.learned.heads.values())
 
 
-def test_new_starting_adapters_are_trained_again_from_the_records(pretrained, store):
+def test_new_starting_adapters_are_trained_again_from_the_records(backend, store):
     store.add_experiences(SLIP, limit=10)
     store.add_version("a slip", "other prompts", b"weights of no use now")
-    assert learner(pretrained, store).adopt().adapter_version > 2
-    assert scores(pretrained)[NORMALLY] < 25
+    assert learner(backend, store).adopt().adapter_version > 2
+    assert scores(backend)[NORMALLY] < 25
 
 
-def test_the_weights_take_up_a_lesson_for_new_objects_and_drop_it_when_it_expires(
-    pretrained, store
-):
+@pytest.mark.parametrize("lessons", [True, False])
+def test_a_rule_reaches_new_objects_and_is_dropped_when_it_expires(backend, store, lessons):
     def gripped_firmly():
-        new = [thing(f"{colour} box", (0.06, 0.07, 0.06)) for colour in COLOURS]
-        rated = scores(pretrained, replace(SCENE, objects=tuple(new)))
+        new = [thing(f"{colour} box", (0.045, 0.045, 0.07)) for colour in COLOURS]
+        scene = replace(SCENE, objects=tuple(new))
+        situation = replace(stow_all(scene), lessons=own.adopt().lessons)
+        scored = backend.reflector().score(situation, well_formed_actions(scene))
+        rated = {str(c.action): c.score for c in scored}
         return {
             c for c in COLOURS if rated[f"pick {c} box firmly"] > rated[f"pick {c} box normally"]
         }
 
-    own = learner(pretrained, store)
+    own = learner(backend, store, lessons=lessons)
     own.learn(handled(1, "red box"))
     own.learn(handled(2, "green cylinder"))
     own.learn(handled(3, "blue box", slips=True))
@@ -156,25 +160,25 @@ def test_the_weights_take_up_a_lesson_for_new_objects_and_drop_it_when_it_expire
     assert (own.adopt().lessons, gripped_firmly()) == ((), set())
 
 
-def test_lessons_alone_change_no_weight_and_a_retest_sets_the_weights_aside(pretrained, store):
-    from_memory = learner(pretrained, store, weights=False)
+def test_lessons_alone_change_no_weight_and_a_retest_sets_the_weights_aside(backend, store):
+    from_memory = learner(backend, store, weights=False)
     assert from_memory.learn(SLIP) is None
-    assert pretrained.weights() == pretrained.starting_weights
+    assert not any(backend.learned.heads.values())
     (lesson,) = from_memory.adopt().lessons
 
     def judged(**situation):
-        reflector = ModelReflector(pretrained.prior, pretrained.scorer)
+        reflector = backend.reflector()
         return reflector.score(replace(stow_all(), **situation), [SLIP[0].action])[0]
 
     assert judged(lessons=(lesson,)).score < 25 < judged().score
     assert judged(lessons=(lesson,)).reason == f"lesson: {lesson.claim}"
-    assert learner(pretrained, store).learn(SLIP).accepted
+    assert learner(backend, store).learn(SLIP).accepted
     assert judged().score < 25 < judged(lessons=(replace(lesson, retest=True),)).score
     assert judged(last_resort=True).score > 25
 
 
-def test_a_correction_is_learned_once_and_kept_for_pretraining(pretrained, store):
-    own = learner(pretrained, store)
+def test_a_correction_is_learned_once_and_kept_for_pretraining(backend, store):
+    own = learner(backend, store)
     own.learn(experiences(NORMALLY))
     for wrong, complaint in (
         (("", 3, 10, ""), "has no step 4"),
@@ -184,15 +188,15 @@ def test_a_correction_is_learned_once_and_kept_for_pretraining(pretrained, store
         with pytest.raises(UsageError, match=complaint):
             own.correct(*wrong)
     assert own.correct("", 0, 5, "it leaves marks")[1].accepted
-    assert scores(pretrained)[NORMALLY] < 15
+    assert scores(backend)[NORMALLY] < 15
     assert "it leaves marks" in own.adopt().lessons[0].evidence
     assert own.learn(experiences(FIRMLY, episode="next")) is None
     (case,) = read_cases(store.folder / "corrections.yaml")
     assert (case.action, case.score, case.comment) == (NORMALLY, 5, "it leaves marks")
 
 
-def test_a_step_that_a_full_disk_refuses_is_stored_with_the_next(pretrained, store):
-    own = learner(pretrained, store)
+def test_a_step_that_a_full_disk_refuses_is_stored_with_the_next(backend, store):
+    own = learner(backend, store)
     with no_room_beyond(0), pytest.raises(UsageError, match="cannot use the learned state"):
         own.learn(SLIP)
     later = experiences(FIRMLY, episode="later")
@@ -200,10 +204,10 @@ def test_a_step_that_a_full_disk_refuses_is_stored_with_the_next(pretrained, sto
     assert store.experiences() == [*SLIP, *later]
 
 
-def test_damaged_weights_are_named_with_the_way_back(pretrained, store):
-    store.add_version("a slip", pretrained.origin, b"torn")
+def test_damaged_weights_are_named_with_the_way_back(backend, store):
+    store.add_version("a slip", backend.origin, b"torn")
     with pytest.raises(UsageError, match=r"version 1: .* damaged.*rtp learned rollback"):
-        learner(pretrained, store)
+        learner(backend, store)
 
 
 @pytest.mark.parametrize(

@@ -40,6 +40,11 @@ def hypotheses(steps):
         "red mugs named tea find no path when picked",
         "cylinders end up elsewhere when placed with under 9 mm to spare",
         "grey boxes are marked down when placed on table",
+        "glassware breaks unless it is gripped gently",
+        "cutlery is marked down when placed in left",
+        "things like the jar of jam, the vase or the egg break unless they are gripped gently",
+        "fruit belongs in left",
+        "things like the sock belong on study table",
     ],
 )
 def test_a_claim_reads_back_as_it_is_written(text):
@@ -57,6 +62,8 @@ def test_a_claim_may_be_typed_loosely():
         ("be careful", "is not a lesson"),
         ("bleu boxes slip when picked", "'bleu' is not one of"),
         ("box slip when picked", "describes no things"),
+        ("glasware breaks when picked", "for example, 'glassware'"),
+        ("toys slip unless placed in left", "write one grip after 'unless'"),
         ("boxes slip when gripped softly", "is no way of handling"),
     ],
 )

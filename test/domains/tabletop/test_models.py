@@ -4,7 +4,7 @@ import pytest
 import torch
 from builders import SCENE, stow_all
 
-from rtp_ros.bench.plain import OneByOne
+from rtp_ros.bench.plain import Batched
 from rtp_ros.bench.speed import score_gap
 from rtp_ros.domains.tabletop.models import prompts
 from rtp_ros.domains.tabletop.models.policy import POLICY, ModelPolicy, all_options
@@ -47,7 +47,7 @@ def test_the_tuned_decision_is_the_plain_one(pretrained):
             policy, ModelReflector(pretrained.prior, scorer), stow_all(), 4, 0, variants_of
         )
 
-    assert score_gap(decide(pretrained.scorer), decide(OneByOne(pretrained.model))) < 0.05
+    assert score_gap(decide(pretrained.scorer), decide(Batched(pretrained.model))) < 0.05
 
 
 def test_proposals_are_distinct_well_formed_and_seeded(pretrained):

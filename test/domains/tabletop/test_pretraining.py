@@ -5,10 +5,10 @@ import pytest
 from builders import DATA, SCENE, stow_all
 from commands import rtp
 
+from rtp_ros.domains.tabletop.backends.local import backend_for
 from rtp_ros.domains.tabletop.learning.cases import read_cases
 from rtp_ros.domains.tabletop.models.policy import all_options
 from rtp_ros.domains.tabletop.models.pretrained import Pretrained
-from rtp_ros.domains.tabletop.models.reflector import ModelReflector
 from rtp_ros.domains.tabletop.models.starting import SHIPPED
 from rtp_ros.domains.tabletop.pretraining.cases import teach_cases
 from rtp_ros.domains.tabletop.pretraining.teacher import alignments
@@ -35,14 +35,11 @@ def test_seeds_for_reporting_tuning_and_pretraining_are_apart():
     assert all(earlier.stop <= later.start for earlier, later in itertools.pairwise(ranges))
 
 
-@pytest.mark.long
 def test_an_operators_cases_go_into_the_starting_adapters(config, tmp_path):
     """The sample is what release 0.1 wrote. It must never be regenerated."""
-    cases = read_cases(DATA / "corrections-1.yaml")
-    config = config.changed(model={"adapters": str(shutil.copytree(SHIPPED, tmp_path / "own"))})
-    teach_cases(config, cases, seed=0, progress=print)
-    taught = Pretrained(config.model)
-    reflector = ModelReflector(taught.prior, taught.scorer)
+    folder = shutil.copytree(SHIPPED, tmp_path / "own")
+    teach_cases(config, folder, read_cases(DATA / "corrections-1.yaml"))
+    reflector = backend_for(config.changed(model={"adapters": str(folder)})).reflector()
     scores = {
         str(c.action): c.score for c in reflector.score(stow_all(), well_formed_actions(SCENE))
     }

@@ -61,38 +61,14 @@ def test_the_server_decides_and_reads_as_the_local_model_does(served, pretrained
     assert not loaded_in(served)
 
 
-def test_an_update_is_loaded_checked_and_replaces_the_one_before(served, pretrained, store):
-    trainer, reflector = backend_for(served, pretrained), backend_for(served)
-    learner, before = (
-        ReflectiveLearner(
-            TabletopTrainer(trainer, store, served.learning, 0), store, served.learning
-        ),
-        scores(reflector),
-    )
-    assert learner.learn(SLIP).accepted
-    first = loaded_in(served)
-    reflector.use(pretrained.weights())
-    local = backend_for(served.changed(model={"backend": "local"}), pretrained)
-    assert scores(reflector) == pytest.approx(scores(local), abs=5)
-    assert scores(reflector)[1] < before[1] / 2
-
-    assert learner.learn(experiences(("pick red box firmly", SLIPPED), episode="next")).accepted
-    assert len(loaded_in(served)) == 2
-    assert not loaded_in(served) & first
-    assert reflector.scorer.shifts("reflector", ["A line never asked before:"]).isfinite().all()
-    for backend in (trainer, reflector):
-        backend.close()
-
-
-def test_an_update_that_the_server_gets_wrong_is_rejected(served, pretrained, store):
-    trainer = backend_for(served, pretrained)
-    honest = trainer._adapters_with
-    trainer._adapters_with = lambda _: honest(pretrained.starting_weights)
-    update = ReflectiveLearner(
-        TabletopTrainer(trainer, store, served.learning, 0), store, served.learning
-    ).learn(SLIP)
-    assert (update.accepted, "the server's log-odds are" in update.reason) == (False, True)
-    trainer.close()
+def test_the_heads_change_the_scores_and_no_adapter_in_the_server(served, pretrained, store):
+    backend = backend_for(served, pretrained)
+    before, loaded = scores(backend), loaded_in(served)
+    trainer = TabletopTrainer(backend, store, served.learning)
+    assert ReflectiveLearner(trainer, store, served.learning).learn(SLIP).accepted
+    assert scores(backend)[1] < before[1] / 2
+    assert loaded_in(served) == loaded
+    backend.close()
 
 
 def test_the_nodes_learn_through_the_server_and_leave_nothing_in_it(served, write, tmp_path):

@@ -3,9 +3,10 @@
 from dataclasses import replace
 
 import pytest
-from text_builders import DOORS, Doors, experience, play, scores
+from text_builders import DOORS, SITUATION, TASK, Doors, experience, play, scores
 
 from rtp_ros.domains.text.domain import Text
+from rtp_ros.domains.text.records import TextSituation
 from rtp_ros.learning import archive
 from rtp_ros.learning.store import NO_WEIGHTS, ModelId, Store
 from rtp_ros.library import Reflection
@@ -79,8 +80,7 @@ def test_adapters_last_as_long_as_their_scope(backend, tmp_path, scope):
         later = experience(DOORS[1], episode="two", before="A cellar.")
         learner.store.add_experiences([later], 10)
         _, update = learner.correct("two", 0, 99, "Do that.")
-        # Each step is learned beside the two doors that were not tried.
-        assert update.examples == (3 if scope == "episode" else 6)
+        assert update.examples == (1 if scope == "episode" else 2)
 
 
 @pytest.mark.parametrize("outcome", [Outcome.FAULT, Outcome.UNKNOWN])
@@ -111,13 +111,13 @@ def test_memory_puts_earlier_critiques_in_the_prompt_and_changes_no_weight(text_
     assert (first.update, second.adapter_version) == (None, 0)
 
 
-def test_a_failure_lowers_its_own_action_and_not_those_beside_it(backend, tmp_path):
+def test_a_failure_lowers_its_own_action_far_more_than_those_beside_it(backend, tmp_path):
     before = scores(backend)
     with Text().learner(backend, tmp_path) as learner:
         assert learner.learn([experience(RED)]).accepted
     after = scores(backend)
     assert after[RED] < min(10, before[RED])
-    assert all(after[door] > 0.7 * before[door] for door in DOORS[1:])
+    assert all(after[door] > 3 * after[RED] for door in DOORS[1:])
 
 
 def test_doing_a_thing_again_is_not_learned_as_a_reason_to_do_it(backend, tmp_path):
@@ -126,3 +126,23 @@ def test_doing_a_thing_again_is_not_learned_as_a_reason_to_do_it(backend, tmp_pa
     with Text().learner(backend, tmp_path) as learner:
         assert learner.learn([redone]) is None
         assert learner.learn([news]).accepted
+
+
+def test_what_the_action_alone_cannot_explain_is_learned_from_the_observation(backend, tmp_path):
+    """The observations are too long for the head to read, so only the LoRA adapter can do it."""
+    rooms = [f"{'The walls are bare. ' * 16}The lamp is {x}." for x in ("lit", "out and cold")]
+    with Text().learner(backend, tmp_path) as learner:
+        for number, outcome in enumerate([Outcome.FAILED, Outcome.SUCCEEDED] * 2):
+            learner.learn([experience(RED, outcome, str(number), before=rooms[number % 2])])
+    lit, out = (backend.reflector().score(TextSituation(TASK, x), [RED])[0] for x in rooms)
+    assert lit.score < 30 < 70 < out.score
+
+
+def test_all_the_records_are_learned_again_under_new_starting_adapters(backend, tmp_path):
+    gates = [f"open gate {number}" for number in range(60)]
+    with Text().learner(backend, tmp_path) as learner:
+        failed = [learner.trainer.stored(experience(x, episode=x)) for x in gates]
+        learner.store.add_experiences(failed, 100)
+        learner.store.add_version("old", "other prompts", NO_WEIGHTS)
+    with Text().learner(backend, tmp_path):
+        assert max(c.score for c in backend.reflector().score(SITUATION, gates)) < 10

@@ -8,6 +8,7 @@ import torch
 from text_builders import DOORS, SITUATION, exact_model
 
 from rtp_ros.domains.text import prompts
+from rtp_ros.domains.text.action_head import ActionHead
 from rtp_ros.domains.text.policy import TextPolicy, log_chances
 from rtp_ros.domains.text.transcript import Transcript
 from rtp_ros.loop.settings import Planning
@@ -37,7 +38,9 @@ def test_chances_are_those_of_masked_decoding_and_draws_follow_them(model):
     found = log_chances(model, model.encode(prompts.context(SITUATION)), ACTIONS).exp()
     assert found.tolist() == pytest.approx(expected, abs=1e-4)
 
-    policy = TextPolicy(model, Planning(temperature=1, exploration=0), Transcript())
+    policy = TextPolicy(
+        model, ActionHead(None), Planning(temperature=1, exploration=0), Transcript()
+    )
     situation = replace(SITUATION, actions=ACTIONS)
     draws = Counter(policy.propose(situation, 1, seed)[0] for seed in range(400))
     assert [draws[action] / 400 for action in ACTIONS] == pytest.approx(expected, abs=0.07)
@@ -46,7 +49,7 @@ def test_chances_are_those_of_masked_decoding_and_draws_follow_them(model):
 @pytest.mark.parametrize(("count", "distinct"), [(4, 4), (20, len(ACTIONS))])
 def test_proposals_are_listed_distinct_and_repeatable(model, count, distinct):
     policy, situation = (
-        TextPolicy(model, Planning(), Transcript()),
+        TextPolicy(model, ActionHead(None), Planning(), Transcript()),
         replace(SITUATION, actions=ACTIONS),
     )
     proposed = policy.propose(situation, count, 7)
@@ -55,7 +58,7 @@ def test_proposals_are_listed_distinct_and_repeatable(model, count, distinct):
 
 
 def test_without_a_list_it_writes_distinct_lines(model):
-    policy = TextPolicy(model, Planning(), Transcript())
+    policy = TextPolicy(model, ActionHead(None), Planning(), Transcript())
     written = policy.propose(replace(SITUATION, actions=()), 2, 0)
     assert len(set(written)) == 2
     assert all(line and line.isprintable() for line in written)

@@ -45,7 +45,7 @@ _RATES, _RATE_PRIOR = np.array([0.95, 0.7]), np.array([0.65, 0.35])
 """How often a rule acts on what it covers."""
 _FLUKES = (0.5, 14.0)
 """The beta prior on the share of failures, and wrong verdicts, that follow no rule."""
-_OF_A_KIND, _SHARE_OF_A_KIND = 30.0, (1.0, 4.0)
+_OF_A_KIND, _SHARE_OF_A_KIND = 300.0, (1.0, 4.0)
 """The prior weight of a named thing's failing for what it is, whatever it looks like; and the beta
 prior on the share of things that are of such a kind."""
 _EXPIRY = 0.35

@@ -23,9 +23,9 @@ from rtp_ros.loop.outcomes import Cause
 FEASIBILITY, SAFETY, ALIGNMENT = ASPECTS
 
 _RIDGE = 0.5
-_FEARED = -9.0
-"""The log-odds at which a failure of a kind is aimed. They are so low that the doubt also reaches
-things which are only fairly like the one that failed."""
+_FEARED = -4.0
+"""The log-odds at which a failure of a kind is aimed. The lower they are, the less like the thing
+that failed another need be, to be handled with care."""
 _DOUBTFUL, _BETTER = 0.1, 0.25
 """The second is enough to be preferred to a mistake, and too little to beat a plainly good move."""
 _WANTED = 12.0

@@ -14,7 +14,7 @@ from rtp_ros.llm.meaning import Meaning
 
 _OF_A_KIND, _NEARLY_AS_CLOSE = 0.45, 0.12
 """A thing is of a kind if its cosine with the prototype is so large, and so near its largest."""
-_LIKE_AN_EXAMPLE = 0.7
+_LIKE_AN_EXAMPLE = 0.6
 
 
 class Kinds:

@@ -18,6 +18,8 @@ from rtp_ros.llm.meaning import Meaning
 ASPECTS, PREFERENCE = ("feasibility", "safety", "alignment"), "preference"
 ROLES = (*ASPECTS, PREFERENCE)
 
+_NOT_THE_BEST = 1.5
+"""Even a slight preference is to outweigh the noise in the starting scores."""
 _DRAWN_LESSON, _GIVEN_LESSON = 1.0, 25.0
 """What a lesson on where things belong adds to that place's preference. Without heads, a drawn one
 counts as an operator's does."""
@@ -52,12 +54,13 @@ class Learned:
             for lesson in (x for x in lessons if x.claim.commends(way.item, way.action)):
                 is_firm = lesson.given or not has_weights
                 liking[way.action] += _GIVEN_LESSON if is_firm else _DRAWN_LESSON
-        return torch.tensor(
+        behind = torch.tensor(
             [
                 liking[option.action] - max(map(liking.__getitem__, own)) if own else 0.0
                 for option, own in zip(options, rivals, strict=True)
             ]
         )
+        return behind - _NOT_THE_BEST * (behind < 0)
 
     def read(self, options: Sequence[Option], sets: Sequence[Mapping[str, Head]]) -> torch.Tensor:
         """Returns the sum of some sets of heads, as [options, roles]."""
