@@ -17,8 +17,9 @@ from rtp_ros.learning.store import Store
 from rtp_ros.llm import meaning
 from rtp_ros.llm.settings import Model
 
-_TEMPERATURE, _FEARED_SHARE, _FAMILIAR = 0.1, 0.4, 0.3
-"""Neighbours vote by a softmax of their cosines, beside one vote for success at `_FAMILIAR`."""
+_GRIP_TEMPERATURE, _PLACE_TEMPERATURE, _FEARED_SHARE, _FAMILIAR = 0.05, 0.1, 0.29, 0.3
+"""Neighbours vote by a softmax of their cosines. On a grip there is one more vote, for success, at
+the cosine `_FAMILIAR`. These were tuned on the same names as the heads."""
 _AVOIDED = -12.0
 
 
@@ -43,7 +44,9 @@ class Retrieval(Learned):
                     if isinstance(t.option.action, Pick) and pick.grip in t.suspected_grips
                 ]
                 if any(failed := [bool(case.cause) for case in cases]):
-                    votes = np.exp(np.r_[self._likeness(option, cases), _FAMILIAR] / _TEMPERATURE)
+                    votes = np.exp(
+                        np.r_[self._likeness(option, cases), _FAMILIAR] / _GRIP_TEMPERATURE
+                    )
                     shifts[row, 0] = _AVOIDED * (votes[:-1] @ failed > _FEARED_SHARE * votes.sum())
         return shifts
 
@@ -58,7 +61,7 @@ class Retrieval(Learned):
                 and isinstance(option.action, Place)
                 and ways_of_doing(extractor, option.action)
             ):
-                votes = np.exp(self._likeness(option, shown) / _TEMPERATURE)
+                votes = np.exp(self._likeness(option, shown) / _PLACE_TEMPERATURE)
                 best = max(places, key=lambda place: votes @ (places == place))
                 found[row] = _AVOIDED * (option.action.place != best)
         return found
