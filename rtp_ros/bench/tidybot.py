@@ -97,8 +97,7 @@ def tidybot(config: Config, options: SuiteOptions) -> Json:
     methods = options.methods or ("full",)
     if unfit := [method for method in methods if not METHODS[method].uses_model]:
         raise UsageError(f"the tidybot suite has no use for --method {unfit[0]}")
-    (path,) = options.files
-    scenarios = validate(_File, {"scenarios": read_yaml_list(path)}, path).scenarios
+    scenarios = read_scenarios(options.files[0])
     if (numbers := options.seeds or range(len(scenarios)))[-1] >= len(scenarios):
         raise UsageError(f"--seeds: the file has scenarios 0-{len(scenarios) - 1}")
     ensure_models(config.changed(domain="text"))  # a domain that always has names
@@ -117,6 +116,11 @@ def tidybot(config: Config, options: SuiteOptions) -> Json:
     }
     first = by_method[methods[0]]["unseen_accuracy"]
     return {"unseen_accuracy": first, "summary": summary, "episodes": episodes}
+
+
+def read_scenarios(path: Path) -> tuple[Scenario, ...]:
+    """Reads the authors' file, or one of the same form."""
+    return validate(_File, {"scenarios": read_yaml_list(path)}, path).scenarios
 
 
 def _play_all(

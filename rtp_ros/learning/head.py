@@ -65,6 +65,12 @@ class Head:
         """Returns whether a feature has weights. One that has none need not be computed."""
         return _key(name) in self.weights
 
+    def distance(self, other: Head) -> float:
+        """Returns the norm of the difference between their weights."""
+        keys = self.weights.keys() | other.weights.keys()
+        gaps = (self.weights.get(key, 0) - other.weights.get(key, 0) for key in keys)
+        return math.sqrt(sum(float(np.dot(gap, gap)) for gap in gaps))
+
     @property
     def is_finite(self) -> bool:
         """Whether all its weights are."""

@@ -20,7 +20,7 @@ class Planning(Section):
 
 class Learning(Section):
     enabled: bool = setting(True, "Learn from judged steps.")
-    weights: bool = setting(True, "Train the adapters.")
+    weights: bool = setting(True, "Train the heads and the adapters.")
     lessons: bool = setting(True, "Keep lessons, and give them to the models.")
     meaning: bool = setting(True, "Generalise by what named things are. It takes two more models.")
     retest_after: int = setting(
@@ -30,8 +30,8 @@ class Learning(Section):
         "deployment", "How long the adapters last: for the deployment, or for one episode."
     )
     wait: bool = setting(False, "Wait for each update; otherwise train while the arm moves.")
-    rate: float = setting(4e-3, "Adam's learning rate.", ge=1e-6, le=0.1)
-    steps: int = setting(56, "Gradient steps for the reflector in an update.", ge=1, le=1000)
+    rate: float = setting(4e-3, "No effect: updates are solved in closed form.", ge=1e-6, le=0.1)
+    steps: int = setting(56, "No effect, likewise.", ge=1, le=1000)
     replay: int = setting(400, "How many of the newest judged steps are kept.", ge=10, le=100_000)
     shared: str = setting(
         "", "The namespace of another stack, whose learner this one uses in place of its own."

@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 from builders import SCENE, experiences, handled, stow_all, thing
 
+from rtp_ros.domains.tabletop.agent import Agent
 from rtp_ros.domains.tabletop.learning.induction import induce
 from rtp_ros.domains.tabletop.learning.lesson_file import read_lessons
 from rtp_ros.domains.tabletop.learning.lesson_store import LessonStore
@@ -18,7 +19,8 @@ from rtp_ros.domains.tabletop.state.hypotheses import Hypothesis
 from rtp_ros.domains.tabletop.state.scene import COLOURS
 from rtp_ros.learning.store import ModelId, Store
 from rtp_ros.loop.outcomes import Cause, Outcome
-from rtp_ros.loop.records import Lesson, Report
+from rtp_ros.loop.records import Knowledge, Lesson, Report, Task
+from rtp_ros.loop.settings import Planning
 from rtp_ros.support.errors import UsageError
 
 BLUE = "blue things slip when gripped gently or normally"
@@ -226,3 +228,21 @@ class TestTheFile:
         self.path.unlink()
         self.book.take_edits()
         assert [entry.lesson for entry in read_lessons(self.path).lessons] == [BLUE]
+
+
+def test_a_place_that_was_hit_is_tried_again_only_for_a_thing_with_nowhere_else_to_go():
+    contact = Report(Outcome.FAILED, Cause.CONTACT, "it met something")
+    blamed = Hypothesis.parse("all things hit something when placed in wide")
+
+    def is_retested(held, collisions):
+        moves = "pick red box normally", ("place red box in wide compartment", contact)
+        steps = [e for n in range(collisions) for e in experiences(*moves, episode=str(n))]
+        known = Knowledge(1, (lesson_on(blamed, trials_of(steps), retest_after=2),))
+        goal = Agent(None, None, None, None).goal(Task(conditions=(f"{held} in cupboard",)))
+        goal.see(SCENE.moved(held, "hand"))
+        goal.read()
+        return goal.situation([], known, Planning()).lessons[0].retest
+
+    assert is_retested("blue cylinder", collisions=2)
+    assert not is_retested("red box", collisions=2)  # it also fits the small one
+    assert not is_retested("blue cylinder", collisions=3)

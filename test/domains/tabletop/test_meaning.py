@@ -149,3 +149,14 @@ def test_a_cell_without_names_never_loads_the_encoder(deploy, monkeypatch):
     robot = deploy()
     assert robot.breaks("red cylinder").accepted
     assert robot.grip("red cylinder") == "gently"
+
+
+def test_a_lesson_that_was_deleted_between_runs_leaves_the_weights_at_the_next_step(deploy):
+    robot = deploy()
+    robot.breaks("wine glass")
+    robot.parts.close()
+    entry = robot.file.read_text().partition("lessons:\n")[2].partition("drawn:")[0]
+    robot.file.write_text(robot.file.read_text().replace(entry, ""))
+    robot = deploy()
+    assert robot.do("pick sock normally", robot.scene("sock")).accepted
+    assert robot.grip("wine glass") == "normally"

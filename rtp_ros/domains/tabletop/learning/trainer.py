@@ -21,8 +21,8 @@ from rtp_ros.learning.trainer import Trainer, Training
 from rtp_ros.loop.records import Experience, Lesson
 from rtp_ros.loop.settings import Learning
 
-_SURPRISE = 0.5
-"""A new fit becomes a version once it moves some stored step's log-odds this far."""
+_SURPRISE = 0.3
+"""A new fit becomes a version once a head's weights are this far from those in use."""
 _KEPT_FAILURES = 200
 _FORGETTABLE_SHARE = 0.1
 
@@ -49,13 +49,8 @@ class TabletopTrainer(Trainer):
 
     def surprises(self, experiences: Sequence[Experience]) -> list[Experience]:
         """The steps are surprising together, if a fit on all that is stored would differ."""
-        memory = self._in_scope(experiences)
-        new = self._fit(memory).heads
-        if not any(map(bool, (*new.values(), *self._heads.values()))):
-            return []
-        options = [trial.option for trial in trials_of([*memory, *experiences])]
-        now, then = (self._learned.read(options, [heads]) for heads in (self._heads, new))
-        differs = not options or (now - then).abs().max() > _SURPRISE
+        new = self._fit(self._in_scope(experiences)).heads
+        differs = any(new[role].distance(self._heads[role]) > _SURPRISE for role in ROLES)
         return sorted(experiences, key=lambda e: e.verdict.went_wrong) if differs else []
 
     def train(self, news: Sequence[Experience], memory: Sequence[Experience]) -> Training:
