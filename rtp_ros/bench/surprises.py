@@ -8,11 +8,11 @@ from dataclasses import replace
 from rtp_ros.bench.episodes import run_deployment, step_budget
 from rtp_ros.bench.methods import METHODS
 from rtp_ros.config.schema import Config
-from rtp_ros.domains.tabletop.models.prompts import traits
 from rtp_ros.domains.tabletop.models.reflector import ModelReflector
 from rtp_ros.domains.tabletop.models.starting import PRIOR_FILE, SHIPPED, load_prior
 from rtp_ros.domains.tabletop.skills.registry import well_formed_actions
 from rtp_ros.domains.tabletop.state.actions import Grip, Pick, Place, parse_action
+from rtp_ros.domains.tabletop.state.features import traits
 from rtp_ros.domains.tabletop.state.records import Situation
 from rtp_ros.domains.tabletop.state.scene import HAND, RESERVED_PLACES, TABLE, Scene
 from rtp_ros.report.results import Json

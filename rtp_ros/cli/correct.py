@@ -5,6 +5,9 @@ import argparse
 from rtp_ros.cli import options, services
 from rtp_ros.support.errors import UsageError
 
+_NEWS_S = 1.5
+"""The task manager publishes the lessons once a second."""
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("step", type=int, help="as shown, from 1")
@@ -29,4 +32,6 @@ def run(arguments: argparse.Namespace) -> int:
         step = {"episode_id": arguments.episode, "step": arguments.step - 1}
         words = {"score": arguments.score, "comment": arguments.comment}
         print(services.ask(client, Correct, "correct", **step, **words).message)
+        for line in client._lessons.news(_NEWS_S):
+            print(line)
     return 0

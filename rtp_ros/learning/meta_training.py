@@ -9,7 +9,7 @@ from __future__ import annotations
 import random
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 
@@ -71,7 +71,10 @@ def meta_train(
     vectors = dict(zip(names, centred @ start, strict=True))
     change = torch.zeros(start.shape[1], start.shape[1], requires_grad=True)
     link = torch.tensor([6.0, 0.3], requires_grad=True)
-    groups = [{"params": [change]}, {"params": [link], "lr": 0.03, "weight_decay": 0}]
+    groups: list[dict[str, Any]] = [
+        {"params": [change]},
+        {"params": [link], "lr": 0.03, "weight_decay": 0},
+    ]
     optimiser = torch.optim.AdamW(groups, _RATE, weight_decay=_DECAY)
     for _ in range(steps):
         optimiser.zero_grad()

@@ -5,6 +5,7 @@ from __future__ import annotations
 from std_msgs.msg import String
 
 from rtp_ros.loop.records import Knowledge
+from rtp_ros.ros.calls import wait_until
 from rtp_ros.ros.wiring import Wiring, latched
 
 TOPIC = "lessons"
@@ -34,8 +35,10 @@ class LessonListener:
         self._told: set[str] | None = None
         wiring.subscribe(String, TOPIC, self._hear, latched())
 
-    def news(self) -> list[str]:
-        """Returns the lines that have appeared since the last call."""
+    def news(self, wait_s: float = 0.0) -> list[str]:
+        """Returns the lines that have appeared since the last call, and waits so long for one."""
+        if wait_s:
+            wait_until(lambda: set(self._lines) - (self._told or set()), wait_s)
         lines, told = self._lines, self._told
         if told is None:
             return []

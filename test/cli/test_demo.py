@@ -22,6 +22,7 @@ def test_the_demo_slips_learns_recovers_and_agrees_with_the_in_process_route(con
     assert (slip["verdict"]["cause"], slip["update"]["accepted"]) == ("slipped", True)
     assert over_ros["steps"][-1]["adapter_version"] > 0
     assert "update to adapters v1" in done.stdout
+    assert done.stdout.index("  lesson: blue") < done.stdout.index("Succeeded in")
     assert "Lesson: blue things slip when gripped gently or normally" in done.stdout
 
     page = Path(done.stdout.split()[-1].removeprefix("file://")).read_text()

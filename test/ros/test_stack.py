@@ -245,6 +245,7 @@ def test_an_operator_corrects_a_step_and_strikes_out_the_lessons(heard):
     assert "has no step 7" in rtp("correct", 7, 10, *THERE).stderr
     done = rtp("correct", 1, 10, "wide is for cylinders", *THERE)
     assert "'place red box in wide compartment' now scores 10" in done.stdout, done.stderr
+    assert "are marked down when placed" in done.stdout.partition("lesson: ")[2]
     listed = rtp("learned").stdout
     assert "an operator gave 10 to place red box in wide compartment: wide is for" in listed
     assert "hit something when placed" in listed
