@@ -160,3 +160,9 @@ def test_a_lesson_that_was_deleted_between_runs_leaves_the_weights_at_the_next_s
     robot = deploy()
     assert robot.do("pick sock normally", robot.scene("sock")).accepted
     assert robot.grip("wine glass") == "normally"
+
+
+def test_an_operator_may_name_a_kind_that_is_not_listed(deploy):
+    robot = deploy()
+    robot.edit("lessons: []", "lessons: [garments slip when gripped gently or normally]")
+    assert (robot.grip("sweater"), robot.grip("banana")) == ("firmly", "normally")

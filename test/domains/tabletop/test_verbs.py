@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import random
 import types
 from dataclasses import replace
 from importlib import metadata
@@ -14,9 +13,8 @@ from pydantic import TypeAdapter
 
 from rtp_ros.domains.tabletop.agent import Agent
 from rtp_ros.domains.tabletop.domain import Tabletop
-from rtp_ros.domains.tabletop.learning.batch import draw_batch
-from rtp_ros.domains.tabletop.learning.examples import TrainingTargets
 from rtp_ros.domains.tabletop.learning.induction import induce
+from rtp_ros.domains.tabletop.learning.targets import targets_of
 from rtp_ros.domains.tabletop.learning.trials import trials_of
 from rtp_ros.domains.tabletop.models import prompts
 from rtp_ros.domains.tabletop.models.policy import all_options
@@ -138,8 +136,8 @@ def test_a_new_verb_is_worded_and_trained_on_without_a_lesson(installed):
     )
     assert step.verdict.cause == Cause.MISPLACED
     assert induce(trials_of([step])) == []
-    batch = draw_batch([step], [step], [], (), TrainingTargets([step], []), random.Random(0))
-    assert [example.feasibility for example in batch.judged] == [0.1]
+    targets = targets_of(trials_of([step]), [])
+    assert [(x.role, x.log_odds < -2) for x in targets] == [("feasibility", True), ("safety", True)]
 
 
 def test_the_symbolic_simulator_applies_the_expected_effect(installed, world):
@@ -167,7 +165,7 @@ def test_a_step_outlasts_its_verb_and_nothing_moves_for_it(config, write):
     stored = stored.replace(b'"verb":"place"', b'"verb":"stack"')
     step = codec.validate_json(stored)
     assert not isinstance(step.action, Place) and codec.dump_json(step) == stored
-    draw_batch([step], [step], [], (), TrainingTargets([step], []), random.Random(0))
+    assert {x.option.action for x in targets_of(trials_of([step]), [])} == {step.action}
 
     attempt = Attempt(0, step.situation, step.action, DONE, SCENE)
     assert PlainMonitor().review([attempt])[0].outcome == Outcome.UNKNOWN

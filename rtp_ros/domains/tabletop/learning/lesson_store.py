@@ -59,7 +59,7 @@ class LessonStore:
         """Draws the lessons and the questions again, and rewrites the file if they have changed."""
         trials = trials_of(self._store.experiences())
         kinds = self._kinds(trials)
-        own = list(map(kinds.applied_to, self._file.own))
+        own = [kinds.applied_to(hypothesis, given=True) for hypothesis in self._file.own]
         drawn = self._drawn(trials, own, kinds)
         self.lessons = (
             *(replace(lesson_on(hypothesis, trials), given=True) for hypothesis in own),
@@ -127,10 +127,10 @@ class LessonStore:
         if not file.has_deletions:
             return []
         kinds = self._kinds(trials := trials_of(self._store.experiences()))
-        kept = [kinds.applied_to(entry.claim) for entry in file.lessons]
+        kept = [kinds.applied_to(x.claim, x.claim in file.own) for x in file.lessons]
         drawn = [lesson.claim for lesson in self.lessons]
         if not drawn:  # it was edited while no learner ran, so find out what the checksums were of
-            own = list(map(kinds.applied_to, file.own))
+            own = [kinds.applied_to(hypothesis, given=True) for hypothesis in file.own]
             drawn = [*self._drawn(trials, [], kinds), *self._drawn(trials, own, kinds)]
             drawn += [*induce(trials), *induce(trials, own)]  # as without the meaning encoder
         forgotten = [
@@ -154,6 +154,8 @@ class LessonStore:
             if e.key in answers and isinstance(e.action, Pick)
         ]
         if steps:
+            # No robot took them, so none's latest episode is theirs.
+            self._store.set_source({step.episode_id for step in steps}, "operator")
             self._store.add_experiences(steps, limit=len(stored) + len(steps))
         return steps
 

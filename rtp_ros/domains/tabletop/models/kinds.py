@@ -8,13 +8,14 @@ from dataclasses import replace
 import numpy as np
 
 from rtp_ros.domains.tabletop.state.hypotheses import Hypothesis
+from rtp_ros.domains.tabletop.state.object_filter import SHAPES
 from rtp_ros.domains.tabletop.state.records import Situation
 from rtp_ros.domains.tabletop.state.scene import SceneObject
 from rtp_ros.llm.meaning import Meaning
 
 _OF_A_KIND, _NEARLY_AS_CLOSE = 0.45, 0.12
 """A thing is of a kind if its cosine with the prototype is so large, and so near its largest."""
-_LIKE_AN_EXAMPLE = 0.6
+_LIKE_AN_EXAMPLE, _LIKE_AN_UNLISTED_KIND = 0.6, 0.38
 
 
 class Kinds:
@@ -36,16 +37,22 @@ class Kinds:
         """Returns the kinds that a thing is of, the likeliest first."""
         return self._kinds.get(name, [])
 
-    def applied_to(self, hypothesis: Hypothesis) -> Hypothesis:
-        """Returns the hypothesis, told which of these objects it includes."""
+    def applied_to(self, hypothesis: Hypothesis, given: bool = False) -> Hypothesis:
+        """Returns the hypothesis, told which of these objects it includes.
+
+        Only in one that an operator has `given` can an unlisted kind be more than a shape.
+        """
         things = hypothesis.things
-        if not (things.is_by_meaning and self._meaning and self.vectors):
+        if not (_needs_encoder(hypothesis, given) and self._meaning and self.vectors):
             return hypothesis
-        if things.like:
-            cosines = np.array(list(self.vectors.values())) @ self._meaning.of(things.like).T
-            included = (cosines.max(axis=1) >= _LIKE_AN_EXAMPLE).tolist()
-        else:
+        if things.is_by_meaning and not things.like:
             included = [things.kind in self.of(name) for name in self.vectors]
+        else:
+            examples = self._meaning.of(things.like or [things.kind])
+            cosines = (np.array(list(self.vectors.values())) @ examples.T).max(axis=1)
+            included = list(
+                cosines >= (_LIKE_AN_EXAMPLE if things.like else _LIKE_AN_UNLISTED_KIND)
+            )
         members = frozenset(
             name for name, is_in in zip(self.vectors, included, strict=True) if is_in
         )
@@ -54,8 +61,14 @@ class Kinds:
 
 def with_members(situation: Situation, meaning: Meaning | None) -> Situation:
     """Returns the situation with each lesson told which of the scene's objects it includes."""
-    if not any(lesson.claim.things.is_by_meaning for lesson in situation.lessons):
+    if not any(_needs_encoder(x.claim, x.given) for x in situation.lessons):
         return situation
     kinds = Kinds(meaning, situation.scene.objects)
-    lessons = (replace(x, claim=kinds.applied_to(x.claim)) for x in situation.lessons)
+    lessons = (replace(x, claim=kinds.applied_to(x.claim, x.given)) for x in situation.lessons)
     return replace(situation, lessons=tuple(lessons))
+
+
+def _needs_encoder(hypothesis: Hypothesis, given: bool) -> bool:
+    return hypothesis.things.is_by_meaning or (
+        given and hypothesis.things.kind not in ("", *SHAPES)
+    )
