@@ -76,7 +76,7 @@ def test_a_colcon_workspace(source, environment, tmp_path):
 
 
 @pytest.mark.long
-def test_a_model_that_was_fetched_loads_without_the_network(loaded):
+def test_a_model_that_was_fetched_loads_without_the_network(pretrained):
     program = """
 import os, socket
 socket.getaddrinfo = lambda host, *_, **__: print("looked up", host, flush=True) or os._exit(1)

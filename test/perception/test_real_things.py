@@ -115,7 +115,7 @@ def test_a_detector_gives_everyday_names(config, write):
 
 
 @pytest.mark.long
-def test_the_shelf_is_filled_and_what_cannot_be_done_is_named(config, write, loaded):
+def test_the_shelf_is_filled_and_what_cannot_be_done_is_named(config, write, pretrained):
     awkward = """  - {name: pot, colour: purple, shape: tin, size: [0.1, 0.1, 0.1]}
   - {name: jam, colour: pink, shape: tin, size: [0.06, 0.06, 0.1], at: [0.79, 0.7, 0]}"""
     (episode,) = run_deployment(config, "full", 0, [load_world(write(SHELF + awkward), 1000)])
@@ -125,7 +125,7 @@ def test_the_shelf_is_filled_and_what_cannot_be_done_is_named(config, write, loa
 
 
 @pytest.mark.long
-def test_the_ur5e_does_the_cupboard_task(write, loaded):
+def test_the_ur5e_does_the_cupboard_task(write, pretrained):
     from rtp_ros.bench.episodes import cupboard
     from rtp_ros.config.schema import load_config
 

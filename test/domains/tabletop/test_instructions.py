@@ -146,5 +146,5 @@ def test_the_benchmark_judges_by_meaning(expected, read, verdict):
     ],
     ids=lambda value: str(value)[:30],
 )
-def test_the_model_reads(loaded, instruction, goal):
-    assert outcome(lambda: loaded.reader.read(instruction, THREE)) == expect(goal)
+def test_the_model_reads(pretrained, instruction, goal):
+    assert outcome(lambda: pretrained.reader.read(instruction, THREE)) == expect(goal)

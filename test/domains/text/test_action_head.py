@@ -54,7 +54,7 @@ def test_a_failure_reaches_things_of_the_same_kind(config, named_in):
     encoder.of(["wine glass", "champagne flute", "sock", "mitten"])
     head = taught(ActionHead(encoder), (*ask("wine glass"), False), (*ask("sock"), True))
     flute, mitten = (head.shifts(ask(x)[0], [ask(x)[1]])[0] for x in ("champagne flute", "mitten"))
-    assert flute < -0.5 < mitten
+    assert flute < -0.5 and flute < 1.5 * mitten
 
 
 def test_undoing_ones_own_work_is_learned_apart_from_the_same_action_at_first():

@@ -9,7 +9,7 @@ from dataclasses import replace
 import pytest
 import torch
 from servers import PeftServer, json_server
-from text_builders import DOORS, SITUATION, Doors, attempt, experience, play, scores
+from text_builders import DOORS, HALL, SITUATION, Doors, attempt, experience, play, scores
 
 from rtp_ros.domains.text.backends import backend_for, local
 from rtp_ros.domains.text.domain import Text
@@ -74,8 +74,12 @@ def loaded_in(served):
 
 
 def surprise(backend, action, episode):
-    outcome = Outcome.FAILED if scores(backend)[action] > 50 else Outcome.SUCCEEDED
-    return [experience(action, outcome, episode)]
+    """Opposite verdicts on two observations that the head reads alike, so that LoRA is trained."""
+    outcomes = [Outcome.FAILED, Outcome.SUCCEEDED][:: 1 if scores(backend)[action] > 50 else -1]
+    return [
+        experience(action, outcome, episode, index, before)
+        for index, (outcome, before) in enumerate(zip(outcomes, (HALL, HALL.upper()), strict=True))
+    ]
 
 
 def test_a_node_plays_all_three_roles_without_the_model(served, node, monkeypatch):
@@ -113,6 +117,7 @@ def test_an_update_is_checked_served_and_replaces_the_one_before(served, trainer
         assert abs(scores(node)[RED] - before[RED]) > 25
         in_process = backend_for(served.changed(model={"backend": "local"}))
         in_process.local = trainer.local
+        in_process.use(learner.trainer.weights())
         assert scores(node) == pytest.approx(scores(in_process), abs=8)
 
         update = learner.learn(surprise(node, HATCH, "two"))
