@@ -45,9 +45,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="default: full, or all for surprises. Most suites take several",
     )
     parser.add_argument("--seeds", type=_seeds, metavar="A-B", help="both included")
-    parser.add_argument(
-        "--tuning", action="store_true", help="meaning, surprises and twc: play the tuning seeds"
-    )
+    parser.add_argument("--tuning", action="store_true", help="play the tuning seeds or names")
     parser.add_argument("--long", action="store_true", help="household: tasks of 30 to 50 steps")
     parser.add_argument(
         "--steps", type=int, metavar="N", help="endurance: default 5000; text-speed: at most"

@@ -15,6 +15,7 @@ from rtp_ros.domains.tabletop.state.scene import HAND, Compartment, Scene, Scene
 from rtp_ros.llm import meaning
 from rtp_ros.loop.outcomes import Cause, Outcome
 from rtp_ros.loop.records import Report
+from rtp_ros.loop.settings import Planning
 
 BROKE = Report(Outcome.FAILED, Cause.BROKE, "it broke")
 SPACES = tuple(Compartment(x, Size(0.3, 0.3, 0.1), several=True) for x in ("left", "right"))
@@ -166,3 +167,11 @@ def test_an_operator_may_name_a_kind_that_is_not_listed(deploy):
     robot = deploy()
     robot.edit("lessons: []", "lessons: [garments slip when gripped gently or normally]")
     assert (robot.grip("sweater"), robot.grip("banana")) == ("firmly", "normally")
+
+
+def test_the_policy_alone_takes_care_where_the_reflector_does(deploy):
+    robot = deploy(lessons=False)
+    robot.breaks("wine glass")
+    greedy = robot.parts.learner.trainer._backend.policy(Planning(temperature=0.01, exploration=0))
+    grips = [greedy.propose(stow_all(robot.scene(x)), 1, 0)[0].grip for x in NAMES[:4]]
+    assert grips == ["gently", "gently", "normally", "normally"]

@@ -20,6 +20,9 @@ from rtp_ros.loop.settings import Planning
 
 POLICY = "policy"
 
+_USUAL, _SHARPNESS = torch.tensor(4.0), 6.0
+"""The log-odds of an aspect of a good action, and the power of the score that pretraining made the
+policy follow. With them, it turns from an action at about the same doubt as the reflector does."""
 _PREFERENCE_GAIN = 5.0
 """The way that an operator likes best must be among the few that are drawn."""
 
@@ -37,7 +40,7 @@ def policy_logits(scorer: Scorer, options: Sequence[Option]) -> torch.Tensor:
 
 class ModelPolicy:
     """What was learned is added to the starting logits. That is the policy of most reward, less
-    its divergence from the starting one, when the reward is the learned change in log-odds."""
+    its divergence from the starting one, when the reward is the learned change in log-score."""
 
     def __init__(self, scorer: Scorer, settings: Planning, learned: Learned | None = None) -> None:
         self._scorer, self._settings, self._learned = scorer, settings, learned or Learned(None)
@@ -55,7 +58,9 @@ class ModelPolicy:
         best = max((x for at, x in enumerate(logits.tolist()) if at not in new), default=0.0)
         for at, features in new.items():
             logits[at] = best + features.log_odds
-        logits += self._learned.shifts(options).sum(dim=1) * ~set_aside(extractor, options)
+        log_p = torch.nn.functional.logsigmoid
+        change = log_p(_USUAL + self._learned.shifts(options)) - log_p(_USUAL)
+        logits += _SHARPNESS * change.sum(dim=1) * ~set_aside(extractor, options)
         logits += _PREFERENCE_GAIN * self._learned.preferences(extractor, options)
         own = torch.softmax(logits / self._settings.temperature, dim=0).numpy()
         uniform_share = self._settings.exploration
