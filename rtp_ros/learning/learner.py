@@ -79,7 +79,11 @@ class ReflectiveLearner:
         """Follows an operator's changes to the file of lessons."""
         if (unsaid := self.trainer.take_edits()) and self.is_learning and self._settings.weights:
             surprises = self.trainer.surprises(unsaid)
-            return self._update(surprises, "an operator edited the lessons") if surprises else None
+            return (
+                self._update(surprises, "an operator deleted a lesson, or answered a question")
+                if surprises
+                else None
+            )
         return None
 
     def correct(

@@ -253,7 +253,7 @@ def test_an_operator_corrects_a_step_and_strikes_out_the_lessons(heard):
     file = home_folder() / "sim" / "lessons.yaml"
     lines = file.read_text().splitlines(keepends=True)
     file.write_text("".join(line for line in lines if not line.startswith(("- ", "  "))))
-    eventually(lambda: heard["adapter_version"][-1].cause == "an operator deleted a lesson")
+    eventually(lambda: heard["adapter_version"][-1].cause.startswith("an operator deleted a"))
 
 
 def test_rollback_and_freeze(client, heard):

@@ -246,3 +246,24 @@ def test_a_place_that_was_hit_is_tried_again_only_for_a_thing_with_nowhere_else_
     assert is_retested("blue cylinder", collisions=2)
     assert not is_retested("red box", collisions=2)  # it also fits the small one
     assert not is_retested("blue cylinder", collisions=3)
+
+
+def test_named_things_get_a_lesson_on_a_trait_only_if_it_sorts_them_well():
+    def drawn(slipping, holding, careful=0):
+        looks = [
+            *((x, "normally", True) for x in slipping),
+            *((x, "normally", False) for x in holding),
+        ]
+        looks += [(COLOURS[n % 12], "firmly", False) for n in range(careful)]
+        steps = [
+            step
+            for n, (colour, grip, slips) in enumerate(looks)
+            for step in handled(
+                0 if not slips else 1, f"{colour} box", grip, slips, own_name=f"item {n}"
+            )
+        ]
+        return list(map(str, induce(trials_of(steps), by_meaning=True)))
+
+    assert drawn(["blue"] * 5, COLOURS[:5] * 2) == [BLUE]
+    assert drawn(["blue"], COLOURS[:5]) == []
+    assert drawn(COLOURS[:6], COLOURS[3:6], careful=20) == []

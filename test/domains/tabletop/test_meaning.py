@@ -175,3 +175,10 @@ def test_the_policy_alone_takes_care_where_the_reflector_does(deploy):
     greedy = robot.parts.learner.trainer._backend.policy(Planning(temperature=0.01, exploration=0))
     grips = [greedy.propose(stow_all(robot.scene(x)), 1, 0)[0].grip for x in NAMES[:4]]
     assert grips == ["gently", "gently", "normally", "normally"]
+
+
+def test_care_does_not_spread_by_a_size_that_all_things_share(deploy):
+    robot = deploy()
+    for name in ("wine glass", "banana", "screwdriver", "beer glass"):
+        robot.breaks(name)
+    assert (robot.grip("peach"), robot.grip("sweater")) == ("gently", "normally")

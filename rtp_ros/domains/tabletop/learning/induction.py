@@ -45,7 +45,7 @@ _RATES, _RATE_PRIOR = np.array([0.95, 0.7]), np.array([0.65, 0.35])
 """How often a rule acts on what it covers."""
 _FLUKES = (0.5, 14.0)
 """The beta prior on the share of failures, and wrong verdicts, that follow no rule."""
-_OF_A_KIND, _SHARE_OF_A_KIND = 300.0, (1.0, 4.0)
+_OF_A_KIND, _SHARE_OF_A_KIND = 100.0, (1.0, 4.0)
 """The prior weight of a named thing's failing for what it is, whatever it looks like; and the beta
 prior on the share of things that are of such a kind."""
 _EXPIRY = 0.35
@@ -90,6 +90,8 @@ def _explain(
     of_a_kind = by_meaning and failure.tells_of_a_kind
     if of_a_kind and len({trial.name for trial in trials if trial.cause}) < 2:
         return []
+    if by_meaning and not of_a_kind:  # named things' failures have their own explanation
+        trials = [trial for trial in trials if not trial.tells_of_a_kind]
     things, handlings = _descriptions(item, seen, action, not by_meaning), _handlings(failure)
     posterior = _posterior(things, handlings, trials, of_a_kind)
     sure = _SURE_OF_HARM if failure.cause.is_harmful else _SURE
@@ -139,14 +141,22 @@ def _posterior(
     holding = prior + np.log1p(-expiry) + log_likelihood(failures, successes)
     expired = prior + np.log(expiry + 1e-300) + log_likelihood(failures, successes - since)
     fluke = log_likelihood(np.array(0), np.array(0))
-    others = [float(fluke), *([_weight_of_a_kind(trials)] if of_a_kind else [])]
+    others = [
+        float(fluke),
+        *(
+            [_weight_of_a_kind(trials, handled[np.argmax(list(handlings.values()))])]
+            if of_a_kind
+            else []
+        ),
+    ]
     return np.exp(holding - logsumexp(np.concatenate([holding.ravel(), expired.ravel(), others])))
 
 
-def _weight_of_a_kind(trials: list[Trial]) -> float:
+def _weight_of_a_kind(trials: list[Trial], at_risk: NDArray[np.bool_]) -> float:
     """The log of its prior times its likelihood, on the scale of `_posterior`'s."""
     failed = len({trial.name for trial in trials if trial.cause})
-    others = len({trial.name for trial in trials}) - failed
+    risked = (trial for trial, is_so in zip(trials, at_risk, strict=True) if is_so or trial.cause)
+    others = len({trial.name for trial in risked}) - failed
     counts = betaln(_SHARE_OF_A_KIND[0] + failed, _SHARE_OF_A_KIND[1] + others)
     return float(np.log(_OF_A_KIND) + counts - betaln(*_SHARE_OF_A_KIND) + betaln(*_FLUKES))
 

@@ -23,12 +23,12 @@ from rtp_ros.loop.outcomes import Cause
 FEASIBILITY, SAFETY, ALIGNMENT = ASPECTS
 
 _RIDGE = 0.5
-_FEARED = -4.0
+_FEARED = -5.5
 """The log-odds at which a failure of a kind is aimed. The lower they are, the less like the thing
 that failed another need be, to be handled with care."""
 _DOUBTFUL, _BETTER = 0.1, 0.25
 """The second is enough to be preferred to a mistake, and too little to beat a plainly good move."""
-_WANTED = 12.0
+_WANTED, _ANCHOR_WEIGHT = 12.0, 100.0
 _UNREMARKED_WEIGHT = 0.3
 """That an operator let a step pass says less than a correction does."""
 
@@ -95,8 +95,19 @@ def fitted(targets: Sequence[Target], prior: Prior, learned: Learned) -> Fit:
         features = shared[rows[id(option)]] if general else option_features.of_the_option(option)
         result.cases[role].append(Case(features, shift, side, weight))
         result.starting[role].append(start)
-    result.heads.update({role: fit(cases, _RIDGE) for role, cases in result.cases.items()})
+    for role, cases in result.cases.items():
+        result.heads[role] = fit([*cases, *_anchors(targets, role)], _RIDGE)
     return result
+
+
+def _anchors(targets: Sequence[Target], role: str) -> list[Case]:
+    """Says that the usual size is no reason for doubt. Where named things are all of about one
+    size, their failures would otherwise be put down to that, and care would spread to them all."""
+    named = [x for x in targets if x.role == role != PREFERENCE and x.option.item.has_own_name]
+    if not (ways := {option_features.way_of(x.option) for x in named if x.general and x.side < 0}):
+        return []
+    usual = option_features.of_the_usual_size(sorted(ways), [x.option.item for x in named])
+    return [Case(features, 0.0, 0, _ANCHOR_WEIGHT) for features in usual]
 
 
 def _reach(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -31,8 +31,20 @@ def of_the_option(option: Option) -> Features:
 
 def of_its_kind(option: Option, meaning: Array | None) -> Features:
     """Returns features that it shares with the same action on things that are like its own."""
-    way = str(option.action).replace(f" {subject_of(option.action)}", " _", 1)
-    return {prompts.action_prompt(option): flag(_SAME_PROMPT)} | of_thing(way, option.item, meaning)
+    return {prompts.action_prompt(option): flag(_SAME_PROMPT)} | of_thing(
+        way_of(option), option.item, meaning
+    )
+
+
+def way_of(option: Option) -> str:
+    """Returns its action with the object left out, as in `pick _ firmly`."""
+    return str(option.action).replace(f" {subject_of(option.action)}", " _", 1)
+
+
+def of_the_usual_size(ways: Iterable[str], items: Sequence[SceneObject]) -> list[Features]:
+    """Returns for each way the features of a thing with no name, and these things' mean size."""
+    mean = np.mean([_size_bumps(item.size, _BUMP_WIDTH_OF_NAMED) for item in items], axis=0)
+    return [{f"{way} / size": mean} for way in ways]
 
 
 def of_thing(way: str, item: SceneObject, meaning: Array | None) -> dict[str, Array]:
