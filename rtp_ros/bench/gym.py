@@ -12,6 +12,7 @@ from typing import Any
 import gymnasium
 
 from rtp_ros.bench import text
+from rtp_ros.bench.by_method import by_method
 from rtp_ros.bench.options import SuiteOptions
 from rtp_ros.bench.resumable import run_jobs
 from rtp_ros.config.schema import Config
@@ -40,7 +41,7 @@ def gym(config: Config, options: SuiteOptions) -> Json:
         for seed in options.seeds or range(1)
     }
     inputs = [Path(source)] if source else []
-    return text.by_method(run_jobs(jobs, options.workers, inputs), _summary)
+    return by_method(run_jobs(jobs, options.workers, inputs), _summary)
 
 
 def _deployment(

@@ -14,7 +14,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from rtp_ros.bench.methods import METHODS
+from rtp_ros.bench.by_method import by_method
+from rtp_ros.bench.methods import METHODS, with_a_model
 from rtp_ros.bench.options import SuiteOptions
 from rtp_ros.bench.resumable import run_jobs
 from rtp_ros.config.schema import Config
@@ -31,9 +32,8 @@ from rtp_ros.report.results import Json, step_json
 from rtp_ros.sim.symbolic import SymbolicSimulator
 from rtp_ros.sim.world import World, build_world
 from rtp_ros.sim.world_file import ObjectEntry, WorldFile
-from rtp_ros.support.errors import UsageError
 
-_NAMES, _SEEDS = 150, range(12)
+_NAMES, _SEEDS, _PHYSICS_SEEDS = 150, range(12), range(6, 12)
 _SCENES, _A_SCENE = 8, 4
 """With physics. Half of each scene's things have the property, or too few would fail to tell."""
 _ANY_HAND = Limits(hand_m=1.0)
@@ -42,32 +42,20 @@ _ANY_HAND = Limits(hand_m=1.0)
 def meaning(config: Config, options: SuiteOptions) -> Json:
     """Each seed is one deployment: a property, and an order of names."""
     options.allow("tuning", "physics", methods=len(METHODS))
-    methods = options.methods or ("full",)
-    if unfit := [method for method in methods if not METHODS[method].uses_model]:
-        raise UsageError(f"the meaning suite has no use for --method {unfit[0]}")
-    ensure_models(config.changed(domain="text"))  # a domain that always has names
+    methods = with_a_model(options)
+    ensure_models(config, has_names=True)
     behavior.things()
     if options.physics:
         ensure_rendering()
-    play, fold = (
-        (_with_physics if options.physics else _stream),
-        "tune" if options.tuning else "report",
-    )
-    seeds = options.seeds or (
-        range(len(behavior.REPORTED_PROPERTIES)) if options.physics else _SEEDS
-    )
+    play = _with_physics if options.physics else _stream
+    fold = "tune" if options.tuning else "report"
+    seeds = options.seeds or (_PHYSICS_SEEDS if options.physics else _SEEDS)
     jobs = {
         f"{method}, seed {seed}": functools.partial(play, config, method, fold, seed)
         for seed in seeds
         for method in methods
     }
-    episodes = [episode for run in run_jobs(jobs, options.workers, []) for episode in run]
-    summary = {
-        f"{method}: {name}" if len(methods) > 1 else name: value
-        for method in methods
-        for name, value in _figures([e for e in episodes if e["method"] == method]).items()
-    }
-    return {"summary": summary, "episodes": episodes}
+    return by_method(run_jobs(jobs, options.workers, []), _figures)
 
 
 def _stream(config: Config, method: str, fold: str, seed: int) -> list[Json]:

@@ -5,7 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any
 
+from rtp_ros.bench.options import SuiteOptions
 from rtp_ros.config.schema import Config
+from rtp_ros.support.errors import UsageError
 
 _ONE_CANDIDATE = {"candidates": 1, "exploration": 0.0, "temperature": 0.01}
 """Greedy. The working memory keeps it from repeating what has just failed."""
@@ -57,3 +59,10 @@ METHODS = {
 COMPARED = ("full", "vanilla", "in-action", "memory", "weights-only", "classical")
 MINOR, MINOR_RULES = ("on-action", "no-hindsight", "wrong-verdicts"), ("colour", "delayed")
 """What the surprises suite runs on every rule, and what only on two."""
+
+
+def with_a_model(options: SuiteOptions) -> tuple[str, ...]:
+    """Returns the methods that were asked for, in a suite that cannot play the classical solver."""
+    if unfit := [method for method in options.methods if not METHODS[method].uses_model]:
+        raise UsageError(f"the {options.suite} suite has no use for --method {unfit[0]}")
+    return options.methods or ("full",)

@@ -84,18 +84,6 @@ def summarise(episodes: Sequence[Json]) -> Json:
     }
 
 
-def by_method(runs: Iterable[list[Json]], summary: Any) -> Json:
-    """Returns the results. With several methods, each figure's name starts with its method's."""
-    episodes = [episode for run in runs for episode in run]
-    methods = list(dict.fromkeys(episode["method"] for episode in episodes))
-    figures = {
-        f"{method}: {name}" if len(methods) > 1 else name: value
-        for method in methods
-        for name, value in summary([e for e in episodes if e["method"] == method]).items()
-    }
-    return {"episodes": episodes, "summary": figures}
-
-
 def mean(values: Iterable[float]) -> float | None:
     """Returns the mean, or None of no values."""
     listed = list(values)

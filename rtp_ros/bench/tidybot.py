@@ -17,7 +17,8 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, BaseModel, Field, model_validator
 
-from rtp_ros.bench.methods import METHODS
+from rtp_ros.bench.by_method import by_method
+from rtp_ros.bench.methods import METHODS, with_a_model
 from rtp_ros.bench.options import SuiteOptions
 from rtp_ros.bench.resumable import run_jobs
 from rtp_ros.config.schema import Config
@@ -94,28 +95,20 @@ def tidybot(config: Config, options: SuiteOptions) -> Json:
     options.allow(files=1, methods=len(METHODS))
     if not options.files:
         raise UsageError("name TidyBot's scenarios.yml, from github.com/jimmyyhwu/tidybot")
-    methods = options.methods or ("full",)
-    if unfit := [method for method in methods if not METHODS[method].uses_model]:
-        raise UsageError(f"the tidybot suite has no use for --method {unfit[0]}")
+    methods = with_a_model(options)
     scenarios = read_scenarios(options.files[0])
     if (numbers := options.seeds or range(len(scenarios)))[-1] >= len(scenarios):
         raise UsageError(f"--seeds: the file has scenarios 0-{len(scenarios) - 1}")
-    ensure_models(config.changed(domain="text"))  # a domain that always has names
+    ensure_models(config, has_names=True)
     jobs = {
         f"scenario {number}": functools.partial(
             _play_all, config, methods, scenarios[number], number
         )
         for number in numbers
     }
-    episodes = [episode for run in run_jobs(jobs, options.workers, []) for episode in run]
-    by_method = {m: _figures([e for e in episodes if e["method"] == m]) for m in methods}
-    summary = {
-        f"{method}: {name}" if len(methods) > 1 else name: value
-        for method, figures in by_method.items()
-        for name, value in figures.items()
-    }
-    first = by_method[methods[0]]["unseen_accuracy"]
-    return {"unseen_accuracy": first, "summary": summary, "episodes": episodes}
+    results = by_method(run_jobs(jobs, options.workers, []), _figures)
+    first = [episode for episode in results["episodes"] if episode["method"] == methods[0]]
+    return {"unseen_accuracy": _figures(first)["unseen_accuracy"], **results}
 
 
 def read_scenarios(path: Path) -> tuple[Scenario, ...]:

@@ -8,6 +8,7 @@ import statistics
 from collections.abc import Sequence
 
 from rtp_ros.bench import text
+from rtp_ros.bench.by_method import by_method
 from rtp_ros.bench.options import SuiteOptions
 from rtp_ros.bench.resumable import run_jobs
 from rtp_ros.config.schema import Config
@@ -29,7 +30,7 @@ def twc(config: Config, options: SuiteOptions) -> Json:
         method: functools.partial(_deployment, level, config, method, seeds, options.show_prompts)
         for method in text.check_methods(options.methods)
     }
-    return text.by_method(run_jobs(jobs, options.workers, []), _summary)
+    return by_method(run_jobs(jobs, options.workers, []), _summary)
 
 
 def _deployment(

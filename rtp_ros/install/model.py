@@ -10,14 +10,16 @@ from rtp_ros.llm.settings import MEANING_MODELS
 from rtp_ros.loop.domain import FIRST_DOMAIN, domain_named
 
 
-def ensure_models(config: Config, nodes: Collection[str] | None = None) -> None:
+def ensure_models(
+    config: Config, nodes: Collection[str] | None = None, has_names: bool = False
+) -> None:
     """Fetches the config's models, or only those of `nodes`: the others may run elsewhere."""
     chat = config.chat
     users = {"planner": config.model.backend == "chat", "reflector": chat.critiques}
     users |= {"monitor": chat.judges}
     judge = ["monitor"] if domain_named(config.domain).judges_with_model else []
     # Where no name is expected, the meaning encoder is fetched only if one is met after all.
-    has_names = config.domain != FIRST_DOMAIN or bool(config.workcell and config.workcell.labels)
+    has_names |= config.domain != FIRST_DOMAIN or bool(config.workcell and config.workcell.labels)
     encoders = (
         MEANING_MODELS
         if config.learning.meaning and (has_names or config.perception.detector)
