@@ -143,7 +143,7 @@ class TabletopGoal(Goal):
 
 
 def _sparing_places(situation: Situation) -> Situation:
-    """Returns it with no retest of a place that was hit, unless a thing has nowhere else to go."""
+    """Calls off the retest of a place that was hit, unless a thing has nowhere else to go."""
     if not any(x.retest and x.claim.cause.is_harmful for x in situation.lessons):
         return situation
     lessons = (

@@ -125,10 +125,12 @@ def _posterior(
     failures = covered[..., failed].sum(axis=-1)
     successes = covered[..., ~failed].sum(axis=-1)
     since = (covered & (episodes > last_failure)).sum(axis=-1)
-    # An operator's word that a thing would not break is no lucky try, nor does it end a rule.
-    broken = {trial.option.item for trial in trials if trial.cause}
-    vouched = [t.experience.episode_id.endswith(ANSWERED) and not t.cause for t in trials]
-    vouched = [is_so and not _is_among(t, broken) for is_so, t in zip(vouched, trials, strict=True)]
+    # No rule may cover a thing that an operator said would not break, unless its like has broken.
+    broken = {described(trial.option.item) for trial in trials if trial.cause}
+    vouched = [
+        t.experience.episode_id.endswith(ANSWERED) and described(t.option.item) not in broken
+        for t in trials
+    ]
 
     def log_likelihood(failures: Array, successes: Array) -> Array:
         inside = _RATES ** failures[..., None] * (1 - _RATES) ** successes[..., None] @ _RATE_PRIOR
@@ -141,14 +143,10 @@ def _posterior(
     holding = prior + np.log1p(-expiry) + log_likelihood(failures, successes)
     expired = prior + np.log(expiry + 1e-300) + log_likelihood(failures, successes - since)
     fluke = log_likelihood(np.array(0), np.array(0))
-    others = [
-        float(fluke),
-        *(
-            [_weight_of_a_kind(trials, handled[np.argmax(list(handlings.values()))])]
-            if of_a_kind
-            else []
-        ),
-    ]
+    others = [float(fluke)]
+    if of_a_kind:
+        likeliest_handling = np.argmax(list(handlings.values()))
+        others.append(_weight_of_a_kind(trials, handled[likeliest_handling]))
     return np.exp(holding - logsumexp(np.concatenate([holding.ravel(), expired.ravel(), others])))
 
 
@@ -159,10 +157,6 @@ def _weight_of_a_kind(trials: list[Trial], at_risk: NDArray[np.bool_]) -> float:
     others = len({trial.name for trial in risked}) - failed
     counts = betaln(_SHARE_OF_A_KIND[0] + failed, _SHARE_OF_A_KIND[1] + others)
     return float(np.log(_OF_A_KIND) + counts - betaln(*_SHARE_OF_A_KIND) + betaln(*_FLUKES))
-
-
-def _is_among(trial: Trial, items: set[SceneObject]) -> bool:
-    return described(trial.option.item) in map(described, items)
 
 
 def _descriptions(

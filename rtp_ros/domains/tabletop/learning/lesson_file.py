@@ -140,6 +140,6 @@ def _why_it_binds_nothing(hypothesis: Hypothesis) -> str:
 
 
 def _checksum(hypothesis: Hypothesis) -> str:
-    """Stored checksums must hold, so it is of one fixed wording, whichever the file shows."""
+    """It is taken of the `when` wording, so that checksums in older files still match."""
     verb = "belong" if hypothesis.is_preference else VERBS[hypothesis.cause]
     return f"{zlib.crc32(f'{hypothesis.things} {verb} when {hypothesis.manner}'.encode()):08x}"

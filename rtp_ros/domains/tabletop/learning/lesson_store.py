@@ -154,7 +154,7 @@ class LessonStore:
             if e.key in answers and isinstance(e.action, Pick)
         ]
         if steps:
-            # No robot took them, so none's latest episode is theirs.
+            # With a source of its own, an answer is never taken for a robot's latest episode.
             self._store.set_source({step.episode_id for step in steps}, "operator")
             self._store.add_experiences(steps, limit=len(stored) + len(steps))
         return steps

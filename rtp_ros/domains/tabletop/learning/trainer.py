@@ -68,7 +68,7 @@ class TabletopTrainer(Trainer):
         return replace(experience, situation=replace(experience.situation, lessons=(), rules=()))
 
     def grounds(self) -> list[Experience]:
-        """Failures on named things are all kept, since each tells of a kind."""
+        """The latest failures on named things are kept too, since each tells of a kind."""
         trials = trials_of(self._store.experiences())
         kept = [t for t in trials if t.tells_of_a_kind or (t.cause and not self._lesson_store)]
         supporting = self._lesson_store.grounds if self._lesson_store else []
