@@ -24,7 +24,7 @@ _DEFINITIONS = (
     "action/*.action",
     "launch/*.py",
 )
-_DECLARED = ("tf2_msgs", "control_msgs", "nav2_msgs")
+_DECLARED = ("tf2_msgs", "control_msgs", "nav2_msgs", "vision_msgs")
 _PYTHON_FOLDER = "lib/python{}.{}/site-packages".format(*sys.version_info)
 
 
