@@ -12,8 +12,8 @@ from rtp_ros import __version__
 from rtp_ros.support.errors import TaskError, UsageError
 
 VERBS = (
-    "demo", "doctor", "up", "send", "confirm", "stop", "resume", "learned", "correct", "rule",
-    "report", "exec", "check", "bench", "pretrain", "test",
+    "demo", "look", "doctor", "up", "send", "confirm", "stop", "resume", "learned", "correct",
+    "rule", "report", "exec", "check", "bench", "pretrain", "test",
 )  # fmt: skip
 
 

@@ -44,7 +44,7 @@ def add_namespace(parser: argparse.ArgumentParser, default: str = DEFAULT_NAMESP
 
 
 def add_json(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--json", type=_writable, metavar="OUT", help="write the results here")
+    parser.add_argument("--json", type=writable, metavar="OUT", help="write the results here")
 
 
 def write_json(path: Path | None, results: dict[str, Any]) -> None:
@@ -65,7 +65,7 @@ def text(argument: str) -> str:
     return argument
 
 
-def _writable(text: str) -> Path:
+def writable(text: str) -> Path:
     """Refuses before a long run what would fail after it."""
     path = Path(text)
     if path.is_dir():

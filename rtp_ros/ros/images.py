@@ -1,4 +1,4 @@
-"""Image messages to arrays and back, without cv_bridge, which NumPy 2 breaks."""
+"""Turns a camera's messages into a frame, and frames and pictures into messages."""
 
 from __future__ import annotations
 
@@ -11,22 +11,22 @@ from numpy.typing import NDArray
 from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import Header
 
-from rtp_ros.perception.frame import Frame, Intrinsics, Mount
+from rtp_ros.perception.capture import messages
+from rtp_ros.perception.capture.alignment import HOW_TO_ALIGN
+from rtp_ros.perception.frame import Frame, Mount
 from rtp_ros.support.errors import ErrorCode, TaskError
 
-_COLOUR = {"rgb8": ("u1", 3), "bgr8": ("u1", 3), "rgba8": ("u1", 4), "bgra8": ("u1", 4)}
-_DEPTH = {"16UC1": ("u2", 1), "mono16": ("u2", 1), "32FC1": ("f4", 1)}
-_COEFFICIENTS = {"plumb_bob": (4, 5), "rational_polynomial": (8, 12, 14), "equidistant": (4,)}
 
-
-def frame_from(colour: Image, depth: Image, info: CameraInfo, mount: Mount) -> Frame:
-    rgb, depth_m = _pixels(colour, _COLOUR), _pixels(depth, _DEPTH)[..., 0].astype(np.float32)
-    if rgb.shape[:2] != depth_m.shape:
-        raise _fault("the depth image is not aligned with the colour image: their sizes differ")
-    rgb = rgb[..., 2::-1] if colour.encoding.startswith("bgr") else rgb[..., :3]
-    if depth.encoding != "32FC1":
-        depth_m /= 1000
-    return Frame(np.ascontiguousarray(rgb), depth_m, _intrinsics(info, colour), mount)
+def frame_from(
+    colour: Image, depth: Image, info: CameraInfo, mount: Mount, colour_topic: str = ""
+) -> Frame:
+    """Decodes the camera's three messages. The topic tells whether the image is rectified."""
+    rgb, values = messages.decode_colour(colour), messages.decode_depth(depth)
+    if rgb.shape[:2] != values.shape:
+        why = "the depth image is not aligned with the colour image: their sizes differ"
+        raise TaskError(ErrorCode.PERCEPTION_FAULT, f"{why}. {HOW_TO_ALIGN}")
+    depth_m = messages.in_metres(values, messages.default_unit_m(values))
+    return Frame(rgb, depth_m, messages.decode_intrinsics(info, rgb.shape, colour_topic), mount)
 
 
 def messages_from(
@@ -63,35 +63,3 @@ def image_message(picture: PIL.Image.Image, header: Header) -> Image:
     message = Image(header=header, height=height, width=width, encoding="rgb8", step=3 * width)
     message.data = array.array("B", picture.tobytes())
     return message
-
-
-def _intrinsics(info: CameraInfo, image: Image) -> Intrinsics:
-    fx, fy, cx, cy = (float(info.k[at]) for at in (0, 4, 2, 5))
-    if not (fx > 0 and fy > 0 and np.isfinite([*info.k, *info.d]).all()):
-        raise _fault("the camera's info has no focal length: the camera is not calibrated")
-    if (info.width, info.height) != (image.width, image.height):
-        sizes = f"{info.width}x{info.height}, and the images are {image.width}x{image.height}"
-        raise _fault(f"the camera's info is for {sizes}")
-    model, fisheye = info.distortion_model, info.distortion_model == "equidistant"
-    if not (any(info.d) or fisheye):
-        return Intrinsics(fx, fy, cx, cy)
-    if len(info.d) not in _COEFFICIENTS.get(model, ()):
-        known = ", ".join(_COEFFICIENTS)
-        raise _fault(f"the lens model {model!r} with {len(info.d)} numbers is not one of {known}")
-    return Intrinsics(fx, fy, cx, cy, tuple(info.d), fisheye)
-
-
-def _pixels(image: Image, layouts: dict[str, tuple[str, int]]) -> NDArray[Any]:
-    if image.encoding not in layouts:
-        raise _fault(f"an image is encoded as {image.encoding!r}, not {' or '.join(layouts)}")
-    code, channels = layouts[image.encoding]
-    kind = np.dtype((">" if image.is_bigendian else "<") + code)
-    row_bytes = image.width * channels * kind.itemsize
-    if image.step < row_bytes or len(image.data) != image.height * image.step or not image.data:
-        raise _fault(f"a {image.width}x{image.height} image has {len(image.data)} bytes")
-    rows = np.frombuffer(image.data, np.uint8).reshape(image.height, image.step)[:, :row_bytes]
-    return np.ascontiguousarray(rows).view(kind).reshape(image.height, image.width, channels)
-
-
-def _fault(message: str) -> TaskError:
-    return TaskError(ErrorCode.PERCEPTION_FAULT, message)

@@ -130,8 +130,8 @@ def test_images_cross_the_wire_unchanged_and_bad_ones_are_named(untidy):
     info.width = 6
     with pytest.raises(TaskError, match="info is for 6x2, and the images are 3x2"):
         frame_from(colour, depth, info, mount)
-    colour.encoding = "yuv422"
-    with pytest.raises(TaskError, match="encoded as 'yuv422', not rgb8 or bgr8"):
+    colour.encoding = "nv21"
+    with pytest.raises(TaskError, match="encoded as 'nv21', not rgb8 or bgr8"):
         frame_from(colour, depth, info, mount)
 
 
