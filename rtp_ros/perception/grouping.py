@@ -22,6 +22,8 @@ _SMALLEST_RADIUS_M = 0.008
 _NECK_SHARE = 0.72
 _STEP_M = 0.005
 _PLATEAU_SHARE = 0.7
+_KINK_M, _STEEPEST, _LEVEL = 0.0015, 1.2, 0.07
+"""A smooth surface bends by less than this from cell to cell. The other two are slopes."""
 
 
 def group(points: Points, rgb: NDArray[np.uint8], cell_m: float) -> list[Members]:
@@ -78,12 +80,42 @@ def _plateaus(
         left &= ~flat
         if ndimage.distance_transform_edt(_closed(flat, 2)).max() * cell_m >= _SMALLEST_RADIUS_M:
             patches.append(ndimage.binary_opening(_closed(flat, 2), np.ones((3, 3))))
+    if len(patches) > 1:
+        patches = _joined_along_slopes(patches, seen, heights, hues, cell_m)
     covered = sum((patch & seen).sum() for patch in patches)
     if len(patches) < 2 or covered < _PLATEAU_SHARE * seen.sum():
         return [lobe]
     if any(_surrounds(one, other) for one, other in itertools.permutations(patches, 2)):
         return [lobe]
     return _shared_out(lobe, patches)
+
+
+def _joined_along_slopes(
+    patches: list[Mask], seen: Mask, heights: Points, hues: NDArray[np.intp], cell_m: float
+) -> list[Mask]:
+    """A gentle slope is cut into bands of height, which have no step between them.
+
+    Patches of one smooth surface are joined, unless they differ in colour and one is level.
+    """
+    nearest = ndimage.distance_transform_edt(~seen, return_distances=False, return_indices=True)
+    surface = ndimage.median_filter(heights[tuple(nearest)], 3)
+    smooth = np.abs(surface - ndimage.uniform_filter(surface, 3)) < _KINK_M
+    smooth &= np.hypot(*np.gradient(surface, cell_m)) < _STEEPEST
+    sheets, _ = ndimage.label(ndimage.binary_opening(smooth & _closed(seen, 3), np.ones((2, 2))))
+    groups: list[tuple[set[tuple[int, int]], Mask]] = []
+    for patch in patches:
+        on = patch & seen & (sheets > 0)
+        keys: set[tuple[int, int]] = set()
+        if on.any():
+            cells = np.c_[np.argwhere(on) * cell_m, np.ones(on.sum())]
+            slope = np.hypot(*np.linalg.lstsq(cells, surface[on], rcond=None)[0][:2])
+            sheet, hue = (int(np.bincount(values[on]).argmax()) for values in (sheets, hues))
+            keys = {(sheet, hue), (sheet, -1)} if slope > _LEVEL else {(sheet, hue)}
+        same = [group for group in groups if group[0] & keys]
+        groups = [group for group in groups if not group[0] & keys]
+        whole = np.logical_or.reduce([patch, *(mask for _, mask in same)])
+        groups.append((keys.union(*(others for others, _ in same)), whole))
+    return [mask for _, mask in groups]
 
 
 def _surrounds(outer: Mask, inner: Mask) -> bool:

@@ -14,6 +14,7 @@ from rtp_ros.perception.frame import Points
 
 _TOP_BAND_M = 0.004
 _FLAT_SHARE = 0.55
+_SLOPE_MM, _OBLONG_SHARE = 8, 0.92
 _ROUND = 0.21
 _LARGE_MM2 = 1200
 _SECTORS, _ROUND_SECTORS = 24, 9
@@ -39,8 +40,17 @@ def measure(points: Points, noise_m: float) -> Outline:
     whole = np.ascontiguousarray(points[:, :2] * 1000)
     face = np.ascontiguousarray(whole[np.abs(heights - top_z) < band])
     if _area(face) >= _FLAT_SHARE * _area(whole):
-        return _disc(face, top_z) if _is_disc(face) else _oblong(face, top_z)
+        if _is_disc(face):
+            return _disc(face, top_z)
+        return _oblong(whole if _slopes_away(face, whole, noise_m) else face, top_z)
     return _turned(whole, cv2.minEnclosingCircle(face)[0], top_z) or _oblong(whole, top_z)
+
+
+def _slopes_away(face: Points, whole: Points, noise_m: float) -> bool:
+    """Whether the body goes on below its highest part at full width, as a handle does not."""
+    own, sides = (np.sort(cv2.minAreaRect(points)[1]) for points in (face, whole))
+    longer = (sides - own).max() > _SLOPE_MM + 4000 * noise_m
+    return bool(longer and _area(whole) > _OBLONG_SHARE * sides.prod())
 
 
 def _disc(face: Points, top_z: float) -> Outline:
