@@ -1,5 +1,4 @@
-# Private. One look: the scene, and boxes around whatever else the depth image shows.
+# Private. One look.
 
-Scene scene
-Solid[] clutter
-uint8[] picture  # JPEG
+Scene scene    # the part of it that is published
+string record  # JSON: all of it, with the obstacles, the picture and what a Scene has no field for

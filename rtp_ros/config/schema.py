@@ -48,6 +48,10 @@ class Perception(Section):
     source: Literal["camera", "topic"] = setting(
         "camera", "`topic` takes objects from your own node, which publishes `scene`."
     )
+    learned: bool = setting(
+        False,
+        "Outline and name things with learned models. Otherwise depth and colour alone are used.",
+    )
     detector: str = setting("", "An OWL-ViT model on Hugging Face, to give everyday names.")
     names: tuple[str, ...] = setting(
         ("mug", "bottle", "tin can", "carton", "bowl"),

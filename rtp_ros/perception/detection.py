@@ -61,11 +61,12 @@ class Cloud:
 
     def __init__(self, frame: Frame, cell: Workcell, arm_boxes: Sequence[float]) -> None:
         points = frame.points()
-        self._frame, self._cell, self._table = frame, cell, find_table(points, frame, cell)
-        self._table.check()
-        self._table.level(points)
-        self._lowest_m = max(_LOWEST_M, _SPECK_SIGMAS * self._table.noise_m)
-        self._blur_m = cell.tolerance + max(0.0, 3 * self._table.noise_m - 0.002)
+        self.frame, self.cell, self.table = frame, cell, find_table(points, frame, cell)
+        self.arm_boxes = arm_boxes
+        self.table.check()
+        self.table.level(points)
+        self._lowest_m = max(_LOWEST_M, _SPECK_SIGMAS * self.table.noise_m)
+        self._blur_m = cell.tolerance + max(0.0, 3 * self.table.noise_m - 0.002)
         pixels = np.flatnonzero(points[..., 2] > cell.table_z + self._lowest_m)
         raised = points.reshape(-1, 3)[pixels]
         loose = np.hypot(raised[:, 0], raised[:, 1]) < _RANGE_M
@@ -73,11 +74,11 @@ class Cloud:
             loose &= ~self._is_furniture(raised, space)
         pixels, raised = pixels[loose], raised[loose]
         loose = ~_in_boxes(raised, np.reshape(arm_boxes, (-1, 15)))
-        loose &= raised[:, 2] > cell.table_z + _SPECK_SIGMAS * self._table.noise_at(raised)
+        loose &= raised[:, 2] > cell.table_z + _SPECK_SIGMAS * self.table.noise_at(raised)
         self._pixels, self._points = pixels[loose], raised[loose]
 
     def detections(self) -> list[Detection]:
-        points, cell, found = self._points, self._cell, []
+        points, cell, found = self._points, self.cell, []
         below = over_table(points, cell) & (points[:, 2] < cell.table_z + _HIGHEST_M)
         for space in cell.spaces():
             x, y, z = _local(points, space.pose)
@@ -92,39 +93,44 @@ class Cloud:
         found += self._detect(below, cell.table_z, trays)
         return [seen for seen in found if not any(_is_handle(seen, of) for of in found)]
 
-    def clutter(self, objects: Iterable[SceneObject]) -> tuple[Solid, ...]:
-        """Boxes around every point that is no part of an object."""
-        points, margin = self._points, 0.003 + 2 * self._table.noise_m
+    def leftovers(self, objects: Iterable[SceneObject]) -> tuple[Points, NDArray[np.uint8]]:
+        """Returns every point that is no part of an object, and its colour."""
+        points, pixels, margin = self._points, self._pixels, 0.003 + 2 * self.table.noise_m
         for item in objects:
             x, y, z = _local(points, item.pose)
             beyond = np.maximum(np.abs(x) - item.size.x / 2, np.abs(y) - item.size.y / 2)
             beyond = np.hypot(x, y) - item.size.length / 2 if item.shape == CYLINDER else beyond
-            points = points[(beyond > margin) | (z > item.size.z + margin) | (z < -margin)]
-        side = _VOXEL_M
+            left = (beyond > margin) | (z > item.size.z + margin) | (z < -margin)
+            points, pixels = points[left], pixels[left]
+        return points, self.frame.rgb.reshape(-1, 3)[pixels]
+
+    def clutter(self, objects: Iterable[SceneObject]) -> tuple[Solid, ...]:
+        """Boxes around every point that is no part of an object."""
+        points, side = self.leftovers(objects)[0], _VOXEL_M
         while len(boxes := _boxes_around(points, side)) > _MOST_BOXES:
             side *= 1.5
         return tuple(boxes)
 
     def _detect(self, chosen: Mask, floor_z: float, spaces: list[Compartment]) -> list[Detection]:
         points, pixels, found = self._points[chosen], self._pixels[chosen], []
-        rgb = self._frame.rgb.reshape(-1, 3)[pixels]
+        rgb = self.frame.rgb.reshape(-1, 3)[pixels]
         for members in group(points, rgb, self._cell_m(points)):
-            outline = measure(points[members], self._table.noise_m)
+            outline = measure(points[members], self.table.noise_m)
             top = outline.top
             space = next((space for space in spaces if space.contains(top.x, top.y)), None)
             floor = space.pose.z if space else floor_z
-            in_mid_air = space is None and floor != self._cell.table_z
+            in_mid_air = space is None and floor != self.cell.table_z
             if not in_mid_air and self._could_be_handled(outline, floor):
-                rows, columns = np.divmod(pixels[members], self._frame.depth_m.shape[1])
+                rows, columns = np.divmod(pixels[members], self.frame.depth_m.shape[1])
                 box = int(columns.min()), int(rows.min()), int(columns.max()), int(rows.max())
-                colour = name_colour(rgb[members], self._table.gain(top.x, top.y))
+                colour = name_colour(rgb[members], self.table.gain(top.x, top.y))
                 found.append(Detection(outline, colour, space.name if space else TABLE, floor, box))
         return found
 
     def _could_be_handled(self, outline: Outline, floor_z: float) -> bool:
         size, noise_m = (
             outline.size(floor_z),
-            self._table.noise_at(np.array([outline.top[:3]], np.float32))[0],
+            self.table.noise_at(np.array([outline.top[:3]], np.float32))[0],
         )
         standing = max(self._lowest_m, _OBJECT_SIGMAS * noise_m) < size.z < _HIGHEST_M - 0.015
         return standing and size.width > _THINNEST_M and size.length < _LONGEST_M
@@ -133,14 +139,14 @@ class Cloud:
         """A little more than the spacing of pixels on a level surface there."""
         if not len(points):
             return _CELL_M
-        sight = np.median(points[::16], axis=0) - self._frame.mount.position
-        spacing = sight @ sight / max(abs(sight[2]), 1e-3) / self._frame.intrinsics.fx
+        sight = np.median(points[::16], axis=0) - self.frame.mount.position
+        spacing = sight @ sight / max(abs(sight[2]), 1e-3) / self.frame.intrinsics.fx
         return float(np.clip(1.05 * spacing, _CELL_M, 2 * _CELL_M))
 
     def _is_furniture(self, points: Points, space: Compartment) -> Mask:
         (x, y, z), (half_x, half_y, height) = _local(points, space.pose), space.size
         half_x, half_y, blur = half_x / 2, half_y / 2, self._blur_m
-        outer = self._cell.wall + blur
+        outer = self.cell.wall + blur
         near = (np.abs(x) < half_x + outer) & (np.abs(y) < half_y + outer) & (z > -outer)
         inside = (x < half_x - blur) & (np.abs(y) < half_y - blur) & (z > max(blur, self._lowest_m))
         if space.opening == FRONT:

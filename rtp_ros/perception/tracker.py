@@ -26,6 +26,7 @@ from rtp_ros.domains.tabletop.state.scene import (
 )
 from rtp_ros.perception.detection import Cloud, Detection
 from rtp_ros.perception.frame import Frame
+from rtp_ros.perception.leftovers import find_doubts
 
 Namer = Callable[[Frame, Sequence[Detection]], Sequence[str]]
 """Gives each detection an everyday noun, or none."""
@@ -68,7 +69,7 @@ class Tracker:
         if not expectation.glimpse:
             self._remember(objects)
         scene = Scene(tuple(sorted(objects, key=lambda item: item.name)), cell.spaces())
-        return View(scene, cloud.clutter(objects))
+        return View(replace(scene, doubts=find_doubts(cloud, scene)), cloud.clutter(objects))
 
     def _remember(self, objects: Sequence[SceneObject]) -> None:
         for item in objects:

@@ -78,7 +78,11 @@ class Executor:
         widest_m = self.planner.fingers.widest_m
         self.hand = Hand(config.arm.gripper, widest_m, drivers, clock, hand_file)
         self._view = View(Scene((), config.workcell.spaces()))
-        self._picture = b""
+        self._picture, self._instruction = b"", ""
+
+    def attend(self, instruction: str) -> None:
+        """Has each look from now on tell perception these words of the goal under way."""
+        self._instruction = instruction
 
     def observe(self, cancel: Cancel) -> Scene:
         self._motion.settle(cancel)
@@ -119,7 +123,8 @@ class Executor:
             objects = [held, *(item for item in objects if item.name != held.name)]
         boxes = self.planner.arm_boxes(state.positions, state.opening_m, grasp)
         known = replace(self._whereabouts, objects=tuple(objects), arm=boxes)
-        return self._perceiver.look(replace(known, glimpse=not self._is_home()), cancel)
+        known = replace(known, glimpse=not self._is_home(), instruction=self._instruction)
+        return self._perceiver.look(known, cancel)
 
     def execute(self, action: Action, scene: Scene, cancel: Cancel) -> Report:
         grasp, view = self.hand.grasp(), replace(self._view, scene=scene)

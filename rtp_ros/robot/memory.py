@@ -30,7 +30,14 @@ class Memory:
         here = [in_map(item, room, table, base_pose) for item in seen.objects]
         objects = [*here, *(o for o in self._elsewhere(room) if seen.find(o.name) is None)]
         objects.sort(key=lambda item: item.name)
-        self.scene = replace(self.scene, objects=tuple(objects), here=room)
+        doubts = [d for d in self.scene.doubts if self.scene.room_of(d.place) != room]
+        doubts += (
+            replace(
+                d, pose=base_pose.carrying(d.pose), place=table if d.place == TABLE else d.place
+            )
+            for d in seen.doubts
+        )
+        self.scene = replace(self.scene, objects=tuple(objects), here=room, doubts=tuple(doubts))
         return self.scene
 
     def expectation(self, room: str, base_pose: Pose) -> Expectation:

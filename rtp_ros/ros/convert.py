@@ -2,11 +2,13 @@
 
 Actions and conditions are text in a message. Clients have always been given the table-top's as
 objects, so those are parsed; any other text stays as it is.
+
+A private message may have the field `record`, with the whole record as JSON. That carries what
+the released messages have no field for.
 """
 
 from __future__ import annotations
 
-import array
 import dataclasses
 import enum
 import functools
@@ -22,6 +24,7 @@ from rtp_ros import msg
 from rtp_ros.domains.tabletop.state.actions import parse_action
 from rtp_ros.domains.tabletop.state.conditions import Condition
 from rtp_ros.domains.tabletop.state.scene import Pose, Size
+from rtp_ros.loop.codec import Json
 from rtp_ros.loop.records import LOCAL, ActionT
 from rtp_ros.support.errors import TaskError, UsageError
 
@@ -29,6 +32,8 @@ Record = TypeVar("Record")
 
 _ACTION, _CONDITIONS = (ActionT, Any), tuple[Any, ...]
 """How the loop's records annotate what they leave to the domain."""
+_WHOLE = "record"
+_json = functools.cache(Json)
 
 
 @functools.cache
@@ -42,12 +47,17 @@ def _field_types(kind: Any) -> dict[str, Any]:
 def to_message(record: Any, kind: Any = None) -> Any:
     """`kind` is the message's class, if that is not named as the record's is."""
     own: Any = type(record)
-    hints = _field_types(own)
-    values = {name: _encode(getattr(record, name), hint) for name, hint in hints.items()}
-    return (kind or getattr(msg, own.__name__))(**values)
+    kind, hints, values = kind or getattr(msg, own.__name__), _field_types(own), {}
+    if hasattr(kind, _WHOLE):
+        hints = {name: hint for name, hint in hints.items() if hasattr(kind, name)}
+        values[_WHOLE] = _json(own).dump(record)
+    values |= {name: _encode(getattr(record, name), hint) for name, hint in hints.items()}
+    return kind(**values)
 
 
 def from_message(message: Any, kind: type[Record]) -> Record:
+    if hasattr(message, _WHOLE):
+        return typing.cast(Record, _json(typing.cast(Any, kind)).load(message.record or "{}"))
     hints = _field_types(typing.cast(Any, kind))
     return kind(**{name: _decode(getattr(message, name), hint) for name, hint in hints.items()})
 
@@ -86,8 +96,6 @@ def _encode(value: Any, hint: Any) -> Any:
         return str(value or "")
     if hint in (float, float | None):
         return math.nan if value is None else float(value)
-    if hint is bytes:
-        return array.array("B", value)
     if hint is Pose:
         return pose_message(value)
     if hint is Size:

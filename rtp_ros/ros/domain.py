@@ -58,6 +58,10 @@ class RosEnvironment(ABC):
         """Returns what is amiss, if anything."""
         return ""
 
+    def attend(self, instruction: str) -> None:
+        """Is told the words of the goal under way, before each look and each action."""
+        return
+
     @abstractmethod
     def observe(self, dry_run_id: str, cancel: Cancel) -> Observed:
         """Returns how things stand now."""

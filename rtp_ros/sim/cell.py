@@ -47,6 +47,9 @@ class SimulatedCell:
         view = self._tracker.perceive(frame, expectation)
         return replace(view, picture=jpeg(annotated(frame, view.scene))) if self._draws else view
 
+    def attend(self, instruction: str) -> None:
+        self.executor.attend(instruction)
+
     def observe(self, cancel: Cancel) -> Scene:
         return self._robot.observe(cancel)
 

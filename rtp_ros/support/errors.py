@@ -14,6 +14,7 @@ class ErrorCode(IntEnum):
     STEP_LIMIT = 20
     NO_PROGRESS = 21
     BLOCKED = 22
+    NOT_ALL_SEEN = 23
     CANCELLED = 30
     STOPPED = 31
     BUSY = 32

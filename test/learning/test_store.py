@@ -41,6 +41,17 @@ def test_format_1_opens_whole(tmp_path):
         assert store.frozen
 
 
+def test_what_a_thing_looks_like_is_stored_with_its_step(tmp_path):
+    step, scene = STEPS[0], STEPS[0].situation.scene
+    objects = tuple(replace(item, appearance=(0.25, -1.0)) for item in scene.objects)
+    situation = replace(step.situation, scene=replace(scene, objects=objects))
+    with opened(tmp_path) as store:
+        store.add_experiences([replace(step, situation=situation), STEPS[1]], limit=10)
+    with opened(tmp_path) as store:
+        looks = [stored.situation.scene.objects[0].appearance for stored in store.experiences()]
+    assert looks == [(0.25, -1.0), ()]
+
+
 def test_a_later_verdict_replaces_an_earlier_one_but_not_an_operators(tmp_path):
     revised = replace(STEPS[1], verdict=replace(STEPS[1].verdict, score=5.0))
     operators = corrected(STEPS[2], 10, "not there")

@@ -17,6 +17,8 @@ from std_msgs.msg import Header
 
 from rtp_ros.domains.tabletop.domain import Tabletop
 from rtp_ros.domains.tabletop.state.hypotheses import Hypothesis
+from rtp_ros.domains.tabletop.state.records import Expectation
+from rtp_ros.domains.tabletop.state.scene import Doubt, DoubtKind, Pose, Size, View
 from rtp_ros.loop.records import Candidate, Knowledge, Lesson, Phase, Result, Step, Update
 from rtp_ros.perception.frame import Frame, Intrinsics, Mount
 from rtp_ros.ros.adapter_topics import tag_of
@@ -89,6 +91,24 @@ def test_records_cross_the_wire_unchanged(record):
     message = to_message(record)
     received = deserialize_message(serialize_message(message), type(message))
     assert from_message(received, type(record)) == record
+
+
+def test_a_look_carries_what_the_released_messages_have_no_field_for():
+    item = replace(HOME.objects[0], appearance=(0.25, -1.0))
+    doubt = Doubt(DoubtKind.NO_DEPTH, Pose(0.5), Size(0.05, 0.05, 0.0))
+    view = View(replace(HOME, objects=(item,), doubts=(doubt,)), picture=b"\xff\xd8")
+
+    def received(record):
+        message = to_message(record)
+        return from_message(
+            deserialize_message(serialize_message(message), type(message)), type(record)
+        )
+
+    seen, known = received(view), received(Expectation((item,), instruction="Fetch the tea."))
+    assert (seen, seen.scene.doubts, seen.picture) == (view, (doubt,), view.picture)
+    assert seen.scene.objects[0].appearance == known.objects[0].appearance == item.appearance
+    assert known.instruction == "Fetch the tea."
+    assert [published.name for published in to_message(view).scene.objects] == [item.name]
 
 
 def test_conditions_of_any_domain_reach_a_client():

@@ -8,11 +8,14 @@ from dataclasses import dataclass
 from rtp_ros.domains.tabletop.goal import TabletopGoal
 from rtp_ros.domains.tabletop.goal_tracker import GoalTracker
 from rtp_ros.domains.tabletop.state.conditions import Condition
-from rtp_ros.domains.tabletop.state.protocols import Reader, Robot
+from rtp_ros.domains.tabletop.state.protocols import Attentive, Reader, Robot
 from rtp_ros.domains.tabletop.state.records import Limits, Situation
 from rtp_ros.domains.tabletop.state.scene import Offer
 from rtp_ros.loop.protocols import Learner, Monitor, Policy, Reflector
 from rtp_ros.loop.records import Task
+
+_MOST_CHARACTERS = 4000
+"""Of a goal's words. An instruction that is too long is refused only after the first look."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,9 @@ class Agent:
     """The declared skills' actions, which the robot must be able to call."""
 
     def goal(self, task: Task) -> TabletopGoal:
-        """Returns the tracker for one task."""
+        """Returns the tracker for one task, whose words the robot's perception is told."""
+        if isinstance(self.environment, Attentive):
+            words = "; ".join(task.conditions) or task.instruction
+            self.environment.attend(words[:_MOST_CHARACTERS])
         tracker = GoalTracker(task, self.reader, self.offers)
         return TabletopGoal(tracker, self.rules, self.limits, self.picture, self.think_ahead)

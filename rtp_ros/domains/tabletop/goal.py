@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from rtp_ros.domains.tabletop import working_memory
+from rtp_ros.domains.tabletop.doubts import with_doubts
 from rtp_ros.domains.tabletop.goal_tracker import GoalTracker
 from rtp_ros.domains.tabletop.skills.declared import Call
 from rtp_ros.domains.tabletop.skills.registry import variants_of, verb_of, well_formed_actions
@@ -17,7 +18,7 @@ from rtp_ros.domains.tabletop.state.records import Limits, Situation
 from rtp_ros.domains.tabletop.state.scene import Scene
 from rtp_ros.loop.goal import Goal, Imagine
 from rtp_ros.loop.outcomes import Outcome
-from rtp_ros.loop.records import Attempt, Candidate, Knowledge, Report
+from rtp_ros.loop.records import Attempt, Candidate, Knowledge, Report, Result
 from rtp_ros.loop.settings import Planning
 from rtp_ros.support.errors import ErrorCode, TaskError
 
@@ -123,6 +124,9 @@ class TabletopGoal(Goal):
 
     def remembered(self, attempt: Attempt) -> Attempt:
         return replace(attempt, situation=replace(attempt.situation, picture=b""), picture=b"")
+
+    def concluded(self, result: Result) -> Result:
+        return with_doubts(result, self.conditions, self._tracker.scene)
 
     def stuck(self, why: str, trace: Sequence[Attempt]) -> TaskError:
         now = Situation(self._tracker.scene, self.conditions, limits=self._limits())

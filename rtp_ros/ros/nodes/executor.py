@@ -73,6 +73,7 @@ class ExecutorNode(StackNode):
         try:
             if not goal.rehearsal:
                 self._admit_real_goal()
+            self._environment.attend(goal.instruction)
             if goal.action:
                 chosen = codec.action.load(goal.action), codec.observation.load(goal.observation)
                 report = self._environment.execute(*chosen, goal.rehearsal, cancel)

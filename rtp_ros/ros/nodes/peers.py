@@ -55,7 +55,7 @@ class Peers:
         self._executor = node.wiring.action_client(Execute, _EXECUTE)
         names = set(nodes) - {node.get_name(), "learner"}
         self._heartbeats = {name: Heartbeat(node.wiring, name) for name in sorted(names)}
-        self._dry_run_id = ""
+        self._dry_run_id = self._instruction = ""
         self._transcript: list[Exchange] = []
         self.observed = Observed(None)
         """The latest."""
@@ -79,7 +79,11 @@ class Peers:
     def begin_goal(self, cancel: Cancel, dry_run: bool) -> None:
         """Has every call from now on serve this goal."""
         self._cancel, self._dry_run_id = cancel, uuid.uuid4().hex if dry_run else ""
-        self._transcript = []
+        self._transcript, self._instruction = [], ""
+
+    def attend(self, instruction: str) -> None:
+        """Has these words of the goal go with each request to the executor."""
+        self._instruction = instruction
 
     def take_transcript(self) -> tuple[Exchange, ...]:
         """Returns the other nodes' prompts and replies since the last call."""
@@ -170,6 +174,7 @@ class Peers:
 
     def _move(self, goal: Execute.Goal, cancel: Cancel) -> Execute.Result:
         goal.rehearsal, is_alive = self._dry_run_id, self._heartbeats["executor"].watch()
+        goal.instruction = self._instruction
         sent = SentGoal(self._node, self._executor, goal, self._on_motion)
 
         def over() -> bool:

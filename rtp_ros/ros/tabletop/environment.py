@@ -99,6 +99,9 @@ class ArmEnvironment(RosEnvironment):
         self._plans = node.wiring.publisher(MarkerArray, "plan", latched())
         node.serve(Rules, "rules", self._change_rules, quick=True)
 
+    def attend(self, instruction: str) -> None:
+        self._arm.attend(instruction)
+
     def observe(self, dry_run_id: str, cancel: Cancel) -> Observed:
         robot = self._robot(dry_run_id, cancel)
         self._seen = robot.observe(cancel)

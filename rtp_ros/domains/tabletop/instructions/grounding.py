@@ -15,7 +15,7 @@ from rtp_ros.domains.tabletop.instructions.demands import (
     select,
 )
 from rtp_ros.domains.tabletop.instructions.ordering import in_order
-from rtp_ros.domains.tabletop.instructions.places import find_places
+from rtp_ros.domains.tabletop.instructions.places import find_places, find_sources, is_in
 from rtp_ros.domains.tabletop.instructions.rooms import find_room
 from rtp_ros.domains.tabletop.instructions.selectors import MOVED, NOTED, STAY, SWAP, Clause, Phrase
 from rtp_ros.domains.tabletop.instructions.things import Context, not_grounded
@@ -54,7 +54,27 @@ def ground(clauses: Sequence[Clause], scene: Scene) -> list[Condition]:
     is_ban = not visit and all(demand.restrains for demand in demands)
     if not goal or (is_ban and not unmet(goal, scene)):
         raise TaskError(ErrorCode.NOT_UNDERSTOOD, "this asks for nothing to be moved")
-    return goal
+    clears = tuple(dict.fromkeys(place for d in demands for place in _cleared(d, scene)))
+    return [replace(condition, clears=clears) for condition in goal]
+
+
+def _cleared(demand: Demand, scene: Scene) -> list[str]:
+    """The places from which a clause about all things, or all of a kind, would move any."""
+    clause = demand.clause
+    is_open = any(part.plural and part.count is None for part in demand.parts)
+    if not is_open or clause.place[:1] in ((STAY,), (SWAP,), (NOTED,)):
+        return []
+    source = find_sources(clause.selector.source, scene) or scene.places
+    wanted = [c.place for c in demand.conditions if not c.negated]
+    if clause.place and clause.place[0] != "its":
+        wanted = find_places(clause.place, scene)
+    avoided = find_places(clause.avoid, scene) if clause.avoid else []
+    return [
+        place
+        for place in scene.places
+        if is_in(place, source, scene)
+        and (is_in(place, avoided, scene) or (wanted and not is_in(place, wanted, scene)))
+    ]
 
 
 def _visit(clauses: Sequence[Clause], scene: Scene) -> list[Condition]:

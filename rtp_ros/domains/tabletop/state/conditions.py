@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from rtp_ros.domains.tabletop.state.scene import CUPBOARD, ELSEWHERE, HAND, TABLE, Scene, is_table
 from rtp_ros.support.errors import ErrorCode, TaskError
@@ -30,6 +30,8 @@ class Condition:
     """The subjects of conditions that must be met before this one's is set down."""
     state: str = ""
     """In a condition such as `door open`, the last word. Such a condition has no place."""
+    clears: tuple[str, ...] = field(default=(), compare=False, repr=False)
+    """If its goal is about all things, or all of a kind: the places where none may be left."""
 
     @classmethod
     def of_state(cls, text: str) -> Condition:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from rtp_ros.domains.tabletop.state.actions import Action
 from rtp_ros.domains.tabletop.state.conditions import Condition
@@ -21,6 +21,14 @@ class Perceiver(Protocol):
 class Robot(Protocol):
     def observe(self, cancel: Cancel) -> Scene: ...
     def execute(self, action: Action, scene: Scene, cancel: Cancel) -> Report: ...
+
+
+@runtime_checkable
+class Attentive(Protocol):
+    """A robot whose perception can look for what a goal names."""
+
+    def attend(self, instruction: str) -> None:
+        """Takes in the words of a goal, before that goal's first look."""
 
 
 class Reader(Protocol):

@@ -35,6 +35,8 @@ class Expectation:
     """In a home, of the arm's base in the map."""
     elsewhere: tuple[SceneObject, ...] = ()
     """What it remembers in other rooms."""
+    instruction: str = ""
+    """The words of the goal under way: its conditions if it has any, or else its instruction."""
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, field, replace
+from enum import StrEnum
 from typing import NamedTuple
 
 from rtp_ros.loop.records import LOCAL
@@ -114,6 +115,8 @@ class SceneObject:
     broken: bool = False
     id: int = 0
     room: str = ""
+    appearance: tuple[float, ...] = field(default=(), compare=False, repr=False, metadata=LOCAL)
+    """What it looks like, as an image embedding. Empty if no model has seen it."""
 
     @property
     def stowed(self) -> bool:
@@ -144,6 +147,10 @@ class Compartment:
     several: bool = False
     """Whether it takes more than one object."""
     room: str = ""
+    outer: Size | None = field(default=None, metadata=LOCAL)
+    """Of a container that perception found: the sides of its rim, and its whole height."""
+    is_round: bool = field(default=False, metadata=LOCAL)
+    """Whether that rim is a circle."""
 
     def clearance(self, size: Size) -> float:
         """The gap on the tightest side of an object that is centred, long side to long side."""
@@ -178,6 +185,29 @@ class Offer:
     makes: str
 
 
+class DoubtKind(StrEnum):
+    """Why a part of the table is in doubt."""
+
+    UNRECOGNISED = "unrecognised"
+    NO_DEPTH = "no depth"
+    NOISE = "noise"
+    HIDDEN = "hidden"
+    OUT_OF_VIEW = "out of view"
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """A thing that a look could not make out, or a part of the table where it could miss one."""
+
+    kind: DoubtKind
+    pose: Pose
+    size: Size
+    """With noise, its height is that of the tallest thing that could be missed."""
+    place: str = TABLE
+    detail: str = ""
+    """The colour of an unrecognised thing, or what a hidden part lies behind."""
+
+
 @dataclass(frozen=True)
 class Scene:
     """In a home, objects in other rooms are as they were last seen."""
@@ -195,6 +225,8 @@ class Scene:
     """What holds though no camera shows it, such as `door open`: a thing, and then one word."""
     offers: tuple[Offer, ...] = field(default=(), metadata=LOCAL)
     """What the config's declared skills can do."""
+    doubts: tuple[Doubt, ...] = field(default=(), compare=False, repr=False, metadata=LOCAL)
+    """What the objects and the compartments leave unexplained."""
 
     @property
     def unsearched(self) -> list[str]:
