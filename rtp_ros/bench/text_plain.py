@@ -19,7 +19,7 @@ from rtp_ros.loop.records import Candidate
 
 
 class PlainGenerate:
-    """Two batched calls, with the same weights, precision and attention kernel as ours.
+    """Two batched calls, with the same weights, precision and kernels as ours.
 
     One samples the candidates, and the other scores and critiques them. Each doubt is settled in
     its favour: it never samples again to replace a duplicate, and applies no test-time adapter.
@@ -29,6 +29,7 @@ class PlainGenerate:
         model = LanguageModel(settings.name, settings.device, settings.threads, half=True)
         if starting:
             model.merge_adapter(starting)
+        model.prepare_for_inference()
         self._model, self._temperature, tokenizer = model, temperature, model.tokenizer
         texts = tokenizer.batch_decode([[token] for token in range(len(tokenizer))])
         line_ends = [token for token, text in enumerate(texts) if "\n" in text]

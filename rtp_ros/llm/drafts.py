@@ -1,35 +1,132 @@
-"""Guesses how a reply goes on, so that one forward pass can check several tokens.
+"""Guesses how a line goes on, so that one forward pass can check several tokens.
 
-This is speculative decoding by n-gram lookup. A guess never changes what is written.
+This is speculative decoding, with drafts retrieved from the lines that the model has written and
+those that it was taught. The model checks every token, so a draft never changes what is written.
 """
 
 from __future__ import annotations
 
-from rtp_ros.llm.prefix_tree import Tokens
+import logging
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import NamedTuple
 
-MOST_DRAFTS = 3
-_LONGEST_MATCH, _LONGEST_DRAFT, _MOST_KEPT = 6, 14, 20_000
+from pydantic import PositiveInt, TypeAdapter
+
+from rtp_ros.llm.prefix_tree import Tokens
+from rtp_ros.support.files import write_whole
+
+DRAFTS_FILE = "drafts.jsonl"
+"""In an adapter's folder: the commonest lines that the adapter was taught, with their counts."""
+
+_MOST_KEPT, _MOST_DRAFTS, _LONGEST_DRAFT = 200, 8, 48
+_TAUGHT_WEIGHT = 30.0
+"""All the taught lines together count as much as this many that the model wrote."""
+_OTHER_CUE_WEIGHT = 0.05
+_LEAST_CHANCE = 0.2
+"""A less likely token is not drafted: checking it would cost more time than it saves on average."""
+
+
+class Template(NamedTuple):
+    """A line, with a gap where it repeats the end of the previous line."""
+
+    cue: str
+    """The first two words of the previous line."""
+    start: str
+    anchor: str = ""
+    """The gap stands for what follows this word in the previous line. Empty if there is no gap."""
+    end: str = ""
+
+    @classmethod
+    def of(cls, text: str) -> Template:
+        """Returns the template of the text's last line."""
+        previous, line = _last_lines(text)
+        words = previous.split()
+        for at in range(1, len(words)):
+            if found := re.search(rf"(?<= ){re.escape(' '.join(words[at:]))}\b", line):
+                return cls(
+                    _cue(previous), line[: found.start()], words[at - 1], line[found.end() :]
+                )
+        return cls(_cue(previous), line)
+
+    def filled(self, previous: str) -> str:
+        """Returns the line after this previous one, or an empty string if that lacks the anchor."""
+        if not self.anchor:
+            return self.start
+        _, found, copied = f" {previous}".partition(f" {self.anchor} ")
+        return f"{self.start}{copied}{self.end}" if found else ""
 
 
 class Drafts:
-    """Remembers what followed each run of tokens in earlier replies."""
+    """Counts the templates of earlier lines, and drafts from the commonest that fit."""
 
-    def __init__(self) -> None:
-        self._following: dict[Tokens, list[Tokens]] = {}
+    def __init__(self, encode: Callable[[str], Tokens], taught: Mapping[Template, int]) -> None:
+        self._encode, total = encode, sum(taught.values())
+        self._weights = {line: _TAUGHT_WEIGHT * count / total for line, count in taught.items()}
 
-    def remember(self, prompt: Tokens, reply: Tokens) -> None:
-        """Notes a finished reply."""
-        if len(self._following) > _MOST_KEPT:
-            self._following.clear()
-        text = prompt[-_LONGEST_MATCH:] + reply
-        for at in range(len(text) - len(reply), len(text)):
-            for length in range(1, min(at, _LONGEST_MATCH) + 1):
-                ending, draft = text[at - length : at], text[at : at + _LONGEST_DRAFT]
-                latest = dict.fromkeys([draft, *self._following.get(ending, ())])
-                self._following[ending] = list(latest)[:MOST_DRAFTS]
+    def remember(self, text: str) -> None:
+        """Counts the text's last line, which the model has finished."""
+        template = Template.of(text)
+        self._weights[template] = self._weights.pop(template, 0.0) + 1
+        if len(self._weights) > 2 * _MOST_KEPT:
+            del self._weights[next(iter(self._weights))]  # the one that has gone unused longest
 
-    def after(self, tokens: Tokens) -> list[Tokens]:
-        """Returns what lately followed the endings of these tokens, the longest ending first."""
-        endings = (tokens[-length:] for length in range(_LONGEST_MATCH, 1, -1))
-        drafts = [draft for ending in endings for draft in self._following.get(ending, ())]
-        return list(dict.fromkeys(drafts or self._following.get(tokens[-1:], [()])[:1]))
+    def after(self, text: str) -> list[Tokens]:
+        """Returns the continuations that are worth checking, and every prefix of each."""
+        rests = self._rests(*_last_lines(text))
+        total = sum(rests.values())
+        chances: dict[Tokens, float] = defaultdict(float, {(): 1.0})
+        likeliest = sorted(rests, key=rests.__getitem__, reverse=True)[:_MOST_DRAFTS]
+        for rest in likeliest:
+            tokens = self._encode(rest)[:_LONGEST_DRAFT]
+            for length in range(1, len(tokens) + 1):
+                chances[tokens[:length]] += rests[rest] / total
+        return [draft for draft, chance in chances.items() if chance >= _LEAST_CHANCE]
+
+    def _rests(self, previous: str, begun: str) -> dict[str, float]:
+        """Weighs the ways to finish a line. If none begins so, its last two words are looked up."""
+        cue, ending = _cue(previous), " ".join(begun.split(" ")[-2:])
+        exact: dict[str, float] = defaultdict(float)
+        loose: dict[str, float] = defaultdict(float)
+        for template, count in self._weights.items():
+            line = template.filled(previous)
+            weight = count if template.cue == cue else _OTHER_CUE_WEIGHT * count
+            if line and line.startswith(begun):
+                exact[line.removeprefix(begun)] += weight
+            elif ending and ending in line:
+                loose[line.partition(ending)[2]] += weight
+        return exact or loose
+
+
+_ROW = TypeAdapter(tuple[PositiveInt, Template])
+
+
+def save_taught(adapter: Path, texts: Iterable[str]) -> None:
+    """Writes the commonest templates of the texts' last lines into an adapter's folder."""
+    commonest = Counter(map(Template.of, texts)).most_common(_MOST_KEPT)
+    rows = (_ROW.dump_json((count, template)) + b"\n" for template, count in commonest)
+    write_whole(adapter / DRAFTS_FILE, b"".join(rows))
+
+
+def load_taught(adapter: Path | None) -> dict[Template, int]:
+    """Reads what `save_taught` wrote, rarest first. Without it, the first lines are only slower."""
+    if adapter is None or not (file := adapter / DRAFTS_FILE).exists():
+        return {}
+    try:
+        rows = sorted(map(_ROW.validate_json, file.read_bytes().splitlines()))
+    except (OSError, ValueError) as error:
+        cause = str(error).partition("\n")[0]
+        logging.getLogger(__name__).warning("%s cannot be read, and is ignored: %s", file, cause)
+        return {}
+    return {template: count for count, template in rows}
+
+
+def _last_lines(text: str) -> tuple[str, str]:
+    earlier, _, line = text.rpartition("\n")
+    return earlier.rpartition("\n")[2], line
+
+
+def _cue(previous: str) -> str:
+    return " ".join(previous.split()[:2])

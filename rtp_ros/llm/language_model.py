@@ -14,7 +14,7 @@ import safetensors.torch
 import torch
 import transformers
 
-from rtp_ros.llm.cpu_kernels import pack_linear_maps
+from rtp_ros.llm.cpu_kernels import pack_linear_maps, transpose_storage
 from rtp_ros.llm.download import cached_folder
 from rtp_ros.support.errors import UsageError
 
@@ -121,6 +121,8 @@ class LanguageModel:
         """Makes forward passes faster where it can. No adapter can be added afterwards."""
         if self._is_half_on_cpu:
             pack_linear_maps(self.layers)
+        elif self.device.type == "cpu" and torch.backends.mkl.is_available():
+            transpose_storage(self.network)
 
     def save_adapter(self, role: str, folder: Path) -> None:
         """Writes an adapter in peft's format, in half precision."""

@@ -10,13 +10,15 @@ from pathlib import Path
 import torch
 
 from rtp_ros.llm import output_adapter
-from rtp_ros.llm.drafts import MOST_DRAFTS, Drafts
+from rtp_ros.llm.drafts import Drafts, load_taught
 from rtp_ros.llm.language_model import LanguageModel
 from rtp_ros.llm.output_adapter import Directions, OutputAdapter
 from rtp_ros.llm.prefix_tree import PrefixTree, Tokens
 from rtp_ros.llm.text_model import LEARNED_ROLES, POLICY, Logits, Query
 
 _REMEMBERED_STATES = 20_000
+_DRAFT_CONTEXT_TOKENS = 96
+"""Enough for the line that is being written and the one before, which is all that drafts read."""
 _TOP_TOKENS = 20
 """Where the policy writes freely, it chooses among so many of the likeliest tokens."""
 
@@ -36,7 +38,8 @@ class LocalTextModel:
         self._stops = set(model.tokenizer.all_special_ids)
         self.directions = Directions(self._head)
         self.adapters = dict.fromkeys(LEARNED_ROLES, OutputAdapter.zero(self.directions.width))
-        self._tree, self._drafts = PrefixTree(model.network), Drafts()
+        self._tree, self._taught = PrefixTree(model.network), load_taught(starting)
+        self._drafts = Drafts(self.encode, self._taught)
         self._states: OrderedDict[int, torch.Tensor] = OrderedDict()
 
     def use(self, weights: bytes) -> None:
@@ -47,7 +50,7 @@ class LocalTextModel:
         """Empties the caches, so that what follows does not depend on what came before."""
         self._tree.clear()
         self._states.clear()
-        self._drafts = Drafts()
+        self._drafts = Drafts(self.encode, self._taught)
 
     @torch.no_grad()
     def states(self, prompts: Sequence[Tokens]) -> torch.Tensor:
@@ -63,14 +66,16 @@ class LocalTextModel:
             known.popitem(last=False)
         return states
 
-    def logits(self, role: str, queries: Sequence[Query]) -> list[Logits]:
+    def logits(
+        self, role: str, queries: Sequence[Query], writing_after: Sequence[Tokens] = ()
+    ) -> list[Logits]:
         """Answers all the queries with at most one forward pass."""
         if not queries:
             return []
         sizes = [len(query.options) for query in queries]
         tokens = [token for query in queries for token in query.options]
-        states = self.states([query.prompt for query in queries])
-        states = states.repeat_interleave(torch.tensor(sizes), dim=0)
+        states = self.states([*(query.prompt for query in queries), *self._drafted(writing_after)])
+        states = states[: len(queries)].repeat_interleave(torch.tensor(sizes), dim=0)
         starting = (states * self._head[tokens].cpu().float()).sum(dim=1)
         shifts = (self.adapters[role].applied_to(states) * self.directions.of(tokens)).sum(dim=1)
         return list(map(Logits, starting.split(sizes), shifts.split(sizes)))
@@ -81,28 +86,23 @@ class LocalTextModel:
         return list(map(tuple, logits.topk(count, dim=1).indices.tolist()))
 
     def write(self, prompts: Sequence[Tokens], most_tokens: int) -> list[str]:
-        """Decodes greedily. Each pass checks a draft for every line that is still open."""
+        """Decodes greedily. Each pass checks drafts for every line that is still open."""
         replies: list[Tokens] = [() for _ in prompts]
         while rows := [r for r, reply in enumerate(replies) if self._goes_on(reply, most_tokens)]:
             texts = [prompts[row] + replies[row] for row in rows]
-            # A pass costs as much as some forty tokens, so a lone line is worth several guesses.
-            guesses = max(1, MOST_DRAFTS // len(rows))
-            asked = list(
-                dict.fromkeys(
-                    text + draft[:at]
-                    for text in texts
-                    for draft in self._drafts.after(text)[:guesses]
-                    for at in range(len(draft) or 1)
-                )
-            )
+            asked = self._drafted(texts)
+            # Drafts that an earlier pass has read come first, since they may finish the line.
+            if any(hash(text) in self._states for text in texts):
+                asked = [draft for draft in asked if hash(draft) in self._states]
             best = dict(zip(asked, self.likeliest(asked, 1), strict=True))
             for row in rows:
                 prompt = prompts[row]
                 while self._goes_on(replies[row], most_tokens) and prompt + replies[row] in best:
                     replies[row] += best[prompt + replies[row]]
-        for prompt, reply in zip(prompts, replies, strict=True):
-            self._drafts.remember(prompt, reply)
-        return list(map(self._line, replies))
+        lines = list(map(self._line, replies))
+        for prompt, line in zip(prompts, lines, strict=True):
+            self._drafts.remember(self._ending(prompt) + line)
+        return lines
 
     def sample(
         self, prompt: Tokens, temperatures: Sequence[float], most_tokens: int, seed: int
@@ -123,6 +123,13 @@ class LocalTextModel:
             return True
         ended = reply[-1] in self._stops or "\n" in self._tokenizer.decode(reply[-1:])
         return not ended and len(reply) < most_tokens
+
+    def _drafted(self, texts: Sequence[Tokens]) -> list[Tokens]:
+        """Returns each text, alone and followed by every prefix of its drafts."""
+        return [text + draft for text in texts for draft in self._drafts.after(self._ending(text))]
+
+    def _ending(self, tokens: Tokens) -> str:
+        return str(self._tokenizer.decode(tokens[-_DRAFT_CONTEXT_TOKENS:]))
 
     def _line(self, reply: Tokens) -> str:
         return str(self._tokenizer.decode(reply, skip_special_tokens=True)).partition("\n")[0]

@@ -81,7 +81,9 @@ class ServedTextModel:
         """Has the server drop every adapter that this process used."""
         self._server.close()
 
-    def logits(self, role: str, queries: Sequence[Query]) -> list[Logits]:
+    def logits(
+        self, role: str, queries: Sequence[Query], writing_after: Sequence[Tokens] = ()
+    ) -> list[Logits]:
         """Asks under the starting adapter, and again under the role's if it has learned."""
         starting = self._relative_logits(self._starting, queries)
         learned = self._relative_logits(self._learned.get(role, self._starting), queries)

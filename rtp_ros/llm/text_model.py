@@ -35,8 +35,14 @@ class TextModel(Protocol):
     def encode(self, text: str) -> Tokens:
         """Returns the text's tokens. No text ever becomes a special token."""
 
-    def logits(self, role: str, queries: Sequence[Query]) -> list[Logits]:
-        """Answers all the queries at once."""
+    def logits(
+        self, role: str, queries: Sequence[Query], writing_after: Sequence[Tokens] = ()
+    ) -> list[Logits]:
+        """Answers all the queries at once.
+
+        `writing_after` names the prompts whose replies `write` will probably be asked for next.
+        It changes no answer, and lets a model check drafts of those replies in the same pass.
+        """
 
     def write(self, prompts: Sequence[Tokens], most_tokens: int) -> list[str]:
         """Returns the likeliest rest of the line after each prompt, under the starting adapter."""

@@ -1,5 +1,7 @@
 """Logits and writing, against transformers' own."""
 
+import contextlib
+
 import pytest
 import safetensors.torch
 import torch
@@ -28,18 +30,49 @@ def greedy(model, prompt, count):
     return tuple(written[0, len(prompt) :].tolist())
 
 
-def test_drafts_save_passes_and_never_change_what_is_written(model):
+@contextlib.contextmanager
+def counted_passes(model):
+    passes = []
+    with model.network.get_decoder().register_forward_hook(lambda *_: passes.append(1)):
+        yield passes
+
+
+def test_drafts_save_passes_and_never_change_what_is_written(model, monkeypatch):
     prompts = [model.encode(text) for text in ("The door is", "A red box lies on the")]
     replies = [greedy(model, prompt, 12) for prompt in prompts]
-    passes = []
-    for drafted in ([], replies, [reply[:4] + reply[:3:-1] for reply in replies]):
+    counts = []
+    for drafts in ([], replies, [reply[:4] + reply[:3:-1] for reply in replies]):
         model.forget_prompts()
-        for prompt, draft in zip(prompts, drafted, strict=False):
-            model._drafts.remember(prompt, draft)
-        passes.append([])
-        with model.network.get_decoder().register_forward_hook(lambda *_: passes[-1].append(1)):
+        prefixes = [(), *(draft[:at] for draft in drafts for at in range(1, 12))]
+        monkeypatch.setattr(model._drafts, "after", lambda _, prefixes=prefixes: prefixes)
+        with counted_passes(model) as passes:
             assert model.write(prompts, 12) == list(map(model._line, replies))
-    assert len(passes[1]) < len(passes[0]) / 3
+        counts.append(len(passes))
+    assert counts[1] == 1 < counts[2] < counts[0]
+
+
+@pytest.mark.parametrize(("right_tokens", "expected_passes"), [(6, 1), (4, 2)])
+def test_a_reply_can_be_drafted_in_the_pass_that_scores_it(
+    model, monkeypatch, right_tokens, expected_passes
+):
+    query = Query(model.encode("The door is"), (100, 2000))
+    reply, (alone,) = greedy(model, query.prompt, 6), model.logits(REFLECTOR, [query])
+    model.forget_prompts()
+    draft = reply[:right_tokens] + (7,) * (6 - right_tokens)
+    monkeypatch.setattr(model._drafts, "after", lambda _: [draft[:at] for at in range(6)])
+    with counted_passes(model) as passes:
+        (answer,) = model.logits(REFLECTOR, [query], writing_after=[query.prompt])
+        assert model.write([query.prompt], 6) == [model._line(reply)]
+    assert len(passes) == expected_passes
+    assert torch.allclose(answer.starting, alone.starting, atol=1e-5)
+
+
+def test_laying_the_weights_out_for_inference_changes_no_logit(model, tiny_llama):
+    plain, tokens = (
+        LanguageModel(tiny_llama, "cpu").network,
+        torch.tensor([model.encode("Open it")]),
+    )
+    assert torch.allclose(model.network(tokens).logits, plain(tokens).logits, atol=1e-5)
 
 
 def test_an_adapter_is_a_lora_on_the_output_layer_of_its_own_role(model):

@@ -78,7 +78,8 @@ class ModelJudge:
         """Scores all in one pass, and writes only the critiques that will be kept."""
         model = self._model
         asked = [sum(map(model.encode, parts), ()) for parts in questions]
-        answers = model.logits(REFLECTOR, [verdict_query(model, prompt) for prompt in asked])
+        unjudged = [prompt for prompt, score in zip(asked, earlier, strict=True) if score is None]
+        answers = model.logits(REFLECTOR, [verdict_query(model, x) for x in asked], unjudged)
         scores = [100 * float(answer.starting.softmax(dim=0)[0]) for answer in answers]
         rows = [row for row, score in enumerate(scores) if _differs(score, earlier[row])]
         written = critiques(model, [(asked[row], scores[row]) for row in rows])

@@ -26,7 +26,10 @@ class TextReflector:
     def score(self, situation: TextSituation, actions: Sequence[str]) -> list[Candidate]:
         """Returns a candidate for each action."""
         asked = [readings(self._model, situation, action) for action in actions]
-        answers = iter(self._model.logits(REFLECTOR, [query for own in asked for query in own]))
+        queries = [query for own in asked for query in own]
+        # The scores are not known yet, so the first of the least discounted is taken for the best.
+        likely = self._critiqued(list(map(situation.discount, actions)))
+        answers = iter(self._model.logits(REFLECTOR, queries, [asked[x][0].prompt for x in likely]))
         read = torch.stack([log_odds([next(answers) for _ in own]) for own in asked])
         shifts = torch.tensor(self._head.shifts(situation, actions))
         expected = (100 * (read + shifts).sigmoid()).tolist()
@@ -34,9 +37,7 @@ class TextReflector:
             x * situation.discount(action) for x, action in zip(expected, actions, strict=True)
         ]
 
-        rows = range(len(actions))
-        chosen = [max(rows, key=scores.__getitem__)]
-        written = {"all": list(rows), "chosen": chosen, "none": []}[self._written]
+        written = self._critiqued(scores)
         texts = critiques(self._model, [(asked[row][0].prompt, expected[row]) for row in written])
         reasons, candidates = dict(zip(written, texts, strict=True)), []
         for row, action in enumerate(actions):
@@ -47,6 +48,11 @@ class TextReflector:
             reason = f"{opinion.critique} {reminder}".strip()
             candidates.append(Candidate(action, scores[row], reason=reason))
         return candidates
+
+    def _critiqued(self, scores: list[float]) -> list[int]:
+        """Returns the indices of the candidates that get a critique, given their scores."""
+        best = scores.index(max(scores))
+        return {"all": list(range(len(scores))), "chosen": [best], "none": []}[self._written]
 
 
 def readings(model: TextModel, situation: TextSituation, action: str) -> list[Query]:

@@ -16,6 +16,7 @@ from rtp_ros.domains.text.pretraining.demonstrations import labelled_steps
 from rtp_ros.learning import corrections
 from rtp_ros.learning.store import ModelId, Store
 from rtp_ros.llm import finetuning
+from rtp_ros.llm.drafts import load_taught
 from rtp_ros.loop.outcomes import Outcome
 from rtp_ros.loop.records import Feedback, Phase, Result, Step, Task
 from rtp_ros.report.episode_log import EpisodeLog
@@ -165,6 +166,8 @@ def test_a_run_needs_no_java_resumes_and_goes_on_from_the_starting_adapter(
 
     untaught = margin()
     pretrain("--out", tmp_path / "whole")
+    taught = load_taught(tmp_path / "whole" / "roles")
+    assert taught and all(line.start.startswith(("Good.", "Bad.")) for line in taught)
     next(tmp_path.glob("RTP_CACHE/pretraining/*")).unlink()
 
     def interrupt(text):

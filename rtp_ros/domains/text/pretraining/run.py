@@ -17,10 +17,11 @@ from rtp_ros.domains.text.pretraining.demonstrations import (
 )
 from rtp_ros.domains.text.pretraining.practice import practice_task
 from rtp_ros.domains.text.pretraining.practice_teacher import demonstration
-from rtp_ros.domains.text.pretraining.samples import sample_of
+from rtp_ros.domains.text.pretraining.samples import sample_of, taught_critiques
 from rtp_ros.domains.text.prompts import PROMPT_VERSION
 from rtp_ros.domains.text.starting import ROLES, default_folder, origin_of, starting_adapter
 from rtp_ros.llm.adapter_folder import MANIFEST, write_manifest
+from rtp_ros.llm.drafts import save_taught
 from rtp_ros.llm.finetuning import finetune
 from rtp_ros.llm.language_model import LanguageModel
 from rtp_ros.llm.settings import Model
@@ -67,6 +68,7 @@ def pretrain(
     folder = folder or default_folder(model.fingerprint)
     (folder / MANIFEST).unlink(missing_ok=True)
     model.save_adapter(ROLES, folder / ROLES)
+    save_taught(folder / ROLES, taught_critiques(samples, model.tokenizer.decode))
     write_manifest(folder, model.name, model.fingerprint, PROMPT_VERSION, seed)
     return folder
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 
 from rtp_ros.domains.text import prompts
 from rtp_ros.domains.text.pretraining.demonstrations import LabelledStep
@@ -62,3 +62,11 @@ def sample_of(step: LabelledStep, encode: Callable[[str], Tokens], rng: random.R
             question = encode(prompts.review_question(at + 1, earlier))
             teach(review + question, opinion, 0.6, at == spoken or opinion.score < 10)
     return sample
+
+
+def taught_critiques(samples: Iterable[Sample], decode: Callable[[Tokens], str]) -> Iterator[str]:
+    """Yields the text of each critique that the samples teach, with its prompt before it."""
+    for sample in samples:
+        for writing in sample.writings:
+            if (prompt := decode(writing.prompt)).endswith((prompts.GOOD, prompts.BAD)):
+                yield prompt + decode(writing.reply).removesuffix("\n")
