@@ -58,7 +58,10 @@ def text_speed(config: Config, options: SuiteOptions) -> Json:
 
 
 def measure(config: Config, situations: Sequence[TextSituation]) -> Json:
-    """Decides on each situation in every way, on one thread of the CPU."""
+    """Decides on each situation in every way, on one thread of the CPU.
+
+    The ways take turns, so that a change in the machine's load falls on all of them alike.
+    """
     from rtp_ros.bench.text_plain import PlainGenerate
     from rtp_ros.domains.text.backends import TextBackend
 
@@ -66,62 +69,72 @@ def measure(config: Config, situations: Sequence[TextSituation]) -> Json:
         model={"threads": 1, "device": "cpu"}, planning={"candidates": _CANDIDATES}
     )
     backend = TextBackend(config)
-    _ours(backend, "all", situations[:1])  # the first passes of a process are slower
-    ours = {way: _ours(backend, way, situations) for way in ("greedy", "none", "chosen", "all")}
+    baseline = PlainGenerate(config.model, backend.starting, config.planning.temperature)
+    # The first passes of a process are slower. These two leave nothing in the caches used below.
+    _decider(backend, "all")(situations[0], 0)
+    baseline.decide(situations[0], [situations[0].actions[0]], every_critique=False)
+
+    deciders = {way: _decider(backend, way) for way in ("greedy", "none", "chosen", "all")}
+    ours: dict[str, list[_Decision]] = {way: [] for way in deciders}
+    plain: dict[str, dict[int, _Decision]] = {"chosen": {}, "all": {}}
+    for row, situation in enumerate(situations):
+        print(f"decision {row + 1} of {len(situations)}", file=sys.stderr)
+        for way, decide in deciders.items():
+            ours[way].append(decide(situation, row))
+            if way in plain and row % _PLAIN_EVERY == 0:
+                actions = [candidate.action for candidate in ours[way][row].candidates]
+                plain[way][row] = _timed(baseline.decide, situation, actions, way == "all")
+    return _figures(situations, ours, plain)
+
+
+def _figures(
+    situations: Sequence[TextSituation],
+    ours: dict[str, list[_Decision]],
+    plain: dict[str, dict[int, _Decision]],
+) -> Json:
     seconds = {way: statistics.fmean(d.cpu_s for d in own) for way, own in ours.items()}
     ratios = {
         f"critiques_{way}_over_greedy": seconds[way] / seconds["greedy"]
         for way in ("none", "chosen", "all")
     }
-
-    plain = PlainGenerate(config.model, backend.starting, config.planning.temperature)
-    plain.decide(situations[0], [situations[0].actions[0]], every_critique=False)
-    rows, gaps, alike = range(0, len(situations), _PLAIN_EVERY), [0.0], []
-    for way in ("chosen", "all"):
-        print(f"plain generate, critiques {way}: {len(rows)} decisions", file=sys.stderr)
-        times = []
-        for row in rows:
-            situation, expected = situations[row], ours[way][row].candidates
-            actions = [candidate.action for candidate in expected]
-            cpu_s, found = _timed(plain.decide, situation, actions, way == "all")
-            times.append(cpu_s)
-            for own, other in zip(expected, found, strict=True):
-                if situation.discount(own.action) == 1:  # the baseline discounts nothing
-                    gaps.append(abs((own.score or 0) - (other.score or 0)))
-                    alike += [own.reason == other.reason] if own.reason and other.reason else []
-        seconds[f"plain_{way}"] = statistics.fmean(times)
-        ratios[f"plain_over_ours_critiques_{way}"] = sum(times) / sum(
-            ours[way][row].cpu_s for row in rows
-        )
+    for way, sample in plain.items():
+        seconds[f"plain_{way}"] = statistics.fmean(d.cpu_s for d in sample.values())
+        ours_s = statistics.fmean(ours[way][row].cpu_s for row in sample)
+        ratios[f"plain_over_ours_critiques_{way}"] = seconds[f"plain_{way}"] / ours_s
+    pairs = [
+        (own, other)
+        for way, sample in plain.items()
+        for row, decision in sample.items()
+        for own, other in zip(ours[way][row].candidates, decision.candidates, strict=True)
+        if situations[row].discount(own.action) == 1  # the baseline discounts nothing
+    ]
+    gaps = [abs((own.score or 0) - (other.score or 0)) for own, other in pairs]
+    alike = [own.reason == other.reason for own, other in pairs if own.reason and other.reason]
     summary = {
         "decisions": len(situations),
         **ratios,
         **{f"cpu_s_{way}": value for way, value in seconds.items()},
-        "largest_score_gap_to_plain": max(gaps),
+        "largest_score_gap_to_plain": max(gaps, default=0.0),
         "critiques_same_as_plain": statistics.fmean(alike) if alike else None,
     }
     return {"ratios": ratios, "summary": summary}
 
 
-def _ours(backend: TextBackend, way: str, situations: Sequence[TextSituation]) -> list[_Decision]:
-    """`greedy` is the `vanilla` method's decision. Any other way is a value of `text.critiques`."""
+def _decider(backend: TextBackend, way: str) -> Callable[[TextSituation, int], _Decision]:
+    """Returns a function that times a decision with a given seed. It has caches of its own.
+
+    `greedy` is the `vanilla` method's decision. Any other way is a value of `text.critiques`.
+    """
+    from rtp_ros.domains.text.policy import TextPolicy
     from rtp_ros.domains.text.reflector import TextReflector
 
-    print(f"{way}: {len(situations)} decisions", file=sys.stderr)
-    config = backend.config.changed(**METHODS["vanilla" if way == "greedy" else "full"])
-    model, policy = backend.local, backend.policy(config.planning)
-    reflector = (
-        None
-        if way == "greedy"
-        else TextReflector(model, backend.action_head, way, backend.transcript)
+    planning = backend.config.changed(**METHODS["vanilla" if way == "greedy" else "full"]).planning
+    model, head, log = backend.local.with_empty_caches(), backend.action_head, backend.transcript
+    policy = TextPolicy(model, head, planning, log)
+    reflector = None if way == "greedy" else TextReflector(model, head, way, log)
+    return lambda situation, seed: _timed(
+        imagine, policy, reflector, situation, planning.candidates, seed
     )
-    model.forget_prompts()
-    model.encode.cache_clear()
-    count = config.planning.candidates
-    return [
-        _timed(imagine, policy, reflector, situation, count, seed)
-        for seed, situation in enumerate(situations)
-    ]
 
 
 def _timed(decide: Callable[..., list[Candidate]], *arguments: object) -> _Decision:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import functools
 from collections import OrderedDict
 from collections.abc import Sequence
@@ -33,14 +34,12 @@ class LocalTextModel:
             model.merge_adapter(starting)
         model.prepare_for_inference()
         self.network, self._tokenizer = model.network, model.tokenizer
-        self.encode = functools.lru_cache(4096)(model.encode_text)
+        self._encode_text, self._taught = model.encode_text, load_taught(starting)
         self._head = model.network.get_output_embeddings().weight.detach()
         self._stops = set(model.tokenizer.all_special_ids)
         self.directions = Directions(self._head)
         self.adapters = dict.fromkeys(LEARNED_ROLES, OutputAdapter.zero(self.directions.width))
-        self._tree, self._taught = PrefixTree(model.network), load_taught(starting)
-        self._drafts = Drafts(self.encode, self._taught)
-        self._states: OrderedDict[int, torch.Tensor] = OrderedDict()
+        self.forget_prompts()
 
     def use(self, weights: bytes) -> None:
         """Puts test-time adapters in force."""
@@ -48,9 +47,15 @@ class LocalTextModel:
 
     def forget_prompts(self) -> None:
         """Empties the caches, so that what follows does not depend on what came before."""
-        self._tree.clear()
-        self._states.clear()
-        self._drafts = Drafts(self.encode, self._taught)
+        self.encode = functools.lru_cache(4096)(self._encode_text)
+        self._tree, self._drafts = PrefixTree(self.network), Drafts(self.encode, self._taught)
+        self._states: OrderedDict[int, torch.Tensor] = OrderedDict()
+
+    def with_empty_caches(self) -> LocalTextModel:
+        """Returns a model that shares this one's weights, and nothing that it has read."""
+        twin = copy.copy(self)
+        twin.forget_prompts()
+        return twin
 
     @torch.no_grad()
     def states(self, prompts: Sequence[Tokens]) -> torch.Tensor:
