@@ -31,6 +31,8 @@ if TYPE_CHECKING:
     from rtp_ros.domains.text.backends import TextBackend
 
 _GAMES, _CANDIDATES = 5, 4
+_SOLUTIONS = 200
+"""The game's solver explores at random and takes no seed, so the shortest of many is replayed."""
 _PLAIN_EVERY = 5
 """The plain way is slow, so it gets a sample of the decisions. It keeps nothing between them."""
 
@@ -144,7 +146,8 @@ def _timed(decide: Callable[..., list[Candidate]], *arguments: object) -> _Decis
 
 
 def _replay(game: Twc, seed: int) -> Iterator[TextSituation]:
-    solution, cancel = game.gold_path(seed), Cancel()
+    solutions = (game.gold_path(seed) for _ in range(_SOLUTIONS))
+    solution, cancel = min(solutions, key=lambda path: (len(path), path)), Cancel()
     episode = GymEpisode(game, seed)
     trace: list[Attempt] = []
     for action in solution:
