@@ -60,12 +60,12 @@ def _check_model(path: Path, theirs: ModelId, owner: str, ours: ModelId) -> None
 
 def _add_lessons(store: Store, archives: Sequence[Archive]) -> int:
     domain = domain_named(store.model.domain)
-    # This takes in an operator's deletions now, so that they strike out none of the new steps.
+    # Apply an operator's pending deletions of lessons first, so they affect no merged step.
     domain.revise_lessons(store)
     before = len(domain.export_lessons(store.folder))
     if lessons := [lesson for archive in archives for lesson in archive.manifest.own_lessons]:
         domain.import_lessons(store.folder, lessons)
-        domain.revise_lessons(store)  # which leaves one of each
+        domain.revise_lessons(store)  # This removes duplicate lessons.
     return len(domain.export_lessons(store.folder)) - before
 
 

@@ -15,13 +15,11 @@ from rtp_ros.llm.drafts import Drafts, load_taught
 from rtp_ros.llm.language_model import LanguageModel
 from rtp_ros.llm.output_adapter import Directions, OutputAdapter
 from rtp_ros.llm.prefix_tree import PrefixTree, Tokens
-from rtp_ros.llm.text_model import LEARNED_ROLES, POLICY, Logits, Query
+from rtp_ros.llm.text_model import LEARNED_ROLES, POLICY, TOP_TOKENS, Logits, Query
 
 _REMEMBERED_STATES = 20_000
 _DRAFT_CONTEXT_TOKENS = 96
 """Enough for the line that is being written and the one before, which is all that drafts read."""
-_TOP_TOKENS = 20
-"""Where the policy writes freely, it chooses among so many of the likeliest tokens."""
 
 
 class LocalTextModel:
@@ -85,7 +83,7 @@ class LocalTextModel:
         shifts = (self.adapters[role].applied_to(states) * self.directions.of(tokens)).sum(dim=1)
         return list(map(Logits, starting.split(sizes), shifts.split(sizes)))
 
-    def likeliest(self, prompts: Sequence[Tokens], count: int = _TOP_TOKENS) -> list[Tokens]:
+    def likeliest(self, prompts: Sequence[Tokens], count: int = TOP_TOKENS) -> list[Tokens]:
         """Returns the likeliest next tokens after each prompt, under the starting adapter."""
         logits = torch.nn.functional.linear(self.states(prompts).to(self._head), self._head)
         return list(map(tuple, logits.topk(count, dim=1).indices.tolist()))

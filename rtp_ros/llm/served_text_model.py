@@ -22,14 +22,13 @@ from rtp_ros.llm.language_model import load
 from rtp_ros.llm.output_adapter import Directions, OutputAdapter
 from rtp_ros.llm.prefix_tree import Tokens
 from rtp_ros.llm.settings import Vllm
-from rtp_ros.llm.text_model import LEARNED_ROLES, POLICY, REFLECTOR, Logits, Query
+from rtp_ros.llm.text_model import LEARNED_ROLES, POLICY, REFLECTOR, TOP_TOKENS, Logits, Query
 from rtp_ros.llm.vllm_server import MOST_OPTIONS, Adapter, VllmServer, scaled_factors
 from rtp_ros.support.errors import UsageError
 
 _GAIN = {POLICY: 1.0, REFLECTOR: 16.0}
 """A score sums many small shifts, which a server's 16-bit logits would round away. So the
 reflector's are served enlarged. The policy's cannot be, since the server samples with them."""
-_TOP_TOKENS = 20
 _MOST_REMEMBERED = 50_000
 _TOKENS_AT_ONCE = 8192
 _HEAD = "base_model.model.lm_head"
@@ -99,7 +98,7 @@ class ServedTextModel:
         """Makes one request for each run of equal temperatures."""
         adapter, lines = self._learned.get(POLICY, self._starting), []
         for temperature, run in itertools.groupby(temperatures):
-            sampling = {"temperature": min(temperature, 2), "top_k": _TOP_TOKENS, "seed": seed}
+            sampling = {"temperature": min(temperature, 2), "top_k": TOP_TOKENS, "seed": seed}
             count = len(list(run))
             lines += self._lines(adapter, [prompt], max_tokens=most_tokens, n=count, **sampling)
         return lines

@@ -11,6 +11,8 @@ from rtp_ros.llm.prefix_tree import Tokens
 
 POLICY, REFLECTOR = "policy", "reflector"
 LEARNED_ROLES = (POLICY, REFLECTOR)
+TOP_TOKENS = 20
+"""Where the policy writes freely, it samples from this many of the likeliest tokens."""
 
 
 class Query(NamedTuple):

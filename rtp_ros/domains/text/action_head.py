@@ -12,20 +12,20 @@ from rtp_ros.llm.meaning import Meaning
 ROLE = "actions"
 
 _SAME_ACTION, _SAME_WAY, _WORDS, _HISTORY, _CONTEXT = 0.9, 0.25, 0.4, 1.0, 0.7
-"""How readily a verdict is put down to each kind of feature. A thing's meaning counts as 1."""
+"""The scale of each kind of feature, where a thing's meaning is 1. Larger ones learn faster."""
 _SHORT_CONTEXT = 300
 """In a longer task and observation, too many things are named to tell which one matters."""
 
 
 class ActionHead:
-    """The policy and the internal reflector both add its shift to their log-odds."""
+    """A linear head on an action's features. Both learned roles add its shift to their log-odds."""
 
     def __init__(self, meaning: Meaning | None) -> None:
         """Without the meaning encoder, things are alike only by the words that they share."""
         self._meaning, self.head = meaning, Head()
 
     def shifts(self, situation: TextSituation, actions: Sequence[str]) -> list[float]:
-        """Returns what it adds for each action."""
+        """Returns the head's shift of each action's log-odds."""
         if not self.head:
             return [0.0] * len(actions)
         return list(map(self.head, self.features([(situation, a) for a in actions], self.head)))
@@ -33,7 +33,7 @@ class ActionHead:
     def features(
         self, steps: Sequence[tuple[TextSituation, str]], for_head: Head | None = None
     ) -> list[Features]:
-        """Returns each action's. For a head, it leaves out meanings that have no weights there."""
+        """Returns each action's features. It skips meanings that `for_head` does not use."""
 
         def is_needed(way: str) -> bool:
             return for_head is None or for_head.knows(f"{way} / meaning")
@@ -63,7 +63,7 @@ class ActionHead:
 def alternatives(situation: TextSituation, action: str) -> list[str]:
     """Returns the other actions on offer that do the same to the same thing, in another way.
 
-    Where the task's own words chose the way, the others are not worse in general, so none is named.
+    An action is left out if the task's own words ruled it out, since it is not worse in general.
     """
     own, asked = set(words_in(action)), set(words_in(situation.task))
     for thing in dict.fromkeys(
@@ -82,7 +82,7 @@ def alternatives(situation: TextSituation, action: str) -> list[str]:
 
 
 def _history(situation: TextSituation, action: str) -> list[str]:
-    """Names how the action stands to the task and to this episode, whichever thing it is about."""
+    """Returns feature names that relate the action to the task and to this episode's steps."""
     thing, asked = subject(action), set(words_in(situation.task))
     done = sorted({skeleton(other) for other in situation.worked if subject(other) == thing})
     last = situation.last_action

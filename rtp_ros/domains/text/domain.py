@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 class TextRoles(Roles):
-    """The back end plays all three, and keeps their transcript."""
+    """The policy and both reflectors, all served by one back end that keeps their transcript."""
 
     @property
     def origin(self) -> str:

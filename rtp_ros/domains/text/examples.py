@@ -18,7 +18,7 @@ from rtp_ros.llm.prefix_tree import forks
 from rtp_ros.llm.text_model import POLICY, REFLECTOR, Query
 
 _FEW = 6
-"""Up to so many untried actions are all held, since that costs little."""
+"""With at most this many untried actions, all are held, since that costs little."""
 _UNIFORM_SHARE = 0.5
 """The gradient is taken under a softened policy, since at a near certainty it would vanish."""
 
@@ -70,7 +70,7 @@ def reflector_example(
 
 
 def untried_actions(situation: TextSituation, action: str, alike: int) -> list[str]:
-    """Returns so many of the actions that are most like this one, and the one least like it.
+    """Returns the `alike` actions that are most like this one, and the one least like it.
 
     Holding their scores still makes an update fall on what sets the action apart. Those that
     share the task's words come first, so that it falls on what the task leaves open.

@@ -67,8 +67,7 @@ class TextGoal(Goal):
             why = f"the environment ended the episode after {len(trace)} steps"
             raise TaskError(ErrorCode.STEP_LIMIT, why)
         fresh = (
-            attempt.report.detail == prompts.REWARDED
-            or attempt.action not in attempt.situation.repeats
+            prompts.was_rewarded(attempt) or attempt.action not in attempt.situation.repeats
             for attempt in reversed(trace)
         )
         return next((idle for idle, is_fresh in enumerate(fresh) if is_fresh), len(trace))

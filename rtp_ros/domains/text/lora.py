@@ -12,22 +12,21 @@ import torch
 from rtp_ros.config.text import TextSettings
 from rtp_ros.domains.text.examples import policy_example, reflector_example, untried_actions
 from rtp_ros.domains.text.records import TextSituation
-from rtp_ros.domains.text.targets import CORRECTION_WEIGHT, reward_of
+from rtp_ros.domains.text.targets import CORRECTION_WEIGHT, is_corrected, reward_of
 from rtp_ros.learning.regression import Regression
 from rtp_ros.llm import output_adapter
 from rtp_ros.llm.local_text_model import LocalTextModel
 from rtp_ros.llm.text_model import LEARNED_ROLES, POLICY, REFLECTOR
-from rtp_ros.loop.outcomes import Cause
 from rtp_ros.loop.records import Experience
 
 MOST_READ_AGAIN = 32
-"""After a restart, each update reads so many older steps. The weights still hold the others."""
+"""After a restart, an update recomputes at most this many older steps' hidden states."""
 
 _SUREST = 0.9
-"""No verdict pushes a score further than this reward does, which is to 5 or 95 points."""
+"""Rewards are clipped to this size, so no target score is below 5 or above 95 points."""
 _HOLDING_WEIGHT = 0.1
 _POLICY_CAUTION = 10
-"""The policy's penalty is so many times the reflector's, since it must keep proposing widely."""
+"""The policy's ridge penalty over the reflector's. It is high to keep the proposals varied."""
 _POLICY_STEP = 2.0
 """How far a full reward is to move its action's log-probability, in nats."""
 
@@ -35,7 +34,7 @@ Key = tuple[TextSituation, str]
 
 
 class SideEffects(NamedTuple):
-    """What the gate wants to know of the adapters, besides their fit."""
+    """The adapters' unintended changes, which the gate limits."""
 
     drift: float
     divergence: float
@@ -43,8 +42,11 @@ class SideEffects(NamedTuple):
 
 
 class LoraFit:
-    """Both are least-squares fits. For the policy, regressing the reward on the gradient of the
-    log-probability is REINFORCE with the natural gradient."""
+    """Fits the reflector's and the policy's adapter by least squares.
+
+    For the policy, regressing the reward on the gradient of the log-probability is REINFORCE with
+    the natural gradient.
+    """
 
     def __init__(self, model: LocalTextModel, settings: TextSettings, replay: int) -> None:
         self._model, self._settings = model, settings
@@ -54,7 +56,7 @@ class LoraFit:
         self._for_reflector = kept(functools.partial(reflector_example, model))
         self._for_policy = kept(functools.partial(policy_example, model))
         self._seen: set[Key] = set()
-        """The steps whose states are at hand."""
+        """The steps whose hidden states have been computed."""
         self._held: dict[Key, float] = {}
         """Untried actions, and the shifts at which they are held while a step is learned."""
         self._rewards: dict[Key, float] = {}
@@ -87,14 +89,14 @@ class LoraFit:
     def at_hand(self, steps: Sequence[Experience]) -> list[Experience]:
         """Returns the steps to fit. Of the same action on the same observation, the latest verdict
         stands, and an operator's over any other."""
-        ordered = sorted(steps, key=lambda step: step.verdict.cause == Cause.CORRECTED)
+        ordered = sorted(steps, key=is_corrected)
         newest = {plain_key(step): step for step in ordered}
         unseen = [key for key in newest if key not in self._seen][-MOST_READ_AGAIN:]
         self._seen = {*self._seen, *unseen} & newest.keys()
         return [step for key, step in newest.items() if key in self._seen]
 
     def train(self, log_odds: Mapping[Experience, float]) -> None:
-        """Fits what is left between each step's verdict and these log-odds."""
+        """Fits the adapters to the residual between each step's verdict and these log-odds."""
         left = {step: _left(step, value) for step, value in log_odds.items()}
         judged = {plain_key(step): (shift, _weight(step)) for step, shift in left.items()}
         self._held = {
@@ -112,7 +114,7 @@ class LoraFit:
 
         self._rewards = {(s.situation, s.action): reward_of(s) for s in left if abs(left[s]) > 1}
         policy = self._fits[POLICY]
-        # A step that a newer verdict has overruled leaves no trace, unlike one that is only old.
+        # Undo the effect of steps that a newer verdict overruled. Steps that aged out keep theirs.
         gone = policy.examples.keys() - self._rewards.keys()
         policy.drop(
             [k for k in gone if (k[0].without_history(), k[1]) in judged], keep_effect=False
@@ -124,8 +126,8 @@ class LoraFit:
             self.adapters[POLICY] = policy.fit(gains, torch.ones_like(gains), ridge, settings.rank)
 
     def side_effects(self) -> SideEffects:
-        """Measures them on the held actions, and on the newest steps."""
-        moved = [0.0] * (not self._held)
+        """Measures the side effects on the held actions, and on the newest steps."""
+        moved = []
         for key, shift in list(self._held.items())[-MOST_READ_AGAIN:]:
             ends = self._for_reflector(*key).log_odds + torch.tensor([shift, self.shift(key)])
             moved.append(abs(float(ends.sigmoid().diff())))
@@ -133,11 +135,14 @@ class LoraFit:
         changes = [self._for_policy(*key).change_under(self.adapters[POLICY]) for key, _ in recent]
         losses = [-gain for (_, gain), (_, r) in zip(changes, recent, strict=True) if r > 0]
         divergence = sum(own for own, _ in changes) / max(len(changes), 1)
-        return SideEffects(sum(moved) / len(moved), divergence, max([0.0, *losses]))
+        return SideEffects(sum(moved) / max(len(moved), 1), divergence, max([0.0, *losses]))
 
     def _holding(self, key: Key, beside: float) -> float:
-        """Beside a failure, an untried action gets back what it has lost, or one early mishap
-        could keep it from ever being tried. Beside a success, it gives up what it has gained."""
+        """Returns the shift at which to hold an untried action, given the tried one's residual.
+
+        After a failure, a negative shift is reset to zero, or one early mishap could keep the
+        action from ever being tried. After a success, a positive shift is reset.
+        """
         return (max if beside < 0 else min)(self.shift(key), 0.0)
 
 
@@ -147,12 +152,13 @@ def plain_key(step: Experience) -> Key:
 
 
 def _left(step: Experience, log_odds: float) -> float:
+    """Returns the residual in log-odds, or 0 if the score is already beyond its verdict."""
     reward = reward_of(step)
     gap = 2 * math.atanh(min(max(reward, -_SUREST), _SUREST)) - log_odds
     return gap if gap * reward > 0 else 0.0
 
 
 def _weight(step: Experience) -> float:
-    if step.verdict.cause == Cause.CORRECTED:
+    if is_corrected(step):
         return CORRECTION_WEIGHT
     return reward_of(step) ** 2 or _HOLDING_WEIGHT

@@ -31,7 +31,7 @@ class Judge(Protocol):
 
 
 class TextMonitor:
-    """The outcome is the environment's word. The score and the critique are the judge's."""
+    """Makes verdicts from the environment's outcome and the judge's score and critique."""
 
     def __init__(self, judge: Judge, window: int) -> None:
         """Hindsight reads the last `window` steps."""
@@ -94,7 +94,7 @@ class PlainMonitor:
     """Only repeats whether the step worked. It is for baselines that do not reflect."""
 
     def judge(self, attempt: Attempt) -> Verdict:
-        """Returns the environment's word as a verdict."""
+        """Returns a fixed verdict for the outcome that the environment reported."""
         return verdict_of(attempt, FAILED if prompts.has_failed(attempt) else WORKED)
 
     def review(self, trace: Sequence[Attempt]) -> list[Verdict]:
@@ -121,10 +121,10 @@ def _with_credit(
 
     In a task that is new to it, a small model misses that, and praises steps that led to nothing.
     """
-    if attempt.report.detail != prompts.REWARDED:
+    if not prompts.was_rewarded(attempt):
         if later[-1].after.ended and prompts.has_failed(later[-1]):
             return min(opinion, _LED_TO_THE_END)
-        paid_off = later[0].report.detail == prompts.REWARDED or later[0].after.success
+        paid_off = prompts.was_rewarded(later[0]) or later[0].after.success
         if paid_off and earlier > _LED_TO_THE_END.score:
             return max(opinion, _LED_TO_A_GAIN)
     return opinion._replace(score=min(opinion.score, earlier))

@@ -19,7 +19,7 @@ _GREEDY = 0.01
 
 
 class TextPolicy:
-    """Where actions are listed, decoding is held to them."""
+    """Samples candidate actions. Where actions are listed, decoding is constrained to them."""
 
     def __init__(
         self, model: TextModel, head: ActionHead, settings: Planning, log: transcript.Transcript
@@ -50,7 +50,7 @@ class TextPolicy:
         return [actions[index] for index in np.argsort(-keys)[:count]]
 
     def _write(self, context: Tokens, situation: TextSituation, count: int, seed: int) -> list[str]:
-        """The first line is the likeliest. Spare ones stand in for those that come out alike."""
+        """Writes one greedy line and samples more, with two spare ones to replace duplicates."""
         temperatures = [_GREEDY, *[max(self._settings.temperature, 0.7)] * (count + 1)]
         lines = self._model.sample(context, temperatures, LONGEST_ACTION_TOKENS, seed)
         distinct = dict.fromkeys(filter(None, map(prompts.one_line, lines)))

@@ -88,6 +88,11 @@ def has_failed(attempt: Attempt) -> bool:
     return attempt.report.outcome in (Outcome.FAILED, Outcome.REFUSED)
 
 
+def was_rewarded(attempt: Attempt) -> bool:
+    """Whether the environment gave the step a positive reward."""
+    return attempt.report.detail == REWARDED
+
+
 def _opening(task: str, observation: str) -> str:
     return f"Task: {one_line(task)}\nObservation: {one_line(observation)}\n"
 
@@ -97,7 +102,7 @@ def _ran(attempt: Attempt, brief: bool = False) -> str:
         return "It failed."
     if attempt.after.success:
         return "It finished the task."
-    if attempt.report.detail == REWARDED:
+    if was_rewarded(attempt):
         return REWARDED if brief else f"It worked. {REWARDED}"
     return "It worked."
 
@@ -105,7 +110,7 @@ def _ran(attempt: Attempt, brief: bool = False) -> str:
 def _news(attempt: Attempt, width: int) -> str:
     """The step's own message, and the sentences of the observation that are new."""
     old = set(_sentences(attempt.situation.observation))
-    said = [] if attempt.report.detail == REWARDED else _sentences(attempt.report.detail)
+    said = [] if was_rewarded(attempt) else _sentences(attempt.report.detail)
     new = dict.fromkeys([*said, *(s for s in _sentences(attempt.after.text) if s not in old)])
     return next(iter(textwrap.wrap(" ".join(new), width)), "Nothing changed.")
 

@@ -62,7 +62,7 @@ def readings(model: TextModel, situation: TextSituation, action: str) -> list[Qu
 
 
 def starting_log_odds(model: TextModel, situation: TextSituation, action: str) -> float:
-    """Returns those of a good verdict, before anything was learned."""
+    """Returns the log-odds of a good verdict under the starting adapter."""
     good, bad = model.logits(REFLECTOR, readings(model, situation, action)[:1])[0].starting
     return float(good - bad)
 
@@ -70,9 +70,9 @@ def starting_log_odds(model: TextModel, situation: TextSituation, action: str) -
 def learned_readings(model: TextModel, situation: TextSituation, action: str) -> list[Query]:
     """Returns a query for a verdict, and one for each of the action's tokens.
 
-    They leave the episode's history out, so that what a second try showed holds for a first one.
-    A verdict's logit alone is a poor place to learn from a few steps, since it mixes the thing and
-    what is done with it. The action's own logits keep them apart, as the state and the token.
+    The prompts omit the episode's history, so that what is learned on a retry applies to first
+    tries too. The verdict's hidden state mixes the object with what is done to it, and so learns
+    slowly. At the action's own tokens, the state encodes the object and the token the choice.
     """
     line = model.encode(prompts.action_line(action))
     context = model.encode(prompts.context(situation.without_history()))

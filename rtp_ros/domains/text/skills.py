@@ -16,7 +16,7 @@ UNCHECKED = "the model says that the task is done; there is no goal_check, so no
 
 
 class SkillsGoal(TextGoal):
-    """It also ends when the model says so, and a dry run ends with its first step."""
+    """A text goal that also ends when the model chooses `done`, or after a dry run's first step."""
 
     @property
     def is_met(self) -> bool:
@@ -34,7 +34,7 @@ class SkillsGoal(TextGoal):
         trace: Sequence[Attempt],
         settings: Planning,
     ) -> tuple[TextSituation, list[Candidate]]:
-        """A model that has nothing else left must not be driven to claim success."""
+        """Gives up if `done` is the only action left, rather than force a claim of success."""
         if situation.actions == (DONE,):
             situation = replace(situation, actions=())
         return super().deliberate(situation, imagine, trace, settings)

@@ -1,4 +1,4 @@
-"""What the verdicts ask of the scores."""
+"""Turns verdicts into rewards, and into training targets for the action head."""
 
 from __future__ import annotations
 
@@ -28,17 +28,21 @@ _PASSED_OVER, _PASSED_OVER_WEIGHT, _MOST_PASSED_OVER = -2.5, 0.3, 3
 def reward_of(step: Experience) -> float:
     """Returns `2 * score / 100 - 1`, or 0 where the verdict is to change nothing."""
     reward = 2 * step.verdict.score / 100 - 1
-    # That it was good to do a thing again is owed to that episode's history.
+    # A repeat that went well owes that to its episode's history, so it earns no reward.
     is_redone = step.action in step.situation.worked
-    if reward > 0 and is_redone and step.verdict.cause != Cause.CORRECTED:
+    if reward > 0 and is_redone and not is_corrected(step):
         return 0.0
     return reward if abs(reward) >= _UNDECIDED else 0.0
 
 
+def is_corrected(step: Experience) -> bool:
+    """Returns whether an operator gave the step's verdict."""
+    return step.verdict.cause == Cause.CORRECTED
+
+
 def is_decisive(step: Experience) -> bool:
     """Returns whether the step plainly failed or paid off, or an operator scored it."""
-    corrected = step.verdict.cause == Cause.CORRECTED
-    return corrected or step.verdict.feasibility == 0 or abs(reward_of(step)) >= _DECISIVE
+    return is_corrected(step) or step.verdict.feasibility == 0 or abs(reward_of(step)) >= _DECISIVE
 
 
 def head_cases(head: ActionHead, steps: Sequence[Experience]) -> list[Case]:
@@ -59,13 +63,13 @@ def head_cases(head: ActionHead, steps: Sequence[Experience]) -> list[Case]:
 
 
 def _wanted(step: Experience) -> tuple[float, int, float]:
+    """Returns the target shift, the side on which it may be exceeded, and the weight."""
     if not (reward := reward_of(step)):
-        is_idle = step.action in step.situation.worked and step.verdict.score < 50 * (
-            1 + _UNDECIDED
-        )
+        is_praised = step.verdict.score >= 50 * (1 + _UNDECIDED)
+        is_idle = step.action in step.situation.worked and not is_praised
         return _IDLE if is_idle else 0.0, 0, _HOLDING_WEIGHT
     side = 1 if reward > 0 else -1
     aim = side * _MARGIN if is_decisive(step) else 2 * math.atanh(reward)
-    weight = CORRECTION_WEIGHT if step.verdict.cause == Cause.CORRECTED else reward**2
+    weight = CORRECTION_WEIGHT if is_corrected(step) else reward**2
     # A score that is already beyond its verdict must only stay there.
     return side * max(side * (aim - step.situation.log_odds), 0.0), side, weight

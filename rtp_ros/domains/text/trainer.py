@@ -29,7 +29,7 @@ _SURPRISE, _LEFT_FOR_LORA = 0.15, 0.3
 _HEAD_RIDGE = 0.3
 _MOST_GROUNDS = 500
 _FORGETTABLE_SHARE = 0.1
-"""Steps contradict each other when the world has changed, and then the older ones must give way."""
+"""The share of steps that an update may fit worse, since a changed world contradicts old ones."""
 
 
 class TextTrainer(Trainer):
@@ -70,15 +70,18 @@ class TextTrainer(Trainer):
         return replace(experience, situation=replace(experience.situation, log_odds=log_odds))
 
     def grounds(self) -> list[Experience]:
-        """The latest decisive verdict on each action outlasts the routine steps."""
+        """Returns each action's latest decisive step, to be replayed however old it is."""
         newest: dict[str, Experience] = {}
         for step in filter(is_decisive, reversed(self._store.experiences())):
             newest.setdefault(step.action, step)
         return list(newest.values())[:_MOST_GROUNDS]
 
     def due(self, news: Sequence[Experience]) -> tuple[Sequence[Experience], str]:
-        """An action that was chosen and failed had scored too well beside the others. One that
-        paid off tells of the ways that it passed over."""
+        """Returns the new steps that call for an update: surprises, and first decisive verdicts.
+
+        A first verdict counts even if it was predicted. A failed action outscored its rivals, and
+        one that paid off is evidence against its alternatives.
+        """
         self._lora.note(news)
         keys = {step.key for step in news}
         known = {step.action for step in self._store.experiences() if step.key not in keys}
@@ -86,7 +89,7 @@ class TextTrainer(Trainer):
         return list(dict.fromkeys([*firsts, *self.surprises(news)])), ""
 
     def surprises(self, experiences: Sequence[Experience]) -> list[Experience]:
-        """Of many steps, only those that the head misses most are read by the model."""
+        """Returns the mispredicted steps. To save passes, only the head's worst are checked."""
         steps = [step for step in experiences if reward_of(step)]
         by_head = dict(zip(steps, self._with_head(steps), strict=True))
         worst = sorted(steps, key=lambda step: by_head[step] * reward_of(step))[:MOST_READ_AGAIN]

@@ -18,7 +18,7 @@ def situation_after(
     reflection: Opinion | None,
     notes: Sequence[str] = (),
 ) -> TextSituation:
-    """`reflection` is the external reflector's opinion of the last step, if it is to be read."""
+    """Returns the next situation. `reflection` is the opinion on the last step, if it is shown."""
     latest = {attempt.action: attempt for attempt in trace}
     failed = sorted((a for a in latest.values() if prompts.has_failed(a)), key=lambda a: a.index)
     return TextSituation(
@@ -34,7 +34,7 @@ def situation_after(
             attempt.action
             for attempt in trace
             if attempt.situation.observation == observation.text
-            and attempt.report.detail != prompts.REWARDED
+            and not prompts.was_rewarded(attempt)
         ),
         setbacks=_setbacks(trace),
         worked=tuple(dict.fromkeys(a.action for a in trace if not prompts.has_failed(a))),
@@ -64,7 +64,7 @@ def still_failing(trace: Sequence[Attempt], observation: Observation) -> set[str
 
 
 def _setbacks(trace: Sequence[Attempt]) -> tuple[str, ...]:
-    """A failure is forgiven once something new was done to the thing that it names."""
+    """Returns the failed actions, less those that later worked or whose object was handled anew."""
     failed: list[str] = []
     worked: set[str] = set()
     for attempt in trace:

@@ -25,7 +25,7 @@ class Courier:
         send: Callable[[Parcel, Cancel], Update | None],
         obstacle: Callable[[], str],
     ) -> None:
-        """`send` raises if it fails, and `obstacle` says why it is no use trying now."""
+        """`send` raises if it fails. `obstacle` says why nothing can be sent now, or is empty."""
         self._outbox, self._send, self._obstacle = outbox, send, obstacle
         self.refusal = ""
         """Why the last attempt failed, if it did."""

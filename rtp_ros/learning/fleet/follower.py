@@ -26,14 +26,14 @@ class Follower:
     def __init__(self, on_change: Callable[[Learned], None] = lambda learned: None) -> None:
         self.newest: Learned | None = None
         self.heard: Announcement | None = None
-        """The latest, even if it cannot be used."""
+        """The latest announcement, even if it does not fit or its weights have not arrived."""
         self._on_change, self._lock = on_change, threading.Lock()
         self._weights: dict[str, bytes] = {}
         self._basis: Basis | None = None
         self._has_begun = False
 
     def begin(self, basis: Basis | None = None, saved: Learned | None = None) -> None:
-        """Follows a learner that fits the basis, or any. Until one does, `saved` stands in."""
+        """Starts following a learner that fits `basis`, if given. Until then, `saved` is used."""
         with self._lock:
             self._basis, self._has_begun = basis, True
             if saved and not (basis and basis.mismatch(saved.announcement.basis)):

@@ -11,10 +11,11 @@ from rtp_ros.support.errors import UsageError
 
 
 class Inbox:
-    """A robot sends one parcel at a time, so only its last can come again.
+    """Passes each parcel to the learner once.
 
-    The store keeps a receipt for that one. Without it, a parcel whose answer was lost could be
-    trained on twice, or bring back steps that a rollback had removed meanwhile.
+    A robot sends one parcel at a time, so only its last can be resent, and the store keeps that
+    one's id as a receipt. Without it, a parcel whose answer was lost could be trained on twice, or
+    bring back steps that a rollback had removed meanwhile.
     """
 
     def __init__(self, learner: ReflectiveLearner, codec: Codec, model: str) -> None:

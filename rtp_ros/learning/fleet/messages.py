@@ -68,7 +68,7 @@ class Announcement(BaseModel, frozen=True):
     cause: str
     frozen: bool
     sha256: str
-    """That of the weights, or empty for the starting adapters. Version numbers can come again."""
+    """Identifies the weights, since version numbers can recur. Empty for the starting adapters."""
     knowledge: str
     """As the domain's codec wrote it."""
 

@@ -11,7 +11,7 @@ from rtp_ros.loop.settings import Planning
 
 
 class ChatBackend(TextBackend):
-    """A node that only proposes never loads the local model."""
+    """Proposes with the chat model, and loads the local one only when another role needs it."""
 
     _waiting: bytes | None = None
     """Adapters that came before any role needed the local model."""

@@ -31,7 +31,7 @@ _LEAST_SHARE = 0.5
 
 
 class ChatPolicy:
-    """Where actions are listed, only exact copies of them count."""
+    """Asks the chat model for actions. Where they are listed, only exact matches are accepted."""
 
     def __init__(self, model: ChatModel, settings: Planning, log: transcript.Transcript) -> None:
         self._model, self._temperature, self._log = model, settings.temperature, log
@@ -88,7 +88,7 @@ class ChatJudge:
 
 
 class ChatMonitor(TextMonitor):
-    """A step has already run when it is judged, so without an answer it goes by the outcome."""
+    """Judges with the chat model, and by the outcome alone if the model does not answer."""
 
     def __init__(self, model: ChatModel, window: int, log: transcript.Transcript) -> None:
         super().__init__(ChatJudge(model, log), window)

@@ -112,7 +112,7 @@ def _corrections(store_file: Path, changed_ns: int) -> dict[str, dict[int, Opini
 def _demonstrations(
     where: str, episode: _Episode, corrected: dict[int, Opinion]
 ) -> Iterator[tuple[str, Demonstration]]:
-    """Nobody knows what a fault did to the world, so an episode is split at each."""
+    """Splits the episode at each fault, since a fault's effect on the world is unknown."""
     if episode.error_code == ErrorCode.DRY_RUN:
         return
     newest = {v.step: v.opinion for step in episode.steps for v in step.hindsight} | corrected

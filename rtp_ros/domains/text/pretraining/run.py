@@ -33,7 +33,7 @@ _RANK, _TRAINED_SHARE, _RATE = 12, 0.6, 1.2e-3
 _LEAST_OWN_STEPS, _MOST_REPEATS = 200, 50
 """A user's steps are repeated until there are so many, at scale 1."""
 _PRACTICE_SHARE, _GENTLE_RATE = 0.5, 5e-4
-"""For each of a user's steps, so much practice; and the rate for an adapter that was taught."""
+"""Practice steps for each of a user's steps, and the learning rate for a pretrained adapter."""
 
 
 def pretrain(
