@@ -9,6 +9,9 @@ from rtp_ros.support.schema import Section, setting
 MEANING_MODELS = "sentence-transformers/all-mpnet-base-v2", "HuggingFaceTB/SmolLM2-360M-Instruct"
 """The meaning encoder's sentence encoder and causal model, for which its projection was trained."""
 
+SEGMENTER, NAMER = "facebook/sam2.1-hiera-tiny", "google/siglip2-base-patch16-224"
+"""Learned perception's models, for which its thresholds and its list of names were prepared."""
+
 LONGEST_PAUSE_S = 15.0
 """Between two tries of a server, however long it asks for."""
 

@@ -1,0 +1,36 @@
+"""Runs a frozen model's linear maps in 8-bit integers, which is about twice as fast on a CPU."""
+
+from __future__ import annotations
+
+import torch
+
+_LEVELS = 127
+
+
+class _Int8Linear(torch.nn.Module):
+    """Each token and each output has a scale of its own, so that outliers spoil little."""
+
+    def __init__(self, linear: torch.nn.Linear) -> None:
+        super().__init__()
+        weights, scales = _rounded(linear.weight.data)
+        self._weights, self._scales, self._bias = weights.T.contiguous(), scales.T, linear.bias
+
+    def forward(self, states: torch.Tensor) -> torch.Tensor:
+        rounded, scales = _rounded(states.flatten(end_dim=-2))
+        products = torch._int_mm(rounded, self._weights).float().mul_(scales)
+        return torch.addcmul(self._bias, products, self._scales).view(*states.shape[:-1], -1)
+
+
+def quantize(layers: torch.nn.Module, but: tuple[str, ...] = ()) -> None:
+    """Replaces each linear map but those so named, if this CPU has instructions for it."""
+    if not torch.cpu._is_vnni_supported():
+        return
+    for module in list(layers.modules()):
+        for name, child in list(module.named_children()):
+            if type(child) is torch.nn.Linear and name not in but:
+                setattr(module, name, _Int8Linear(child))
+
+
+def _rounded(rows: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+    scales = rows.abs().amax(dim=1, keepdim=True).clamp_(min=1e-8) / _LEVELS
+    return (rows / scales).round_().to(torch.int8), scales

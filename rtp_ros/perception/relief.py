@@ -1,0 +1,98 @@
+"""What depth alone says of each pixel: whether something stands there."""
+
+from __future__ import annotations
+
+import functools
+from dataclasses import dataclass, replace
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from rtp_ros.perception.frame import Frame, Points
+
+Mask = NDArray[np.bool_]
+Box = tuple[int, int, int, int]
+"""Left, top, right and bottom, in pixels. The last two are inclusive."""
+Window = tuple[slice, slice]
+
+_FAINTEST_M, _FAINT_SIGMAS, _CONTRAST = 0.0025, 1.5, 45
+_COARSE, _NEARBY_SHARE = 8, 0.04
+
+
+@dataclass(frozen=True)
+class Relief:
+    frame: Frame
+    points: Points
+    """One for each pixel, with z up. NaN where there is no reading."""
+    standing: Mask
+    """Pixels that rise above the table, and are neither furniture nor the arm."""
+    table: Mask
+    """Pixels that show the table, or something too flat to be told from it by depth."""
+    table_z: float
+    noise_m: float
+
+    @functools.cached_property
+    def known(self) -> Mask:
+        return np.isfinite(self.points[..., 2])
+
+    def within(self, window: Window) -> Relief:
+        """Returns a part of the image. Its frame's intrinsics are not to be used."""
+        frame = replace(self.frame, rgb=self.frame.rgb[window], depth_m=self.frame.depth_m[window])
+        parts = self.points[window], self.standing[window], self.table[window]
+        return Relief(frame, *parts, self.table_z, self.noise_m)
+
+    def core(self, mask: Mask) -> Points:
+        """Returns the points that stand in a mask, without its edge, where depth is smeared."""
+        window = around(box_of(mask), 2)
+        usable = self.standing[window] & self.known[window]
+        inner = grown(mask[window], -2) & usable
+        return self.points[window][inner if inner.sum() > 20 else mask[window] & usable]
+
+    def pixel_m(self, mask: Mask) -> float:
+        """Returns the width of a pixel, at the median depth of some that stand."""
+        depths = self.frame.depth_m[mask & self.known]
+        return float(np.median(depths) if len(depths) else 1) / self.frame.intrinsics.fx
+
+    def with_faint_things(self) -> Relief:
+        """Returns it with the pixels standing whose colour is not the table's, and whose depth is
+        slightly raised or missing: a pen that lies flat, or a black cable."""
+        if not self.table.any():
+            return self
+        height, rgb = self.points[..., 2] - self.table_z, self.frame.rgb
+        hull = cv2.convexHull(cv2.findNonZero(self.table.view(np.uint8)))
+        within = cv2.fillConvexPoly(np.zeros(height.shape, np.uint8), hull, 1).view(bool)
+        raised = self.table & (height > max(_FAINTEST_M, _FAINT_SIGMAS * self.noise_m))
+        rows, columns = np.nonzero(raised | (within & np.isnan(height)))
+        bare = (self.table & ~raised)[::_COARSE, ::_COARSE].astype(np.float32)
+        total, weight = (
+            cv2.GaussianBlur(own, (0, 0), _NEARBY_SHARE * bare.shape[1])
+            for own in (rgb[::_COARSE, ::_COARSE] * bare[..., None], bare)
+        )
+        near = rows // _COARSE, columns // _COARSE
+        usual = total[near] / np.maximum(weight[near], 1e-3)[:, None]
+        differs = np.abs(rgb[rows, columns] - usual).max(axis=1) > _CONTRAST
+        standing = self.standing.copy()
+        standing[rows, columns] |= differs & (weight[near] > 0.2)
+        return replace(self, standing=standing)
+
+
+def box_of(mask: Mask) -> Box:
+    left, top, width, height = cv2.boundingRect(mask.view(np.uint8))
+    return left, top, left + width - 1, top + height - 1
+
+
+def around(box: Box, margin: int) -> Window:
+    left, top, right, bottom = box
+    return (
+        slice(max(top - margin, 0), bottom + 1 + margin),
+        slice(max(left - margin, 0), right + 1 + margin),
+    )
+
+
+def grown(mask: Mask, pixels: int) -> Mask:
+    """Returns the mask dilated, or for a negative number eroded."""
+    change: Any = cv2.dilate if pixels > 0 else cv2.erode
+    kernel = np.ones((2 * abs(pixels) + 1,) * 2, np.uint8)
+    return np.asarray(change(np.ascontiguousarray(mask).view(np.uint8), kernel)).view(bool)

@@ -1,0 +1,90 @@
+"""What learned perception makes of one image, from a camera that is not calibrated."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from rtp_ros.domains.tabletop.state.scene import Size
+from rtp_ros.llm.settings import Model
+from rtp_ros.perception.frame import Intrinsics
+from rtp_ros.perception.measuring import measure
+from rtp_ros.perception.picture import boxed
+from rtp_ros.perception.recogniser import Recogniser
+from rtp_ros.perception.relief import Box, Mask, Relief, box_of, grown
+from rtp_ros.perception.tracker import numbered
+from rtp_ros.perception.uncalibrated import inset, relief_of
+
+UNNAMED = "object"
+_LONGEST_SIDE = 1280
+_ON_THE_TABLE_M, _HIGHEST_M = 0.005, 0.45
+_NOTABLE_M = 0.012
+_DEFAULT = Model()
+
+
+@dataclass(frozen=True)
+class SeenThing:
+    name: str
+    size: Size
+    box: Box
+    opening: tuple[float, float] | None = None
+    """The sides of its rim, if it is an open container."""
+    inside: str = ""
+    """The name of the container that holds it."""
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    objects: tuple[SeenThing, ...]
+    unidentified: tuple[Box, ...]
+    """Around what stands on the table, but could not be made out."""
+    rgb: NDArray[np.uint8] = field(repr=False, compare=False)
+
+    def picture(self) -> Image.Image:
+        return boxed(self.rgb, {item.name: item.box for item in self.objects}, self.unidentified)
+
+
+def look_at(
+    rgb: NDArray[np.uint8],
+    depth_m: NDArray[np.float32],
+    intrinsics: Intrinsics,
+    names: Sequence[str] = (),
+    model: Model = _DEFAULT,
+    recogniser: Recogniser | None = None,
+) -> Snapshot:
+    """Finds the table, and what is on it. A `recogniser` stands in for `names` and `model`."""
+    step = -(-max(depth_m.shape) // _LONGEST_SIDE)
+    lens = Intrinsics(*(value / step for value in intrinsics[:4]), *intrinsics[4:])  # type: ignore[arg-type]
+    smaller = (np.ascontiguousarray(own[::step, ::step]) for own in (rgb, depth_m))
+    relief, corners = relief_of(*smaller, lens)  # type: ignore[call-arg,arg-type]
+    within = inset(relief.points, corners) > _ON_THE_TABLE_M
+    relief = relief.with_faint_things()
+    wanted = relief.standing & (within | ~relief.known) & ~(relief.points[..., 2] > _HIGHEST_M)
+    things = (recogniser or Recogniser(model, names)).find(relief, wanted)
+    objects: list[SeenThing] = []
+    left = wanted & relief.known
+    for thing in sorted(things, key=lambda thing: box_of(thing.mask)):
+        size = measure(relief.core(thing.mask), relief.noise_m).size(0.0)
+        if within[thing.mask & relief.known].mean() > 0.5 and size.z < _HIGHEST_M:
+            name = numbered(thing.naming.name or UNNAMED, {item.name for item in objects})
+            objects.append(SeenThing(name, size, box_of(thing.mask)))
+            left &= ~thing.mask
+    objects = [replace(item, box=_scaled(item.box, step)) for item in objects]
+    return Snapshot(tuple(objects), tuple(_scaled(box, step) for box in _blobs(relief, left)), rgb)
+
+
+def _blobs(relief: Relief, left: Mask) -> list[Box]:
+    """Returns boxes around the patches that are too thick to be the smeared edge of a thing."""
+    radius = max(1, round(_NOTABLE_M / relief.pixel_m(relief.standing)))
+    thick = grown(grown(left, -radius), radius)
+    stats = cv2.connectedComponentsWithStats(thick.view(np.uint8))[2][1:, :4].tolist()
+    return [(x, y, x + width - 1, y + height - 1) for x, y, width, height in stats]
+
+
+def _scaled(box: Box, step: int) -> Box:
+    return box[0] * step, box[1] * step, box[2] * step, box[3] * step

@@ -1,0 +1,77 @@
+"""The names that a thing can be given, and the choice among them."""
+
+from __future__ import annotations
+
+import functools
+import hashlib
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import safetensors.numpy
+import yaml
+
+from rtp_ros.llm.settings import NAMER
+from rtp_ros.perception.embedder import Vectors
+from rtp_ros.support.files import write_whole
+from rtp_ros.support.paths import SHARE, cache_folder
+
+FOLDER = SHARE / "assets" / "perception"
+
+_SCALE, _BIAS = 112.7, -16.8
+"""SigLIP 2's own, which turn a cosine into the log-odds that a text fits a picture."""
+_ASKED_FOR = 3.0
+"""Is added to the log-odds of a name that the user gave, since such things are likely there."""
+_LEAST_FIT, _LEAST_SHARE = -3.0, 0.5
+_SYNONYMS = 0.9
+
+
+class Naming(NamedTuple):
+    name: str
+    """Empty if no name is sure enough."""
+    fit: float
+    """The log-odds that the best name fits."""
+    share: float
+    """That name's share of the probability, among all the names."""
+
+
+class Vocabulary:
+    """The built-in names, whose vectors are shipped, and the user's, whose vectors are cached."""
+
+    def __init__(self, embed: Callable[[Sequence[str]], Vectors], own: Sequence[str] = ()) -> None:
+        self._embed, self._own = embed, list(own)
+        shipped = safetensors.numpy.load_file(FOLDER / "names.safetensors")
+        self._built_in = {name: vector.astype(np.float32) for name, vector in shipped.items()}
+        self.look_for(())
+
+    def look_for(self, words: Sequence[str]) -> None:
+        """Adds these to the names, in place of those that the last call added."""
+        asked = list(dict.fromkeys([*self._own, *words]))
+        self._names = [*asked, *(name for name in self._built_in if name not in asked)]
+        self._vectors = np.array([self._vector(name) for name in self._names])
+        self._bonus = _ASKED_FOR * (np.arange(len(self._names)) < len(asked))
+
+    def name(self, picture: Vectors) -> Naming:
+        fits = _SCALE * self._vectors @ picture + _BIAS
+        best = int((fits + self._bonus).argmax())
+        odds = np.exp(fits + self._bonus - fits.max())
+        share = float(odds[best] / odds.sum())
+        is_sure = fits[best] > _LEAST_FIT and share > _LEAST_SHARE
+        return Naming(self._names[best] if is_sure else "", float(fits[best]), share)
+
+    def _vector(self, name: str) -> Vectors:
+        if name in self._built_in:
+            return self._built_in[name]
+        key = hashlib.sha256(f"{NAMER}\n{name}".encode()).hexdigest()[:32]
+        if not (file := cache_folder() / "names" / key).is_file():
+            file.parent.mkdir(parents=True, exist_ok=True)
+            write_whole(file, self._embed([name])[0].tobytes())
+        return np.frombuffer(file.read_bytes(), np.float32)
+
+
+@functools.cache
+def built_in_names() -> tuple[list[str], list[str]]:
+    """Returns the names of open containers, and those of other things."""
+    listed = yaml.safe_load((FOLDER / "names.yaml").read_text("utf-8"))
+    things = [name for names in listed["things"].values() for name in names.split(", ")]
+    return listed["containers"].split(", "), things
