@@ -23,6 +23,17 @@ def block(x, y, size, colour=RED, top=lambda x, y: 0.0):
     return height, colour
 
 
+def bowl(x, y, diameter=0.16, height=0.06, floor=0.08, colour=WHITE):
+    """A bowl with a flat floor of that diameter, 5 mm above the table, and a straight slope."""
+
+    def surface(at_x, at_y):
+        radii = np.hypot(at_x - x, at_y - y)
+        profile = np.interp(radii, (floor / 2, diameter / 2 - 0.005), (0.005, height))
+        return np.where(radii < diameter / 2, profile, 0.0)
+
+    return surface, colour
+
+
 def frame_of(*things, mount=OVERHEAD, noise_m=0.0005, highest_m=0.12):
     """Follows each pixel's ray down, a millimetre at a time, until it meets something."""
     rows, columns = np.indices(_SHAPE)

@@ -82,7 +82,8 @@ def _unrecognised(cloud: Cloud, scene: Scene) -> Iterator[Doubt]:
         if (
             surface_m2 >= _LEAST_SURFACE_M2
             and top - floor > max(_LOWEST_M, _LOWEST_SIGMAS * cloud.table.noise_at(own).mean())
-            and not any(_belongs_to(own, item) for item in scene.objects)
+            and not any(_is_handle(own, item) for item in scene.objects)
+            and not any(_is_fringe(own, space) for space in scene.compartments)
         ):
             colour = name_colour(colours[members], cloud.table.gain(x, y))
             pose, size = Pose(x, y, floor, yaw), Size(*sides, top - floor)
@@ -114,11 +115,20 @@ def _is_container(points: Points, space: Compartment) -> Mask:
     return np.asarray(within & (heights < highest))
 
 
-def _belongs_to(points: Points, item: SceneObject) -> bool:
+def _is_handle(points: Points, item: SceneObject) -> bool:
     """Whether the points are a handle of the object, or a fringe that its outline missed."""
     beyond = _beyond(points, item.pose, item.size, item.shape == CYLINDER)
     near = (beyond < _HANDLE_REACH_M) & (points[:, 2] < item.top + _EDGE_M)
     return bool(near.mean() > 0.97 and beyond.min() < _HANDLE_REACH_M - _EDGE_M)
+
+
+def _is_fringe(points: Points, space: Compartment) -> bool:
+    """Whether the points are where a found container departs from its circle or rectangle."""
+    if space.outer is None:
+        return False
+    beyond = _beyond(points, space.pose, space.outer, space.is_round)
+    near = (beyond > 0) & (beyond < 2 * _EDGE_M)
+    return bool((near & (points[:, 2] < space.pose.z + space.size.z + _EDGE_M)).mean() > 0.9)
 
 
 def _unseen(cloud: Cloud, scene: Scene, things: list[Doubt]) -> Iterator[Doubt]:

@@ -31,6 +31,8 @@ TOP = "top"
 FRONT = "front"
 
 FEASIBLE_CLEARANCE_M = 0.008
+FLOOR_RISE_M = 0.01
+"""How far the floor of a found container may rise, from its middle to the edge of its size."""
 _LIFT_M = 0.03
 """What an object needs above it to be carried into a front opening."""
 
@@ -158,8 +160,11 @@ class Compartment:
         return min(gap, self.size.z - size.z - _LIFT_M) if self.opening == FRONT else gap
 
     def contains(self, x: float, y: float) -> bool:
-        local_x, local_y = self.pose.to_local(x, y)
-        return abs(local_x) <= self.size.x / 2 and abs(local_y) <= self.size.y / 2
+        """Whether a point is over its floor or, in a found container, within its rim."""
+        (local_x, local_y), size = self.pose.to_local(x, y), self.outer or self.size
+        if self.is_round:
+            return math.hypot(local_x, local_y) <= size.length / 2
+        return abs(local_x) <= size.x / 2 and abs(local_y) <= size.y / 2
 
     def encloses(self, pose: Pose) -> bool:
         """Whether something that stands there is on this floor, or above it and under no other."""
