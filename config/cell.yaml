@@ -9,6 +9,9 @@ camera:
   colour: /camera/camera/color/image_raw
   depth: /camera/camera/aligned_depth_to_color/image_raw
   info: /camera/camera/color/camera_info
+perception:
+  learned: true
+  # names: [ketchup, oat milk, spring clamp]  # yours, beside the built-in ones
 workcell:
   table_x: [0.20, 0.80]
   table_y: [-0.50, 0.50]

@@ -35,6 +35,7 @@ SIMULATED: dict[str, Any] = {
     },
 }
 """Where a simulation's defaults differ from the declared ones, which are a robot's."""
+_USUAL_NAMES = ("mug", "bottle", "tin can", "carton", "bowl")
 _PATHS = ("model.name", "model.adapters", "chat.name", "perception.detector", "arm.urdf")
 
 
@@ -54,11 +55,16 @@ class Perception(Section):
     )
     detector: str = setting("", "An OWL-ViT model on Hugging Face, to give everyday names.")
     names: tuple[str, ...] = setting(
-        ("mug", "bottle", "tin can", "carton", "bowl"),
-        "The names that it chooses among.",
+        _USUAL_NAMES,
+        "Your names for things. Learned perception prefers them; `detector` knows no others.",
         min_length=1,
     )
     confidence: float = setting(0.05, "The least score of a name that is used.", gt=0, lt=1)
+
+    @property
+    def own_names(self) -> tuple[str, ...]:
+        """Those that the owner has listed, if any."""
+        return () if self.names == _USUAL_NAMES else self.names
 
 
 class Safety(Section):

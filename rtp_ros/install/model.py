@@ -6,7 +6,7 @@ from collections.abc import Collection
 
 from rtp_ros.config.schema import Config
 from rtp_ros.llm.download import ensure_model
-from rtp_ros.llm.settings import MEANING_MODELS
+from rtp_ros.llm.settings import MEANING_MODELS, NAMER, SEGMENTER
 from rtp_ros.loop.domain import FIRST_DOMAIN, domain_named
 
 
@@ -20,14 +20,12 @@ def ensure_models(
     judge = ["monitor"] if domain_named(config.domain).judges_with_model else []
     # Where no name is expected, the meaning encoder is fetched only if one is met after all.
     has_names |= config.domain != FIRST_DOMAIN or bool(config.workcell and config.workcell.labels)
-    encoders = (
-        MEANING_MODELS
-        if config.learning.meaning and (has_names or config.perception.detector)
-        else ()
-    )
+    has_names |= config.perception.learned or bool(config.perception.detector)
+    encoders = MEANING_MODELS if config.learning.meaning and has_names else ()
     for name, needed_by in (
         *((encoder, ("planner", "reflector", "learner")) for encoder in encoders),
         (config.model.name, ("planner", "reflector", "learner", *judge)),
+        *((name * config.perception.learned, ("perception",)) for name in (SEGMENTER, NAMER)),
         (config.perception.detector, ("perception",)),
         ("" if chat.url else chat.name, [node for node, uses in users.items() if uses]),
     ):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,6 +26,7 @@ from rtp_ros.perception.colours import name_colour
 from rtp_ros.perception.frame import Frame, Points
 from rtp_ros.perception.grouping import Mask, group
 from rtp_ros.perception.measuring import Outline, measure
+from rtp_ros.perception.relief import Box, Relief
 from rtp_ros.perception.table import find_table, over_table
 
 _LOWEST_M, _HIGHEST_M, _LONGEST_M = 0.004, 0.30, 0.35
@@ -44,8 +46,12 @@ class Detection:
     colour: str
     place: str
     floor_z: float
-    pixels: tuple[int, int, int, int]
-    """Left, top, right and bottom, in the image."""
+    pixels: Box
+    lowest_z: float
+    """Of the points that were seen."""
+    name: str = ""
+    appearance: tuple[float, ...] = ()
+    """These two are from learned perception. It leaves the name empty if it is unsure."""
 
     @property
     def pose(self) -> Pose:
@@ -54,6 +60,15 @@ class Detection:
     @property
     def size(self) -> Size:
         return self.outline.size(self.floor_z)
+
+
+class Found(NamedTuple):
+    """All that one look shows."""
+
+    detections: Sequence[Detection]
+    containers: Sequence[Compartment] = ()
+    asked: Sequence[str] = ()
+    """The names that the owner has listed, or that the instruction uses."""
 
 
 class Cloud:
@@ -65,6 +80,7 @@ class Cloud:
         self.arm_boxes = arm_boxes
         self.table.check()
         self.table.level(points)
+        self._image_points = points
         self._lowest_m = max(_LOWEST_M, _SPECK_SIGMAS * self.table.noise_m)
         self._blur_m = cell.tolerance + max(0.0, 3 * self.table.noise_m - 0.002)
         pixels = np.flatnonzero(points[..., 2] > cell.table_z + self._lowest_m)
@@ -92,6 +108,39 @@ class Cloud:
         trays = [space for space in cell.spaces() if space.opening != FRONT]
         found += self._detect(below, cell.table_z, trays)
         return [seen for seen in found if not any(_is_handle(seen, of) for of in found)]
+
+    def relief(self) -> Relief:
+        """Returns the frame pixel by pixel, for learned perception."""
+        points, cell = self._image_points, self.cell
+        searched = over_table(self._points, cell)
+        for space in cell.spaces():
+            x, y, _ = _local(self._points, space.pose)
+            searched |= (np.abs(x) < space.size.x / 2 + _OVERHANG_M) & (
+                np.abs(y) < space.size.y / 2
+            )
+        standing = np.zeros(points.shape[:2], bool)
+        standing.flat[self._pixels[searched]] = True
+        table = over_table(points, cell) & (np.abs(points[..., 2] - cell.table_z) <= self._lowest_m)
+        for space in cell.spaces():  # a tray's floor is as flat as a faint thing, and is none
+            x, y, _ = _local(points[table], space.pose)
+            beyond = np.maximum(np.abs(x) - space.size.x / 2, np.abs(y) - space.size.y / 2)
+            table[table] = beyond > cell.wall + self._blur_m
+        measures = cell.table_z, self.table.noise_m, cell.spaces(), self.table.offset_m
+        return Relief(self.frame, points, standing, table, *measures)
+
+    def detection_of(
+        self, points: Points, rgb: NDArray[np.uint8], box: Box, containers: Sequence[Compartment]
+    ) -> Detection | None:
+        """Measures one outlined thing. Returns None if it is not one that could be handled."""
+        outline, lowest = measure(points, self.table.noise_m), np.percentile(points[:, 2], 2)
+        foot = outline.top._replace(z=float(lowest))
+        spaces = [x for x in (*containers, *self.cell.spaces()) if x.encloses(foot)]
+        space = max(spaces, key=lambda space: space.pose.z, default=None)
+        place, floor = (space.name, space.pose.z) if space else (TABLE, self.cell.table_z)
+        if not self._could_be_handled(outline, floor):
+            return None
+        colour = name_colour(rgb, self.table.gain(foot.x, foot.y))
+        return Detection(outline, colour, place, floor, box, foot.z)
 
     def leftovers(self, objects: Iterable[SceneObject]) -> tuple[Points, NDArray[np.uint8]]:
         """Returns every point that is no part of an object, and its colour."""
@@ -124,7 +173,8 @@ class Cloud:
                 rows, columns = np.divmod(pixels[members], self.frame.depth_m.shape[1])
                 box = int(columns.min()), int(rows.min()), int(columns.max()), int(rows.max())
                 colour = name_colour(rgb[members], self.table.gain(top.x, top.y))
-                found.append(Detection(outline, colour, space.name if space else TABLE, floor, box))
+                place, lowest = space.name if space else TABLE, float(points[members, 2].min())
+                found.append(Detection(outline, colour, place, floor, box, lowest))
         return found
 
     def _could_be_handled(self, outline: Outline, floor_z: float) -> bool:

@@ -25,6 +25,8 @@ _THINNEST_M, _SMALLEST_M2 = 0.003, 2e-4
 _VOXEL_M = 0.008
 _STANDING, _COHESIVE, _UNCLAIMED = 0.4, 0.88, 0.6
 """Shares of an outline that must be above the table, in one piece, and not yet another's."""
+_MEASURED = 0.75
+"""With less of its depth measured, the holes alone may leave a thing in pieces."""
 _LIKELY, _STABLE, _CLEAN = 0.1, 0.6, 0.8
 
 
@@ -47,8 +49,9 @@ class _Candidate:
         return self.area * self.stability**2
 
 
-def find_outlines(relief: Relief, wanted: Mask, segmenter: Segmenter) -> list[Mask]:
-    """Returns a mask for each thing that some `wanted` pixels show. No two masks overlap."""
+def find_outlines(relief: Relief, wanted: Mask, others: Mask, segmenter: Segmenter) -> list[Mask]:
+    """Returns a mask for each thing that some `wanted` pixels show. No two masks overlap, and
+    none is of the `others`, which are already known."""
     pixel_m = relief.pixel_m(relief.standing)
     wanted = grown(grown(wanted, -(thin := max(1, round(_THINNEST_M / pixel_m)))), thin)
     if not wanted.any():
@@ -57,7 +60,7 @@ def find_outlines(relief: Relief, wanted: Mask, segmenter: Segmenter) -> list[Ma
     patch = relief.within(window)
     zoom = min(pixel_m / _PIXEL_M, math.sqrt(_MOST_PIXELS / patch.standing.size))
     prompt = segmenter.encode(patch.frame.rgb, zoom)
-    left, taken, masks = wanted[window].copy(), np.zeros_like(patch.standing), []
+    left, taken, masks = wanted[window].copy(), others[window].copy(), []
     for most in _MOST_PROMPTS:  # the second round tries again where the first found nothing
         pool = list(itertools.islice(_candidates(patch, left, prompt, pixel_m), 3 * most))
         for own in _chosen(patch, pool, prompt, taken):
@@ -105,7 +108,8 @@ def _judged(patch: Relief, proposal: Proposal) -> _Candidate:
     area, standing = np.count_nonzero(mask), np.count_nonzero(mask & patch.standing)
     measured = np.count_nonzero(mask & (patch.known | patch.standing))
     is_solid = standing > _STANDING * max(measured, 0.3 * area)
-    is_solid = is_solid and _cohesion(patch.core(mask)) > _COHESIVE
+    if is_solid and np.count_nonzero(mask & patch.known) > _MEASURED * area:
+        is_solid = _cohesion(patch.core(mask)) > _COHESIVE
     return _Candidate(mask, int(area), bool(is_solid), proposal.quality, proposal.stability)
 
 

@@ -8,10 +8,11 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
+from rtp_ros.domains.tabletop.state.scene import Pose
 from rtp_ros.perception.relief import Mask, Relief, around, box_of, grown
 
 _TOUCHING_M, _AFLOAT_M, _ADRIFT_M = 0.008, 0.025, 0.12
-_SMALL_SHARE, _SMALL_M2 = 0.25, 0.003
+_SMALL_SHARE, _SMALL_M2 = 0.33, 0.0025
 _SURROUNDED = 0.85
 """With more of its border on one other thing, it lies on that thing or in it."""
 
@@ -34,17 +35,16 @@ def with_small_parts_joined(relief: Relief, pieces: list[Mask]) -> list[Mask]:
     return wholes[::-1]
 
 
-def supported(relief: Relief, pieces: list[Mask]) -> list[Mask]:
+def supported(relief: Relief, pieces: list[Mask], others: Mask) -> list[Mask]:
     """Leaves out what hangs in the air, as an arm does. A thing is supported if it reaches down
     near the table, or if something that is supported could be under it or hide its foot."""
-    boxes = [box_of(own) for own in pieces]
     lowest = [_lowest_m(relief, own) for own in pieces]
-    kept: list[int] = []
+    kept, firm = [], others.copy()
     for at in np.argsort(lowest).tolist():
-        window = around(boxes[at], 8)
-        border = grown(pieces[at][window], 8)
-        if lowest[at] < _ADRIFT_M or any((border & pieces[on][window]).any() for on in kept):
+        window = around(box_of(pieces[at]), 8)
+        if lowest[at] < _ADRIFT_M or (grown(pieces[at][window], 8) & firm[window]).any():
             kept.append(at)
+            firm |= pieces[at]
     return [pieces[at] for at in sorted(kept)]
 
 
@@ -61,7 +61,11 @@ def assemblies(relief: Relief, pieces: list[Mask]) -> list[list[int]]:
 
 def _lowest_m(relief: Relief, mask: Mask) -> float:
     points = relief.core(mask)
-    return float(np.percentile(points[:, 2], 2)) - relief.table_z if len(points) else 0.0
+    if not len(points):
+        return 0.0
+    lowest = Pose(*np.median(points[:, :2], axis=0).tolist(), float(np.percentile(points[:, 2], 2)))
+    floors = (space.pose.z for space in relief.shelves if space.encloses(lowest))
+    return lowest.z - max(floors, default=relief.table_z)
 
 
 def _contact(relief: Relief, part: Mask, other: Mask) -> float:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -16,10 +16,13 @@ from rtp_ros.perception.segmenter import Segmenter
 from rtp_ros.perception.vocabulary import Naming, Vocabulary
 
 _FEWEST_POINTS = 20
-_SURE_OF_THE_WHOLE, _BETTER_FIT = 0.85, 0.3
+_SURE_OF_THE_WHOLE, _BETTER_FIT, _WORSE_FIT = 0.85, 0.3, 1.0
 _NO_THING = -2.5
 """Below these log-odds a picture is like nothing that has a name."""
 _FRAGMENT_M2 = 0.0012
+
+Remembered = Callable[[Mask], Vectors | None]
+"""Returns the vector of the thing with this outline, if it has been seen before."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,34 +39,41 @@ class Recogniser:
         self._segmenter, self._embedder = Segmenter(settings), Embedder(settings)
         self.vocabulary = Vocabulary(self._embedder.of_names, names)
 
-    def find(self, relief: Relief, wanted: Mask) -> list[Thing]:
-        """Returns the things that some `wanted` pixels show."""
-        pieces = find_outlines(relief, wanted, self._segmenter)
-        pieces = parts.supported(relief, parts.with_small_parts_joined(relief, pieces))
+    def find(
+        self, relief: Relief, wanted: Mask, others: Mask, remembered: Remembered = lambda _: None
+    ) -> list[Thing]:
+        """Returns the things that some `wanted` pixels show, beside the known `others`."""
+        pieces = find_outlines(relief, wanted, others, self._segmenter)
+        pieces = parts.with_small_parts_joined(relief, pieces)
+        pieces = parts.supported(relief, pieces, others)
         pieces = [own for own in pieces if len(relief.core(own)) > _FEWEST_POINTS]
-        everything = np.any([*pieces, np.zeros_like(wanted)], axis=0)
+        everything = np.any([*pieces, others], axis=0)
+
+        def seen(mask: Mask) -> Thing:
+            if (vector := remembered(mask)) is None:
+                picture = close_up(relief.frame.rgb, mask, everything)
+                vector = self._embedder.of_pictures([picture])[0]
+            return Thing(mask, vector, self.vocabulary.name(vector))
+
         things = []
         for group in parts.assemblies(relief, pieces):
-            things += self._whole_or_pile(relief, [pieces[at] for at in group], everything)
+            things += _whole_or_pile([pieces[at] for at in group], seen)
         return [thing for thing in things if not _is_fragment(relief, thing)]
 
-    def renamed(self, thing: Thing) -> Thing:
-        """Returns it with the name that the present vocabulary gives it."""
-        return replace(thing, naming=self.vocabulary.name(thing.vector))
 
-    def _whole_or_pile(self, relief: Relief, pieces: list[Mask], everything: Mask) -> list[Thing]:
-        """Pieces that touch are one thing if together they fit a name better than any does."""
-        things = [self._seen(relief, own, everything) for own in pieces]
-        if len(pieces) > 1:
-            whole = self._seen(relief, np.any(pieces, axis=0), everything)
-            best = max(thing.naming.fit for thing in things)
-            if whole.naming.share > _SURE_OF_THE_WHOLE and whole.naming.fit > best + _BETTER_FIT:
-                return [whole]
+def _whole_or_pile(pieces: list[Mask], seen: Callable[[Mask], Thing]) -> list[Thing]:
+    """Pieces that touch are one thing if together they surely have a name, and none has
+    another. The whole must fit it best, unless some piece is plainly a mere part."""
+    things = [seen(own) for own in pieces]
+    names = {thing.naming.name for thing in things if thing.naming.fit > _NO_THING} - {""}
+    if len(pieces) == 1 or len(names) > 1:
         return things
-
-    def _seen(self, relief: Relief, mask: Mask, everything: Mask) -> Thing:
-        vector = self._embedder.of_pictures([close_up(relief.frame.rgb, mask, everything)])[0]
-        return Thing(mask, vector, self.vocabulary.name(vector))
+    whole = seen(np.any(pieces, axis=0))
+    name, fit, share = whole.naming
+    fits = [thing.naming.fit for thing in things]
+    margin = -_WORSE_FIT if min(fits) < _NO_THING else _BETTER_FIT
+    is_whole = share > _SURE_OF_THE_WHOLE and names <= {name} and fit > max(fits) + margin
+    return [whole] if is_whole else things
 
 
 def _is_fragment(relief: Relief, thing: Thing) -> bool:

@@ -9,7 +9,9 @@ from typing import Any
 import cv2
 import numpy as np
 from numpy.typing import NDArray
+from scipy.spatial import KDTree
 
+from rtp_ros.domains.tabletop.state.scene import Compartment
 from rtp_ros.perception.frame import Frame, Points
 
 Mask = NDArray[np.bool_]
@@ -32,6 +34,10 @@ class Relief:
     """Pixels that show the table, or something too flat to be told from it by depth."""
     table_z: float
     noise_m: float
+    shelves: tuple[Compartment, ...] = ()
+    """The measured compartments, on whose floors things may stand too."""
+    levelled_m: float = 0.0
+    """How far the points were lowered, to put the table where it is known to be."""
 
     @functools.cached_property
     def known(self) -> Mask:
@@ -40,8 +46,8 @@ class Relief:
     def within(self, window: Window) -> Relief:
         """Returns a part of the image. Its frame's intrinsics are not to be used."""
         frame = replace(self.frame, rgb=self.frame.rgb[window], depth_m=self.frame.depth_m[window])
-        parts = self.points[window], self.standing[window], self.table[window]
-        return Relief(frame, *parts, self.table_z, self.noise_m)
+        points, standing, table = self.points[window], self.standing[window], self.table[window]
+        return replace(self, frame=frame, points=points, standing=standing, table=table)
 
     def core(self, mask: Mask) -> Points:
         """Returns the points that stand in a mask, without its edge, where depth is smeared."""
@@ -49,6 +55,16 @@ class Relief:
         usable = self.standing[window] & self.known[window]
         inner = grown(mask[window], -2) & usable
         return self.points[window][inner if inner.sum() > 20 else mask[window] & usable]
+
+    def surface(self, mask: Mask) -> Mask:
+        """Returns the pixels of a mask that are on its thing, and not smeared off its edge."""
+        window, own = around(box_of(mask), 2), mask & self.standing & self.known
+        edge = own[window] & ~grown(mask[window], -2)
+        if edge.any():
+            reach = 4 * self.pixel_m(own) + 2 * self.noise_m
+            apart = KDTree(self.core(mask), balanced_tree=False).query(self.points[window][edge])[0]
+            own[window][edge] = apart < reach
+        return own
 
     def pixel_m(self, mask: Mask) -> float:
         """Returns the width of a pixel, at the median depth of some that stand."""

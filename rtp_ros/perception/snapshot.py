@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 import cv2
@@ -10,17 +10,17 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from rtp_ros.domains.tabletop.state.scene import Size
+from rtp_ros.domains.tabletop.state.scene import UNNAMED, Size
 from rtp_ros.llm.settings import Model
 from rtp_ros.perception.frame import Intrinsics
 from rtp_ros.perception.measuring import measure
 from rtp_ros.perception.picture import boxed
 from rtp_ros.perception.recogniser import Recogniser
-from rtp_ros.perception.relief import Box, Mask, Relief, box_of, grown
+from rtp_ros.perception.relief import Box, Mask, Relief, grown
+from rtp_ros.perception.sightings import Sighting, sighting_of
 from rtp_ros.perception.tracker import numbered
 from rtp_ros.perception.uncalibrated import inset, relief_of
 
-UNNAMED = "object"
 _LONGEST_SIDE = 1280
 _ON_THE_TABLE_M, _HIGHEST_M = 0.005, 0.45
 _NOTABLE_M = 0.012
@@ -65,17 +65,31 @@ def look_at(
     within = inset(relief.points, corners) > _ON_THE_TABLE_M
     relief = relief.with_faint_things()
     wanted = relief.standing & (within | ~relief.known) & ~(relief.points[..., 2] > _HIGHEST_M)
-    things = (recogniser or Recogniser(model, names)).find(relief, wanted)
-    objects: list[SeenThing] = []
-    left = wanted & relief.known
-    for thing in sorted(things, key=lambda thing: box_of(thing.mask)):
-        size = measure(relief.core(thing.mask), relief.noise_m).size(0.0)
-        if within[thing.mask & relief.known].mean() > 0.5 and size.z < _HIGHEST_M:
-            name = numbered(thing.naming.name or UNNAMED, {item.name for item in objects})
-            objects.append(SeenThing(name, size, box_of(thing.mask)))
+    recogniser, left, seen = recogniser or Recogniser(model, names), wanted & relief.known, []
+    for thing in recogniser.find(relief, wanted, np.zeros_like(wanted)):
+        own = sighting_of(thing, relief)
+        if within[thing.mask & relief.known].mean() > 0.5 and own.points[:, 2].max() < _HIGHEST_M:
+            seen.append(own)
             left &= ~thing.mask
-    objects = [replace(item, box=_scaled(item.box, step)) for item in objects]
+    objects = [replace(item, box=_scaled(item.box, step)) for item in _described(seen, relief)]
     return Snapshot(tuple(objects), tuple(_scaled(box, step) for box in _blobs(relief, left)), rgb)
+
+
+def _described(seen: list[Sighting], relief: Relief) -> Iterator[SeenThing]:
+    """From left to right."""
+    named: dict[str, Sighting] = {}
+    for own in sorted(seen, key=lambda own: own.box):
+        named[numbered(own.name or UNNAMED, set(named))] = own
+    spaces = [own.opening.compartment(name) for name, own in named.items() if own.opening]
+    for name, own in named.items():
+        outline = measure(own.points, relief.noise_m)
+        foot = outline.top._replace(z=float(np.percentile(own.points[:, 2], 2)))
+        area = own.opening.rim.area if own.opening else 0.0
+        around = (x for x in spaces if x.encloses(foot) and x.outer and x.outer.area > area)
+        holder = min(around, key=lambda space: space.size.area, default=None)
+        size = own.opening.rim if own.opening else outline.size(holder.pose.z if holder else 0.0)
+        opening = (size.x, size.y) if own.opening else None
+        yield SeenThing(name, size, own.box, opening, holder.name if holder else "")
 
 
 def _blobs(relief: Relief, left: Mask) -> list[Box]:

@@ -17,32 +17,43 @@ from rtp_ros.domains.tabletop.state.scene import (
     ELSEWHERE,
     HAND,
     TABLE,
+    UNNAMED,
     Pose,
     Scene,
     SceneObject,
     Size,
     View,
     footprint_gap,
+    unnumbered,
 )
-from rtp_ros.perception.detection import Cloud, Detection
+from rtp_ros.perception.detection import Cloud, Detection, Found
 from rtp_ros.perception.frame import Frame
 from rtp_ros.perception.leftovers import find_doubts
 
 Namer = Callable[[Frame, Sequence[Detection]], Sequence[str]]
 """Gives each detection an everyday noun, or none."""
 
+Finder = Callable[[Cloud, Expectation], Found]
+
 _SAME_M = 0.006
 _SAME_SPOT_M = 0.015
 _STRANGER = 1.0
 """A mismatch beyond which a detection is a new object."""
+_ALIKE = {True: 0.35, False: 0.65}
+"""The least likeness of two views of one thing, if its colour word is the same and if not."""
 _MOST_REMEMBERED = 200
 
 
 class Tracker:
     def __init__(
-        self, workcell: Workcell, namer: Namer | None = None, home: Home | None = None
+        self,
+        workcell: Workcell,
+        namer: Namer | None = None,
+        home: Home | None = None,
+        finder: Finder = lambda cloud, _: Found(cloud.detections()),
     ) -> None:
         self._workcell, self._namer, self._home = workcell, namer, home
+        self._finder, self._instruction = finder, ""
         self._base_pose: Pose | None = None
         self._same_m = max(_SAME_M, workcell.tolerance + 0.002)
         self._known: dict[str, SceneObject] = {}
@@ -60,26 +71,39 @@ class Tracker:
         cloud = Cloud(frame, cell, expectation.arm)
         objects = [o for o in expectation.objects if o.place == HAND or _is_hidden(o, frame)]
         hidden = [item for item in objects if item.place != HAND]
-        detections = [d for d in cloud.detections() if not any(_is_part(d, o) for o in hidden)]
+        detections, containers, asked = self._finder(cloud, expectation)
+        detections = [d for d in detections if not any(_is_part(d, o) for o in hidden)]
         known = [item for item in self._known.values() if item not in objects]
         matches = _assign([[_mismatch(d, item) for item in known] for d in detections])
+        places = {space.name for space in (*cell.spaces(), *containers)}
         objects += [self._follow(known[j], detections[i]) for i, j in matches.items()]
+        if expectation.instruction != self._instruction and not expectation.glimpse:
+            self._instruction = expectation.instruction
+            names = {known[j].name: detections[i].name for i, j in matches.items()}
+            taken = {*self._known, *places, *(item.name for item in expectation.elsewhere)}
+            objects = self._renamed(objects, names, asked, taken)
         strangers = [d for i, d in enumerate(detections) if i not in matches]
-        objects += self._introduce(strangers, frame, {o.name: o.id for o in expectation.elsewhere})
+        elsewhere = {o.name: o.id for o in expectation.elsewhere}
+        objects += self._introduce(strangers, frame, elsewhere, places | {o.name for o in objects})
         if not expectation.glimpse:
             self._remember(objects)
-        scene = Scene(tuple(sorted(objects, key=lambda item: item.name)), cell.spaces())
+        scene = Scene(
+            tuple(sorted(objects, key=lambda item: item.name)), (*cell.spaces(), *containers)
+        )
         return View(replace(scene, doubts=find_doubts(cloud, scene)), cloud.clutter(objects))
 
     def _remember(self, objects: Sequence[SceneObject]) -> None:
         for item in objects:
-            self._known.pop(item.name, None)
+            outdated = (o.name for o in self._known.values() if item.appearance and o.id == item.id)
+            for name in (item.name, *outdated):
+                self._known.pop(name, None)
             self._known[item.name] = item
             self._last_id = max(self._last_id, item.id)
         self._known = dict(list(self._known.items())[-_MOST_REMEMBERED:])
 
     def _follow(self, item: SceneObject, seen: Detection) -> SceneObject:
         size, shape = seen.size, seen.outline.shape
+        item = replace(item, appearance=seen.appearance)
         rests = replace(item, pose=seen.pose, place=seen.place)
         # The first measurement is kept: a later one may be cut short by a compartment's walls.
         kept = _turned_like(item.size, size)
@@ -97,8 +121,27 @@ class Tracker:
         underside = seen.pose._replace(z=max(seen.floor_z, seen.outline.top.z - kept.z))
         return replace(item, pose=underside, size=kept, place=ELSEWHERE)
 
+    def _renamed(
+        self,
+        objects: list[SceneObject],
+        names: dict[str, str],
+        asked: Sequence[str],
+        taken: set[str],
+    ) -> list[SceneObject]:
+        """When a goal begins, its words may fit a thing better than the name that it has. A name
+        that is itself in use, by the goal, a rule or the owner, is never changed."""
+        in_use, renamed = {*asked, *(label.name for label in self._workcell.labels)}, []
+        for item in objects:
+            stem = unnumbered(item.name)
+            is_used = {item.name, stem} & in_use or stem in self._instruction.lower()
+            if names.get(item.name) in asked and not is_used:
+                item = replace(item, name=numbered(names[item.name], taken))
+                taken.add(item.name)
+            renamed.append(item)
+        return renamed
+
     def _introduce(
-        self, strangers: list[Detection], frame: Frame, elsewhere: dict[str, int]
+        self, strangers: list[Detection], frame: Frame, elsewhere: dict[str, int], taken: set[str]
     ) -> list[SceneObject]:
         """Names new objects by the owner's labels, or else by colour, and noun or shape. A labelled
         one may have been brought from another room."""
@@ -119,18 +162,19 @@ class Tracker:
         nouns = (
             self._namer(frame, strangers) if self._namer and strangers else [""] * len(strangers)
         )
-        taken, objects = {*self._known, *elsewhere, *(label.name for label in labels)}, []
+        taken, objects = {*taken, *self._known, *elsewhere, *(label.name for label in labels)}, []
         for index, (seen, noun) in enumerate(zip(strangers, nouns, strict=True)):
             shape = seen.outline.shape
             if index in labelled:
                 name = labels[labelled[index]].name
+            elif seen.appearance:
+                name = numbered(seen.name or f"{seen.colour} {UNNAMED}", taken)
             else:
                 name = numbered(f"{seen.colour} {noun or shape}", taken)
             taken.add(name)
             number = elsewhere.get(name, self._last_id + index + 1)
-            objects.append(
-                SceneObject(name, seen.colour, shape, seen.size, seen.pose, seen.place, id=number)
-            )
+            item = SceneObject(name, seen.colour, shape, seen.size, seen.pose, seen.place)
+            objects.append(replace(item, id=number, appearance=seen.appearance))
         return objects
 
 
@@ -157,15 +201,20 @@ def _is_part(seen: Detection, item: SceneObject) -> bool:
 
 
 def _unlikeness(seen: Detection, item: SceneObject) -> float:
-    """Colour decides. Shape and size only choose among objects of one colour, since both change
-    when an object falls over or breaks."""
-    if seen.colour != item.colour:
+    """Appearance decides, or without it colour. Shape and size only choose among the like, since
+    both change when an object falls over or breaks."""
+    unlike = 0.0
+    if seen.appearance and item.appearance:
+        likeness = float(np.dot(seen.appearance, item.appearance))
+        if likeness < _ALIKE[seen.colour == item.colour]:
+            return 2 * _STRANGER
+        unlike = 0.3 * (1 - likeness)
+    elif seen.colour != item.colour:
         return 2 * _STRANGER
     size = seen.size
     sides = _differ((size.width, size.length), (item.size.width, item.size.length))
-    return 0.1 * (seen.outline.shape != item.shape) + min(
-        5 * sides + abs(size.z - item.size.z), 0.4
-    )
+    unlike += 0.1 * (seen.outline.shape != item.shape)
+    return min(unlike + min(5 * sides + abs(size.z - item.size.z), 0.4), 0.55)
 
 
 def _mismatch(seen: Detection, item: SceneObject) -> float:

@@ -20,10 +20,9 @@ FOLDER = SHARE / "assets" / "perception"
 
 _SCALE, _BIAS = 112.7, -16.8
 """SigLIP 2's own, which turn a cosine into the log-odds that a text fits a picture."""
-_ASKED_FOR = 3.0
-"""Is added to the log-odds of a name that the user gave, since such things are likely there."""
-_LEAST_FIT, _LEAST_SHARE = -3.0, 0.5
-_SYNONYMS = 0.9
+_LISTED, _MENTIONED = 4.0, 1.5
+"""Are added to the log-odds of the user's own names, and of those in an instruction."""
+_LEAST_FIT, _LEAST_SHARE = -3.5, 0.4
 
 
 class Naming(NamedTuple):
@@ -39,17 +38,17 @@ class Vocabulary:
     """The built-in names, whose vectors are shipped, and the user's, whose vectors are cached."""
 
     def __init__(self, embed: Callable[[Sequence[str]], Vectors], own: Sequence[str] = ()) -> None:
-        self._embed, self._own = embed, list(own)
+        self._embed, self._own = embed, [" ".join(name.lower().split()) for name in own]
         shipped = safetensors.numpy.load_file(FOLDER / "names.safetensors")
         self._built_in = {name: vector.astype(np.float32) for name, vector in shipped.items()}
         self.look_for(())
 
     def look_for(self, words: Sequence[str]) -> None:
         """Adds these to the names, in place of those that the last call added."""
-        asked = list(dict.fromkeys([*self._own, *words]))
-        self._names = [*asked, *(name for name in self._built_in if name not in asked)]
-        self._vectors = np.array([self._vector(name) for name in self._names])
-        self._bonus = _ASKED_FOR * (np.arange(len(self._names)) < len(asked))
+        bonuses = dict.fromkeys(words, _MENTIONED) | dict.fromkeys(self._own, _LISTED)
+        self.asked, self.names = list(bonuses), list(bonuses | dict.fromkeys(self._built_in))
+        self._vectors = np.array([self._vector(name) for name in self.names])
+        self._bonus = np.array([bonuses.get(name, 0.0) for name in self.names])
 
     def name(self, picture: Vectors) -> Naming:
         fits = _SCALE * self._vectors @ picture + _BIAS
@@ -57,14 +56,13 @@ class Vocabulary:
         odds = np.exp(fits + self._bonus - fits.max())
         share = float(odds[best] / odds.sum())
         is_sure = fits[best] > _LEAST_FIT and share > _LEAST_SHARE
-        return Naming(self._names[best] if is_sure else "", float(fits[best]), share)
+        return Naming(self.names[best] if is_sure else "", float(fits[best]), share)
 
     def _vector(self, name: str) -> Vectors:
         if name in self._built_in:
             return self._built_in[name]
         key = hashlib.sha256(f"{NAMER}\n{name}".encode()).hexdigest()[:32]
         if not (file := cache_folder() / "names" / key).is_file():
-            file.parent.mkdir(parents=True, exist_ok=True)
             write_whole(file, self._embed([name])[0].tobytes())
         return np.frombuffer(file.read_bytes(), np.float32)
 

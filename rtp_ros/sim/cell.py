@@ -11,8 +11,8 @@ from rtp_ros.domains.tabletop.state.records import Expectation, Limits
 from rtp_ros.domains.tabletop.state.scene import Scene, View
 from rtp_ros.loop.cancel import Cancel
 from rtp_ros.loop.records import Report
+from rtp_ros.perception.assembly import tracker_for
 from rtp_ros.perception.picture import annotated, jpeg
-from rtp_ros.perception.tracker import Tracker
 from rtp_ros.robot.executor import Executor, Oversight
 from rtp_ros.robot.rover import Rover
 from rtp_ros.sim.camera import Camera
@@ -28,7 +28,7 @@ class SimulatedCell:
         self.simulation = Simulation(world, config.arm)
         self.camera = Camera(self.simulation.model, world)
         self.executor = Executor(config, self.simulation, self.simulation, self, oversight)
-        self._tracker, base = Tracker(config.workcell, home=config.home), self.simulation.base
+        self._tracker, base = tracker_for(config), self.simulation.base
         self._rover = Rover(config, self.executor, base, self.simulation) if base else None
 
     @property

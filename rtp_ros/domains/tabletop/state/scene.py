@@ -27,6 +27,8 @@ PAINT = {
 COLOURS = tuple(PAINT)
 BOX = "box"
 CYLINDER = "cylinder"
+UNNAMED = "object"
+"""What learned perception calls a thing whose name it is unsure of, after its colour."""
 TOP = "top"
 FRONT = "front"
 
@@ -44,6 +46,12 @@ def is_table(place: str) -> bool:
 
 def is_compartment(place: str) -> bool:
     return place not in RESERVED_PLACES and not is_table(place)
+
+
+def unnumbered(name: str) -> str:
+    """Returns a name without the number that tells twins apart."""
+    stem, _, last = name.rpartition(" ")
+    return stem if stem and last.isdecimal() else name
 
 
 def thing_of(state: str) -> str:
@@ -130,7 +138,8 @@ class SceneObject:
 
     @property
     def has_own_name(self) -> bool:
-        return not (self.look and self.name.startswith(self.look))
+        by_looks = self.look and self.name.startswith(self.look)
+        return not (by_looks or unnumbered(self.name) == f"{self.colour} {UNNAMED}")
 
     @property
     def top(self) -> float:

@@ -1,0 +1,21 @@
+"""Builds the perception that a config asks for. Models are imported only if they are used."""
+
+from __future__ import annotations
+
+from rtp_ros.config.schema import Config
+from rtp_ros.perception.tracker import Tracker
+
+
+def tracker_for(config: Config) -> Tracker:
+    settings = config.perception
+    if settings.learned:
+        from rtp_ros.perception.learned import LearnedFinder
+        from rtp_ros.perception.recogniser import Recogniser
+
+        finder = LearnedFinder(Recogniser(config.model, settings.own_names))
+        return Tracker(config.workcell, home=config.home, finder=finder)
+    if settings.detector:
+        from rtp_ros.perception.detector import Detector
+
+        return Tracker(config.workcell, Detector(settings, config.model), config.home)
+    return Tracker(config.workcell, home=config.home)
