@@ -43,16 +43,20 @@ class CameraTopics(Section):
     colour: RosName = "/camera/color/image_raw"
     depth: RosName = "/camera/aligned_depth_to_color/image_raw"
     info: RosName = "/camera/color/camera_info"
+    check_alignment: bool = setting(True, "Refuse depth that is not aligned with colour.")
 
 
 class Perception(Section):
-    source: Literal["camera", "topic"] = setting(
-        "camera", "`topic` takes objects from your own node, which publishes `scene`."
+    source: Literal["camera", "topic", "detections"] = setting(
+        "camera", "`topic` takes your own node's `scene`, and `detections` your detector's boxes."
     )
     learned: bool = setting(
         False,
         "Outline and name things with learned models. Otherwise depth and colour alone are used.",
     )
+    topic: RosName = setting("/detector/detections", "Your detector's `Detection3DArray`.")
+    classes: dict[str, str] = setting({}, "A name for each of its class ids that is not one.")
+    least_score: float = setting(0.0, "Its boxes with a lower score are only obstacles.", ge=0)
     detector: str = setting("", "An OWL-ViT model on Hugging Face, to give everyday names.")
     names: tuple[str, ...] = setting(
         _USUAL_NAMES,

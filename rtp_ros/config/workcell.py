@@ -185,6 +185,8 @@ class Workcell(Section):
     camera_orientation: tuple[float, float, float, float] | None = None
     """Of the optical frame, as x, y, z, w. Without these two, the pose comes from TF."""
     labels: tuple[Label, ...] = ()
+    camera_link: str = ""
+    """The link of the arm that carries the camera, if one does. The pose above is in its frame."""
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

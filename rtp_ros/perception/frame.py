@@ -32,7 +32,7 @@ class Intrinsics(NamedTuple):
 
 
 class Mount(NamedTuple):
-    """The optical frame, in the arm's base frame."""
+    """One frame's pose in another: mostly the optical frame's, in the arm's base frame."""
 
     position: tuple[float, ...]
     orientation: tuple[float, ...]
@@ -40,6 +40,25 @@ class Mount(NamedTuple):
 
     def rotation(self) -> NDArray[np.float64]:
         return np.asarray(Rotation.from_quat(self.orientation).as_matrix())
+
+    def carrying(self, inner: Mount) -> Mount:
+        """Returns the pose of what has the pose `inner` in this frame."""
+        turn = Rotation.from_quat(self.orientation)
+        position = turn.apply(inner.position) + self.position
+        orientation = (turn * Rotation.from_quat(inner.orientation)).as_quat()
+        return Mount(tuple(position.tolist()), tuple(orientation.tolist()))
+
+    def inverse(self) -> Mount:
+        back = Rotation.from_quat(self.orientation).inv()
+        return Mount(tuple((-back.apply(self.position)).tolist()), tuple(back.as_quat().tolist()))
+
+    def is_near(self, other: Mount, metres: float, radians: float) -> bool:
+        between = self.inverse().carrying(other)
+        turn = Rotation.from_quat(between.orientation).magnitude()
+        return bool(np.linalg.norm(between.position) <= metres and turn <= radians)
+
+
+SAME_PLACE = Mount((0.0, 0.0, 0.0), (0.0, 0.0, 0.0, 1.0))
 
 
 @dataclass(frozen=True)
@@ -76,6 +95,7 @@ class Frame:
         columns, rows = self.pixels(points).T
         height, width = self.depth_m.shape
         inside = (rows >= 0) & (rows < height) & (columns >= 0) & (columns < width)
+        inside &= optical[:, 2] > 0
         seen = self.depth_m[rows * inside, columns * inside]
         return np.where(inside, np.where(seen > 0, optical[:, 2] - seen, np.nan), np.inf)
 

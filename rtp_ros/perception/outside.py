@@ -14,8 +14,8 @@ from rtp_ros.domains.tabletop.state.scene import ELSEWHERE, HAND, TABLE, Scene, 
 from rtp_ros.perception.tracker import numbered
 from rtp_ros.support.errors import ErrorCode, TaskError
 
-_RESTING_M = 0.025
-_SAME_SPOT_M = 0.05
+RESTING_M = 0.025
+_SAME_SPOT_M, _STILL_M = 0.05, 0.015
 _MOST_OBJECTS = 200
 
 
@@ -25,24 +25,37 @@ def plain_name(label: str) -> str:
     return re.sub(r" (in|on|not|else|after)\b ?", r"-\1-", " ".join(words))[:60].strip(" -")
 
 
-def adopt(published: Sequence[SceneObject], expectation: Expectation, cell: Workcell) -> View:
-    """Places come from the geometry. Twins keep the numbers that they had where they stand."""
+def adopt(
+    published: Sequence[SceneObject],
+    expectation: Expectation,
+    cell: Workcell,
+    tracked: bool = False,
+) -> View:
+    """Places come from the geometry. Twins keep the numbers that they had where they stand.
+
+    If the ids are `tracked`, a thing keeps its name when it moves, or when its label flickers.
+    """
     if len(published) > _MOST_OBJECTS:
         raise _fault(f"has {len(published)} objects; the limit is {_MOST_OBJECTS}")
     spaces = Scene((), cell.spaces())
     held = [item for item in expectation.objects if item.place == HAND]
-    objects, strangers = list(held), []
+    objects, placed, untracked, strangers = list(held), [], [], []
+    by_id = {o.id: o for o in expectation.objects if tracked and o.id and o.place != HAND}
     for item in map(_checked, published):
         if item.place == HAND or any(_is_near(item, one) for one in held):
             continue
         space = spaces.support(item.pose)
         floor, place = (space.pose.z, space.name) if space else (cell.table_z, TABLE)
-        item = replace(item, place=place if abs(item.pose.z - floor) < _RESTING_M else ELSEWHERE)
-        twins = [
-            o
-            for o in expectation.objects
-            if re.fullmatch(rf"{re.escape(item.name)}( \d+)?", o.name)
-        ]
+        rests = abs(item.pose.z - floor) < RESTING_M
+        placed.append(replace(item, place=place if rests else ELSEWHERE))
+    for item in placed:
+        old = by_id.pop(item.id, None)
+        if old and (_is_named_like(old, item) or math.dist(old.pose[:3], item.pose[:3]) < _STILL_M):
+            objects.append(replace(item, name=old.name))
+        else:
+            untracked.append(item)
+    for item in untracked:
+        twins = [o for o in expectation.objects if _is_named_like(o, item)]
         same = [o for o in twins if _is_near(item, o) and all(o.name != x.name for x in objects)]
         if same:
             nearest = min(same, key=lambda old: math.dist(old.pose[:3], item.pose[:3]))
@@ -64,6 +77,10 @@ def _checked(item: SceneObject) -> SceneObject:
     shape = re.sub(r"[\W_]+", "-", item.shape.lower()).strip("-")[:30]
     name = plain_name(item.name) or plain_name(f"{colour} {shape}") or "object"
     return replace(item, name=name, colour=colour, shape=shape)
+
+
+def _is_named_like(old: SceneObject, new: SceneObject) -> bool:
+    return bool(re.fullmatch(rf"{re.escape(new.name)}( \d+)?", old.name))
 
 
 def _is_near(one: SceneObject, other: SceneObject) -> bool:

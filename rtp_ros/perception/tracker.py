@@ -69,7 +69,7 @@ class Tracker:
             self._last_id = max([self._last_id, *(item.id for item in expectation.elsewhere)])
         self._remember(expectation.objects)
         cloud = Cloud(frame, cell, expectation.arm)
-        objects = [o for o in expectation.objects if o.place == HAND or _is_hidden(o, frame)]
+        objects = [o for o in expectation.objects if o.place == HAND or is_hidden(o, frame)]
         hidden = [item for item in objects if item.place != HAND]
         detections, containers, asked = self._finder(cloud, expectation)
         detections = [d for d in detections if not any(_is_part(d, o) for o in hidden)]
@@ -183,7 +183,7 @@ def numbered(name: str, taken: set[str]) -> str:
     return next(name for name in names if name not in taken)
 
 
-def _is_hidden(item: SceneObject, frame: Frame) -> bool:
+def is_hidden(item: SceneObject, frame: Frame) -> bool:
     """Whether something stands before much of it, so that it could not be measured well."""
     corners = [(0.0, 0.0), *itertools.product((-0.3, 0.3), repeat=2)]
     spots = [item.pose.to_base(a * item.size.x, b * item.size.y) for a, b in corners]

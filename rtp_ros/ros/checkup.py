@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from rtp_ros.config.schema import Config
+from rtp_ros.config.workcell import Workcell
 from rtp_ros.domains.tabletop.state.actions import Grip, Place
 from rtp_ros.domains.tabletop.state.scene import (
     CYLINDER,
@@ -31,7 +32,7 @@ from rtp_ros.robot.reaching import ArmReach
 from rtp_ros.ros.finding import Finding
 from rtp_ros.support.errors import TaskError, UsageError
 
-_DISTINCT = 1.2
+_DISTINCT, _LEAST_IN_VIEW = 1.2, 0.9
 _PROBE = SceneObject("test object", "", CYLINDER, Size(0.025, 0.025, 0.08), place=HAND)
 _CALIBRATE = "Calibrate the camera, with easy_handeye2 for one, and check workcell.table_z."
 
@@ -89,12 +90,24 @@ def check_camera_pose(frame: Frame, config: Config) -> Iterator[Finding]:
     text = f"the table is seen {table.describe()}, with {1000 * table.noise_m:.1f} mm of noise"
     amiss = abs(table.offset_m) > max(cell.tolerance, 0.003) or table.tilt_deg > 1
     yield Finding("camera pose", text, _CALIBRATE if amiss else "")
+    if cell.camera_link:
+        yield _check_coverage(frame, cell)
     for space in cell.spaces():
         ahead = frame.nearer_than(np.array([space.pose[:3]]))[0]
         if ahead < -0.02 or math.isinf(ahead):
             what = "lies outside the image" if math.isinf(ahead) else "is not where it was measured"
             remedy = "Check its at and floor, or move the camera."
             yield Finding(f"view of {space.name}", f"its floor {what}", remedy)
+
+
+def _check_coverage(frame: Frame, cell: Workcell) -> Finding:
+    """A camera on the arm looks from one pose only, and so must see the whole table from there."""
+    x, y = np.meshgrid(np.linspace(*cell.table_x, 21), np.linspace(*cell.table_y, 21))
+    spots = np.c_[x.ravel(), y.ravel(), np.full(x.size, cell.table_z)]
+    share = float(np.mean(~np.isinf(frame.nearer_than(spots))))
+    remedy = "Raise arm.look_pose, or narrow workcell.table_x and table_y."
+    text = f"{share:.0%} of it is in the image at the look pose"
+    return Finding("view of the table", text, remedy if share < _LEAST_IN_VIEW else "")
 
 
 def check_model(config: Config) -> Finding:

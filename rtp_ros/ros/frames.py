@@ -2,23 +2,36 @@
 
 from __future__ import annotations
 
+import itertools
 import time
+from typing import NamedTuple
 
-import numpy as np
 from geometry_msgs.msg import Transform, TransformStamped, Vector3
-from numpy.typing import NDArray
 from rclpy.node import Node
 from rclpy.qos import qos_profile_sensor_data
-from scipy.spatial.transform import Rotation
 from std_msgs.msg import Header
 from tf2_msgs.msg import TFMessage
 
 from rtp_ros.domains.tabletop.state.scene import Pose
-from rtp_ros.perception.frame import Mount
+from rtp_ros.perception.frame import SAME_PLACE, Mount
 from rtp_ros.ros.convert import pose_message, stamp_s
+from rtp_ros.ros.tf_link import Link, Stamp, mount_from
 from rtp_ros.ros.wiring import Wiring, latched
 
-_MOST_POSTDATED_S = 2.0
+_REPARENTED_S = 2.0
+"""A parent on `/tf` that has been silent this much longer than another has been replaced."""
+_SAME_M, _SAME_RAD = 0.002, 0.003
+_MOST_CHAINS = 16
+
+
+class _Step(NamedTuple):
+    child: str
+    parent: str
+    link: Link
+
+
+_Chain = tuple[_Step, ...]
+"""The links upwards from a frame."""
 
 
 def frame_name(node: Node, name: str) -> str:
@@ -35,77 +48,111 @@ def transform_message(node: Node, parent: str, child: str, pose: Pose) -> TFMess
 
 
 class Frames:
+    """The TF tree.
+
+    tf2 gives a frame the parent that it heard last. This keeps them all, so that no answer depends
+    on the order in which publishers started, and so that the mistake can be named.
+    """
+
     def __init__(self, wiring: Wiring) -> None:
         self._wiring, self._follows_moving = wiring, False
-        self._parents: dict[str, tuple[str, object]] = {}
-        self._moving: dict[str, tuple[float, float]] = {}
-        """For each link on `/tf`: its stamp, and the steady time up to which it is known."""
-        wiring.subscribe(TFMessage, "/tf_static", self._hear_fixed, latched(100))
+        self._links: dict[str, dict[str, Link]] = {}
+        """By child, and then by parent. The inner dictionaries are replaced and never changed."""
+        wiring.subscribe(TFMessage, "/tf_static", lambda m: self._hear(m, False), latched(100))
 
     def follow_moving_frames(self) -> None:
         """`/tf` is costly to hear, so this is for when the fixed frames have proved too few."""
         if not self._follows_moving:
             self._follows_moving = True
-            self._wiring.subscribe(TFMessage, "/tf", self._hear_moving, qos_profile_sensor_data)
+            qos = qos_profile_sensor_data
+            self._wiring.subscribe(TFMessage, "/tf", lambda m: self._hear(m, True), qos)
 
-    def pose(self, frame: str, within: str) -> Mount | None:
-        (root, there), (same_root, here) = self._from_root(frame), self._from_root(within)
-        if root != same_root:
-            return None
-        between = np.linalg.inv(here) @ there
-        turn = Rotation.from_matrix(between[:3, :3]).as_quat()
-        return Mount(tuple(between[:3, 3].tolist()), tuple(turn.tolist()))
+    def pose(self, frame: str, within: str, at: Stamp | None = None) -> Mount | None:
+        """Returns the newest pose, or that at a stamp, if TF has it."""
+        routes = self._routes(frame, within)
+        return _along(*routes[0], at) if routes else None
+
+    def coincide(self, frame: str, other: str) -> bool:
+        pose = self.pose(frame, other)
+        return pose is not None and pose.is_near(SAME_PLACE, _SAME_M, _SAME_RAD)
 
     def oldest_link(self, frame: str, within: str) -> tuple[str, float] | None:
         """Returns the moving link between two frames that is longest unheard, and its age.
 
         A pose is as old as that link, however lively the others are. Fixed links do not age.
         """
-        moving = self._moving
-        links = (self._links_above(frame) ^ self._links_above(within)) & set(moving)
-        if not links:
+        steps = [step for route in self._routes(frame, within)[:1] for step in sum(route, ())]
+        if not (moving := [step for step in steps if step.link.moves]):
             return None
-        link = min(sorted(links), key=lambda name: moving[name][1])
-        return f"{self._parents[link][0]} to {link}", time.monotonic() - moving[link][1]
+        child, parent, link = min(moving, key=lambda step: (step.link.known_until_s, step.child))
+        return f"{parent} to {child}", time.monotonic() - link.known_until_s
 
-    def _from_root(self, frame: str) -> tuple[str, NDArray[np.float64]]:
-        frame, whole, parents = frame.lstrip("/"), np.eye(4), dict(self._parents)
-        while frame in parents:
-            frame, transform = parents.pop(frame)
-            step, shift, turn = np.eye(4), transform.translation, transform.rotation  # type: ignore[attr-defined]
-            step[:3, :3] = Rotation.from_quat([turn.x, turn.y, turn.z, turn.w]).as_matrix()
-            step[:3, 3] = shift.x, shift.y, shift.z
-            whole = step @ whole
-        return frame, whole
+    def root(self, frame: str) -> str:
+        return _frames_of(frame, self._chains(frame)[0])[-1]
 
-    def _links_above(self, frame: str) -> set[str]:
-        """Returns the links from a frame to its root, each named by its child."""
-        frame, links, parents = frame.lstrip("/"), set(), self._parents
-        while frame in parents and frame not in links:
-            links.add(frame)
-            frame = parents[frame][0]
-        return links
+    def rival_parents(self, frame: str, within: str) -> str:
+        """Names a frame, at or above either of these two, that has more than one parent."""
+        for step in itertools.chain(*self._chains(frame), *self._chains(within)):
+            if len(parents := sorted(self._parents(step.child))) > 1:
+                names = " and ".join(map(repr, parents))
+                return f"{step.child!r} has more than one parent on TF: {names}"
+        return ""
 
-    def _hear_fixed(self, message: TFMessage) -> None:
-        fixed = {one.child_frame_id.lstrip("/") for one in message.transforms}
-        self._moving = {link: known for link, known in self._moving.items() if link not in fixed}
-        self._keep(message)
+    def is_ambiguous(self, frame: str, within: str) -> bool:
+        """Whether the pose depends on which of a frame's parents is believed."""
+        poses = [pose for route in self._routes(frame, within) if (pose := _along(*route))]
+        return not all(poses[0].is_near(pose, _SAME_M, _SAME_RAD) for pose in poses[1:])
 
-    def _hear_moving(self, message: TFMessage) -> None:
-        moving = dict(self._moving)
+    def _routes(self, frame: str, within: str) -> list[tuple[_Chain, _Chain]]:
+        """Returns each way up from both frames to one that they share, the shortest first."""
+        routes: dict[tuple[_Chain, _Chain], None] = {}
+        for up, down in itertools.product(self._chains(frame), self._chains(within)):
+            own, others = _frames_of(frame, up), _frames_of(within, down)
+            if shared := [name for name in own if name in others]:
+                routes[up[: own.index(shared[0])], down[: others.index(shared[0])]] = None
+        return sorted(routes, key=lambda route: sum(map(len, route)))
+
+    def _chains(self, frame: str, below: frozenset[str] = frozenset()) -> list[_Chain]:
+        """Returns each way up from a frame to a root. In a sound tree there is one."""
+        frame = frame.lstrip("/")
+        chains = [
+            (_Step(frame, parent, link), *rest)
+            for parent, link in sorted(self._parents(frame).items())
+            if parent not in below | {frame}
+            for rest in self._chains(parent, below | {frame})
+        ]
+        return chains[:_MOST_CHAINS] or [()]
+
+    def _parents(self, frame: str) -> dict[str, Link]:
+        links = self._links.get(frame, {})
+        since_s = max((link.known_until_s for link in links.values()), default=0) - _REPARENTED_S
+        return {p: one for p, one in links.items() if not one.moves or one.known_until_s >= since_s}
+
+    def _hear(self, message: TFMessage, moves: bool) -> None:
+        now_s, steady_s = time.time(), time.monotonic()
         for one in message.transforms:
-            link, stamp = one.child_frame_id.lstrip("/"), stamp_s(one.header)
-            if stamp and link in moving and moving[link][0] == stamp:
-                continue  # an old transform, sent again
-            # AMCL dates its transform ahead, to say that it holds until the next scan.
-            ahead_s = stamp - time.time()
-            valid_s = ahead_s if 0 < ahead_s < _MOST_POSTDATED_S else 0.0
-            moving[link] = stamp, time.monotonic() + valid_s
-        self._moving = moving
-        self._keep(message)
+            child, parent = one.child_frame_id.lstrip("/"), one.header.frame_id.lstrip("/")
+            links = self._links.get(child, {})
+            link = (
+                links[parent] if parent in links and links[parent].moves == moves else Link(moves)
+            )
+            pose = mount_from(one.transform.translation, one.transform.rotation)
+            link.add(stamp_s(one.header), pose, now_s, steady_s)
+            self._links[child] = links | {parent: link}
 
-    def _keep(self, message: TFMessage) -> None:
-        self._parents = self._parents | {
-            one.child_frame_id.lstrip("/"): (one.header.frame_id.lstrip("/"), one.transform)
-            for one in message.transforms
-        }
+
+def _frames_of(frame: str, chain: _Chain) -> list[str]:
+    return [frame.lstrip("/"), *(step.parent for step in chain)]
+
+
+def _along(up: _Chain, down: _Chain, at: Stamp | None = None) -> Mount | None:
+    """Returns the pose of the frame at the foot of one chain in that at the foot of the other."""
+    ends = []
+    for chain in (up, down):
+        whole = SAME_PLACE
+        for step in chain:
+            if (pose := step.link.pose(at)) is None:
+                return None
+            whole = pose.carrying(whole)
+        ends.append(whole)
+    return ends[1].inverse().carrying(ends[0])

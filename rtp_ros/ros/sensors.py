@@ -1,95 +1,92 @@
-"""What perception listens to: a camera, or an owner's own scenes. Both give only what is new."""
+"""What perception listens to: a camera, and an owner's scenes or detections.
+
+Each gives only what is newer than the request, posed by TF as it was at the message's stamp.
+"""
 
 from __future__ import annotations
 
 import math
 import time
-from collections import deque
 from dataclasses import replace
 from typing import Any
 
-from rclpy.qos import QoSProfile, ReliabilityPolicy
-from scipy.spatial.transform import Rotation
 from sensor_msgs.msg import CameraInfo, Image
+from std_msgs.msg import Header
+from vision_msgs.msg import Detection3DArray
 
 from rtp_ros import msg
 from rtp_ros.config.schema import Config
 from rtp_ros.domains.tabletop.state.scene import Pose, SceneObject, Size
+from rtp_ros.perception.boxes import DetectedBox
+from rtp_ros.perception.capture.alignment import HOW_TO_ALIGN, Verdict, measure_alignment
+from rtp_ros.perception.capture.messages import differing_frames
 from rtp_ros.perception.frame import Frame, Mount
 from rtp_ros.ros.calls import wait_until
 from rtp_ros.ros.convert import stamp_s
+from rtp_ros.ros.detections import box_from
+from rtp_ros.ros.feed import Feed
 from rtp_ros.ros.frames import Frames
 from rtp_ros.ros.images import frame_from
+from rtp_ros.ros.tf_link import Stamp, mount_from
 from rtp_ros.ros.wiring import Wiring
 from rtp_ros.support.errors import ErrorCode, TaskError
 
 _PATIENCE_S = 6.0
-_LONGEST_LAG_S, _USUAL_LAG_S = 2.0, 0.3
+ONE_PARENT = (
+    "Give it one parent: publish a calibration to the root of the camera's own frames, such as "
+    "camera_link, and take any other joint to the camera out of the URDF. Then restart the nodes."
+)
+ALIGN = (
+    f"{HOW_TO_ALIGN} Name it in camera.depth. "
+    "If it is aligned already, set camera.check_alignment to false."
+)
 
 
-class Feed:
-    """The newest message on a topic, taken with whatever reliability its publisher offers."""
+class SetupFault(TaskError):
+    """A fault that no restart of a driver would mend."""
 
-    def __init__(self, wiring: Wiring, kind: Any, topic: str) -> None:
-        self.topic = topic
-        self.latest: Any = None
-        self._wiring, self._kind, self._reliability = wiring, kind, None
-        self._lags: deque[float] = deque(maxlen=30)
-        self._heard_s = 0.0
-        self._subscription = Wiring(wiring.node)
-        wiring.callback(self._subscription.close)
-        wiring.timer(0.5, self._match_publishers)
-
-    @property
-    def may_lose_images(self) -> bool:
-        return self._kind is Image and self._reliability == ReliabilityPolicy.BEST_EFFORT
-
-    def is_after(self, asked_s: float) -> bool:
-        """Its stamps are trusted only as far as its clock agrees with ours."""
-        message, lag = self.latest, min(self._lags, default=0.0)
-        if message is None or not (stamp := stamp_s(message.header)):
-            return message is not None and self._heard_s > asked_s + _USUAL_LAG_S
-        return stamp >= asked_s - (0.0 if 0 <= lag < _LONGEST_LAG_S else lag - _USUAL_LAG_S)
-
-    def _match_publishers(self) -> None:
-        """Best effort can lose most large images, but is all that some offer."""
-        offered = {p.qos_profile.reliability for p in self._wiring.publishers_of(self.topic)}
-        best_effort = ReliabilityPolicy.BEST_EFFORT
-        wanted = best_effort if best_effort in offered else ReliabilityPolicy.RELIABLE
-        if offered and wanted != self._reliability:
-            self._reliability = wanted
-            self._subscription.close()
-            qos = QoSProfile(depth=1, reliability=wanted)
-            self._subscription.subscribe(self._kind, self.topic, self._keep, qos)
-
-    def _keep(self, message: Any) -> None:
-        if self.latest and stamp_s(message.header) < stamp_s(self.latest.header):
-            self._lags.clear()  # its clock was set back
-        self._heard_s = time.time()
-        self._lags.append(self._heard_s - stamp_s(message.header))
-        self.latest = message
+    def __init__(self, cause: str, remedy: str) -> None:
+        super().__init__(ErrorCode.PERCEPTION_FAULT, f"{cause}. {remedy}")
+        self.cause, self.remedy = cause, remedy
 
 
 class Sensor:
-    def __init__(self, wiring: Wiring, config: Config, topics: dict[str, Any]) -> None:
-        self.feeds = [Feed(wiring, kind, topic) for topic, kind in topics.items()]
-        self._config, self._frames = config, Frames(wiring)
+    """Topics whose messages lie in a frame on TF. The first one's header names it."""
+
+    def __init__(self, config: Config, frames: Frames, feeds: list[Feed]) -> None:
+        self.feeds, self.frames, self._config = feeds, frames, config
+        self._base = config.arm.base_frame
 
     def missing(self) -> list[str]:
         if silent := [feed.topic for feed in self.feeds if feed.latest is None]:
             return silent
-        frame = self.feeds[0].latest.header.frame_id
-        if self._mount(frame) is None:
-            self._frames.follow_moving_frames()
-            return [f"a transform from {self._config.arm.base_frame} to {frame!r}"]
-        return []
+        if unknown := [frame for frame in self.needed_frames() if not self._pose(frame)]:
+            self.frames.follow_moving_frames()
+        return [f"a transform from {self._base} to {frame!r}" for frame in unknown]
 
-    def _mount(self, frame: str) -> Mount | None:
+    def needed_frames(self) -> list[str]:
+        """Returns the frames that TF must know, going by the last message."""
+        return [self.feeds[0].latest.header.frame_id or self._base]
+
+    def _pose(self, frame: str, at: Stamp | None = None) -> Mount | None:
         """Returns None if TF has no such pose, or only one whose publisher has fallen silent."""
-        oldest = self._frames.oldest_link(frame, base := self._config.arm.base_frame)
-        return None if oldest and oldest[1] > _PATIENCE_S else self._frames.pose(frame, base)
+        oldest = self.frames.oldest_link(frame, self._base)
+        is_silent = oldest and oldest[1] > _PATIENCE_S
+        return None if is_silent else self.frames.pose(frame, self._base, at)
 
-    def _fresh(self, feeds: list[Feed]) -> tuple[list[Any], Mount]:
+    def _pose_then(self, frame: str, at: Stamp | None) -> Mount:
+        """Waits for TF, which may be later than the image."""
+        wait_until(lambda: self._pose(frame, at) or not self._pose(frame), _PATIENCE_S)
+        if (pose := self._pose(frame, at)) is None:
+            oldest = self.frames.oldest_link(frame, self._base)
+            why = f"; {oldest[0]} was last heard {oldest[1]:.1f} s ago" if oldest else ""
+            raise _fault(f"TF does not say where {frame!r} is at the time of the image{why}")
+        if self.frames.is_ambiguous(frame, self._base):
+            rivals = self.frames.rival_parents(frame, self._base) or "TF has a loop"
+            raise SetupFault(f"{rivals}, and so {frame!r} has two poses", ONE_PARENT)
+        return pose
+
+    def _fresh(self, feeds: list[Feed]) -> list[Any]:
         """Each is newer than this call. The arm is at rest, so their stamps need not agree."""
         asked_s = time.time()
 
@@ -98,54 +95,114 @@ class Sensor:
 
         if not wait_until(lambda: not stale(), _PATIENCE_S):
             raise _fault(f"nothing new came on {', '.join(stale())} for {_PATIENCE_S:.0f} s")
-        messages: list[Any] = [feed.latest for feed in self.feeds]
-        if (mount := self._mount(messages[0].header.frame_id)) is None:
-            raise _fault(f"TF does not say where {messages[0].header.frame_id!r} is now")
-        return messages, mount
+        return [feed.latest for feed in self.feeds]
 
 
 class Camera(Sensor):
+    """An RGB-D camera, which is fixed or is carried by the arm."""
+
     def __init__(self, wiring: Wiring, config: Config) -> None:
-        names = config.camera
-        topics = {names.colour: Image, names.depth: Image, names.info: CameraInfo}
-        super().__init__(wiring, config, topics)
-        self._last_depth: Any = None
+        names, cell = config.camera, config.workcell
+        topics = ((Image, names.colour), (Image, names.depth), (CameraInfo, names.info))
+        super().__init__(config, Frames(wiring), [Feed(wiring, *topic) for topic in topics])
+        self._logger, self._last_depth = wiring.node.get_logger(), None
+        self._calibrated: Mount | None = None
+        if cell.camera_position and cell.camera_orientation:
+            self._calibrated = Mount(cell.camera_position, cell.camera_orientation)
+
+    def needed_frames(self) -> list[str]:
+        if self._calibrated:
+            return [self._config.workcell.camera_link or self._base]
+        return [self.feeds[0].latest.header.frame_id]
 
     def capture(self) -> tuple[Frame, Any]:
         """With the depth image's stamp."""
-        (colour, depth, info), mount = self._fresh(self.feeds[:2])
+        colour, depth, info = self._fresh(self.feeds[:2])
+        mount = self._pose_then(self.needed_frames()[0], self.feeds[1].stamp(depth.header))
+        mount = mount.carrying(self._calibrated) if self._calibrated else mount
         # No sensor is free of noise, but a stuck driver may give one frame ever newer stamps.
         if depth.data == self._last_depth:
             raise _fault(f"{self.feeds[1].topic} repeats one image: the camera is frozen")
         self._last_depth = depth.data
-        return frame_from(colour, depth, info, mount), depth.header.stamp
+        frame = frame_from(colour, depth, info, mount, self.feeds[0].topic)
+        if self._config.camera.check_alignment:
+            self._check_alignment(frame)
+        return frame, depth.header.stamp
 
-    def _mount(self, frame: str) -> Mount | None:
-        cell = self._config.workcell
-        if cell.camera_position and cell.camera_orientation:
-            return Mount(cell.camera_position, cell.camera_orientation)
-        return super()._mount(frame)
+    def foreign_depth(self) -> str:
+        """Says so if the headers put the depth image elsewhere than the colour image."""
+        colour, depth = (feed.latest for feed in self.feeds[:2])
+        is_same = self.frames.coincide(depth.header.frame_id, colour.header.frame_id)
+        is_checked = self._config.camera.check_alignment
+        return differing_frames(colour, depth) if is_checked and not is_same else ""
+
+    def _check_alignment(self, frame: Frame) -> None:
+        """Some drivers mislabel aligned depth, so edges that meet outweigh the headers."""
+        alignment, label = measure_alignment(frame.rgb, frame.depth_m), self.foreign_depth()
+        causes = [label] if label else []
+        causes += [alignment.describe()] if alignment.verdict == Verdict.UNALIGNED else []
+        if causes and alignment.verdict != Verdict.ALIGNED:
+            cause = f"{self.feeds[1].topic} is not aligned with colour: {'; '.join(causes)}"
+            raise SetupFault(cause, ALIGN)
+        if label:
+            self._logger.warning(f"depth may not be aligned: {label}. {ALIGN}", once=True)
 
 
 class PublishedScenes(Sensor):
+    """An owner's own `rtp_ros/Scene`."""
+
     def __init__(self, wiring: Wiring, config: Config) -> None:
-        super().__init__(wiring, config, {"scene": msg.Scene})
+        super().__init__(config, Frames(wiring), [Feed(wiring, msg.Scene, "scene")])
 
     def capture(self) -> tuple[list[SceneObject], Any]:
         """In the base frame, with the scene's stamp."""
-        (scene,), mount = self._fresh(self.feeds)
-        return [_in_base(item, mount) for item in scene.objects], scene.header.stamp
+        (scene,) = self._fresh(self.feeds)
+        header = scene.header
+        mount = self._pose_then(header.frame_id or self._base, self.feeds[0].stamp(header))
+        return [_in_base(item, mount) for item in scene.objects], header.stamp
 
-    def _mount(self, frame: str) -> Mount | None:
-        return super()._mount(frame or self._config.arm.base_frame)
+
+class PublishedDetections(Sensor):
+    """An owner's own `vision_msgs/Detection3DArray`, which is made from the camera's images."""
+
+    def __init__(self, wiring: Wiring, config: Config, camera: Camera) -> None:
+        feed = Feed(wiring, Detection3DArray, config.perception.topic, source=camera.feeds[1])
+        super().__init__(config, camera.frames, [feed])
+
+    def needed_frames(self) -> list[str]:
+        array = self.feeds[0].latest
+        own = {self._header(array, one).frame_id for one in array.detections}
+        return sorted(own) or super().needed_frames()
+
+    def capture(self) -> tuple[list[DetectedBox], Any]:
+        """In the base frame, with the array's stamp."""
+        (array,), feed = self._fresh(self.feeds), self.feeds[0]
+        headers = [self._header(array, one) for one in array.detections]
+        keys = [(header.frame_id, feed.stamp(header)) for header in headers]
+        poses = {key: self._pose_then(*key) for key in dict.fromkeys(keys)}
+        boxes = [box_from(one, poses[key]) for one, key in zip(array.detections, keys, strict=True)]
+        return boxes, array.header.stamp
+
+    def _header(self, array: Detection3DArray, detection: Any) -> Header:
+        """Detectors fill in each detection's header, or the array's, or both."""
+        own = detection.header
+        frame = own.frame_id or array.header.frame_id or self._base
+        return Header(frame_id=frame, stamp=own.stamp if stamp_s(own) else array.header.stamp)
+
+
+def sensors_for(wiring: Wiring, config: Config) -> list[Sensor]:
+    """Subscribes to what `perception.source` needs."""
+    if config.perception.source == "topic":
+        return [PublishedScenes(wiring, config)]
+    camera = Camera(wiring, config)
+    if config.perception.source == "detections":
+        return [camera, PublishedDetections(wiring, config, camera)]
+    return [camera]
 
 
 def _in_base(item: msg.SceneObject, mount: Mount) -> SceneObject:
-    at, turn, size = item.pose.position, item.pose.orientation, item.size
-    quaternion = [turn.x, turn.y, turn.z, turn.w]
-    own = Rotation.from_quat(quaternion if 0 < math.hypot(*quaternion) < math.inf else [0, 0, 0, 1])
-    axes = mount.rotation() @ own.as_matrix()
-    x, y, z = (mount.rotation() @ (at.x, at.y, at.z) + mount.position).tolist()
+    posed, size = mount.carrying(mount_from(item.pose.position, item.pose.orientation)), item.size
+    axes, (x, y, z) = posed.rotation(), posed.position
     if axes[2, 2] < 0.9:
         raise _fault(f"the published pose of {item.name!r} does not have its z axis up")
     seen = SceneObject(item.name, item.colour, item.shape, Size(size.x, size.y, size.z))

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rtp_ros.perception.frame import Frame, Intrinsics, Mount, rays
+from rtp_ros.sim import wrist_camera
 from rtp_ros.sim.model import CAMERA
 from rtp_ros.sim.world import World
 from rtp_ros.support.errors import UsageError
@@ -27,7 +28,9 @@ class Camera:
         self, model: mujoco.MjModel, world: World, pixels: tuple[int, int] | None = None
     ) -> None:
         self._model, self._rng, self._world = model, np.random.default_rng(world.seed), world
-        width, height = pixels or ((960, 720) if world.file.has_shelves else (640, 480))
+        self._link, self._mount = world.workcell.camera_link, world.calibration
+        fixed = (960, 720) if world.file.has_shelves else (640, 480)
+        width, height = pixels or (wrist_camera.PIXELS if self._link else fixed)
         model.vis.global_.offwidth, model.vis.global_.offheight = width, height
         try:
             # MuJoCo's own default needs a display, and EGL does not.
@@ -59,6 +62,10 @@ class Camera:
         """Notes where everything is. This is the only part that must exclude the physics."""
         options, everything = mujoco.MjvOption(), mujoco.mjtCatBit.mjCAT_ALL
         mujoco.mjv_updateScene(self._model, data, options, None, self.view, everything, self._scene)
+        if self._link:  # where the joint angles put it, as TF would say
+            hand = data.body(self._link)
+            pose = Mount(tuple(hand.xpos.tolist()), tuple(np.roll(hand.xquat, -1).tolist()))
+            self._mount = pose.carrying(self._world.calibration)
 
     def render(self) -> tuple[NDArray[np.uint8], NDArray[np.float32]]:
         """The last exposure's colour, and its depth in metres, free of noise."""
@@ -72,7 +79,7 @@ class Camera:
 
     def develop(self) -> Frame:
         """The last exposure as a sensor gives it: noisy, in whole millimetres, with holes."""
-        (colour, depth), lens, cell = self.render(), self._intrinsics, self._world.workcell
+        (colour, depth), lens = self.render(), self._intrinsics
         if any(lens.distortion):
             x, y = rays(lens, depth.shape)
             where = x * lens.fx + lens.cx, y * lens.fy + lens.cy
@@ -81,10 +88,9 @@ class Camera:
         spread = np.float32(self._world.file.camera.hidden.depth_noise) * depth**2
         depth = np.round(1000 * (depth + spread * noise[0])) / 1000
         depth[self._rng.random(depth.shape, np.float32) < _DROPOUT_SHARE] = 0
+        depth[depth < wrist_camera.NEAREST_M] = 0
         noisy = np.clip(self._light * colour + _COLOUR_NOISE * noise[1, ..., None], 0, 255)
-        assert cell.camera_position and cell.camera_orientation
-        mount = Mount(cell.camera_position, cell.camera_orientation)
-        return Frame(noisy.astype(np.uint8), depth, lens, mount)
+        return Frame(noisy.astype(np.uint8), depth, lens, self._mount)
 
     def close(self) -> None:
         self._gl.make_current()

@@ -13,6 +13,7 @@ from rtp_ros.loop.cancel import Cancel
 from rtp_ros.loop.records import Report
 from rtp_ros.perception.assembly import tracker_for
 from rtp_ros.perception.picture import annotated, jpeg
+from rtp_ros.perception.wrist import Perceiving, WristPerception
 from rtp_ros.robot.executor import Executor, Oversight
 from rtp_ros.robot.rover import Rover
 from rtp_ros.sim.camera import Camera
@@ -29,6 +30,9 @@ class SimulatedCell:
         self.camera = Camera(self.simulation.model, world)
         self.executor = Executor(config, self.simulation, self.simulation, self, oversight)
         self._tracker, base = tracker_for(config), self.simulation.base
+        self._perceive: Perceiving = self._tracker.perceive
+        if config.workcell.camera_link:
+            self._perceive = WristPerception(self._perceive)
         self._rover = Rover(config, self.executor, base, self.simulation) if base else None
 
     @property
@@ -44,7 +48,7 @@ class SimulatedCell:
     def look(self, expectation: Expectation, cancel: Cancel) -> View:
         self.camera.expose(self.simulation.data)
         frame = self.camera.develop()
-        view = self._tracker.perceive(frame, expectation)
+        view = self._perceive(frame, expectation)
         return replace(view, picture=jpeg(annotated(frame, view.scene))) if self._draws else view
 
     def attend(self, instruction: str) -> None:

@@ -10,6 +10,7 @@ from rtp_ros.config.arm import Arm
 from rtp_ros.domains.tabletop.state.scene import FRONT, PAINT, Pose, SceneObject, Size
 from rtp_ros.robot.description import add_solid, load_spec, yaw_quaternion
 from rtp_ros.robot.fingers import Fingers
+from rtp_ros.sim import wrist_camera
 from rtp_ros.sim.controllers import SERVO_LAG_S, TIMESTEP_S
 from rtp_ros.sim.home_model import add_rooms, mounted, unprefixed
 from rtp_ros.sim.shapes import SHAPES, Part
@@ -130,15 +131,14 @@ def _add_cloth(spec: mujoco.MjSpec, world: World) -> None:
 
 
 def _add_camera(spec: mujoco.MjSpec, stand: mujoco.MjsBody, world: World) -> None:
-    cell = world.workcell
-    assert cell.camera_position and cell.camera_orientation
-    x, y, z, w = cell.camera_orientation
+    link, (position, (x, y, z, w)) = world.workcell.camera_link, world.calibration
+    fovy = 64.0 if world.file.has_shelves else 42.0
     # MuJoCo's cameras look along -z with y up: an optical frame, turned half a turn about x.
-    stand.add_camera(
+    (spec.body(link) if link else stand).add_camera(
         name=CAMERA,
-        pos=np.add(cell.camera_position, world.file.camera.hidden.offset),
+        pos=np.add(position, world.file.camera.hidden.offset),
         quat=(-x, w, z, -y),
-        fovy=64.0 if world.file.has_shelves else 42.0,
+        fovy=wrist_camera.FOVY_DEG if link else fovy,
     )
     spec.worldbody.add_light(
         type=mujoco.mjtLightType.mjLIGHT_DIRECTIONAL,
@@ -150,7 +150,8 @@ def _add_camera(spec: mujoco.MjSpec, stand: mujoco.MjsBody, world: World) -> Non
     headlight = spec.visual.headlight
     headlight.ambient, headlight.diffuse, headlight.specular = (0.4,) * 3, (0.1,) * 3, (0,) * 3
     spec.visual.quality.offsamples = 0
-    spec.stat.extent, spec.visual.map.znear, spec.visual.map.zfar = 1.0, 0.1, 10.0
+    nearest_m = 0.02 if link else 0.1
+    spec.stat.extent, spec.visual.map.znear, spec.visual.map.zfar = 1.0, nearest_m, 10.0
 
 
 def _add_object(

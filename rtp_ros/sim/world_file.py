@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
@@ -129,6 +129,7 @@ class HomeEntry(Section):
 
 
 class CameraEntry(Section):
+    mount: Annotated[Literal["fixed", "wrist"], LOWER_CASE] = "fixed"
     distortion: float = Field(0.0, ge=0, le=0.3)
     """The lens's first radial coefficient."""
     hidden: HiddenInCamera = HiddenInCamera()
@@ -157,6 +158,8 @@ class WorldFile(Section):
             raise ValueError("home: give a cupboard or a home, not both")
         if self.home and self.room.textured_table:
             raise ValueError("room.textured_table: a home's tables have no cloth")
+        if self.camera.mount == "wrist" and (self.home or self.has_shelves):
+            raise ValueError("camera.mount: a wrist camera looks down, at one table with trays")
         for at, entry in enumerate(self.objects):
             if entry.room and not self.home:
                 raise ValueError(f"objects[{at}].room: only a home has rooms")

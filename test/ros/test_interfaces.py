@@ -28,6 +28,9 @@ from rtp_ros.ros.nodes.model_node import ModelNode
 from rtp_ros.support.errors import ErrorCode, TaskError
 
 UPSTREAM_HASHES = {
+    "vision_msgs/msg/Detection3DArray": (
+        "793f5eab9595ac1c0da07873cc859db42eae51f0ee76056db8562515d830e018"
+    ),
     "tf2_msgs/msg/TFMessage": "e369d0f05a23ae52508854b66f6aa0437f3449d652e8cbf22d5abe85d020f087",
     "control_msgs/action/FollowJointTrajectory": (
         "738ebcb7a2d7cfa42f9f1001cc99ce3a4383d1cfe508015d9be8485e4b1c66f6"

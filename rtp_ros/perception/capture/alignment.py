@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import enum
 from dataclasses import dataclass
+from typing import Any
 
 import cv2
 import numpy as np
@@ -29,6 +30,7 @@ _JUMP_SHARE, _NOISE_SIGMAS = 0.015, 8.0
 """A jump is at least this share of the range, and this many times the usual step."""
 _FEWEST_JUMPS, _LEAST_IN_VIEW = 24, 0.35
 _HALF_CONTRAST = 25.0
+_SQUARE = np.ones((3, 3), np.uint8)
 _LEAST_MATCH, _CLEARLY_BETTER = 0.2, 2.0
 
 
@@ -80,7 +82,7 @@ def measure_alignment(rgb: NDArray[np.uint8], depth_m: Pixels) -> Alignment:
     edges = np.pad(edges, ((_MOST_SHIFT,) * 2, (_MOST_SHIFT,) * 2, (0, 0)))
     offsets, centre = spots - (np.array(size) - 1) / 2, (np.array(size) - 1) / 2
 
-    def best_among(scales: NDArray[np.float64]) -> Alignment:
+    def best_among(scales: NDArray[np.floating[Any]]) -> Alignment:
         matches = np.array(
             [_matches(edges, centre + s * offsets, directions, size) for s in scales]
         )
@@ -113,7 +115,7 @@ def _matches(
     return np.asarray(cv2.matchTemplate(edges, jumps, cv2.TM_CCORR) / count, np.float32)
 
 
-def _colour_edges(rgb: NDArray[np.uint8]) -> Pixels:
+def _colour_edges(rgb: NDArray[Any]) -> Pixels:
     """Returns each pixel's edge direction. Its length saturates, so faint edges count too."""
     smooth = cv2.GaussianBlur(rgb.astype(np.float32), (0, 0), 0.7)
     dx, dy = (cv2.Sobel(smooth, cv2.CV_32F, *order, scale=0.25) for order in ((1, 0), (0, 1)))
@@ -122,20 +124,20 @@ def _colour_edges(rgb: NDArray[np.uint8]) -> Pixels:
     return np.asarray(cv2.GaussianBlur(doubled / (energy + _HALF_CONTRAST**2), (0, 0), _BLUR))
 
 
-def _depth_jumps(depth_m: Pixels) -> tuple[NDArray[np.int_], Pixels]:
+def _depth_jumps(depth_m: NDArray[Any]) -> tuple[NDArray[np.int_], Pixels]:
     """Returns the column and row of each pixel at which depth jumps, and the jump's direction."""
     valid = np.isfinite(depth_m) & (depth_m > 0)
-    log_depth = np.log(np.where(valid, depth_m, 1e-3)).astype(np.float32)
+    log_depth: NDArray[Any] = np.log(np.where(valid, depth_m, 1e-3)).astype(np.float32)
     for _ in range(4):  # the shadow beside a thing is part of what lies behind it
-        log_depth = np.where(valid, log_depth, cv2.dilate(log_depth, None))
-        valid = cv2.dilate(valid.astype(np.uint8), None) > 0
+        log_depth = np.where(valid, log_depth, cv2.dilate(log_depth, _SQUARE))
+        valid = cv2.dilate(valid.astype(np.uint8), _SQUARE) > 0
     log_depth = cv2.medianBlur(log_depth, 3)
     dx, dy = (cv2.Sobel(log_depth, cv2.CV_32F, *order, scale=0.25) for order in ((1, 0), (0, 1)))
-    valid = cv2.erode(valid.astype(np.uint8), None, iterations=2, borderValue=0) > 0
+    valid = cv2.erode(valid.astype(np.uint8), _SQUARE, iterations=2, borderValue=0) > 0
     if not valid.any():
         return np.empty((0, 2), int), np.empty((0, 2), np.float32)
     least = max(_JUMP_SHARE, _NOISE_SIGMAS / 2 * float(np.median(np.hypot(dx, dy)[valid])))
-    steps = [np.clip(100 * d / least, -3e4, 3e4).astype(np.int16) for d in (dx, dy)]
-    rows, columns = np.nonzero((cv2.Canny(*steps, 100, 100, L2gradient=True) > 0) & valid)
+    across, down = (np.clip(100 * d / least, -3e4, 3e4).astype(np.int16) for d in (dx, dy))
+    rows, columns = np.nonzero((cv2.Canny(across, down, 100, 100, L2gradient=True) > 0) & valid)
     angles = 2 * np.arctan2(dy[rows, columns], dx[rows, columns])
     return np.c_[columns, rows], np.c_[np.cos(angles), np.sin(angles)]

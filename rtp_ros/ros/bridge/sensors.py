@@ -17,6 +17,7 @@ from rtp_ros.config.schema import Config
 from rtp_ros.perception.frame import Frame
 from rtp_ros.robot.drivers import ArmState
 from rtp_ros.ros.images import messages_from
+from rtp_ros.ros.stack import link_prefix
 from rtp_ros.ros.wiring import Wiring, latched
 from rtp_ros.sim.fault_injection import FaultInjection
 from rtp_ros.sim.handover import PREFIX
@@ -93,11 +94,12 @@ class BridgeSensors:
 
     def _camera_pose(self, simulation: Simulation) -> TFMessage:
         """As it was calibrated, which need not be where it is."""
-        cell = simulation.world.workcell
+        link, (position, turn) = simulation.world.workcell.camera_link, simulation.world.calibration
         pose = Transform(
-            translation=Vector3(**dict(zip("xyz", cell.camera_position or (), strict=True))),
-            rotation=Quaternion(**dict(zip("xyzw", cell.camera_orientation or (), strict=True))),
+            translation=Vector3(**dict(zip("xyz", position, strict=True))),
+            rotation=Quaternion(**dict(zip("xyzw", turn, strict=True))),
         )
-        header = self._header(self._arm.base_frame)
+        prefix = link_prefix(self._node.get_namespace())
+        header = self._header(f"{prefix}/{link}" if link else self._arm.base_frame)
         mount = TransformStamped(header=header, child_frame_id=self._camera_frame, transform=pose)
         return TFMessage(transforms=[mount])

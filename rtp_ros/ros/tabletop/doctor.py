@@ -18,14 +18,14 @@ from rtp_ros.ros.client_node import ClientNode
 from rtp_ros.ros.drivers import Description, Readings
 from rtp_ros.ros.finding import Finding
 from rtp_ros.ros.navigation import RosNavigation
-from rtp_ros.ros.sensors import Camera, Feed, PublishedScenes
+from rtp_ros.ros.sensors import sensors_for
 from rtp_ros.ros.tabletop.arm_check import check_arm
-from rtp_ros.ros.transport import lost_images_remedy
+from rtp_ros.ros.tabletop.sensor_check import check_sensors
 from rtp_ros.ros.wiring import Wiring
 from rtp_ros.support.errors import TaskError, UsageError
 
 _LISTEN_S = 1.0
-_FEWEST_READINGS = 0.5
+_AT_LOOK_POSE_RAD = 0.05
 
 
 def examine(config: Config, namespace: str, wait_s: float) -> Iterator[Finding]:
@@ -35,14 +35,14 @@ def examine(config: Config, namespace: str, wait_s: float) -> Iterator[Finding]:
         topic = arm.controller_state
         with client_node.paused() as wiring:
             description, readings = Description(wiring, arm), Readings(wiring, arm)
-            from_camera = config.perception.source == "camera"
-            sensor = (Camera if from_camera else PublishedScenes)(wiring, config)
+            sensors = sensors_for(wiring, config)
+            sensors[0].frames.follow_moving_frames()  # a second parent may be on either topic
             base = RosNavigation(wiring, config) if config.home else None
             kind, qos = JointTrajectoryControllerState, qos_profile_sensor_data
             wiring.subscribe(kind, topic, lambda _: states.append(None), qos)
 
         def all_heard() -> bool:
-            missing = sensor.missing() or (base and base.missing())
+            missing = any(sensor.missing() for sensor in sensors) or (base and base.missing())
             return bool(description.arm and readings.joints and states and not missing)
 
         wait_until(all_heard, wait_s)
@@ -61,7 +61,10 @@ def examine(config: Config, namespace: str, wait_s: float) -> Iterator[Finding]:
         if base:
             finding, standing = _check_base(config, base)
             yield finding
-        yield from _check_sensor(standing, sensor)
+        if config.workcell.camera_link and (astray := _check_looking(config, readings)):
+            standing = None
+            yield astray
+        yield from check_sensors(config, sensors, standing)
         yield from _check_arm(config, description)
     yield checkup.check_grips(config)
     yield checkup.check_model(config)
@@ -126,38 +129,16 @@ def _check_base(config: Config, base: RosNavigation) -> tuple[Finding, Config | 
     return finding, config.model_copy(update={"workcell": cell})
 
 
-def _check_sensor(config: Config | None, sensor: Camera | PublishedScenes) -> Iterator[Finding]:
-    subject = "images" if isinstance(sensor, Camera) else "scene"
-    if missing := sensor.missing():
-        remedy = "Publish it on TF, or set workcell.camera_position and camera_orientation."
-        if silent := [feed for feed in sensor.feeds if feed.latest is None]:
-            remedy = _also_loss(
-                "Start the camera with aligned depth, and check its topics.", silent
-            )
-        yield Finding(subject, f"waited in vain for {', '.join(missing)}", remedy)
-        return
-    try:
-        sensor.capture()
-        if isinstance(sensor, PublishedScenes):
-            yield Finding(subject, f"{len(sensor.capture()[0])} objects are published")
-            return
-        frame, _ = sensor.capture()
-    except TaskError as error:
-        yield Finding(
-            subject, str(error), _also_loss("Mend or restart its publisher.", sensor.feeds)
-        )
-        return
-    (height, width), share = frame.depth_m.shape, float((frame.depth_m > 0).mean())
-    remedy = (
-        "Move the camera into its range, and out of the sun." if share < _FEWEST_READINGS else ""
-    )
-    yield Finding(subject, f"{width}x{height}, with depth for {share:.0%} of the pixels", remedy)
-    yield from checkup.check_camera_pose(frame, config) if config else ()
-
-
-def _also_loss(remedy: str, feeds: list[Feed]) -> str:
-    lossy = any(feed.may_lose_images for feed in feeds)
-    return f"{remedy} {lost_images_remedy()}" if lossy else remedy
+def _check_looking(config: Config, readings: Readings) -> Finding | None:
+    """A camera on the arm can be checked only where the arm will hold it."""
+    arm, joints = config.arm, readings.joints
+    for name, wanted in zip(arm.joints, arm.look_pose, strict=True):
+        if name in joints and abs(joints[name][1] - wanted) > _AT_LOOK_POSE_RAD:
+            now = ", ".join(f"{joints[one][1]:.3f}" for one in arm.joints if one in joints)
+            text = "the camera is on the arm, which is not at its look pose"
+            remedy = f"Guide it there. To look from where it is, set arm.look_pose to [{now}]."
+            return Finding("camera pose", text, remedy)
+    return None
 
 
 def _check_arm(config: Config, description: Description) -> Iterator[Finding]:
