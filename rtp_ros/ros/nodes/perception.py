@@ -13,11 +13,11 @@ from visualization_msgs.msg import MarkerArray
 from rtp_ros import msg
 from rtp_ros.domains.tabletop.state.records import Expectation
 from rtp_ros.domains.tabletop.state.scene import View
+from rtp_ros.perception.assembly import tracker_for
 from rtp_ros.perception.boxes import BoxAdopter
 from rtp_ros.perception.frame import Frame
 from rtp_ros.perception.outside import adopt
 from rtp_ros.perception.picture import annotated, jpeg
-from rtp_ros.perception.tracker import Namer, Tracker
 from rtp_ros.perception.wrist import Perceiving, WristPerception
 from rtp_ros.ros.convert import from_message, to_message
 from rtp_ros.ros.detections import detections_message
@@ -38,8 +38,7 @@ class PerceptionNode(StackNode):
     def load(self) -> None:
         config, source = self.config, self.config.perception.source
         if source == "camera":
-            namer = self._detector() if config.perception.detector else None
-            self._measure = Tracker(config.workcell, namer, config.home).perceive
+            self._measure = tracker_for(config).perceive
         elif source == "detections":
             own = [self.resolve_topic_name(name) for name in (_BOXES, "detections")]
             if (topic := self.resolve_topic_name(config.perception.topic)) in own:
@@ -59,11 +58,6 @@ class PerceptionNode(StackNode):
     def offer(self) -> None:
         self._markers = self.wiring.publisher(MarkerArray, "markers", latched())
         self.serve(Perceive, "perception/perceive", self._perceive)
-
-    def _detector(self) -> Namer:
-        from rtp_ros.perception.detector import Detector
-
-        return Detector(self.config.perception, self.config.model)
 
     def _perceive(self, request: Perceive.Request) -> Perceive.Response:
         expectation, sensor = from_message(request.expectation, Expectation), self._sensors[0]
