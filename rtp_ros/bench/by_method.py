@@ -10,10 +10,18 @@ from rtp_ros.report.results import Json
 def by_method(runs: Iterable[list[Json]], summary: Callable[[Sequence[Json]], Json]) -> Json:
     """Returns the results. With several methods, each figure's name starts with its method's."""
     episodes = [episode for run in runs for episode in run]
-    methods = list(dict.fromkeys(episode["method"] for episode in episodes))
+    methods = grouped_by_method(episodes)
     figures = {
         f"{method}: {name}" if len(methods) > 1 else name: value
-        for method in methods
-        for name, value in summary([e for e in episodes if e["method"] == method]).items()
+        for method, own in methods.items()
+        for name, value in summary(own).items()
     }
     return {"episodes": episodes, "summary": figures}
+
+
+def grouped_by_method(episodes: Iterable[Json]) -> dict[str, list[Json]]:
+    """Returns each method's episodes, in the order in which they were played."""
+    methods: dict[str, list[Json]] = {}
+    for episode in episodes:
+        methods.setdefault(episode["method"], []).append(episode)
+    return methods

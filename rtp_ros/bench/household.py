@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from rtp_ros.bench.by_method import grouped_by_method
 from rtp_ros.bench.episodes import run_deployment, wilson_interval
 from rtp_ros.bench.report import markdown
 from rtp_ros.config.schema import Config
@@ -38,10 +39,7 @@ def play(config: Config, methods: Sequence[str], long: bool, seed: int) -> list[
 
 
 def summarise(episodes: Sequence[Json]) -> Json:
-    by_method: dict[str, list[Json]] = {}
-    for episode in episodes:
-        by_method.setdefault(episode["method"], []).append(episode)
-    summary = {}
+    by_method, summary = grouped_by_method(episodes), {}
     for method, own in by_method.items():
         won = [episode for episode in own if episode["success"]]
         summary[method] = _success(own) | {

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from rtp_ros.bench.by_method import grouped_by_method
 from rtp_ros.bench.report import markdown
 from rtp_ros.report.results import Json
 from rtp_ros.support.errors import ErrorCode
@@ -28,8 +29,8 @@ _SHARES = ("success", "needless_grips")
 def summarise(episodes: Sequence[Json]) -> Json:
     """Returns each method's figures in each half, and by how much those of `full` are higher."""
     summary: Json = {}
-    for method in dict.fromkeys(episode["method"] for episode in episodes):
-        own = [episode for episode in episodes if episode["method"] == method]
+    by_method = grouped_by_method(episodes)
+    for method, own in by_method.items():
         summary[method] = {
             "deployments": len({episode["seed"] for episode in own}),
             "crashes": sum(e["error_code"] == ErrorCode.INTERNAL_ERROR for e in own),
@@ -37,7 +38,7 @@ def summarise(episodes: Sequence[Json]) -> Json:
             "first_half": _intervals(_resampled(own, second_half=False)),
             "second_half": _intervals(late := _resampled(own, second_half=True)),
         }
-        if method != "full" and (full := [e for e in episodes if e["method"] == "full"]):
+        if method != "full" and (full := by_method.get("full")):
             gaps = {key: x - late[key] for key, x in _resampled(full, second_half=True).items()}
             summary[method]["full_minus_this"] = _intervals(gaps)
     return summary

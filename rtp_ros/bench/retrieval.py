@@ -8,7 +8,7 @@ import numpy as np
 import torch
 
 from rtp_ros.domains.tabletop.learning.trials import Trial, trials_of
-from rtp_ros.domains.tabletop.models.learned import ASPECTS, Learned, ways_of_doing
+from rtp_ros.domains.tabletop.models.learned import ASPECTS, Learned, allowed_ways
 from rtp_ros.domains.tabletop.models.option_features import cosines, of_thing
 from rtp_ros.domains.tabletop.state.actions import Pick, Place
 from rtp_ros.domains.tabletop.state.feature_extractor import FeatureExtractor
@@ -59,7 +59,7 @@ class Retrieval(Learned):
             if (
                 shown
                 and isinstance(option.action, Place)
-                and ways_of_doing(extractor, option.action)
+                and allowed_ways(extractor, option.action)
             ):
                 votes = np.exp(self._likeness(option, shown) / _PLACE_TEMPERATURE)
                 best = max(places, key=lambda place: votes @ (places == place))

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from rtp_ros.bench.by_method import by_method
 from rtp_ros.bench.methods import COMPARED, METHODS, MINOR, MINOR_RULES
 from rtp_ros.bench.options import SuiteOptions
 from rtp_ros.bench.resumable import run_jobs
@@ -35,7 +36,7 @@ def cupboard(config: Config, options: SuiteOptions) -> Json:
     from rtp_ros.bench import episodes
 
     played = _play(episodes.cupboard, config, options, range(30), options.method)
-    return {"summary": episodes.summarise(played), "episodes": played}
+    return by_method([played], episodes.summarise)
 
 
 def worlds(config: Config, options: SuiteOptions) -> Json:
@@ -50,7 +51,7 @@ def worlds(config: Config, options: SuiteOptions) -> Json:
 
     job = functools.partial(episodes.worlds, options.files)
     played = _play(job, config, options, range(1), options.method)
-    return {"summary": episodes.summarise(played), "episodes": played}
+    return by_method([played], episodes.summarise)
 
 
 def shelf(config: Config, options: SuiteOptions) -> Json:
@@ -59,7 +60,7 @@ def shelf(config: Config, options: SuiteOptions) -> Json:
     from rtp_ros.bench import shelf
 
     played = _play(shelf.play, config, options, range(3), options.method)
-    return {"summary": shelf.summarise(played), "episodes": played}
+    return by_method([played], shelf.summarise)
 
 
 def surprises(config: Config, options: SuiteOptions) -> Json:

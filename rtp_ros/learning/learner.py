@@ -11,7 +11,7 @@ from rtp_ros.learning import corrections
 from rtp_ros.learning.gate import objection
 from rtp_ros.learning.merge import UNTRAINED
 from rtp_ros.learning.store import NO_WEIGHTS, Store, Version
-from rtp_ros.learning.trainer import Trainer
+from rtp_ros.learning.trainer import Trainer, in_scope
 from rtp_ros.loop.outcomes import Cause
 from rtp_ros.loop.records import Experience, Knowledge, Update
 from rtp_ros.loop.settings import Learning
@@ -125,9 +125,7 @@ class ReflectiveLearner:
     def _update(self, news: Sequence[Experience], cause: str) -> Update:
         started, trainer, latest = time.perf_counter(), self.trainer, news[-1]
         cause = cause or f"{latest.action}: {latest.verdict.critique}"
-        memory = self.store.experiences()
-        if self._settings.scope == "episode":
-            memory = [e for e in memory if e.episode_id == latest.episode_id]
+        memory = in_scope(self.store.experiences(), news, self._settings)
         earlier, accepted = trainer.weights(), False
         try:
             before, after, examples = trainer.train(news, memory)

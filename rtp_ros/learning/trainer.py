@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from rtp_ros.learning.gate import Audit
 from rtp_ros.loop.records import Experience, Lesson
+from rtp_ros.loop.settings import Learning
 
 
 class Training(NamedTuple):
@@ -16,6 +17,15 @@ class Training(NamedTuple):
     before: Audit
     after: Audit
     examples: int
+
+
+def in_scope(
+    memory: Sequence[Experience], news: Sequence[Experience], settings: Learning
+) -> Sequence[Experience]:
+    """Returns the stored steps that an update on this news may learn from."""
+    if news and settings.scope == "episode":
+        return [step for step in memory if step.episode_id == news[-1].episode_id]
+    return memory
 
 
 class Trainer(ABC):

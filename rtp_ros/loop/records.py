@@ -135,6 +135,8 @@ class Experience(Generic[SituationT, ActionT]):
     situation: SituationT
     action: ActionT
     verdict: Verdict[ActionT]
+    is_answer: bool = False
+    """The step was never taken: an operator was asked what would have come of it."""
 
     @property
     def key(self) -> tuple[str, int]:

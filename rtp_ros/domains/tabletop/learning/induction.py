@@ -21,7 +21,7 @@ from numpy.typing import NDArray
 from scipy.special import betaln, logsumexp
 
 from rtp_ros.domains.tabletop.learning.lessons import support
-from rtp_ros.domains.tabletop.learning.trials import ANSWERED, Trial
+from rtp_ros.domains.tabletop.learning.trials import Trial
 from rtp_ros.domains.tabletop.state.actions import Action, Grip, Pick, Place
 from rtp_ros.domains.tabletop.state.features import described
 from rtp_ros.domains.tabletop.state.hypotheses import HandlingFilter, Hypothesis
@@ -127,10 +127,7 @@ def _posterior(
     since = (covered & (episodes > last_failure)).sum(axis=-1)
     # No rule may cover a thing that an operator said would not break, unless its like has broken.
     broken = {described(trial.option.item) for trial in trials if trial.cause}
-    vouched = [
-        t.experience.episode_id.endswith(ANSWERED) and described(t.option.item) not in broken
-        for t in trials
-    ]
+    vouched = [t.experience.is_answer and described(t.option.item) not in broken for t in trials]
 
     def log_likelihood(failures: Array, successes: Array) -> Array:
         inside = _RATES ** failures[..., None] * (1 - _RATES) ** successes[..., None] @ _RATE_PRIOR

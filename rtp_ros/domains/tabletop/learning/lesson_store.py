@@ -12,7 +12,7 @@ from rtp_ros.domains.tabletop.learning.lesson_file import Entry, LessonFile, Que
 from rtp_ros.domains.tabletop.learning.lessons import is_contradicted, lesson_on, support
 from rtp_ros.domains.tabletop.learning.questions import answered, doubtful_picks, question_on
 from rtp_ros.domains.tabletop.learning.trials import Trial, trials_of
-from rtp_ros.domains.tabletop.models.kinds import Kinds
+from rtp_ros.domains.tabletop.models.kinds import Kinds, kinds_among
 from rtp_ros.domains.tabletop.state.actions import Pick
 from rtp_ros.domains.tabletop.state.hypotheses import Hypothesis
 from rtp_ros.learning.store import Store
@@ -91,7 +91,7 @@ class LessonStore:
     def _kinds(self, trials: list[Trial]) -> Kinds:
         """The encoder is not loaded before a lesson could speak of a kind."""
         is_needed = any(trial.cause or trial.is_wanted for trial in trials)
-        return Kinds(self._meaning if is_needed else None, (t.option.item for t in trials))
+        return kinds_among(self._meaning if is_needed else None, (t.option.item for t in trials))
 
     def _drawn(self, trials: list[Trial], own: list[Hypothesis], kinds: Kinds) -> list[Hypothesis]:
         on_traits = induce(trials, own, by_meaning=self._meaning is not None)

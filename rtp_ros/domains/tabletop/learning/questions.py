@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 
-from rtp_ros.domains.tabletop.learning.trials import ANSWERED, Trial
+from rtp_ros.domains.tabletop.learning.trials import Trial
 from rtp_ros.domains.tabletop.models.kinds import Kinds
 from rtp_ros.domains.tabletop.models.option_features import cosines, of_thing
 from rtp_ros.domains.tabletop.state.actions import Grip, Pick
@@ -62,4 +61,5 @@ def answered(pick: Experience, breaks: bool) -> Experience:
     if breaks:
         firmer = action.implicated_by(Cause.BROKE)
         verdict = Verdict(step, Outcome.FAILED, Cause.BROKE, said, 0.0, 0.0, 0.0, None, firmer)
-    return replace(pick, episode_id=pick.episode_id + ANSWERED, action=action, verdict=verdict)
+    episode_id = f"{pick.episode_id}-answer"  # under the pick's own key, it would replace the pick
+    return Experience(episode_id, pick.situation, action, verdict, is_answer=True)

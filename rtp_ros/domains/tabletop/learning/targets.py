@@ -4,17 +4,22 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import torch
 
 from rtp_ros.domains.tabletop.learning.trials import Trial, extractor_of
 from rtp_ros.domains.tabletop.models import option_features, prompts
-from rtp_ros.domains.tabletop.models.learned import ASPECTS, PREFERENCE, ROLES, Learned
+from rtp_ros.domains.tabletop.models.learned import (
+    ASPECTS,
+    PREFERENCE,
+    ROLES,
+    Learned,
+    ways_of_doing,
+)
 from rtp_ros.domains.tabletop.models.prior import Prior
-from rtp_ros.domains.tabletop.skills.registry import option_for, variants_of
-from rtp_ros.domains.tabletop.state.actions import Action, Place
+from rtp_ros.domains.tabletop.skills.registry import option_for
+from rtp_ros.domains.tabletop.state.actions import Action
 from rtp_ros.domains.tabletop.state.features import Option
 from rtp_ros.domains.tabletop.state.hypotheses import Hypothesis
 from rtp_ros.learning.head import Case, Head, fit
@@ -153,10 +158,7 @@ def _opinions(trial: Trial) -> Iterator[Target]:
 
 def _passed_over(wanted: Trial) -> list[Option]:
     action, scene = wanted.option.action, wanted.experience.situation.scene
-    others: Sequence[Action] = variants_of(action)
-    if isinstance(action, Place):
-        others = [replace(action, place=place) for place in scene.places]
-    return [_option(wanted, other) for other in others if other != action]
+    return [_option(wanted, way) for way in ways_of_doing(action, scene.places) if way != action]
 
 
 def _option(trial: Trial, action: Action) -> Option:

@@ -17,7 +17,7 @@ from rtp_ros.domains.tabletop.models.learned import ROLES
 from rtp_ros.learning import head
 from rtp_ros.learning.gate import Audit
 from rtp_ros.learning.store import Store
-from rtp_ros.learning.trainer import Trainer, Training
+from rtp_ros.learning.trainer import Trainer, Training, in_scope
 from rtp_ros.loop.records import Experience, Lesson
 from rtp_ros.loop.settings import Learning
 
@@ -32,7 +32,7 @@ class TabletopTrainer(Trainer):
 
     def __init__(self, backend: Backend, store: Store, settings: Learning) -> None:
         self._backend, self._learned, self._store = backend, backend.learned, store
-        self._lesson_store = None
+        self._settings, self._lesson_store = settings, None
         if settings.lessons:
             self._lesson_store = LessonStore(store, settings.retest_after, self._learned.meaning)
         self.origin, self._heads = backend.origin, self._learned.heads
@@ -49,7 +49,7 @@ class TabletopTrainer(Trainer):
 
     def surprises(self, experiences: Sequence[Experience]) -> list[Experience]:
         """The steps are surprising together, if a fit on all that is stored would differ."""
-        new = self._fit(self._in_scope(experiences)).heads
+        new = self._fit(in_scope(self._store.experiences(), experiences, self._settings)).heads
         differs = any(new[role].distance(self._heads[role]) > _SURPRISE for role in ROLES)
         return sorted(experiences, key=lambda e: e.verdict.went_wrong) if differs else []
 
@@ -83,12 +83,6 @@ class TabletopTrainer(Trainer):
 
     def note_correction(self, experience: Experience) -> None:
         cases.add_case(self._store.folder / cases.NAME, experience)
-
-    def _in_scope(self, news: Sequence[Experience]) -> list[Experience]:
-        memory = self._store.experiences()
-        if news and self._backend.config.learning.scope == "episode":
-            return [step for step in memory if step.episode_id == news[-1].episode_id]
-        return memory
 
     def _fit(self, memory: Sequence[Experience]) -> Fit:
         hypotheses = [lesson.claim for lesson in self.lessons()] if self._lesson_store else None

@@ -15,9 +15,6 @@ from rtp_ros.domains.tabletop.state.records import Situation
 from rtp_ros.loop.outcomes import Cause, Outcome
 from rtp_ros.loop.records import Experience
 
-ANSWERED = "-answer"
-"""Ends the episode's id in a step that was never taken, but that an operator was asked about."""
-
 _WANTED_SCORE = 80
 """A lower correction only says that a step went well, and this one that it is the way to do it."""
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import functools
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -19,19 +20,11 @@ _LIKE_AN_EXAMPLE, _LIKE_AN_UNLISTED_KIND = 0.6, 0.38
 
 
 class Kinds:
-    """What the encoder says of some objects. One without a name of its own is of no kind."""
+    """What the encoder says of some names: their vectors, and the kinds that they are of."""
 
-    def __init__(self, meaning: Meaning | None, items: Iterable[SceneObject]) -> None:
+    def __init__(self, meaning: Meaning | None, names: Sequence[str]) -> None:
         self._meaning = meaning
-        names = sorted({item.name for item in items if item.has_own_name})
         self.vectors = dict(zip(names, meaning.of(names), strict=True)) if meaning else {}
-        self._kinds: dict[str, list[str]] = {}
-        if meaning and names:
-            kinds, prototypes = zip(*meaning.prototypes.items(), strict=True)
-            cosines = np.array(list(self.vectors.values())) @ np.array(prototypes).T
-            for name, own in zip(names, cosines, strict=True):
-                close = np.flatnonzero(own >= max(_OF_A_KIND, own.max() - _NEARLY_AS_CLOSE))
-                self._kinds[name] = [kinds[at] for at in sorted(close, key=lambda at: -own[at])]
 
     def of(self, name: str) -> list[str]:
         """Returns the kinds that a thing is of, the likeliest first."""
@@ -58,12 +51,32 @@ class Kinds:
         )
         return replace(hypothesis, things=replace(things, members=members))
 
+    @functools.cached_property
+    def _kinds(self) -> dict[str, list[str]]:
+        if not (self._meaning and self.vectors):
+            return {}
+        kinds, prototypes = zip(*self._meaning.prototypes.items(), strict=True)
+        cosines = np.array(list(self.vectors.values())) @ np.array(prototypes).T
+        found = {}
+        for name, own in zip(self.vectors, cosines, strict=True):
+            close = np.flatnonzero(own >= max(_OF_A_KIND, own.max() - _NEARLY_AS_CLOSE))
+            found[name] = [kinds[at] for at in sorted(close, key=lambda at: -own[at])]
+        return found
+
+
+_cached_kinds = functools.lru_cache(maxsize=8)(Kinds)
+
+
+def kinds_among(meaning: Meaning | None, items: Iterable[SceneObject]) -> Kinds:
+    """Returns what the encoder says of these objects. One without a name is of no kind."""
+    return _cached_kinds(meaning, tuple(sorted({x.name for x in items if x.has_own_name})))
+
 
 def with_members(situation: Situation, meaning: Meaning | None) -> Situation:
     """Returns the situation with each lesson told which of the scene's objects it includes."""
     if not any(_needs_encoder(x.claim, x.given) for x in situation.lessons):
         return situation
-    kinds = Kinds(meaning, situation.scene.objects)
+    kinds = kinds_among(meaning, situation.scene.objects)
     lessons = (replace(x, claim=kinds.applied_to(x.claim, x.given)) for x in situation.lessons)
     return replace(situation, lessons=tuple(lessons))
 

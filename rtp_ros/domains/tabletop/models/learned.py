@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import torch
 
 from rtp_ros.domains.tabletop.models import option_features
+from rtp_ros.domains.tabletop.models.kinds import kinds_among
 from rtp_ros.domains.tabletop.skills.registry import option_for, variants_of
 from rtp_ros.domains.tabletop.state.actions import Action, Place
 from rtp_ros.domains.tabletop.state.feature_extractor import FeatureExtractor
@@ -46,7 +47,7 @@ class Learned:
         has_weights = bool(self.heads[PREFERENCE] or self.starting.get(PREFERENCE))
         if not (has_weights or lessons):
             return torch.zeros(len(options))
-        rivals = [ways_of_doing(extractor, option.action) for option in options]
+        rivals = [allowed_ways(extractor, option.action) for option in options]
         ways = [option_for(extractor, way) for way in dict.fromkeys(itertools.chain(*rivals))]
         read = self.read(ways, [self.starting, self.heads])[:, -1].tolist()
         liking = dict(zip((way.action for way in ways), read, strict=True))
@@ -76,17 +77,23 @@ class Learned:
 
     def features(self, options: Sequence[Option]) -> list[Features]:
         """Returns those that each option shares with others of its kind."""
-        names = list({option.item.name: None for option in options if option.item.has_own_name})
-        vectors = dict(zip(names, self.meaning.of(names), strict=True)) if self.meaning else {}
+        vectors = kinds_among(self.meaning, (option.item for option in options)).vectors
         return [option_features.of_its_kind(x, vectors.get(x.item.name)) for x in options]
 
 
-def ways_of_doing(extractor: FeatureExtractor, action: Action) -> list[Action]:
-    """Returns the action with its other grips or its other free places, if there is a choice."""
+def ways_of_doing(action: Action, places: Iterable[str]) -> list[Action]:
+    """Returns the action with each of its grips, or a placing with each of these places."""
+    if isinstance(action, Place):
+        return [Place(action.subject, place) for place in places]
+    return list(variants_of(action))
+
+
+def allowed_ways(extractor: FeatureExtractor, action: Action) -> list[Action]:
+    """Returns the ways of doing it that the goal allows, or none if it is not one of them."""
     if not isinstance(action, Place):
-        return list(variants_of(action))
+        return ways_of_doing(action, ())
     places = extractor.free_places[action.subject]
-    return [Place(action.subject, place) for place in places] if action.place in places else []
+    return ways_of_doing(action, places) if action.place in places else []
 
 
 def set_aside(extractor: FeatureExtractor, options: Sequence[Option]) -> torch.Tensor:
