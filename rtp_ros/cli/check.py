@@ -6,7 +6,7 @@ from pathlib import Path
 
 from rtp_ros.config.schema import Config, load_config
 from rtp_ros.domains.tabletop.learning.cases import read_cases
-from rtp_ros.domains.tabletop.learning.lesson_file import read_lessons
+from rtp_ros.domains.tabletop.learning.lesson_checks import checked_lessons
 from rtp_ros.install.interfaces import enter_ros
 from rtp_ros.robot.rulebook import read_rules
 from rtp_ros.ros.domain import ros_domain
@@ -18,7 +18,7 @@ from rtp_ros.support.errors import UsageError
 from rtp_ros.support.files import read_yaml
 
 _LISTS: dict[str, Callable[[Path], Sized]] = {
-    "lessons": lambda path: read_lessons(path).lessons,
+    "lessons": lambda path: checked_lessons(path).lessons,
     "rules": read_rules,
     "cases": read_cases,
 }

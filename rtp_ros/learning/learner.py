@@ -29,6 +29,7 @@ class ReflectiveLearner:
         self._unsaved: list[Experience] = []
         self.version = store.versions()[-1]
         self._load()
+        self.take_edits()  # those that were made while no learner ran
 
     def __enter__(self) -> Self:
         return self

@@ -174,6 +174,9 @@ SAME_SPOT = f"[{TRAY % ('a', [0.45, 0.3, 0])}, {TRAY % ('b', [0.5, 0.3, 0])}]"
         ("lessons: [red boxs slip when picked]", "did you mean 'boxes'?"),
         ("lessons: [things over 80 mm tall and under 40 mm tall fall when picked]", "is both"),
         ("lessons: [things fall when placed in the cupboard]", "name one compartment"),
+        ("lessons: [things over 60 mm wide and under 50 mm long fall when picked]", "is both"),
+        ("lessons: [things under 0 mm tall fall when picked]", "nothing is under 0 mm tall"),
+        ("lessons: [things fall when placed with under 0 mm to spare]", "write 1 mm or more"),
     ],
 )
 def test_what_is_well_formed_but_cannot_be_meant_is_refused(text, complaint, write, capsys):

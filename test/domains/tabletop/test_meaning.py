@@ -152,15 +152,15 @@ def test_a_cell_without_names_never_loads_the_encoder(deploy, monkeypatch):
     assert robot.grip("red cylinder") == "gently"
 
 
-def test_a_lesson_that_was_deleted_between_runs_leaves_the_weights_at_the_next_step(deploy):
+def test_a_lesson_that_was_deleted_between_runs_leaves_the_weights_at_the_next_start(deploy):
     robot = deploy()
     robot.breaks("wine glass")
     robot.parts.close()
     entry = robot.file.read_text().partition("lessons:\n")[2].partition("drawn:")[0]
     robot.file.write_text(robot.file.read_text().replace(entry, ""))
     robot = deploy()
-    assert robot.do("pick sock normally", robot.scene("sock")).accepted
     assert robot.grip("wine glass") == "normally"
+    assert "an operator deleted a lesson" in robot.learner.version.cause
 
 
 def test_an_operator_may_name_a_kind_that_is_not_listed(deploy):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 import zlib
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,16 +9,15 @@ from typing import Annotated, Self
 
 from pydantic import BeforeValidator, Field, field_serializer, field_validator, model_validator
 
-from rtp_ros.config.workcell import reads_as_one_name
+from rtp_ros.domains.tabletop.learning.lessons import UNTRIED
 from rtp_ros.domains.tabletop.state.hypotheses import VERBS, Hypothesis
-from rtp_ros.domains.tabletop.state.object_filter import SHAPES
-from rtp_ros.domains.tabletop.state.scene import CUPBOARD, ELSEWHERE, HAND
 from rtp_ros.support.files import FORMAT, Format, read_yaml, validate, write_yaml
 from rtp_ros.support.schema import Section
 
 NAME = "lessons.yaml"
 _MOST_OWN = 200
-_LONGEST_EXAMPLE = 60
+REFUSED = "refused: "
+"""Begins the evidence of an operator's lesson that can apply to nothing, and is not in force."""
 _OPEN = "write yes or no"
 
 _COMMENT = """\
@@ -44,6 +42,11 @@ class Entry(Section):
     @property
     def claim(self) -> Hypothesis:
         return Hypothesis.parse(self.lesson)
+
+    @property
+    def cites_steps(self) -> bool:
+        """Whether its evidence tells of stored steps, as that of a reworded lesson still does."""
+        return bool(self.evidence) and not self.evidence.startswith((REFUSED, UNTRIED))
 
 
 Entries = tuple[
@@ -78,13 +81,10 @@ class LessonFile(Section):
     """Checksums of the learner's own lessons. With them in the file, one write says it all."""
 
     @model_validator(mode="after")
-    def _own_can_bind(self) -> Self:
+    def _has_room(self) -> Self:
         # The learner's do not count, so that it always has room to add them.
         if (count := len(self.own)) > _MOST_OWN:
             raise ValueError(f"lessons: {count} are your own; keep at most {_MOST_OWN}")
-        for hypothesis in self.own:
-            if why := _why_it_binds_nothing(hypothesis):
-                raise ValueError(f"lessons: '{hypothesis}' can apply to nothing: {why}")
         return self
 
     def was_drawn(self, hypothesis: Hypothesis) -> bool:
@@ -120,23 +120,6 @@ def add_own_lessons(path: Path, entries: Sequence[Entry]) -> None:
     there = {entry.claim for entry in file.lessons}
     lessons = (*file.lessons, *(entry for entry in entries if entry.claim not in there))
     write_lessons(path, validate(LessonFile, dict(file) | {"lessons": lessons}, path))
-
-
-def _why_it_binds_nothing(hypothesis: Hypothesis) -> str:
-    things, place = hypothesis.things, hypothesis.manner.place
-    # An owner's perception may report any shape, so only a near miss is taken for a mistake.
-    close = difflib.get_close_matches(things.kind, (*SHAPES, "things"), 1, 0.85)
-    if close and close != [things.kind] and not things.is_by_meaning:
-        return f"did you mean {close[0]!r}?"
-    if long := [name for name in things.like if len(name) > _LONGEST_EXAMPLE]:
-        return f"no name is as long as {long[0]!r:.60}"
-    for low in things.bounds:
-        for high in things.bounds:
-            if low.side == high.side and low.over and not high.over and low.mm >= high.mm:
-                return f"nothing is both {low} and {high}"
-    if place and (place in (CUPBOARD, HAND, ELSEWHERE) or not reads_as_one_name(place)):
-        return "name one compartment or table, or write only 'placed'"
-    return ""
 
 
 def _checksum(hypothesis: Hypothesis) -> str:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from rtp_ros.domains.tabletop.learning import lesson_file
 from rtp_ros.domains.tabletop.learning.induction import induce
 from rtp_ros.domains.tabletop.learning.kind_induction import induce_kinds
+from rtp_ros.domains.tabletop.learning.lesson_checks import Vocabulary, refusal
 from rtp_ros.domains.tabletop.learning.lesson_file import Entry, LessonFile, Question
 from rtp_ros.domains.tabletop.learning.lessons import is_contradicted, lesson_on, support
 from rtp_ros.domains.tabletop.learning.questions import answered, doubtful_picks, question_on
@@ -27,7 +28,15 @@ _MOST_ON_TRAITS, _MOST_ON_KINDS, _MOST_RETIRED, _KEPT_FAILURES = 16, 100, 8, 6
 class LessonStore:
     """Lessons are drawn afresh from the stored steps, so a rollback undoes them too."""
 
-    def __init__(self, store: Store, retest_after: int = 0, meaning: Meaning | None = None) -> None:
+    def __init__(
+        self,
+        store: Store,
+        retest_after: int = 0,
+        meaning: Meaning | None = None,
+        vocabulary: Vocabulary | None = None,
+    ) -> None:
+        """Without a `vocabulary`, an operator's lessons may name any place and any kind."""
+        self._vocabulary, self._refused = vocabulary or Vocabulary(), dict[Hypothesis, str]()
         self._store, self._retest_after, self._meaning = store, retest_after, meaning
         self._path = store.folder / lesson_file.NAME
         self._stamp = self._on_disk()
@@ -36,22 +45,25 @@ class LessonStore:
         self.questions: tuple[str, ...] = ()
         self.grounds: list[Experience] = []
         """The failures that the lessons rest on, which must outlast routine steps."""
-        self._forget_struck_out()
-        self._take_answers()
+        self._edited_meanwhile = [*self._forget_struck_out(), *self._take_answers()]
         self.revise()
 
     def take_edits(self) -> list[Experience] | None:
-        """Returns the steps that were struck out or answered for. None if the file is as it was."""
+        """Returns the steps that were struck out or answered for. None if the file is as it was.
+
+        The first call also returns those of edits that were made while no learner ran.
+        """
+        earlier, self._edited_meanwhile = self._edited_meanwhile, []
         if (stamp := self._on_disk()) == self._stamp:
-            return None
+            return earlier or None
         self._stamp = stamp
         try:
             self._file, self._is_readable = self._read(), True
         except UsageError as error:
             self._is_readable = False
             logging.getLogger(__name__).warning("%s. The lessons stay as they were.", error)
-            return None
-        concerned = [*self._forget_struck_out(), *self._take_answers()]
+            return earlier or None
+        concerned = [*earlier, *self._forget_struck_out(), *self._take_answers()]
         self.revise()
         return concerned
 
@@ -59,7 +71,9 @@ class LessonStore:
         """Draws the lessons and the questions again, and rewrites the file if they have changed."""
         trials = trials_of(self._store.experiences())
         kinds = self._kinds(trials)
-        own = [kinds.applied_to(hypothesis, given=True) for hypothesis in self._file.own]
+        self._check_own()
+        accepted = (hypothesis for hypothesis in self._file.own if hypothesis not in self._refused)
+        own = [kinds.applied_to(hypothesis, given=True) for hypothesis in accepted]
         drawn = self._drawn(trials, own, kinds)
         self.lessons = (
             *(replace(lesson_on(hypothesis, trials), given=True) for hypothesis in own),
@@ -88,6 +102,17 @@ class LessonStore:
                     return
             self._file, self._stamp = file, self._on_disk()
 
+    def _check_own(self) -> None:
+        """A refused lesson stays in the file, since a later config or step may give it a use."""
+        own = self._file.own
+        vocabulary = self._vocabulary.extended_by(self._store.experiences() if own else ())
+        refused = {one: why for one in own if (why := refusal(one, vocabulary, self._meaning))}
+        for hypothesis, why in refused.items():
+            if hypothesis not in self._refused:
+                message = "%s: '%s' can apply to nothing, and is refused: %s"
+                logging.getLogger(__name__).warning(message, self._path, hypothesis, why)
+        self._refused = refused
+
     def _kinds(self, trials: list[Trial]) -> Kinds:
         """The encoder is not loaded before a lesson could speak of a kind."""
         is_needed = any(trial.cause or trial.is_wanted for trial in trials)
@@ -107,9 +132,8 @@ class LessonStore:
             return Entry(lesson=str(lesson.claim), evidence=lesson.evidence, note=note)
 
         in_force = {lesson.claim for lesson in self.lessons}
-        dropped = [
-            kinds.applied_to(hypothesis) for hypothesis in notes if hypothesis not in in_force
-        ]
+        refused = [Lesson(one, lesson_file.REFUSED + why) for one, why in self._refused.items()]
+        dropped = [kinds.applied_to(x) for x in notes if x not in {*in_force, *self._refused}]
         retired = [one for one in old.retired if one.claim not in in_force] + [
             entry(lesson_on(hypothesis, trials))
             for hypothesis in dropped
@@ -117,7 +141,7 @@ class LessonStore:
         ]
         return LessonFile(
             format=FORMAT,
-            lessons=tuple(map(entry, self.lessons)),
+            lessons=tuple(map(entry, (*refused, *self.lessons))),
             retired=tuple(retired[-_MOST_RETIRED:]),
             drawn=lesson_file.checksums(drawn),
         )
@@ -126,6 +150,9 @@ class LessonStore:
         file = self._file
         if not file.has_deletions:
             return []
+        self._check_own()
+        if any(entry.claim in self._refused and entry.cites_steps for entry in file.lessons):
+            return []  # a slip in rewording a lesson must not cost the steps behind it
         kinds = self._kinds(trials := trials_of(self._store.experiences()))
         kept = [kinds.applied_to(x.claim, x.claim in file.own) for x in file.lessons]
         drawn = [lesson.claim for lesson in self.lessons]

@@ -10,6 +10,8 @@ from rtp_ros.domains.tabletop.state.hypotheses import Hypothesis
 from rtp_ros.loop.outcomes import Cause
 from rtp_ros.loop.records import Lesson
 
+UNTRIED = "not tried"
+
 _MOST_NAMED = 5
 _ENOUGH_COLLISIONS = 3
 """Once a place has been hit in so many episodes, it is no longer taken for a coincidence."""
@@ -43,7 +45,7 @@ def _evidence(hypothesis: Hypothesis, bearing: list[Trial]) -> str:
     tried = [trial for trial in bearing if trial.falls_under(hypothesis)]
     others = [trial for trial in bearing if not trial.falls_under(hypothesis)]
     failures = [trial for trial in tried if trial.cause]
-    parts = [f"{len(failures)} of {len(tried)} times" if tried else "not tried"]
+    parts = [f"{len(failures)} of {len(tried)} times" if tried else UNTRIED]
     if failures and hypothesis.things.is_by_meaning and not hypothesis.things.like:
         parts[0] += (
             f", with the {', the '.join(list({t.name: 0 for t in failures})[-_MOST_NAMED:])}"

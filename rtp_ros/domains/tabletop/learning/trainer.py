@@ -10,6 +10,7 @@ import torch
 
 from rtp_ros.domains.tabletop.backends.local import Backend
 from rtp_ros.domains.tabletop.learning import cases
+from rtp_ros.domains.tabletop.learning.lesson_checks import Vocabulary
 from rtp_ros.domains.tabletop.learning.lesson_store import LessonStore
 from rtp_ros.domains.tabletop.learning.targets import Fit, fitted, targets_of
 from rtp_ros.domains.tabletop.learning.trials import trials_of
@@ -34,7 +35,8 @@ class TabletopTrainer(Trainer):
         self._backend, self._learned, self._store = backend, backend.learned, store
         self._settings, self._lesson_store = settings, None
         if settings.lessons:
-            self._lesson_store = LessonStore(store, settings.retest_after, self._learned.meaning)
+            meaning, vocabulary = self._learned.meaning, Vocabulary.of(backend.config)
+            self._lesson_store = LessonStore(store, settings.retest_after, meaning, vocabulary)
         self.origin, self._heads = backend.origin, self._learned.heads
         self._last: tuple[object, Fit] | None = None
 

@@ -51,6 +51,8 @@ class HandlingFilter:
                 f"{text!r} is no way of handling things; write 'picked', 'gripped normally or "
                 "firmly', 'placed', 'placed in NAME' or 'placed with under 10 mm to spare'"
             )
+        if match["spare"] and not int(match["spare"]):
+            raise ValueError("nothing is placed with under 0 mm to spare; write 1 mm or more")
         grips = tuple(grip for grip in Grip if grip in named or text == "picked")
         return cls(grips, match["place"] or "", int(match["spare"] or 0))
 
