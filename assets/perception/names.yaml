@@ -2,6 +2,7 @@
 # After a change, run scripts/embed_names.py.
 format: 1
 containers: bowl, plate, basket, tray, bin, frying pan, saucepan, colander, saucer, baking dish, storage box, dish rack, pot
+surroundings: wall, floor, table top, shadow, robot arm, human hand, chair, curtain
 things:
   fruit: apple, banana, orange, lemon, lime, pear, peach, plum, strawberry, grapes, kiwi, mango, pineapple, avocado, melon, pomegranate
   vegetables: tomato, carrot, potato, onion, garlic, bell pepper, chili pepper, cucumber, broccoli, corn, eggplant, mushroom, cabbage, pumpkin, zucchini

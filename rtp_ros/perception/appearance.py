@@ -19,6 +19,11 @@ def appearance_of(vector: NDArray[np.float32]) -> tuple[float, ...]:
     return tuple(round(value, 3) for value in (short / np.linalg.norm(short)).tolist())
 
 
+def usual_picture() -> NDArray[np.float32]:
+    """Returns the mean vector of pictures of things on tables."""
+    return _projection()["mean"]
+
+
 @functools.cache
 def _projection() -> dict[str, NDArray[np.float32]]:
     return safetensors.numpy.load_file(SHARE / "assets" / "perception" / "appearance.safetensors")

@@ -22,8 +22,7 @@ Vectors = NDArray[np.float32]
 """Rows of unit length."""
 
 _SIDE, _TOKENS, _A_BATCH = 224, 64, 8
-_CONTEXT = 1.15
-_BACKDROP, _FADED = 128, 0.7
+_CONTEXT, _BLUR = 1.2, 14
 
 
 class Embedder:
@@ -46,8 +45,8 @@ class Embedder:
 
     @torch.inference_mode()
     def of_names(self, names: Sequence[str]) -> Vectors:
-        # It was trained on lower case, padded to a fixed length.
-        texts = [f"a photo of a {name.lower()}." for name in names]
+        texts = list(map(caption, names))
+        # It was trained on texts that were padded to a fixed length.
         options = {"padding": "max_length", "truncation": True, "max_length": _TOKENS}
         ids = self._tokenizer(texts, return_tensors="pt", **options).input_ids.to(self._device)
         return _unit([self._network.text_model(own).pooler_output for own in ids.split(_A_BATCH)])
@@ -57,17 +56,24 @@ class Embedder:
         return load(transformers.AutoTokenizer, NAMER, split_special_tokens=True)
 
 
-def close_up(rgb: NDArray[np.uint8], mask: Mask, others: Mask) -> NDArray[np.uint8]:
-    """Returns a square picture of one thing, in which `others` are faded out."""
+def caption(name: str) -> str:
+    return f"this is a close-up photo of a {name.lower()}."
+
+
+def close_up(rgb: NDArray[np.uint8], mask: Mask, others: Mask | None = None) -> NDArray[np.uint8]:
+    """Returns a square picture of one thing on a blurred background, so that it is not named for
+    a neighbour. Given the `others`, only those are blurred."""
     left, top, right, bottom = box_of(mask)
     zoom = _SIDE / (_CONTEXT * (max(right - left, bottom - top) + 1))
     move = [_SIDE / 2 - zoom * middle for middle in ((left + right) / 2, (top + bottom) / 2)]
-    warp = np.array([[zoom, 0, move[0]], [0, zoom, move[1]]])
-    how = {"flags": cv2.INTER_CUBIC, "borderMode": cv2.BORDER_REPLICATE}
-    picture = cv2.warpAffine(rgb, warp, (_SIDE, _SIDE), **how)  # type: ignore[call-overload]
-    hidden = cv2.warpAffine((others & ~grown(mask, 1)).astype(np.float32), warp, (_SIDE, _SIDE))
-    faded = _FADED * cv2.GaussianBlur(hidden, (0, 0), 2)[..., None]
-    return np.asarray((1 - faded) * picture + faded * _BACKDROP, np.uint8)
+    warp, size = np.array([[zoom, 0, move[0]], [0, zoom, move[1]]]), (_SIDE, _SIDE)
+    picture = cv2.warpAffine(rgb, warp, size, None, cv2.INTER_CUBIC, cv2.BORDER_REPLICATE)
+    sharp = grown(mask, 2) if others is None else grown(mask, 2) | ~others
+    blurred = cv2.warpAffine((~sharp).view(np.uint8), warp, size, None, 0, cv2.BORDER_REPLICATE)
+    share = cv2.GaussianBlur(blurred.astype(np.float32), (0, 0), 2)[..., None]
+    total, weight = (cv2.GaussianBlur(own, (0, 0), _BLUR) for own in (picture * share, share))
+    background = total / np.maximum(weight, 1e-3)[..., None]
+    return np.asarray(np.clip((1 - share) * picture + share * background, 0, 255), np.uint8)
 
 
 def _unit(batches: list[torch.Tensor]) -> Vectors:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import itertools
+from typing import NamedTuple
 
+import cv2
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
@@ -15,24 +17,41 @@ _TOUCHING_M, _AFLOAT_M, _ADRIFT_M = 0.008, 0.025, 0.12
 _SMALL_SHARE, _SMALL_M2 = 0.33, 0.0025
 _SURROUNDED = 0.85
 """With more of its border on one other thing, it lies on that thing or in it."""
+_CHORD_M, _CREASE_M, _STEEPEST = 0.024, 0.002, 1.2
+_SMOOTH, _LONG_SEAM = 0.7, 0.2
 
 
-def with_small_parts_joined(relief: Relief, pieces: list[Mask]) -> list[Mask]:
-    """Joins each cap, handle or other small part in mid-air to the piece that it touches most."""
+class _Seam(NamedTuple):
+    share: float = 0.0
+    """Of a piece's border that is another's, or 0 if depth sets them apart."""
+    smoothness: float = 0.0
+    """The share of the seam at which they form one surface."""
+
+
+def with_parts_joined(relief: Relief, pieces: list[Mask]) -> list[Mask]:
+    """Joins a piece to the one that it touches most, if either is in mid-air and they form one
+    surface, or if it is a cap, a handle or another small part in mid-air."""
     pieces, wholes = sorted(pieces, key=np.count_nonzero), list[Mask]()
     while pieces:
         part = pieces.pop(0)
-        area = np.count_nonzero(part)
-        if pieces and area * relief.pixel_m(part) ** 2 < _SMALL_M2:
-            shares = [_contact(relief, part, other) for other in pieces]
-            at = int(np.argmax(shares))
-            is_small = area < _SMALL_SHARE * np.count_nonzero(pieces[at])
-            if 0 < shares[at] < _SURROUNDED and is_small and _lowest_m(relief, part) > _AFLOAT_M:
+        seams = [_seam(relief, part, other) for other in pieces]
+        for at in sorted(range(len(pieces)), key=lambda at: -seams[at].share):
+            if seams[at].share and _is_part(relief, part, pieces[at], seams[at]):
                 pieces[at] = pieces[at] | part
                 pieces.sort(key=np.count_nonzero)
-                continue
-        wholes.append(part)
+                break
+        else:
+            wholes.append(part)
     return wholes[::-1]
+
+
+def _is_part(relief: Relief, part: Mask, whole: Mask, seam: _Seam) -> bool:
+    area, floats = np.count_nonzero(part), _lowest_m(relief, part) > _AFLOAT_M
+    if seam.smoothness > _SMOOTH and seam.share > _LONG_SEAM:
+        return floats or seam.share > _SURROUNDED or _lowest_m(relief, whole) > _AFLOAT_M
+    is_tiny = area * relief.pixel_m(part) ** 2 < _SMALL_M2
+    is_small = area < _SMALL_SHARE * np.count_nonzero(whole) / (1 if is_tiny else 2)
+    return bool(is_small and floats and seam.share < _SURROUNDED)
 
 
 def supported(relief: Relief, pieces: list[Mask], others: Mask) -> list[Mask]:
@@ -49,12 +68,13 @@ def supported(relief: Relief, pieces: list[Mask], others: Mask) -> list[Mask]:
 
 
 def assemblies(relief: Relief, pieces: list[Mask]) -> list[list[int]]:
-    """Groups the pieces that touch while one of them is in mid-air: a pile, or one odd shape."""
+    """Groups the pieces that touch while one is small or in mid-air: a pile, or one odd shape."""
     afloat = [_lowest_m(relief, own) > _AFLOAT_M for own in pieces]
     links = np.zeros((len(pieces),) * 2, bool)
     for one, other in itertools.combinations(range(len(pieces)), 2):
-        if afloat[one] or afloat[other]:
-            links[one, other] = 0 < _contact(relief, pieces[other], pieces[one]) < _SURROUNDED
+        smaller, larger = sorted(np.count_nonzero(pieces[at]) for at in (one, other))
+        if afloat[one] or afloat[other] or smaller < _SMALL_SHARE / 2 * larger:
+            links[one, other] = 0 < _seam(relief, pieces[other], pieces[one]).share < _SURROUNDED
     count, labels = connected_components(links, directed=False) if pieces else (0, None)
     return [np.flatnonzero(labels == label).tolist() for label in range(count)]
 
@@ -63,21 +83,42 @@ def _lowest_m(relief: Relief, mask: Mask) -> float:
     points = relief.core(mask)
     if not len(points):
         return 0.0
-    lowest = Pose(*np.median(points[:, :2], axis=0).tolist(), float(np.percentile(points[:, 2], 2)))
+    lowest = Pose(*np.median(points[:, :2], axis=0).tolist(), float(np.percentile(points[:, 2], 6)))
     floors = (space.pose.z for space in relief.shelves if space.encloses(lowest))
     return lowest.z - max(floors, default=relief.table_z)
 
 
-def _contact(relief: Relief, part: Mask, other: Mask) -> float:
-    """Returns the share of a part's border that is another's, or 0 if depth sets them apart."""
-    window = around(box_of(part), 10)
-    if not other[window].any():
-        return 0.0
+def _seam(relief: Relief, part: Mask, other: Mask) -> _Seam:
+    window = around(box_of(part), 30)
+    if not (grown(part[window], 6) & other[window]).any():
+        return _Seam()
     patch, part, other = relief.within(window), part[window], other[window]
     near = [grown(a, 6) & grown(b, -2) & patch.known for a, b in ((part, other), (other, part))]
     if min(own.sum() for own in near) < 3:
-        return 0.0
+        return _Seam()
     gaps = KDTree(patch.points[near[0]]).query(patch.points[near[1]])[0]
-    if np.percentile(gaps, 25) > _TOUCHING_M + 5 * patch.pixel_m(part):
+    if np.percentile(gaps, 25) > _TOUCHING_M + 5 * (pixel_m := patch.pixel_m(part)):
+        return _Seam()
+    share = float(other[grown(part, 4) & ~grown(part, 3)].mean())
+    return _Seam(share, _smoothness(patch, part, other, pixel_m))
+
+
+def _smoothness(patch: Relief, part: Mask, other: Mask, pixel_m: float) -> float:
+    """Lays short chords across the seam. Where two things meet, a chord spans a step, or passes
+    in front of a crease. On one surface, flat or convex, it does neither."""
+    reach = min(25.0, max(4.0, _CHORD_M / 2 / pixel_m))
+    side = cv2.GaussianBlur(other.astype(np.float32) - part, (0, 0), 3)
+    middle = np.argwhere(grown(part, 2) & grown(other, 2))
+    across = np.stack(np.gradient(side), axis=-1)[tuple(middle.T)]
+    across *= reach / np.maximum(np.linalg.norm(across, axis=1, keepdims=True), 1e-6)
+    last = np.array(part.shape) - 1
+    start, at, end = (
+        tuple(np.clip(middle + n * across, 0, last).astype(int).T) for n in (-1, 0, 1)
+    )
+    usable = part[start] & other[end] & patch.known[start] & patch.known[at] & patch.known[end]
+    if usable.sum() < 10:
         return 0.0
-    return float(other[grown(part, 4) & ~grown(part, 3)].mean())
+    first, between, second = (patch.frame.depth_m[own][usable] for own in (start, at, end))
+    is_step = np.abs(first - second) > _STEEPEST * 2 * reach * pixel_m
+    is_crease = between - (first + second) / 2 > _CREASE_M
+    return float(np.mean(~is_step & ~is_crease))

@@ -38,8 +38,9 @@ class Sighting:
 
 def sighting_of(thing: Thing, relief: Relief) -> Sighting:
     own = relief.surface(thing.mask)
-    is_container = thing.naming.name.rpartition(" ")[2] in built_in_names()[0]
-    is_container |= thing.naming.name in built_in_names()[0]
+    is_container = any(
+        f" {thing.naming.name}".endswith(f" {x}") for x in built_in_names().containers
+    )
     whole = relief.points[own | (grown(thing.mask, -2) & relief.table)]
     opening = find_opening(whole, relief.table_z, relief.noise_m, is_container)
     seen = relief.points[own], relief.frame.rgb[own]

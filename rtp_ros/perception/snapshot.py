@@ -22,7 +22,7 @@ from rtp_ros.perception.tracker import numbered
 from rtp_ros.perception.uncalibrated import inset, relief_of
 
 _LONGEST_SIDE = 1280
-_ON_THE_TABLE_M, _HIGHEST_M = 0.005, 0.45
+_ON_THE_TABLE_M, _HIDDEN_EDGE_M, _HIGHEST_M = 0.005, 0.03, 0.45
 _NOTABLE_M = 0.012
 _DEFAULT = Model()
 
@@ -62,13 +62,15 @@ def look_at(
     lens = Intrinsics(*(value / step for value in intrinsics[:4]), *intrinsics[4:])  # type: ignore[arg-type]
     smaller = (np.ascontiguousarray(own[::step, ::step]) for own in (rgb, depth_m))
     relief, corners = relief_of(*smaller, lens)  # type: ignore[call-arg,arg-type]
-    within = inset(relief.points, corners) > _ON_THE_TABLE_M
+    within = inset(relief.points, corners) > -_HIDDEN_EDGE_M
     relief = relief.with_faint_things()
     wanted = relief.standing & (within | ~relief.known) & ~(relief.points[..., 2] > _HIGHEST_M)
     recogniser, left, seen = recogniser or Recogniser(model, names), wanted & relief.known, []
     for thing in recogniser.find(relief, wanted, np.zeros_like(wanted)):
         own = sighting_of(thing, relief)
-        if within[thing.mask & relief.known].mean() > 0.5 and own.points[:, 2].max() < _HIGHEST_M:
+        # A thing at the table's far edge hides that edge, so there its name must vouch for it.
+        least_m = -_HIDDEN_EDGE_M if own.name and thing.naming.fit > 0 else _ON_THE_TABLE_M
+        if np.median(inset(own.points, corners)) > least_m and own.points[:, 2].max() < _HIGHEST_M:
             seen.append(own)
             left &= ~thing.mask
     objects = [replace(item, box=_scaled(item.box, step)) for item in _described(seen, relief)]

@@ -20,7 +20,7 @@ _BAND_M_AT_1_M = 0.008
 _LEAST_SHARE, _RIVAL_SHARE = 0.02, 0.2
 _PARALLEL, _BELOW_A_TABLE_M, _NARROWEST_M = 0.97, 0.2, 0.25
 _LOWEST_M, _SIGMAS, _HIGHEST_M = 0.004, 3.5, 0.6
-_EDGE_M, _OVERHANG_M = 0.01, 0.03
+_EDGE_M, _OVERHANG_M = 0.01, 0.06
 _RIPPLE_SHARE = 0.06
 """Of the image's width. A depth camera bends a flat table in waves that are longer than this."""
 

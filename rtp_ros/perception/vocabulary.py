@@ -12,7 +12,8 @@ import safetensors.numpy
 import yaml
 
 from rtp_ros.llm.settings import NAMER
-from rtp_ros.perception.embedder import Vectors
+from rtp_ros.perception.appearance import usual_picture
+from rtp_ros.perception.embedder import Vectors, caption
 from rtp_ros.support.files import write_whole
 from rtp_ros.support.paths import SHARE, cache_folder
 
@@ -22,6 +23,7 @@ _SCALE, _BIAS = 112.7, -16.8
 """SigLIP 2's own, which turn a cosine into the log-odds that a text fits a picture."""
 _LISTED, _MENTIONED = 4.0, 1.5
 """Are added to the log-odds of the user's own names, and of those in an instruction."""
+_HUBNESS = 0.4
 _LEAST_FIT, _LEAST_SHARE = -3.5, 0.4
 
 
@@ -48,10 +50,15 @@ class Vocabulary:
         bonuses = dict.fromkeys(words, _MENTIONED) | dict.fromkeys(self._own, _LISTED)
         self.asked, self.names = list(bonuses), list(bonuses | dict.fromkeys(self._built_in))
         self._vectors = np.array([self._vector(name) for name in self.names])
+        # Some names are near to every picture, and would be given too often.
+        usual = self._vectors @ usual_picture()
+        self._hubness = _HUBNESS * (
+            usual - np.mean(list(self._built_in.values()), axis=0) @ usual_picture()
+        )
         self._bonus = np.array([bonuses.get(name, 0.0) for name in self.names])
 
     def name(self, picture: Vectors) -> Naming:
-        fits = _SCALE * self._vectors @ picture + _BIAS
+        fits = _SCALE * (self._vectors @ picture - self._hubness) + _BIAS
         best = int((fits + self._bonus).argmax())
         odds = np.exp(fits + self._bonus - fits.max())
         share = float(odds[best] / odds.sum())
@@ -61,15 +68,21 @@ class Vocabulary:
     def _vector(self, name: str) -> Vectors:
         if name in self._built_in:
             return self._built_in[name]
-        key = hashlib.sha256(f"{NAMER}\n{name}".encode()).hexdigest()[:32]
+        key = hashlib.sha256(f"{NAMER}\n{caption(name)}".encode()).hexdigest()[:32]
         if not (file := cache_folder() / "names" / key).is_file():
             write_whole(file, self._embed([name])[0].tobytes())
         return np.frombuffer(file.read_bytes(), np.float32)
 
 
+class BuiltIn(NamedTuple):
+    containers: list[str]
+    surroundings: list[str]
+    """What may be outlined, but is no thing on the table."""
+    things: list[str]
+
+
 @functools.cache
-def built_in_names() -> tuple[list[str], list[str]]:
-    """Returns the names of open containers, and those of other things."""
+def built_in_names() -> BuiltIn:
     listed = yaml.safe_load((FOLDER / "names.yaml").read_text("utf-8"))
-    things = [name for names in listed["things"].values() for name in names.split(", ")]
-    return listed["containers"].split(", "), things
+    groups = listed["containers"], listed["surroundings"], ", ".join(listed["things"].values())
+    return BuiltIn(*(group.split(", ") for group in groups))
