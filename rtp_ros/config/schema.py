@@ -148,6 +148,11 @@ class Config(Section):
     def is_measured(self) -> bool:
         return bool(self.workcell.compartments or self.home)
 
+    @property
+    def has_places(self) -> bool:
+        """Whether there is anywhere to put things: measured, or for perception to find."""
+        return self.is_measured or (self.perception.learned and self.perception.source == "camera")
+
     def workcell_at(self, room: str, base_pose: Pose | None = None) -> Workcell:
         return self.home.workcell(self.workcell, room, base_pose) if self.home else self.workcell
 

@@ -90,7 +90,7 @@ def find_opening(
 
     inside = inset > _RIM_M + band
     if named_container and height < _PLATE_HEIGHT_M:
-        is_open = not inside.any() or np.percentile(below[inside], 75) > -band / 2
+        is_open = not inside.any() or float(np.percentile(below[inside], 75)) > -band / 2
     else:
         is_open = height > _SHALLOWEST_M and _is_hollow(rim, inset[inside], below[inside], band)
     if not is_open:

@@ -6,6 +6,7 @@ import math
 
 from rtp_ros.config.workcell import Workcell
 from rtp_ros.domains.tabletop.state.scene import HAND, Solid, View, footprint_gap
+from rtp_ros.robot.containers import loose_clutter
 
 _MOVED_M = 0.008
 _TURNED_RAD = 0.2
@@ -26,8 +27,24 @@ def what_changed(before: View, now: View, cell: Workcell) -> str:
     for new in now.scene.objects:
         if before.scene.find(new.name) is None:
             return f"a {new.name} has appeared"
+    for space in before.scene.containers:
+        if (again := now.scene.compartment(space.name)) is None:
+            return f"the {space.name} is gone"
+        outer, turn = space.outer or space.size, again.pose.yaw - space.pose.yaw
+        turned = not space.is_round and abs(math.remainder(turn, math.pi / 2)) > _TURNED_RAD
+        swapped = abs(math.sin(turn)) > 0.7
+        along = (again.outer or again.size)[swapped]
+        if (
+            math.dist(again.pose[:2], space.pose[:2]) > _MOVED_M
+            or turned
+            or abs(along - outer.x) > _APART_M
+        ):
+            return f"the {space.name} has moved"
+    for space in now.scene.containers:
+        if before.scene.compartment(space.name) is None:
+            return f"a {space.name} has appeared"
     known = [Solid(o.pose, o.size) for o in before.scene.objects] + list(before.clutter)
-    for solid in now.clutter:
+    for solid in loose_clutter(now):
         (near, far), (right, left), (x, y, *_) = cell.table_x, cell.table_y, solid.pose
         if (
             near < x < far

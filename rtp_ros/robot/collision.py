@@ -14,6 +14,7 @@ import numpy as np
 from rtp_ros.config.schema import Config
 from rtp_ros.config.workcell import Region, Workcell
 from rtp_ros.domains.tabletop.state.scene import HAND, Pose, SceneObject, Size, Solid, View
+from rtp_ros.robot.containers import container_walls, loose_clutter
 from rtp_ros.robot.description import TOOL, add_solid, hand_bodies, load_spec
 from rtp_ros.robot.drivers import Array
 from rtp_ros.robot.fingers import Fingers
@@ -79,7 +80,10 @@ class CollisionChecker:
             if item.place != HAND:
                 kind = Kind.TARGET if target and item.name == target.name else Kind.OBJECT
                 self._add(spec, item, f"the {item.name}", kind)
-        for solid in view.clutter if view else ():
+        for space in view.scene.containers if view else ():
+            for solid in container_walls(space):
+                self._add(spec, solid, solid.name, Kind.FURNITURE)
+        for solid in loose_clutter(view) if view else ():
             self._add(spec, solid, "something unrecognised", Kind.OBJECT)
         if grasp:
             upright = ToolPose(0, 0, 0, 0, grasp.tilt).rotation().inverse().wxyz

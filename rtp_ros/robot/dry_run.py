@@ -34,14 +34,14 @@ class DryRun:
         return self._planner.limits(self._view.scene)
 
     def execute(self, action: Action, scene: Scene, cancel: Cancel) -> Report:
-        if objection := self.oversight.objection(action, self._grasp):
+        if objection := self.oversight.objection(action, self._grasp, scene):
             return objection
         start = self._planner.paths.home(self._grasp.tilt if self._grasp else 0.0)
         try:
             plan = ArmReach(self._planner, self._view, self._grasp, start, cancel).plan(action)
         except NoPath as problem:
             return Report(Outcome.REFUSED, problem.cause, str(problem))
-        if objection := self.oversight.objection(action, self._grasp, plan):
+        if objection := self.oversight.objection(action, self._grasp, scene, plan):
             return objection
         self._show(str(action), plan.path())
         self._view, self._grasp = self._planner.outcome(plan, self._view)

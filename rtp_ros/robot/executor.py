@@ -49,11 +49,11 @@ class Oversight:
     confirm_motion: Confirmation = unattended
 
     def objection(
-        self, action: Action, grasp: Grasp | None, plan: Plan | None = None
+        self, action: Action, grasp: Grasp | None, scene: Scene, plan: Plan | None = None
     ) -> Report | None:
         """Returns a refusal if a rule forbids the held object to go where it would be set down."""
         if grasp and (place := plan.place if plan else verb_of(action).destination(action)):
-            rule = rule_against(self.rules(), grasp.item, place)
+            rule = rule_against(self.rules(), grasp.item, place, scene)
             why = f"an operator's rule says '{rule}'"
             return Report(Outcome.REFUSED, Cause.FORBIDDEN, why) if rule else None
         return None
@@ -102,7 +102,7 @@ class Executor:
     def move_to(self, cell: Workcell, known: Expectation) -> None:
         """The base has brought the arm to another workcell, of which this much is remembered."""
         self.workcell, self._whereabouts = cell, known
-        self._view = View(Scene(known.objects, cell.spaces()))
+        self._view = View(Scene(known.objects, (*cell.spaces(), *known.containers)))
         self.planner.set_workcell(cell)
 
     def check_tucked_in(self) -> None:
@@ -122,13 +122,14 @@ class Executor:
             held = grasp.item_at(self.planner.kinematics.tool_pose(state.positions))
             objects = [held, *(item for item in objects if item.name != held.name)]
         boxes = self.planner.arm_boxes(state.positions, state.opening_m, grasp)
-        known = replace(self._whereabouts, objects=tuple(objects), arm=boxes)
+        found = tuple(self._view.scene.containers)
+        known = replace(self._whereabouts, objects=tuple(objects), arm=boxes, containers=found)
         known = replace(known, glimpse=not self._is_home(), instruction=self._instruction)
         return self._perceiver.look(known, cancel)
 
     def execute(self, action: Action, scene: Scene, cancel: Cancel) -> Report:
         grasp, view = self.hand.grasp(), replace(self._view, scene=scene)
-        if objection := self.oversight.objection(action, grasp):
+        if objection := self.oversight.objection(action, grasp, scene):
             return objection
         start = self._drivers.state().positions
         try:
@@ -146,7 +147,7 @@ class Executor:
         if change := self.oversight.confirm_motion(str(action), plan.path(), look_again, cancel):
             return Report(Outcome.UNKNOWN, Cause.SCENE_CHANGED, f"Not tried: {change}.")
         # A rule may have come meanwhile. The plan is asked, so that no verb can get round one.
-        if objection := self.oversight.objection(action, grasp, plan):
+        if objection := self.oversight.objection(action, grasp, scene, plan):
             return objection
         move = ArmMove(plan, self.planner, self._motion, self.hand, self._drivers, cancel)
         report = verb_of(action).perform(action, move)

@@ -22,6 +22,7 @@ from rtp_ros.domains.tabletop.state.scene import (
     footprint_gap,
 )
 from rtp_ros.domains.tabletop.state.spots import free_spots, neighbours
+from rtp_ros.robot.containers import loose_clutter
 from rtp_ros.robot.fingers import Fingers
 from rtp_ros.robot.kinematics import ToolPose
 
@@ -77,7 +78,7 @@ def _seen_from(tool: ToolPose, pose: Pose) -> Pose:
 def appendages(item: SceneObject, view: View) -> list[Solid]:
     return [
         part
-        for part in view.clutter
+        for part in loose_clutter(view)
         if footprint_gap(item.pose, item.size, part.pose, part.size) < _APPENDAGE_M
         and item.pose.z < part.pose.z
         and part.pose.z + part.size.z < item.top + _APPENDAGE_M
@@ -148,7 +149,7 @@ def rests_on_table(cell: Workcell, grasp: Grasp, view: View, shunned: list[Solid
     """Free spots, roomy ones first, and among those the easiest to reach."""
     size, scene = grasp.item.size, view.scene
     things = [(item.pose, item.size) for item in scene.objects if item.place != HAND]
-    things += [(space.pose, space.size) for space in scene.compartments]
+    things += [(space.pose, space.outer or space.size) for space in scene.compartments]
     things += [(s.pose, s.size) for s in (*view.clutter, *shunned) if s.pose.z < cell.table_z + 0.4]
     edge = size.length / 2 + 0.02
     grid = itertools.product(

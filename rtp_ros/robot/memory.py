@@ -25,24 +25,41 @@ class Memory:
         """In the map's frame."""
 
     def update(self, room: str, base_pose: Pose, seen: Scene) -> Scene:
-        """`seen` is in the arm's frame. What is seen here is no longer anywhere else."""
+        """`seen` is in the arm's frame. What is seen here is no longer anywhere else.
+
+        A found container is named after its room, since two rooms may each have a white bowl.
+        """
         table = self._home.room(room).table
-        here = [in_map(item, room, table, base_pose) for item in seen.objects]
+        names = {TABLE: table} | {space.name: f"{room} {space.name}" for space in seen.containers}
+        here = [
+            in_map(replace(item, place=names.get(item.place, item.place)), room, table, base_pose)
+            for item in seen.objects
+        ]
+        spaces = [s for s in self.scene.compartments if s.room != room or not s.outer]
+        spaces += (
+            replace(s, name=names[s.name], pose=base_pose.carrying(s.pose), room=room)
+            for s in seen.containers
+        )
         objects = [*here, *(o for o in self._elsewhere(room) if seen.find(o.name) is None)]
         objects.sort(key=lambda item: item.name)
         doubts = [d for d in self.scene.doubts if self.scene.room_of(d.place) != room]
         doubts += (
-            replace(
-                d, pose=base_pose.carrying(d.pose), place=table if d.place == TABLE else d.place
-            )
+            replace(d, pose=base_pose.carrying(d.pose), place=names.get(d.place, d.place))
             for d in seen.doubts
         )
-        self.scene = replace(self.scene, objects=tuple(objects), here=room, doubts=tuple(doubts))
+        self.scene = replace(
+            self.scene,
+            objects=tuple(objects),
+            compartments=tuple(spaces),
+            here=room,
+            doubts=tuple(doubts),
+        )
         return self.scene
 
     def expectation(self, room: str, base_pose: Pose) -> Expectation:
         here = in_reach(self.scene, room, base_pose)
-        return Expectation(here, room=room, base_pose=base_pose, elsewhere=self._elsewhere(room))
+        known = Expectation(here, room=room, base_pose=base_pose, elsewhere=self._elsewhere(room))
+        return replace(known, containers=containers_in_reach(self.scene, room, base_pose))
 
     def _elsewhere(self, room: str) -> tuple[SceneObject, ...]:
         return tuple(o for o in self.scene.objects if o.room != room and o.place != HAND)
@@ -64,9 +81,23 @@ def in_map(item: SceneObject, room: str, table: str, base_pose: Pose) -> SceneOb
 def in_reach(scene: Scene, room: str, base_pose: Pose) -> tuple[SceneObject, ...]:
     """A room's objects, as the arm knows them: in its own frame, and on its one table."""
     return tuple(
-        replace(
-            o, pose=base_pose.seeing(o.pose), place=TABLE if is_table(o.place) else o.place, room=""
-        )
+        replace(o, pose=base_pose.seeing(o.pose), place=local_name(scene, o.place), room="")
         for o in scene.objects
         if o.room == room
     )
+
+
+def containers_in_reach(scene: Scene, room: str, base_pose: Pose) -> tuple[Compartment, ...]:
+    """A room's found containers, as the arm knows them."""
+    return tuple(
+        replace(s, name=local_name(scene, s.name), pose=base_pose.seeing(s.pose), room="")
+        for s in scene.containers
+        if s.room == room
+    )
+
+
+def local_name(scene: Scene, place: str) -> str:
+    """Returns what the arm calls a place of the room that it is in."""
+    if (space := scene.compartment(place)) and space.outer:
+        return place.removeprefix(f"{space.room} ")
+    return TABLE if is_table(place) else place

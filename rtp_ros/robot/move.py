@@ -72,7 +72,7 @@ class ArmMove:
             return failed(Cause.DROPPED, f"the {name} fell out of the hand on the way")
         short_m = self.approach()
         touchdown_m = max(_TOUCHDOWN_M, _TOUCHDOWN_M / 2 + self._planner.workcell.tolerance)
-        if short_m is not None and short_m + plan.drop_m > touchdown_m:
+        if short_m is not None and short_m + plan.drop_m > touchdown_m + plan.floor_rise_m:
             height = millimetres(short_m + plan.drop_m)
             way = "short of its place" if len(plan.lines) > 1 else "above the floor"
             return failed(Cause.CONTACT, f"the {name} met something {height} {way}")

@@ -54,6 +54,8 @@ class Plan:
     retreat: Retreat | None = None
     is_stroke: bool = False
     """The hand is empty. After the first line, the object is taken to move with it."""
+    floor_rise_m: float = 0.0
+    """How much sooner than planned the object may meet its floor, if that slopes."""
 
     def path(self) -> list[Array]:
         way_in = [*self.transit, *(positions for line in self.lines for positions in line)]

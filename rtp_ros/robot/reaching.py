@@ -10,6 +10,7 @@ from rtp_ros.domains.tabletop.skills.motion import millimetres
 from rtp_ros.domains.tabletop.skills.registry import verb_of
 from rtp_ros.domains.tabletop.state.actions import Action
 from rtp_ros.domains.tabletop.state.scene import (
+    FLOOR_RISE_M,
     HAND,
     Pose,
     SceneObject,
@@ -154,4 +155,7 @@ class ArmReach:
                 raise refusal(hits[free][0], grasp.item)
         lines.append(descent[:free])
         transit = self._planner.paths.transit(self._start, lines[0][0], opening_m)
-        return Plan(transit, lines, opening_m, grasp, place, drop)
+        slopes = any(space.name == place for space in self.scene.containers)
+        return Plan(
+            transit, lines, opening_m, grasp, place, drop, floor_rise_m=FLOOR_RISE_M * slopes
+        )

@@ -11,7 +11,7 @@ from rtp_ros.config.home import MeasuredRoom
 from rtp_ros.config.schema import Config
 from rtp_ros.domains.tabletop.state.actions import Action, Go, Place
 from rtp_ros.domains.tabletop.state.records import Limits
-from rtp_ros.domains.tabletop.state.scene import TABLE, Pose, Scene
+from rtp_ros.domains.tabletop.state.scene import Pose, Scene
 from rtp_ros.loop.cancel import Cancel, Clock
 from rtp_ros.loop.outcomes import Cause, Outcome
 from rtp_ros.loop.records import Report
@@ -19,7 +19,7 @@ from rtp_ros.robot.drivers import Array, Navigation
 from rtp_ros.robot.driving import Driver, apart
 from rtp_ros.robot.dry_run import DryRun
 from rtp_ros.robot.executor import Executor
-from rtp_ros.robot.memory import Memory, in_reach
+from rtp_ros.robot.memory import Memory, containers_in_reach, in_reach, local_name
 from rtp_ros.support.errors import ErrorCode, TaskError
 
 _DOCKING_TRIES = 2
@@ -60,11 +60,13 @@ class Rover:
     def handle(
         self, arm: Executor | DryRun, action: Action, scene: Scene, cancel: Cancel
     ) -> Report:
-        if objection := arm.oversight.objection(action, self.arm.hand.grasp()):
+        if objection := arm.oversight.objection(action, self.arm.hand.grasp(), scene):
             return objection  # a rule may name this table, which the arm knows by no name
-        if isinstance(action, Place) and action.place == self.home.room(self._room).table:
-            action = replace(action, place=TABLE)
-        local = Scene(in_reach(scene, self._room, self._base_pose), self.arm.workcell.spaces())
+        if isinstance(action, Place) and scene.room_of(action.place) == self._room:
+            action = replace(action, place=local_name(scene, action.place))
+        found = containers_in_reach(scene, self._room, self._base_pose)
+        objects = in_reach(scene, self._room, self._base_pose)
+        local = Scene(objects, (*self.arm.workcell.spaces(), *found))
         return arm.execute(action, local, cancel)
 
     def take_base_pose(self, cancel: Cancel) -> bool:

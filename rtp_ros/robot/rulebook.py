@@ -14,12 +14,15 @@ from rtp_ros.domains.tabletop.state.conditions import Condition
 from rtp_ros.domains.tabletop.state.scene import (
     BOX,
     COLOURS,
+    CONTAINERS,
     CUPBOARD,
     CYLINDER,
     ELSEWHERE,
     HAND,
     TABLE,
+    Compartment,
     SceneObject,
+    is_called,
 )
 from rtp_ros.support.errors import TaskError, UsageError
 from rtp_ros.support.files import Format, read_yaml, validate, write_yaml
@@ -64,18 +67,32 @@ def read_rules(path: Path, names: Collection[str] = ()) -> tuple[Condition, ...]
 
 
 class Rulebook:
-    def __init__(self, path: Path, workcell: Workcell, home: Home | None = None) -> None:
+    def __init__(
+        self,
+        path: Path,
+        workcell: Workcell,
+        home: Home | None = None,
+        finds_containers: bool = False,
+    ) -> None:
+        """With `finds_containers`, a rule may name a bowl or the like that is not yet in view."""
+        self._finds_containers = finds_containers
+        self._found: list[str] = []
         self._path, self._workcell, self._rooms = path, workcell, home.rooms if home else ()
         self._labels = [label.name for label in workcell.labels]
         self.rules = self._read()
 
     def change(
-        self, add: Sequence[str], remove: Sequence[str], seen: Sequence[SceneObject] = ()
+        self,
+        add: Sequence[str],
+        remove: Sequence[str],
+        seen: Sequence[SceneObject] = (),
+        found: Sequence[Compartment] = (),
     ) -> str:
         """Returns how each rule was read. If one is refused, nothing changes.
 
         With nothing to add or remove, it lists the rules if any of them binds nothing.
         """
+        self._found = [space.name for space in found]
         if self._path.exists():  # a rule that was typed in meanwhile must not be written over
             self.rules = self._read()
         added, removed = ([parse_rule(t, self._labels) for t in texts] for texts in (add, remove))
@@ -100,9 +117,10 @@ class Rulebook:
         named = sorted({*(item.name for item in seen if item.has_own_name), *self._labels})
         if rule.subject not in named and not _LOOK.fullmatch(rule.subject):
             return _names_no_object(rule.subject, named)
-        places = [space.name for space in self._workcell.compartments]
+        places = [space.name for space in self._workcell.compartments] + self._found
         places += (n for r in self._rooms for n in (r.table, *(s.name for s in r.compartments)))
-        if rule.place not in (CUPBOARD, TABLE, *places):
+        may_be_found = self._finds_containers and any(is_called(rule.place, k) for k in CONTAINERS)
+        if rule.place not in (CUPBOARD, TABLE, *places) and not may_be_found:
             return f"no compartment is named {rule.place!r:.60}; there is: {', '.join(places)}"
         return ""
 

@@ -57,7 +57,7 @@ def check_reach(config: Config) -> Iterator[Finding]:
     elif abs(tilt := planner.kinematics.tool_pose(look_pose).tilt) > 0.3:
         text = f"the hand leans by {math.degrees(abs(tilt)):.0f} degrees"
         yield Finding("look pose", text, "Choose an arm.look_pose in which it points down.")
-    if not config.is_measured:
+    if not config.has_places:
         yield Finding("reach", "there is no compartment", "Add workcell.compartments.")
     for cell in [config.workcell_at(room.name) for room in rooms] or [config.workcell]:
         planner.set_workcell(cell)

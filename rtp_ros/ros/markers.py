@@ -10,10 +10,12 @@ from visualization_msgs.msg import Marker, MarkerArray
 
 from rtp_ros.config.workcell import KeepOut
 from rtp_ros.domains.tabletop.state.scene import CYLINDER, PAINT, Pose, Size, View
+from rtp_ros.robot.containers import container_walls, loose_clutter
 from rtp_ros.ros.convert import pose_message, size_message
 
 _TEXT = Size(0.0, 0.0, 0.018)
 _LINE = Size(0.003, 0.0, 0.0)
+_GREY = (0.7, 0.7, 0.7, 0.3)
 _WHITE, _AMBER, _RED = (1.0, 1.0, 1.0), (1.0, 0.7, 0.0, 0.6), (1.0, 0.0, 0.0, 0.25)
 
 
@@ -37,10 +39,16 @@ def view_markers(view: View, keep_out: Sequence[KeepOut], header: Header) -> Mar
         add("names", Marker.TEXT_VIEW_FACING, above, _TEXT, (*_WHITE, 1.0), item.name)
     for space in scene.compartments:
         centre = space.pose._replace(z=space.pose.z + space.size.z / 2)
-        add("compartments", Marker.CUBE, centre, space.size, (*_WHITE, 0.2))
+        kind = Marker.CYLINDER if space.is_round else Marker.CUBE
+        add("compartments", kind, centre, space.size, (*_WHITE, 0.2))
         add("names", Marker.TEXT_VIEW_FACING, space.pose, _TEXT, (*_WHITE, 0.7), space.name)
+    walls = [wall for space in scene.containers for wall in container_walls(space)]
     zones = [zone.solid(zone.name) for zone in keep_out]
-    for group, solids, rgba in (("clutter", view.clutter, _AMBER), ("keep_out", zones, _RED)):
+    for group, solids, rgba in (
+        ("clutter", loose_clutter(view), _AMBER),
+        ("containers", walls, _GREY),
+        ("keep_out", zones, _RED),
+    ):
         for solid in solids:
             centre = solid.pose._replace(z=solid.pose.z + solid.size.z / 2)
             add(group, Marker.CUBE, centre, solid.size, rgba)

@@ -20,7 +20,7 @@ def apart_from_fleet(config: Config, simulated: bool) -> Config:
 
     What happens in a simulation of a real robot must not be taught to the real ones.
     """
-    return config.changed(learning={"shared": ""}) if simulated and config.is_measured else config
+    return config.changed(learning={"shared": ""}) if simulated and config.has_places else config
 
 
 def nodes_to_start(config: Config, names: Sequence[str], namespace: str) -> tuple[str, ...]:

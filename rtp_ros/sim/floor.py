@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from pydantic import ValidationError
@@ -62,23 +62,26 @@ def lay_out_home(entry: HomeEntry) -> Home:
 def furnish(
     home: Home,
     common: Workcell,
-    entries: Sequence[ObjectEntry],
+    entries: Mapping[int, ObjectEntry],
     items: Sequence[SceneObject],
     rng: random.Random,
 ) -> list[SceneObject]:
-    """Gives each item its room, place and pose. Without a room, it goes to one drawn by lot."""
+    """Gives each item its room, place and pose. Without a room, it goes to one drawn by lot.
+
+    Only the items that have an entry, by their index, are laid out.
+    """
     owners = {space.name: room.name for room in home.rooms for space in room.compartments}
-    names, rooms, laid_out = [room.name for room in home.rooms], [], list(items)
-    for at, entry in enumerate(entries):
+    names, rooms, laid_out = [room.name for room in home.rooms], dict[int, str](), list(items)
+    for at, entry in entries.items():
         if entry.room and entry.room not in names:
             raise LayoutError(f"objects[{at}].room: expected one of {', '.join(names)}")
         if entry.inside and entry.inside not in owners:
             raise LayoutError(f"objects[{at}].inside: expected one of {', '.join(owners)}")
         if entry.room and (owner := owners.get(entry.inside or "", entry.room)) != entry.room:
             raise LayoutError(f"objects[{at}].inside: the {entry.inside} is in the {owner}")
-        rooms.append(entry.room or owners.get(entry.inside or "") or rng.choice(names))
+        rooms[at] = entry.room or owners.get(entry.inside or "") or rng.choice(names)
     for room in home.rooms:
-        own = {at: entry for at, entry in enumerate(entries) if rooms[at] == room.name}
+        own = {at: entry for at, entry in entries.items() if rooms[at] == room.name}
         spots = lay_out_objects(own, home.workcell(common, room.name), rng)
         for at, (pose, place) in spots.items():
             item = replace(items[at], pose=pose, place=place)

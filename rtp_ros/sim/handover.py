@@ -28,7 +28,9 @@ def driver_names(config: Config) -> list[str]:
 
 def simulated_config(config: Config, world_file: Path) -> Config:
     # A measured config is a real robot's, and what that has learned must stay its own.
-    deployment = f"{config.deployment[:60]}-sim" if config.is_measured else config.deployment
+    # So may one be whose places are all left to perception.
+    is_a_robots = config.is_measured or (config.has_places and config.deployment != "sim")
+    deployment = f"{config.deployment[:60]}-sim" if is_a_robots else config.deployment
     config = load_world(world_file, config.planning.seed).measured(config)
     return _renamed(config, PREFIX).changed(deployment=deployment)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import random
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from rtp_ros.config.workcell import MeasuredCompartment, Workcell
 from rtp_ros.domains.tabletop.state.scene import (
@@ -12,6 +12,7 @@ from rtp_ros.domains.tabletop.state.scene import (
     TABLE,
     Compartment,
     Pose,
+    SceneObject,
     Size,
     footprint_gap,
 )
@@ -47,7 +48,9 @@ class LayoutError(ValueError):
     """A world that is well formed, but cannot be built. The message starts with the key."""
 
 
-def lay_out_cell(cupboard: CupboardEntry) -> Workcell:
+def lay_out_cell(cupboard: CupboardEntry | None) -> Workcell:
+    if cupboard is None:
+        return _OVERHEAD
     front = cupboard.opening == FRONT
     cell = _BEFORE_A_SHELF if front else _OVERHEAD
     compartments = (_lay_out_shelves if front else lay_out_trays)(cupboard, cell)
@@ -167,6 +170,18 @@ def lay_out_objects(
     raise LayoutError(f"objects: the table has no room for all {len(entries)} beside the cupboard")
 
 
+def spot_in(
+    space: Compartment, entry: ObjectEntry, others: Sequence[SceneObject], key: str
+) -> Pose:
+    """Finds where an object starts in a bowl, a plate or a basket."""
+    there = tuple((item.pose, item.size) for item in others if item.place == space.name)
+    size = _with_handle(entry)
+    spots = free_spots(space, size, there)
+    if not spots or space.clearance(size) < 0:
+        raise LayoutError(f"{key}: {space.name} has no room for it")
+    return spots[0]._replace(yaw=spots[0].yaw + (size.x < size.y) * math.pi / 2)
+
+
 def _with_handle(entry: ObjectEntry) -> Size:
     x, y, z = entry.size
     return Size(x + 0.056 * (entry.shape == "mug"), y, z)
@@ -187,7 +202,8 @@ def _given_spot(
     else:
         space = next((space for space in spaces if space.name == entry.inside), None)
         if space is None:
-            raise LayoutError(f"{key}: expected one of {', '.join(s.name for s in spaces)}")
+            known = ", ".join((*(s.name for s in spaces), "or a bowl's, plate's or basket's name"))
+            raise LayoutError(f"{key}: expected one of {known}")
         crosswise = (size.x > size.y) != (space.size.x > space.size.y)
         pose = space.pose._replace(yaw=space.pose.yaw + crosswise * math.pi / 2)
         if space.several:

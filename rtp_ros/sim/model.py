@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import math
+
 import cv2
 import mujoco
 import numpy as np
 
 from rtp_ros.config.arm import Arm
-from rtp_ros.domains.tabletop.state.scene import FRONT, PAINT, Pose, SceneObject, Size
+from rtp_ros.domains.tabletop.state.scene import FRONT, PAINT, Compartment, Pose, SceneObject, Size
 from rtp_ros.robot.description import add_solid, load_spec, yaw_quaternion
 from rtp_ros.robot.fingers import Fingers
 from rtp_ros.sim import wrist_camera
+from rtp_ros.sim.containers import FLOOR_M, boards
 from rtp_ros.sim.controllers import SERVO_LAG_S, TIMESTEP_S
 from rtp_ros.sim.home_model import add_rooms, mounted, unprefixed
 from rtp_ros.sim.shapes import SHAPES, Part
@@ -36,13 +39,15 @@ def build_model(world: World, arm: Arm, linkage: Fingers) -> mujoco.MjModel:
     spec.option.impratio = 10
     _add_furniture(spec, world)
     _add_camera(spec, stand, world)
-    for item, entry in zip(world.scene.objects, world.file.objects, strict=True):
+    for item, entry in zip(world.scene.objects, world.file.things, strict=True):
         _add_object(spec, item, entry, world.apparent(item).size, fingers)
+    for space, entry in zip(world.scene.containers, world.file.containers, strict=True):
+        _add_container(spec, space, entry)
     with unprefixed():
         return spec.compile()
 
 
-def body_name(item: SceneObject) -> str:
+def body_name(item: SceneObject | Compartment) -> str:
     return f"object/{item.name}"
 
 
@@ -102,7 +107,7 @@ def _add_furniture(spec: mujoco.MjSpec, world: World) -> None:
             rgba = (*(shade * np.array([0.8, 0.68, 0.5])), 1)
             for solid in solids:
                 add_solid(room, base_pose.carrying(solid.pose), solid.size, rgba=rgba)
-    for space, entry in zip(world.scene.compartments, world.file.compartments, strict=True):
+    for space, entry in zip(world.scene.compartments, world.file.compartments, strict=False):
         if entry.hidden.covered:
             thickness, pose = 0.008, space.pose
             if space.opening == FRONT:
@@ -152,6 +157,21 @@ def _add_camera(spec: mujoco.MjSpec, stand: mujoco.MjsBody, world: World) -> Non
     spec.visual.quality.offsamples = 0
     nearest_m = 0.02 if link else 0.1
     spec.stat.extent, spec.visual.map.znear, spec.visual.map.zfar = 1.0, nearest_m, 10.0
+
+
+def _add_container(spec: mujoco.MjSpec, space: Compartment, entry: ObjectEntry) -> None:
+    """It stands free on the table, so a clumsy move can push it."""
+    x, y, z, yaw = space.pose
+    name = body_name(space)
+    body = spec.worldbody.add_body(name=name, pos=(x, y, z - FLOOR_M), quat=yaw_quaternion(yaw))
+    body.add_freejoint(name=name)
+    looks = {"rgba": (*PAINT[entry.colour], 1), "friction": (0.6, 0.005, 0.0001), **_STIFF}
+    for at, (shape, middle, size, lean) in enumerate(boards(entry.shape, Size(*entry.size))):
+        underside = middle._replace(z=middle.z - size.z / 2)
+        geom = add_solid(body, underside, size, shape, mass=0 if at else entry.mass, **looks)
+        turned = np.zeros(4)
+        mujoco.mju_mulQuat(turned, geom.quat, (math.cos(lean / 2), 0, math.sin(lean / 2), 0))
+        geom.quat = turned
 
 
 def _add_object(

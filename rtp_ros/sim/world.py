@@ -21,13 +21,15 @@ from rtp_ros.domains.tabletop.state.scene import (
     Scene,
     SceneObject,
     Size,
+    is_table,
 )
 from rtp_ros.perception.frame import Mount
 from rtp_ros.robot.description import TOOL
 from rtp_ros.robot.memory import compartments_in_map
 from rtp_ros.sim import wrist_camera
+from rtp_ros.sim.containers import inside_of
 from rtp_ros.sim.floor import ON_A_BOOM, furnish, lay_out_home
-from rtp_ros.sim.layout import LayoutError, lay_out_cell, lay_out_objects
+from rtp_ros.sim.layout import LayoutError, lay_out_cell, lay_out_objects, spot_in
 from rtp_ros.sim.world_file import HiddenInObject, WorldFile
 from rtp_ros.support.errors import TaskError, UsageError
 from rtp_ros.support.files import read_yaml, validate
@@ -46,7 +48,8 @@ class World:
     workcell: Workcell
     """The only part that nodes other than the bridge may see."""
     scene: Scene
-    """Its objects are in the order of the file's."""
+    """Its objects are in the order of the file's. Its containers are too, after the measured
+    compartments, and the robot is told nothing of them."""
     goal: tuple[Condition, ...]
     home: Home | None = None
     """The floor plan, which they may see too."""
@@ -77,7 +80,7 @@ class World:
 
     def hidden(self, name: str) -> HiddenInObject:
         names = [item.name for item in self.scene.objects]
-        return self.file.objects[names.index(name)].hidden
+        return self.file.things[names.index(name)].hidden
 
     def dooms(self, action: Action) -> bool:
         """Whether a hidden property keeps this action from working."""
@@ -93,7 +96,7 @@ class World:
             if hidden.slippery:
                 return action.grip != Grip.FIRM
             return (hidden.fragile or hidden.brittle) and action.grip != Grip.GENTLE
-        if (space := self.scene.compartment(action.place)) is None:
+        if (space := self.scene.compartment(action.place)) is None or space.outer:
             return False
         entry = self.file.compartments[self.scene.compartments.index(space)]
         seems_to_fit = space.clearance(self.apparent(item).size) >= _SCRAPING_M
@@ -120,9 +123,10 @@ def build_world(file: WorldFile, seed: int) -> World:
     labels = tuple(
         Label(name=name, colour=entry.colour, shape=entry.outline, size=entry.size)
         for name, look, entry in zip(names, looks, file.objects, strict=True)
-        if entry.name or looks.count(look) > 1 or entry.shape != entry.outline or file.home
+        if not entry.is_container
+        and (entry.name or looks.count(look) > 1 or entry.shape != entry.outline or file.home)
     )
-    cell = lay_out_cell(file.cupboard) if file.cupboard else ON_A_BOOM
+    cell = ON_A_BOOM if file.home else lay_out_cell(file.cupboard)
     tolerance = min(cell.tolerance + math.hypot(*file.camera.hidden.offset), 0.012)
     workcell = cell.model_copy(update={"labels": labels, "tolerance": tolerance})
     if file.camera.mount == "wrist":
@@ -133,15 +137,42 @@ def build_world(file: WorldFile, seed: int) -> World:
         for name, entry in zip(names, file.objects, strict=True)
     ]
     home, rng = lay_out_home(file.home) if file.home else None, random.Random(seed)
+    containers = {name for name, e in zip(names, file.objects, strict=True) if e.is_container}
+    outside = {at: e for at, e in enumerate(file.objects) if e.inside not in containers}
     if home and file.home:
-        objects = furnish(home, workcell, file.objects, items, rng)
+        objects = furnish(home, workcell, outside, items, rng)
         spaces, start = compartments_in_map(home, workcell), file.home.start or home.rooms[0].name
         scene = Scene(tuple(objects), spaces, home.outline(), start)
     else:
-        spots = lay_out_objects(dict(enumerate(file.objects)), workcell, rng)
-        objects = [replace(o, pose=spots[at][0], place=spots[at][1]) for at, o in enumerate(items)]
-        scene = Scene(tuple(objects), workcell.spaces())
+        for at, (pose, place) in lay_out_objects(outside, workcell, rng).items():
+            items[at] = replace(items[at], pose=pose, place=place)
+        scene = Scene(tuple(items), workcell.spaces())
+    scene = _with_containers(file, scene)
     return World(file, seed, workcell, scene, _goal(file, scene), home)
+
+
+def _with_containers(file: WorldFile, scene: Scene) -> Scene:
+    """Turns the containers among the objects into places, and puts their contents in them."""
+    entries, spaces = list(enumerate(zip(file.objects, scene.objects, strict=True))), {}
+    for at, (entry, item) in entries:
+        if entry.is_container:
+            if item.stowed:
+                raise LayoutError(f"objects[{at}].at: a {entry.shape} must stand on the table")
+            if item.name in scene.places or is_table(item.name):
+                raise LayoutError(f"objects[{at}].name: {item.name!r} names another place")
+            inside = inside_of(item.name, entry.shape, item.size, item.pose)
+            spaces[item.name] = replace(inside, room=item.room)
+    things: list[SceneObject] = []
+    for at, (entry, item) in entries:
+        if space := spaces.get(entry.inside or ""):
+            if entry.room not in (None, space.room):
+                raise LayoutError(f"objects[{at}].inside: the {space.name} is in the {space.room}")
+            pose = spot_in(space, entry, things, f"objects[{at}].inside")
+            things.append(replace(item, pose=pose, place=space.name, room=space.room))
+        elif not entry.is_container:
+            things.append(item)
+    compartments = (*scene.compartments, *spaces.values())
+    return replace(scene, objects=tuple(things), compartments=compartments)
 
 
 def _check_unique(key: str, names: list[str] | list[str | None]) -> None:
@@ -162,6 +193,8 @@ def _names(file: WorldFile, looks: list[str]) -> list[str]:
 
 def _goal(file: WorldFile, scene: Scene) -> tuple[Condition, ...]:
     if file.goal is None:
+        if not (scene.compartments or scene.rooms):
+            raise LayoutError("goal: give one, or add a cupboard or a container to put things in")
         return tuple(Condition(item.name, CUPBOARD) for item in scene.objects)
     try:
         goal = tuple(_condition(text, scene) for text in file.goal)

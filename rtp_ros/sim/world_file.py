@@ -19,6 +19,7 @@ from rtp_ros.config.workcell import (
     Triple,
 )
 from rtp_ros.domains.tabletop.state.scene import CYLINDER, FRONT
+from rtp_ros.sim.containers import OUTLINES
 from rtp_ros.sim.shapes import SHAPES
 from rtp_ros.support.files import Format
 from rtp_ros.support.schema import Section
@@ -67,13 +68,18 @@ class ObjectEntry(Section):
     @field_validator("shape")
     @classmethod
     def _known(cls, shape: str) -> str:
-        if shape not in SHAPES:
-            raise ValueError(f"{shape!r:.40} is not one of {', '.join(SHAPES)}")
+        if shape not in (known := (*SHAPES, *OUTLINES)):
+            raise ValueError(f"{shape!r:.40} is not one of {', '.join(known)}")
         return shape
 
     @property
     def outline(self) -> str:
-        return SHAPES[self.shape][0]
+        return OUTLINES.get(self.shape) or SHAPES[self.shape][0]
+
+    @property
+    def is_container(self) -> bool:
+        """Whether it is a place for objects, and no object itself."""
+        return self.shape in OUTLINES
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -84,6 +90,10 @@ class ObjectEntry(Section):
         if self.shape != self.outline and (self.hidden.fragile or self.hidden.brittle):
             raise ValueError("hidden: only boxes and cylinders can break")
         least = (0.035, 0.1 if self.shape == "bottle" else 0.03)
+        if self.is_container:
+            least = (0.1, 0.01 if self.shape == "plate" else 0.03)
+            if self.inside or self.hidden.slippery:
+                raise ValueError(f"a {self.shape} stands on the table, and is never picked up")
         if self.shape != self.outline and (
             min(self.size[:2]) < least[0] or self.size[2] < least[1]
         ):
@@ -152,8 +162,8 @@ class WorldFile(Section):
 
     @model_validator(mode="after")
     def _one_setting(self) -> Self:
-        if self.cupboard is None and self.home is None:
-            raise ValueError("cupboard: this is required, unless there is a home")
+        if not self.things:
+            raise ValueError("objects: there is nothing to move but bowls, plates and baskets")
         if self.cupboard and self.home:
             raise ValueError("home: give a cupboard or a home, not both")
         if self.home and self.room.textured_table:
@@ -164,6 +174,16 @@ class WorldFile(Section):
             if entry.room and not self.home:
                 raise ValueError(f"objects[{at}].room: only a home has rooms")
         return self
+
+    @property
+    def things(self) -> list[ObjectEntry]:
+        """The objects that are no containers."""
+        return [entry for entry in self.objects if not entry.is_container]
+
+    @property
+    def containers(self) -> list[ObjectEntry]:
+        """The bowls, plates and baskets."""
+        return [entry for entry in self.objects if entry.is_container]
 
     @property
     def has_shelves(self) -> bool:

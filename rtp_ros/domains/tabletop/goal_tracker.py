@@ -12,7 +12,14 @@ from rtp_ros.domains.tabletop.state.conditions import Condition
 from rtp_ros.domains.tabletop.state.goals import check_goal, unmet
 from rtp_ros.domains.tabletop.state.protocols import Reader
 from rtp_ros.domains.tabletop.state.rules import check_rules
-from rtp_ros.domains.tabletop.state.scene import HAND, Offer, Scene, SceneObject, thing_of
+from rtp_ros.domains.tabletop.state.scene import (
+    HAND,
+    Offer,
+    Scene,
+    SceneObject,
+    is_called,
+    thing_of,
+)
 from rtp_ros.loop.outcomes import Outcome
 from rtp_ros.loop.records import Report, Task
 from rtp_ros.support.errors import ErrorCode, TaskError
@@ -80,7 +87,7 @@ class GoalTracker:
         """Reads the task. Words such as "what is on the counter" mean how things were found."""
         scene = self._understood_in = self._as_it_was()
         if self._texts or self._reader is None:
-            self.goal = tuple(map(self._parse, self._texts))
+            self.goal = tuple(_with_full_name(self._parse(text), scene) for text in self._texts)
         else:
             self.goal = tuple(self._reader.read(self._task.instruction, scene))
         check_goal(self.goal, scene)
@@ -88,7 +95,14 @@ class GoalTracker:
 
     def _as_it_was(self) -> Scene:
         start = self._understood_in or self.scene
-        return replace(start, objects=tuple(self._as_found.values()), searched=self.scene.searched)
+        known = {space.name for space in start.compartments}
+        found = (space for space in self.scene.compartments if space.name not in known)
+        return replace(
+            start,
+            objects=tuple(self._as_found.values()),
+            compartments=(*start.compartments, *found),
+            searched=self.scene.searched,
+        )
 
     def _named_exactly(self, instruction: str) -> tuple[str, ...]:
         """Returns the condition of an instruction that is a declared skill's words or `makes`.
@@ -111,6 +125,13 @@ class GoalTracker:
                 raise
             listed = ", ".join(made[:_MOST_LISTED]) + ", and more" * (len(made) > _MOST_LISTED)
             raise TaskError(error.code, f"{error}; or what a skill makes: {listed}") from error
+
+
+def _with_full_name(condition: Condition, scene: Scene) -> Condition:
+    """Takes `lemon in bowl` for `lemon in white bowl`, if no other bowl was found."""
+    meant = [space.name for space in scene.containers if is_called(space.name, condition.place)]
+    is_clear = len(meant) == 1 and condition.place not in scene.places
+    return replace(condition, place=meant[0]) if is_clear else condition
 
 
 def _plain(text: str) -> str:

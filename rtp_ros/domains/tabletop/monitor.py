@@ -49,7 +49,14 @@ def _judge_action(attempt: Attempt) -> Verdict:
 
 
 def _disturbed_objects(attempt: Attempt) -> list[str]:
-    return [
+    pushed = [
+        space.name
+        for space in attempt.situation.scene.containers
+        if not verb_of(attempt.action).may_move(attempt.action, space.name)
+        and (now := attempt.after.compartment(space.name))
+        and not is_same_spot(space, now)
+    ]
+    return pushed + [
         before.name
         for before in attempt.situation.scene.objects
         if not verb_of(attempt.action).may_move(attempt.action, before.name)

@@ -48,8 +48,9 @@ class TabletopRos(RosDomain):
         if world:
             config = simulated_config(config, world)
             ensure_rendering()
-        elif not config.is_measured:
-            raise UsageError("workcell.compartments: measure at least one; docs/robot.md shows how")
+        elif not config.has_places:
+            remedy = "docs/robot.md shows how. Or set perception.learned, which finds containers"
+            raise UsageError(f"workcell.compartments: measure at least one; {remedy}")
         if world or not config.arm.urdf_topic:
             check_arm(config)
         installed_verbs()  # a broken plug-in is refused here, before any node starts

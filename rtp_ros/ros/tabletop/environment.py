@@ -56,7 +56,8 @@ class ArmEnvironment(RosEnvironment):
 
     def __init__(self, node: ExecutorNode) -> None:
         self._node, self._config, wiring = node, node.config, node.wiring
-        self._book = Rulebook(node.folder / rulebook.NAME, node.config.workcell, node.config.home)
+        config, path = node.config, node.folder / rulebook.NAME
+        self._book = Rulebook(path, config.workcell, config.home, config.perception.learned)
         for rule in self._book.rules:
             if doubt := self._book.doubt(rule):
                 node.get_logger().warning(f"the rule '{rule}' binds nothing yet: {doubt}")
@@ -170,7 +171,8 @@ class ArmEnvironment(RosEnvironment):
 
     def _change_rules(self, request: Rules.Request) -> Rules.Response:
         try:
-            changes = self._book.change(request.add, request.remove, self._seen.objects)
+            seen = self._seen.objects, self._seen.containers
+            changes = self._book.change(request.add, request.remove, *seen)
             response = Rules.Response(success=True, message=changes)
         except UsageError as error:
             response = Rules.Response(success=False, message=str(error))

@@ -7,7 +7,15 @@ from collections.abc import Sequence
 from rtp_ros.domains.tabletop.instructions import lexicon, rooms, sizes
 from rtp_ros.domains.tabletop.instructions.selectors import HERE, Phrase
 from rtp_ros.domains.tabletop.instructions.words import content, split
-from rtp_ros.domains.tabletop.state.scene import CUPBOARD, HAND, TABLE, Scene, is_table
+from rtp_ros.domains.tabletop.state.scene import (
+    CONTAINERS,
+    CUPBOARD,
+    HAND,
+    TABLE,
+    Scene,
+    is_table,
+    unnumbered,
+)
 from rtp_ros.support.errors import ErrorCode, TaskError
 
 
@@ -23,7 +31,7 @@ def find_places(phrase: Phrase, scene: Scene) -> list[str]:
         problem = f"there is no place called {' '.join(phrase)!r}"
     else:
         return found
-    names = ", ".join(scene.places if scene.rooms else scene.places[1:])
+    names = ", ".join(scene.places if scene.rooms else scene.places[1:]) or "none"
     kind = "places" if scene.rooms else "compartments"
     raise TaskError(ErrorCode.NOT_GROUNDED, f"{problem}; the {kind} are: {names}")
 
@@ -36,7 +44,8 @@ def find_sources(phrase: Phrase, scene: Scene) -> list[str]:
 
 
 def is_in(actual: str, places: Sequence[str], scene: Scene) -> bool:
-    side = TABLE if is_table(actual) else CUPBOARD if scene.compartment(actual) else actual
+    stowed = scene.compartment(actual) and actual not in scene.outside_cupboard
+    side = TABLE if is_table(actual) else CUPBOARD if stowed else actual
     return actual in places or side in places
 
 
@@ -63,6 +72,8 @@ def _one(phrase: Phrase, scene: Scene) -> list[str]:
     if scene.rooms:
         return rooms.places_meant(phrase, scene)
     names = {space.name: content(split(space.name)) for space in scene.compartments}
+    if twins := _twins(phrase, scene):
+        return twins
     if exact := [name for name, words in names.items() if tuple(words) == phrase]:
         return exact
     said = {word for word in phrase if word not in lexicon.PLACE_FILLERS}
@@ -70,6 +81,9 @@ def _one(phrase: Phrase, scene: Scene) -> list[str]:
         return [TABLE]
     if said and said <= lexicon.HAND_WORDS:
         return [HAND]
+    found = (space.name for space in scene.containers if said & set(CONTAINERS))
+    if of_that_kind := [name for name in found if said - {"a"} <= set(names[name])]:
+        return of_that_kind
     if phrase[0] == "a" and len(phrase) > 1:  # the article: a name would be "the a slot"
         phrase = phrase[1:]
     for loose in (False, True):
@@ -87,6 +101,15 @@ def _one(phrase: Phrase, scene: Scene) -> list[str]:
         if word in lexicon.SIZE_WORDS and word.endswith("est"):
             return [space.name for space in sizes.most(word, scene.compartments)]
     return [name for name in names if core and core < _core(names[name], loose=True)]
+
+
+def _twins(phrase: Phrase, scene: Scene) -> list[str]:
+    """Beside `bowl 2`, "the bowl" could be either, and the first is "bowl 1"."""
+    said = " ".join(word for word in phrase if word not in lexicon.PLACE_FILLERS)
+    found = [space.name for space in scene.containers]
+    if said.endswith(" 1") and said[:-2] in found:
+        return [said[:-2]]
+    return [name for name in found if unnumbered(name) == said]
 
 
 def _core(words: Sequence[str], loose: bool) -> frozenset[str]:

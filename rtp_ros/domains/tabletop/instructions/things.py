@@ -47,6 +47,9 @@ def find_things(
     """Empty only for words such as "the rest", when nothing is left."""
     found = matching(description, among)
     if not found:
+        said = set(description.words) - lexicon.DETERMINERS
+        if places := [s.name for s in scene.containers if said and said <= set(s.name.split())]:
+            raise not_grounded(f"the {places[0]} is a place for things, and is not moved", scene)
         raise not_grounded(f"no {str(description)!r} is in view", scene)
     if description.other:
         found = [item for item in found if item not in context.taken]

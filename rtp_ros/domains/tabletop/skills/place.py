@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from rtp_ros.domains.tabletop.skills.base import Verb
 from rtp_ros.domains.tabletop.skills.motion import Move, NoPath, Plans, Reach
-from rtp_ros.domains.tabletop.skills.verdicts import failure, success, where
+from rtp_ros.domains.tabletop.skills.verdicts import failure, success, unknown, where
 from rtp_ros.domains.tabletop.state.actions import Place
 from rtp_ros.domains.tabletop.state.feature_extractor import FeatureExtractor
 from rtp_ros.domains.tabletop.state.features import (
@@ -20,7 +20,7 @@ from rtp_ros.domains.tabletop.state.features import (
     first_that_applies,
 )
 from rtp_ros.domains.tabletop.state.rules import rule_against
-from rtp_ros.domains.tabletop.state.scene import TABLE, Scene, SceneObject, is_table
+from rtp_ros.domains.tabletop.state.scene import TABLE, Scene, SceneObject, is_compartment, is_table
 from rtp_ros.domains.tabletop.state.spots import has_room
 from rtp_ros.loop.outcomes import Cause
 from rtp_ros.loop.records import Attempt, Report, Verdict
@@ -102,7 +102,7 @@ class Placing(Verb[Place]):
             for other in scene.compartments
             if space and other.name in free and other.size.area < space.size.area
         ]
-        forbidden = rule_against(extractor.situation.rules, item, place)
+        forbidden = rule_against(extractor.situation.rules, item, place, scene)
         return PlaceFeatures(
             on_table=space is None,
             going=GoalStatus.AGAINST if forbidden else extractor.goal_status(item, place),
@@ -138,6 +138,8 @@ class Placing(Verb[Place]):
 
     def check(self, action: Place, attempt: Attempt) -> Verdict:
         name, place = action.subject, attempt.after.find(action.subject).place
+        if is_compartment(action.place) and attempt.after.compartment(action.place) is None:
+            return unknown(attempt, f"The {action.place} is nowhere to be seen.")
         if place != action.place:
             critique = f"The {name} ended up {where(place)}, not {where(action.place)}."
             return failure(attempt, Cause.MISPLACED, critique)

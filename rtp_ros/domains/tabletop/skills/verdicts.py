@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 from rtp_ros.domains.tabletop.state.goals import unmet
-from rtp_ros.domains.tabletop.state.scene import ELSEWHERE, HAND, SceneObject, is_table
+from rtp_ros.domains.tabletop.state.scene import ELSEWHERE, HAND, Compartment, SceneObject, is_table
 from rtp_ros.loop.outcomes import Cause, Outcome
 from rtp_ros.loop.records import Attempt, Verdict
 
@@ -39,7 +39,7 @@ def unknown(attempt: Attempt, critique: str) -> Verdict:
     return Verdict(attempt.index, Outcome.UNKNOWN, Cause.NONE, critique, 50.0)
 
 
-def is_same_spot(one: SceneObject, other: SceneObject) -> bool:
+def is_same_spot(one: SceneObject | Compartment, other: SceneObject | Compartment) -> bool:
     """Returns whether two sightings are no further apart than a camera's error explains."""
     return math.dist(one.pose[:2], other.pose[:2]) <= _MOVED_M
 

@@ -93,7 +93,8 @@ class FeatureExtractor:
         own_goal = [condition for condition in self.goal if condition.subject == item.name]
 
         def is_open(place: str) -> bool:
-            if not allows(own_goal, item.name, place) or rule_against(self._rules, item, place):
+            forbidden = rule_against(self._rules, item, place, self.scene)
+            if forbidden or not allows(own_goal, item.name, place):
                 return False
             return not self.count_failures(item, Place(item.name, place))
 

@@ -81,6 +81,12 @@ def check_goal(goal: Goal, scene: Scene) -> None:
 
 
 def _settle(condition: Condition, goal: Goal, scene: Scene) -> list[Condition]:
+    plain = _choose(condition, goal, scene)
+    stowed = (one.subject for one in plain if one.place == CUPBOARD and not one.negated)
+    return [*plain, *(Condition(n, bowl, True) for n in stowed for bowl in scene.outside_cupboard)]
+
+
+def _choose(condition: Condition, goal: Goal, scene: Scene) -> list[Condition]:
     if not (condition.fallbacks or condition.after):
         return [condition]
     earlier = set(condition.after)
@@ -131,6 +137,9 @@ def _check_names(condition: Condition, goal: Goal, scene: Scene) -> None:
         wanted = " or ".join(map(repr, condition.choices))
         where = "in any room" if scene.rooms else "in view"
         raise absent(f"no {wanted} is {where}", [item.name for item in scene.objects])
+    if condition.place == CUPBOARD and not (condition.negated or scene.compartments or scene.rooms):
+        why = "no compartment is measured, and no bowl, basket, tray or plate is in view"
+        raise TaskError(ErrorCode.NOT_GROUNDED, f"there is nowhere to put things away: {why}")
     if condition.place not in (CUPBOARD, TABLE, *scene.places):
         kind = "place" if scene.rooms else "compartment"
         raise absent(f"no {kind} is named {condition.place!r}", scene.places[not scene.rooms :])

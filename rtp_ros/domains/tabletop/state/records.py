@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from rtp_ros.domains.tabletop.state.actions import Action
 from rtp_ros.domains.tabletop.state.conditions import Condition
 from rtp_ros.domains.tabletop.state.hypotheses import Hypothesis
-from rtp_ros.domains.tabletop.state.scene import Pose, Scene, SceneObject
+from rtp_ros.domains.tabletop.state.scene import Compartment, Pose, Scene, SceneObject
 from rtp_ros.loop.records import Lesson
 
 
@@ -37,6 +37,8 @@ class Expectation:
     """What it remembers in other rooms."""
     instruction: str = ""
     """The words of the goal under way: its conditions if it has any, or else its instruction."""
+    containers: tuple[Compartment, ...] = ()
+    """Those that were found here at the last look."""
 
 
 @dataclass(frozen=True)

@@ -6,25 +6,48 @@ from collections.abc import Iterable
 
 from rtp_ros.domains.tabletop.state.conditions import Condition
 from rtp_ros.domains.tabletop.state.goals import Goal, allows, settled
-from rtp_ros.domains.tabletop.state.scene import Scene, SceneObject, is_table
+from rtp_ros.domains.tabletop.state.scene import (
+    CONTAINERS,
+    CUPBOARD,
+    UNNAMED_CONTAINER,
+    Scene,
+    SceneObject,
+    is_called,
+    is_table,
+)
 from rtp_ros.support.errors import ErrorCode, TaskError
 
 
-def rule_against(rules: Iterable[Condition], item: SceneObject, place: str) -> Condition | None:
-    """A rule on a colour and shape binds all that look so. The table is closed only by name, so
-    that a full hand can be emptied."""
+def rule_against(
+    rules: Iterable[Condition], item: SceneObject, place: str, scene: Scene | None = None
+) -> Condition | None:
+    """A rule on a colour and shape binds all that look so, and one on `bowl` every bowl that is
+    found. The table is closed only by name, so that a full hand can be emptied."""
+    is_outside = scene is not None and place in scene.outside_cupboard
+    is_found = scene is not None and any(space.name == place for space in scene.containers)
     for rule in rules:
         binds = rule.subject in (item.name, item.look)
-        if binds and not rule.allows(place) and (not is_table(place) or is_table(rule.place)):
+        meant = rule.place if is_found and _may_mean(rule, place) else place
+        closed = not rule.allows(meant) or (rule.place == CUPBOARD and is_outside)
+        if binds and closed and (not is_table(place) or is_table(rule.place)):
             return rule
     return None
+
+
+def _may_mean(rule: Condition, container: str) -> bool:
+    """A ban on a kind of container also closes one that perception could not name."""
+    is_unnamed = is_called(container, UNNAMED_CONTAINER)
+    is_ban = rule.negated and rule.place in CONTAINERS
+    return is_called(container, rule.place) or (is_unnamed and is_ban)
 
 
 def check_rules(rules: Iterable[Condition], goal: Goal, scene: Scene) -> None:
     """Raises if an object must move, and the rules close every place that the goal allows."""
     goal, places = settled(goal, scene), scene.places
     for item in scene.objects:
-        against = [rule_against(rules, item, p) for p in places if allows(goal, item.name, p)]
+        against = [
+            rule_against(rules, item, p, scene) for p in places if allows(goal, item.name, p)
+        ]
         if against and all(against) and not allows(goal, item.name, item.place):
             broken = "; ".join(dict.fromkeys(map(str, against)))
             raise TaskError(ErrorCode.CONFLICTING_GOAL, f"an operator's rule forbids it: {broken}")

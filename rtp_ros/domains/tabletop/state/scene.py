@@ -31,6 +31,8 @@ UNNAMED = "object"
 """What learned perception calls a thing whose name it is unsure of, after its colour."""
 TOP = "top"
 FRONT = "front"
+CONTAINERS = ("bowl", "plate", "basket", "tray")
+UNNAMED_CONTAINER = "container"
 
 FEASIBLE_CLEARANCE_M = 0.008
 FLOOR_RISE_M = 0.01
@@ -52,6 +54,11 @@ def unnumbered(name: str) -> str:
     """Returns a name without the number that tells twins apart."""
     stem, _, last = name.rpartition(" ")
     return stem if stem and last.isdecimal() else name
+
+
+def is_called(place: str, words: str) -> bool:
+    """Whether the words are a container's name, or its kind: `bowl` fits `salad bowl 2`."""
+    return any(f" {name}".endswith(f" {words}") for name in (place, unnumbered(place)))
 
 
 def thing_of(state: str) -> str:
@@ -253,6 +260,17 @@ class Scene:
     @property
     def places(self) -> list[str]:
         return [*self.tables, *(space.name for space in self.compartments)]
+
+    @property
+    def containers(self) -> list[Compartment]:
+        """The compartments that perception found."""
+        return [space for space in self.compartments if space.outer]
+
+    @property
+    def outside_cupboard(self) -> list[str]:
+        """The found containers, unless there is nowhere else to put a thing away."""
+        found = [space.name for space in self.containers]
+        return found if len(found) < len(self.compartments) else []
 
     def room(self, name: str) -> Room | None:
         return next((room for room in self.rooms if room.name == name), None)

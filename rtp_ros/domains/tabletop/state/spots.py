@@ -21,6 +21,8 @@ _NEIGHBOUR_GAP_M = 0.025
 """For a finger, and for what a camera gets wrong."""
 _WALL_GAP_M = 0.03
 _LIP_M = 0.012
+_CONTAINER_GAPS_M = (0.008, 0.012)
+"""To the wall and to a neighbour, in a found container. The planner sees to the fingers."""
 
 
 def has_room(scene: Scene, place: str, item: SceneObject) -> bool:
@@ -43,23 +45,34 @@ def free_spots(
     """For an object that goes in narrow side first, along the compartment's x. The farthest from
     the opening and from the middle come first, since those leave the most room."""
     front, footprint = space.opening == FRONT, Size(size.length, size.width, size.z)
-    back = (space.size.x - footprint.x) / 2 - _WALL_GAP_M
-    lip = back + (_WALL_GAP_M - _LIP_M) * front
-    side = (space.size.y - footprint.y) / 2 - _WALL_GAP_M
+    wall_gap, gap = _CONTAINER_GAPS_M if space.outer else (_WALL_GAP_M, _NEIGHBOUR_GAP_M)
+    back = (space.size.x - footprint.x) / 2 - wall_gap
+    lip = back + (wall_gap - _LIP_M) * front
+    side = (space.size.y - footprint.y) / 2 - wall_gap
 
     def is_free(x: float, y: float) -> bool:
         way_in = x + space.size.x / 2 if front else 0.0
         swept = Pose(*space.pose.to_base(x - way_in / 2, y), 0.0, space.pose.yaw)
         lane = footprint._replace(x=footprint.x + way_in)
-        return all(footprint_gap(swept, lane, *other) >= _NEIGHBOUR_GAP_M for other in others)
+        return all(footprint_gap(swept, lane, *other) >= gap for other in others)
 
-    grid = itertools.product(_steps(-lip, back), _steps(-side, side))
+    grid = list(itertools.product(_steps(-lip, back), _steps(-side, side)))
+    if space.is_round:
+        grid = _rings(space.size.x / 2 - math.hypot(size.x, size.y) / 2 - wall_gap / 2)
     ranked = sorted(grid, key=lambda at: (-at[0], -abs(at[1]), at[1]))
     return tuple(
         Pose(*space.pose.to_base(x, y), space.pose.z, space.pose.yaw)
         for x, y in ranked
         if is_free(x, y)
     )
+
+
+def _rings(radius: float) -> list[tuple[float, float]]:
+    """The centre, and points on circles around it up to this radius."""
+    radii = _steps(0.0, radius)[1:] if radius > _GRID_M / 4 else []
+    turns = [math.tau * at / 12 for at in range(12)]
+    around = ((r * math.cos(turn), r * math.sin(turn)) for r in radii for turn in turns)
+    return [(0.0, 0.0), *((round(x, 6), round(y, 6)) for x, y in around)]
 
 
 def _steps(low: float, high: float) -> list[float]:
