@@ -27,6 +27,8 @@ _CELL_M, _FEWEST_CELLS = 0.004, 40
 _SECTORS = 48
 _RIM_M = 0.008
 _SHALLOWEST_M, _PLATE_HEIGHT_M = 0.018, 0.04
+_SHALLOWEST_BOWL, _DEEPEST_PLATE = 0.1, 0.2
+"""Depths, as shares of the width."""
 _USUAL_FLOOR_M = 0.006
 """How far above the table a floor is taken to be, if it cannot be seen."""
 _LEAST_RIM_SEEN, _LEAST_NAMED_RIM_SEEN = 0.65, 0.4
@@ -47,7 +49,15 @@ class Opening:
     is_round: bool
 
     def compartment(self, name: str) -> Compartment:
-        """Returns it as a place. Its `encloses` says whether a thing at some pose is in it."""
+        """Returns it as a place. Its `encloses` says whether a thing at some pose is in it.
+
+        From above, a bowl and a plate look alike, so the measured depth overrules those names.
+        """
+        depth_share = self.clear.z / self.rim.width
+        if name in ("plate", "saucer") and depth_share > _DEEPEST_PLATE:
+            name = "bowl"
+        elif name == "bowl" and depth_share < _SHALLOWEST_BOWL:
+            name = "plate"
         return Compartment(
             name, self.clear, self.pose, TOP, several=True, outer=self.rim, is_round=self.is_round
         )

@@ -55,6 +55,16 @@ def test_a_basket_is_a_rectangle(mount):
     assert (opening.clear.width, opening.clear.length) == pytest.approx((0.128, 0.208), abs=0.012)
 
 
+def test_depth_overrules_a_name_that_mistakes_a_bowl_for_a_plate():
+    deep, shallow = (
+        find_opening(points_of(bowl(0.5, 0.05, height=height)), 0.0, NOISE_M, True)
+        for height in (0.06, 0.015)
+    )
+    names = ("saucer", "bowl", "pot")
+    assert [deep.compartment(name).name for name in names] == ["bowl", "bowl", "pot"]
+    assert [shallow.compartment(name).name for name in names] == ["saucer", "plate", "pot"]
+
+
 def test_a_plate_must_be_named():
     points = points_of(bowl(0.5, 0.05, 0.2, 0.015, 0.14))
     assert find_opening(points, 0.0, NOISE_M) is None
