@@ -60,15 +60,15 @@ def caption(name: str) -> str:
     return f"this is a close-up photo of a {name.lower()}."
 
 
-def close_up(rgb: NDArray[np.uint8], mask: Mask, others: Mask | None = None) -> NDArray[np.uint8]:
-    """Returns a square picture of one thing on a blurred background, so that it is not named for
-    a neighbour. Given the `others`, only those are blurred."""
+def close_up(rgb: NDArray[np.uint8], mask: Mask, others: Mask) -> NDArray[np.uint8]:
+    """Returns a square picture of one thing in which the `others` are blurred, so that it is
+    not named for a neighbour."""
     left, top, right, bottom = box_of(mask)
     zoom = _SIDE / (_CONTEXT * (max(right - left, bottom - top) + 1))
     move = [_SIDE / 2 - zoom * middle for middle in ((left + right) / 2, (top + bottom) / 2)]
     warp, size = np.array([[zoom, 0, move[0]], [0, zoom, move[1]]]), (_SIDE, _SIDE)
     picture = cv2.warpAffine(rgb, warp, size, None, cv2.INTER_CUBIC, cv2.BORDER_REPLICATE)
-    sharp = grown(mask, 2) if others is None else grown(mask, 2) | ~others
+    sharp = grown(mask, 2) | ~others
     blurred = cv2.warpAffine((~sharp).view(np.uint8), warp, size, None, 0, cv2.BORDER_REPLICATE)
     share = cv2.GaussianBlur(blurred.astype(np.float32), (0, 0), 2)[..., None]
     total, weight = (cv2.GaussianBlur(own, (0, 0), _BLUR) for own in (picture * share, share))

@@ -18,7 +18,7 @@ _SMALL_SHARE, _SMALL_M2 = 0.33, 0.0025
 _SURROUNDED = 0.85
 """With more of its border on one other thing, it lies on that thing or in it."""
 _CHORD_M, _CREASE_M, _STEEPEST = 0.024, 0.002, 1.2
-_SMOOTH, _LONG_SEAM = 0.7, 0.2
+_SMOOTH, _LONG_SEAM, _COMPACT = 0.7, 0.2, 0.88
 
 
 class _Seam(NamedTuple):
@@ -77,6 +77,13 @@ def assemblies(relief: Relief, pieces: list[Mask]) -> list[list[int]]:
             links[one, other] = 0 < _seam(relief, pieces[other], pieces[one]).share < _SURROUNDED
     count, labels = connected_components(links, directed=False) if pieces else (0, None)
     return [np.flatnonzero(labels == label).tolist() for label in range(count)]
+
+
+def is_limb(relief: Relief, mask: Mask) -> bool:
+    """Whether a piece is in mid-air and has a ragged outline, unlike most things in a stack."""
+    hull = cv2.convexHull(cv2.findNonZero(mask.view(np.uint8)))
+    is_ragged = np.count_nonzero(mask) < _COMPACT * cv2.contourArea(hull)
+    return bool(is_ragged and _lowest_m(relief, mask) > _AFLOAT_M / 2)
 
 
 def _lowest_m(relief: Relief, mask: Mask) -> float:

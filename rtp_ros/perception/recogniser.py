@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from rtp_ros.llm.settings import Model
 from rtp_ros.perception import parts
@@ -16,12 +15,11 @@ from rtp_ros.perception.relief import Mask, Relief, around, box_of, grown
 from rtp_ros.perception.segmenter import Segmenter
 from rtp_ros.perception.vocabulary import Naming, Vocabulary, built_in_names
 
-_FEWEST_POINTS, _LONGEST_M, _MOSTLY_CUT_OFF = 20, 0.65, 1.3
-_SURE, _CLEAR_FIT = 0.7, -1.0
+_FEWEST_POINTS, _LOWEST_M, _LONGEST_M, _MOSTLY_CUT_OFF = 20, 0.008, 0.65, 1.3
+_CLEAR_FIT, _NO_FIT = -1.0, -3.0
+"""The log-odds above which a picture is clearly of a named thing, and below which it is of none."""
 _SURE_OF_THE_WHOLE, _BETTER_FIT, _WORSE_FIT, _MERE_PART = 0.7, 0.3, 1.5, 3.0
-_NO_THING = -3.0
-"""Below these log-odds a picture is like nothing that has a name."""
-_SCRAP_M2, _CROWDED = 0.0006, 0.25
+_SCRAP_M2, _CROWDED_SCRAP_M2, _CROWDED = 0.0006, 0.003, 0.25
 
 Remembered = Callable[[Mask], Vectors | None]
 """Returns the vector of the thing with this outline, if it has been seen before."""
@@ -53,56 +51,53 @@ class Recogniser:
 
         def seen(mask: Mask) -> Thing:
             if (vector := remembered(mask)) is None:
-                vector = self._vector(relief.frame.rgb, mask, everything)
+                picture = close_up(relief.frame.rgb, mask, everything)
+                vector = self._embedder.of_pictures([picture])[0]
             return Thing(mask, vector, self.vocabulary.name(vector))
 
         things = []
         for group in parts.assemblies(relief, pieces):
-            things += _whole_or_pile([pieces[at] for at in group], seen)
-        return [thing for thing in things if not self._is_background(relief, thing)]
-
-    def _vector(self, rgb: NDArray[np.uint8], mask: Mask, everything: Mask) -> Vectors:
-        """Where the thing alone leaves two names in doubt, it is seen on its table as well."""
-        vector = self._embedder.of_pictures([close_up(rgb, mask)])[0]
-        if (naming := self.vocabulary.name(vector)).fit > _NO_THING and naming.share < _SURE:
-            vector = vector + self._embedder.of_pictures([close_up(rgb, mask, everything)])[0]
-        return np.asarray(vector / np.linalg.norm(vector))
-
-    def _is_background(self, relief: Relief, thing: Thing) -> bool:
-        """Whether it is a wall or the like; or fits no name well, and is cut by the image's edge;
-        or fits none at all, and is a scrap or does not stand free."""
-        name, fit, _ = thing.naming
-        window, area = around(box_of(thing.mask), 12), np.count_nonzero(thing.mask)
-        ring = grown(thing.mask[window], 10) & ~grown(thing.mask[window], 5)
-        is_free = (relief.standing[window] & relief.known[window])[ring].mean() < _CROWDED
-        if name in built_in_names().surroundings and name not in self.vocabulary.asked:
-            return True
-        if _cut_off(thing.mask):
-            return not (name and fit > _CLEAR_FIT)
-        is_small = area * relief.pixel_m(thing.mask) ** 2 < _SCRAP_M2
-        return bool(not name and fit < _NO_THING and (is_small or not is_free))
+            things += _whole_or_pile(relief, [pieces[at] for at in group], seen)
+        walls = set(built_in_names().surroundings) - set(self.vocabulary.asked)
+        return [x for x in things if x.naming.name not in walls and not _is_fragment(relief, x)]
 
 
-def _whole_or_pile(pieces: list[Mask], seen: Callable[[Mask], Thing]) -> list[Thing]:
+def _whole_or_pile(
+    relief: Relief, pieces: list[Mask], seen: Callable[[Mask], Thing]
+) -> list[Thing]:
     """Pieces that touch are one thing if together they surely have a name, and none has another.
-    The whole must fit it best, unless some piece is plainly a mere part."""
-    if len(pieces) == 1:
-        return [seen(pieces[0])]
-    whole = seen(np.any(pieces, axis=0))
-    name, fit, share = whole.naming
+    Unless one is plainly a mere part, the whole must fit best, lest two stacked blocks be one."""
     things = [seen(own) for own in pieces]
-    fits = [thing.naming.fit for thing in things]
+    if len(things) == 1:
+        return things
+    whole = seen(np.any(pieces, axis=0))
+    (name, fit, share), fits = whole.naming, [thing.naming.fit for thing in things]
     rivals = {x.naming.name for x in things if x.naming.fit > fit - _MERE_PART} - {"", name}
-    margin = -_WORSE_FIT if min(fits) < fit - _MERE_PART else _BETTER_FIT
+    has_part = min(fits) < fit - _MERE_PART or any(parts.is_limb(relief, own) for own in pieces)
+    margin = -_WORSE_FIT if has_part else _BETTER_FIT
     is_whole = name and share > _SURE_OF_THE_WHOLE and not rivals and fit > max(fits) + margin
     return [whole] if is_whole else things
+
+
+def _is_fragment(relief: Relief, thing: Thing) -> bool:
+    """Whether it fits no name clearly and is cut by the image's edge, or fits none at all and is
+    a scrap. Such things are reported as not made out."""
+    if _cut_off(thing.mask):
+        return not thing.naming.name or thing.naming.fit < _CLEAR_FIT
+    window = around(box_of(thing.mask), 12)
+    ring = grown(thing.mask[window], 10) & ~grown(thing.mask[window], 5)
+    is_crowded = (relief.standing[window] & relief.known[window])[ring].mean() > _CROWDED
+    area_m2 = np.count_nonzero(thing.mask) * relief.pixel_m(thing.mask) ** 2
+    is_scrap = area_m2 < (_CROWDED_SCRAP_M2 if is_crowded else _SCRAP_M2)
+    return bool(is_scrap and (thing.naming.fit < _NO_FIT or (is_crowded and not thing.naming.name)))
 
 
 def _could_be_a_thing(relief: Relief, mask: Mask) -> bool:
     if len(points := relief.core(mask)) < _FEWEST_POINTS:
         return False
-    extents = np.ptp(np.percentile(points, (2, 98), axis=0), axis=0)
-    return bool(np.linalg.norm(extents) < _LONGEST_M and _cut_off(mask) < _MOSTLY_CUT_OFF)
+    low, high = np.percentile(points, (5, 95), axis=0)
+    is_sized = high[2] - relief.table_z > _LOWEST_M and np.linalg.norm(high - low) < _LONGEST_M
+    return bool(is_sized and _cut_off(mask) < _MOSTLY_CUT_OFF)
 
 
 def _cut_off(mask: Mask) -> float:

@@ -24,7 +24,7 @@ _SCALE, _BIAS = 112.7, -16.8
 _LISTED, _MENTIONED = 4.0, 1.5
 """Are added to the log-odds of the user's own names, and of those in an instruction."""
 _HUBNESS = 0.4
-_LEAST_FIT, _LEAST_SHARE = -3.5, 0.4
+_LEAST_FIT, _LEAST_SHARE = -3.5, 0.35
 
 
 class Naming(NamedTuple):
