@@ -16,7 +16,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from rtp_ros.domains.tabletop.state.scene import FLOOR_RISE_M, TOP, Compartment, Pose, Size
+from rtp_ros.domains.tabletop.state.scene import (
+    FLOOR_RISE_M,
+    TOP,
+    UNNAMED_CONTAINER,
+    Compartment,
+    Pose,
+    Size,
+)
 from rtp_ros.perception.frame import Points
 
 Array = NDArray[np.float64]
@@ -29,6 +36,8 @@ _RIM_M = 0.008
 _SHALLOWEST_M, _PLATE_HEIGHT_M = 0.018, 0.04
 _SHALLOWEST_BOWL, _DEEPEST_PLATE = 0.1, 0.2
 """Depths, as shares of the width."""
+_FLARING = 0.8
+"""A bowl's floor is less than this share of its width, and a pot's is more."""
 _USUAL_FLOOR_M = 0.006
 """How far above the table a floor is taken to be, if it cannot be seen."""
 _LEAST_RIM_SEEN, _LEAST_NAMED_RIM_SEEN = 0.65, 0.4
@@ -52,9 +61,12 @@ class Opening:
         """Returns it as a place. Its `encloses` says whether a thing at some pose is in it.
 
         From above, a bowl and a plate look alike, so the measured depth overrules those names.
+        A model may also be torn between them, and give none.
         """
         depth_share = self.clear.z / self.rim.width
-        if name in ("plate", "saucer") and depth_share > _DEEPEST_PLATE:
+        flares = self.is_round and self.clear.width < _FLARING * self.rim.width
+        is_in_doubt = name in ("plate", "saucer") or (name == UNNAMED_CONTAINER and flares)
+        if is_in_doubt and depth_share > _DEEPEST_PLATE:
             name = "bowl"
         elif name == "bowl" and depth_share < _SHALLOWEST_BOWL:
             name = "plate"

@@ -5,10 +5,13 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from rtp_ros.domains.tabletop.state.scene import BOX, CYLINDER, TOP, Compartment, Pose, Size
 
 FLOOR_M, WALL_M = 0.005, 0.004
-_STAVES = 24
+_STAVES, _SEGMENTS = 24, 64
 _FLAT_SHARE = {"bowl": 0.55, "plate": 0.7, "basket": 1.0}
 """Of the width, how much the flat floor takes."""
 OUTLINES = {"bowl": CYLINDER, "plate": CYLINDER, "basket": BOX}
@@ -45,6 +48,22 @@ def boards(shape: str, size: Size) -> list[Board]:
             pose = Pose(yaw=math.tau * at / _STAVES).carrying(middle)
             parts.append(Board(BOX, pose, stave, math.atan2(out, up)))
     return parts
+
+
+def smooth_mesh(shape: str, size: Size) -> tuple[NDArray[np.float64], NDArray[np.int_]]:
+    """Returns the vertices and faces by which a round one is drawn, so that no stave shows."""
+    rim, foot = size.x / 2, _FLAT_SHARE[shape] * size.x / 2
+    outside = [(0.0, 0.0), (foot, 0.0), (rim, size.z - WALL_M / 2), (rim, size.z)]
+    slope = np.linspace((rim - WALL_M, size.z), (foot - WALL_M / 2, FLOOR_M), 4)
+    radii, heights = np.vstack([outside, slope, (0.6 * foot, FLOOR_M), (0.0, FLOOR_M)]).T
+    rings = np.outer(
+        np.maximum(radii, 1e-4), np.exp(1j * math.tau * np.arange(_SEGMENTS) / _SEGMENTS)
+    )
+    vertices = np.c_[rings.real.ravel(), rings.imag.ravel(), np.repeat(heights, _SEGMENTS)]
+    own = np.arange(len(vertices)).reshape(-1, _SEGMENTS)
+    beside = np.roll(own, -1, axis=1)
+    triangles = (own[:-1], beside[:-1], beside[1:]), (own[:-1], beside[1:], own[1:])
+    return vertices, np.concatenate([np.stack(one, -1).reshape(-1, 3) for one in triangles])
 
 
 def inside_of(name: str, shape: str, size: Size, underside: Pose) -> Compartment:

@@ -13,7 +13,7 @@ from rtp_ros.domains.tabletop.state.scene import FRONT, PAINT, Compartment, Pose
 from rtp_ros.robot.description import add_solid, load_spec, yaw_quaternion
 from rtp_ros.robot.fingers import Fingers
 from rtp_ros.sim import wrist_camera
-from rtp_ros.sim.containers import FLOOR_M, boards
+from rtp_ros.sim.containers import FLOOR_M, boards, smooth_mesh
 from rtp_ros.sim.controllers import SERVO_LAG_S, TIMESTEP_S
 from rtp_ros.sim.home_model import add_rooms, mounted, unprefixed
 from rtp_ros.sim.shapes import SHAPES, Part
@@ -165,7 +165,14 @@ def _add_container(spec: mujoco.MjSpec, space: Compartment, entry: ObjectEntry) 
     name = body_name(space)
     body = spec.worldbody.add_body(name=name, pos=(x, y, z - FLOOR_M), quat=yaw_quaternion(yaw))
     body.add_freejoint(name=name)
-    looks = {"rgba": (*PAINT[entry.colour], 1), "friction": (0.6, 0.005, 0.0001), **_STIFF}
+    rgba = (*PAINT[entry.colour], 1)
+    looks = {"rgba": rgba, "friction": (0.6, 0.005, 0.0001), **_STIFF}
+    if space.is_round:
+        vertices, faces = smooth_mesh(entry.shape, Size(*entry.size))
+        mesh = spec.add_mesh(name=name, uservert=vertices.ravel(), userface=faces.ravel())
+        mesh.smoothnormal, looks["group"] = True, _UNSEEN
+        drawn = {"type": mujoco.mjtGeom.mjGEOM_MESH, "meshname": name, "rgba": rgba}
+        body.add_geom(mass=0, contype=0, conaffinity=0, **drawn)
     for at, (shape, middle, size, lean) in enumerate(boards(entry.shape, Size(*entry.size))):
         underside = middle._replace(z=middle.z - size.z / 2)
         geom = add_solid(body, underside, size, shape, mass=0 if at else entry.mass, **looks)
