@@ -80,7 +80,9 @@ def _with_prefix(environment: Mapping[str, str], prefix: Path) -> dict[str, str]
     extended = dict(environment)
     for variable, folder in folders.items():
         present = [entry for entry in environment.get(variable, "").split(os.pathsep) if entry]
-        extended[variable] = os.pathsep.join(dict.fromkeys([*present, str(folder)]))
+        # Importing OpenCV adds to a path. Tidying that would make `enter_ros` restart for ever.
+        if str(folder) not in present:
+            extended[variable] = os.pathsep.join([*present, str(folder)])
     return extended
 
 

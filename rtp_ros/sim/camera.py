@@ -28,7 +28,8 @@ class Camera:
         self, model: mujoco.MjModel, world: World, pixels: tuple[int, int] | None = None
     ) -> None:
         self._model, self._rng, self._world = model, np.random.default_rng(world.seed), world
-        self._link, self._mount = world.workcell.camera_link, world.calibration
+        self._link = world.workcell.camera_link
+        self._calibrated = self._mount = wrist_camera.calibration(world.workcell)
         fixed = (960, 720) if world.file.has_shelves else (640, 480)
         width, height = pixels or (wrist_camera.PIXELS if self._link else fixed)
         model.vis.global_.offwidth, model.vis.global_.offheight = width, height
@@ -65,7 +66,7 @@ class Camera:
         if self._link:  # where the joint angles put it, as TF would say
             hand = data.body(self._link)
             pose = Mount(tuple(hand.xpos.tolist()), tuple(np.roll(hand.xquat, -1).tolist()))
-            self._mount = pose.carrying(self._world.calibration)
+            self._mount = pose.carrying(self._calibrated)
 
     def render(self) -> tuple[NDArray[np.uint8], NDArray[np.float32]]:
         """The last exposure's colour, and its depth in metres, free of noise."""

@@ -136,7 +136,8 @@ def _add_cloth(spec: mujoco.MjSpec, world: World) -> None:
 
 
 def _add_camera(spec: mujoco.MjSpec, stand: mujoco.MjsBody, world: World) -> None:
-    link, (position, (x, y, z, w)) = world.workcell.camera_link, world.calibration
+    link = world.workcell.camera_link
+    position, (x, y, z, w) = wrist_camera.calibration(world.workcell)
     fovy = 64.0 if world.file.has_shelves else 42.0
     # MuJoCo's cameras look along -z with y up: an optical frame, turned half a turn about x.
     (spec.body(link) if link else stand).add_camera(

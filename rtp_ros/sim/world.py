@@ -23,10 +23,7 @@ from rtp_ros.domains.tabletop.state.scene import (
     Size,
     is_table,
 )
-from rtp_ros.perception.frame import Mount
-from rtp_ros.robot.description import TOOL
 from rtp_ros.robot.memory import compartments_in_map
-from rtp_ros.sim import wrist_camera
 from rtp_ros.sim.containers import inside_of
 from rtp_ros.sim.floor import ON_A_BOOM, furnish, lay_out_home
 from rtp_ros.sim.layout import LayoutError, lay_out_cell, lay_out_objects, spot_in
@@ -60,17 +57,11 @@ class World:
         if self.file.has_shelves:  # the camera looks over the arm's shoulder
             look_pose = (look_pose[0] + _ASIDE_RAD, *look_pose[1:])
         if self.workcell.camera_link:
+            from rtp_ros.sim import wrist_camera  # `rtp stop` has no time to import MuJoCo
+
             look_pose = wrist_camera.look_pose(config.arm)
         cell, home = self.workcell.model_dump(), self.home and self.home.model_dump()
         return config.changed(workcell=cell, home=home, arm={"look_pose": look_pose})
-
-    @property
-    def calibration(self) -> Mount:
-        """The camera's pose as it was calibrated: on the arm's base, or in the hand."""
-        cell = self.workcell
-        if cell.camera_position and cell.camera_orientation:
-            return Mount(cell.camera_position, cell.camera_orientation)
-        return wrist_camera.IN_HAND
 
     def table_at(self, x: float, y: float) -> tuple[str, str, float]:
         """The room there, the name of its table, and the height of that."""
@@ -130,6 +121,8 @@ def build_world(file: WorldFile, seed: int) -> World:
     tolerance = min(cell.tolerance + math.hypot(*file.camera.hidden.offset), 0.012)
     workcell = cell.model_copy(update={"labels": labels, "tolerance": tolerance})
     if file.camera.mount == "wrist":
+        from rtp_ros.robot.description import TOOL
+
         from_tf = {"camera_link": TOOL, "camera_position": None, "camera_orientation": None}
         workcell = workcell.model_copy(update=from_tf)
     items = [

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from rtp_ros.config.arm import Arm
+from rtp_ros.config.workcell import Workcell
 from rtp_ros.perception.frame import Mount
 from rtp_ros.robot.kinematics import Kinematics, ToolPose
 from rtp_ros.support.errors import UsageError
@@ -15,6 +16,13 @@ PIXELS, FOVY_DEG, NEAREST_M = (848, 480), 58.0, 0.07
 """Those of a RealSense D405."""
 
 _AHEAD_M, _HEIGHTS_M = 0.42, (0.6, 0.55, 0.5)
+
+
+def calibration(cell: Workcell) -> Mount:
+    """Returns a simulated camera's pose as it was calibrated: on the arm's base, or in the hand."""
+    if cell.camera_position and cell.camera_orientation:
+        return Mount(cell.camera_position, cell.camera_orientation)
+    return IN_HAND
 
 
 def look_pose(arm: Arm) -> tuple[float, ...]:

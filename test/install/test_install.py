@@ -88,6 +88,20 @@ library.Reflection().close()
     succeed([sys.executable, "-c", program])
 
 
+def test_a_command_in_the_ros_environment_is_not_restarted_after_importing_opencv():
+    program = """
+import os, cv2
+from rtp_ros.install.interfaces import ros_environment
+assert ros_environment() == dict(os.environ)
+"""
+    succeed([sys.executable, "-m", "rtp_ros.cli", "exec", sys.executable, "-c", program])
+
+
+def test_the_stop_command_imports_no_slow_library():
+    program = "import sys, rtp_ros.cli.stop; print(*{'cv2', 'mujoco', 'torch'} & set(sys.modules))"
+    assert succeed([sys.executable, "-c", program]) == [""]
+
+
 def test_a_model_in_shards_is_fetched_again_only_while_one_is_missing(tmp_path, monkeypatch):
     fetched = []
     monkeypatch.setattr(download, "cached_folder", lambda name: tmp_path)

@@ -22,6 +22,7 @@ from rtp_ros.ros.wiring import Wiring, latched
 from rtp_ros.sim.fault_injection import FaultInjection
 from rtp_ros.sim.handover import PREFIX
 from rtp_ros.sim.simulation import Simulation
+from rtp_ros.sim.wrist_camera import calibration
 
 _NM_AN_AMPERE = 12.0
 _DEPTH_LEAD_NS = 17_000_000
@@ -94,7 +95,8 @@ class BridgeSensors:
 
     def _camera_pose(self, simulation: Simulation) -> TFMessage:
         """As it was calibrated, which need not be where it is."""
-        link, (position, turn) = simulation.world.workcell.camera_link, simulation.world.calibration
+        cell = simulation.world.workcell
+        link, (position, turn) = cell.camera_link, calibration(cell)
         pose = Transform(
             translation=Vector3(**dict(zip("xyz", position, strict=True))),
             rotation=Quaternion(**dict(zip("xyzw", turn, strict=True))),
