@@ -167,7 +167,7 @@ def _add_container(spec: mujoco.MjSpec, space: Compartment, entry: ObjectEntry) 
     body = spec.worldbody.add_body(name=name, pos=(x, y, z - FLOOR_M), quat=yaw_quaternion(yaw))
     body.add_freejoint(name=name)
     rgba = (*PAINT[entry.colour], 1)
-    looks = {"rgba": rgba, "friction": (0.6, 0.005, 0.0001), **_STIFF}
+    looks: dict[str, object] = {"rgba": rgba, "friction": (0.6, 0.005, 0.0001), **_STIFF}
     if space.is_round:
         vertices, faces = smooth_mesh(entry.shape, Size(*entry.size))
         mesh = spec.add_mesh(name=name, uservert=vertices.ravel(), userface=faces.ravel())

@@ -40,6 +40,16 @@ def test_a_bowl_is_measured_with_or_without_contents(mount, contents):
     assert space.encloses(Pose(0.57, 0.05, 0.03)) and not space.encloses(Pose(0.57, 0.12, 0.0))
 
 
+@MOUNTS
+def test_contents_are_told_from_the_bowl_that_they_were_outlined_with(mount):
+    empty = points_of(bowl(0.5, 0.05), mount=mount)
+    assert not find_opening(empty, 0.0, NOISE_M).holds(empty, NOISE_M).any()
+    points = points_of(bowl(0.5, 0.05), block(0.51, 0.05, (0.04, 0.04, 0.04)), mount=mount)
+    held = points[find_opening(points, 0.0, NOISE_M).holds(points, NOISE_M)]
+    corners = *held[:, :2].min(axis=0), *held[:, :2].max(axis=0)
+    assert corners == pytest.approx((0.49, 0.03, 0.53, 0.07), abs=0.005)
+
+
 def test_half_a_rim_will_do_for_what_was_named_a_container():
     points = points_of(bowl(0.5, 0.05))
     half = points[points[:, 1] > 0.04]
