@@ -21,13 +21,13 @@ class _Int8Linear(torch.nn.Module):
         return torch.addcmul(self._bias, products, self._scales).view(*states.shape[:-1], -1)
 
 
-def quantize(layers: torch.nn.Module, but: tuple[str, ...] = ()) -> None:
-    """Replaces each linear map but those so named, if this CPU has instructions for it."""
+def quantize(layers: torch.nn.Module) -> None:
+    """Replaces each linear map, if this CPU has instructions for it."""
     if not torch.cpu._is_vnni_supported():
         return
     for module in list(layers.modules()):
         for name, child in list(module.named_children()):
-            if type(child) is torch.nn.Linear and name not in but:
+            if type(child) is torch.nn.Linear:
                 setattr(module, name, _Int8Linear(child))
 
 

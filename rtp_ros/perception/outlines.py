@@ -18,7 +18,7 @@ from rtp_ros.perception.frame import Points
 from rtp_ros.perception.relief import Mask, Relief, around, box_of, grown
 from rtp_ros.perception.segmenter import Prompt, Proposal, Segmenter
 
-_PIXEL_M, _MOST_PIXELS, _MARGIN_M = 0.0012, 350_000, 0.025
+_PIXEL_M, _MOST_PIXELS, _MARGIN_M = 0.001, 400_000, 0.025
 """The segmenter is shown the table at this scale, as far as the image is no larger for it."""
 _MOST_PROMPTS, _PROMPTS_APART_M = (30, 10), 0.015
 _THINNEST_M, _SMALLEST_M2 = 0.003, 2e-4

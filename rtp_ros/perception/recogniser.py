@@ -16,6 +16,7 @@ from rtp_ros.perception.segmenter import Segmenter
 from rtp_ros.perception.vocabulary import Naming, Vocabulary, built_in_names
 
 _FEWEST_POINTS, _LOWEST_M, _LONGEST_M, _MOSTLY_CUT_OFF = 20, 0.008, 0.65, 1.3
+_MEASURED, _MEASURED_AROUND = 0.5, 0.7
 _CLEAR_FIT, _NO_FIT = -1.0, -3.0
 """The log-odds above which a picture is clearly of a named thing, and below which it is of none."""
 _SURE_OF_THE_WHOLE, _BETTER_FIT, _WORSE_FIT, _MERE_PART = 0.7, 0.3, 1.5, 3.0
@@ -85,7 +86,7 @@ def _is_fragment(relief: Relief, thing: Thing) -> bool:
     if _cut_off(thing.mask):
         return not thing.naming.name or thing.naming.fit < _CLEAR_FIT
     window = around(box_of(thing.mask), 12)
-    ring = grown(thing.mask[window], 10) & ~grown(thing.mask[window], 5)
+    ring = _ring(thing.mask[window])
     is_crowded = (relief.standing[window] & relief.known[window])[ring].mean() > _CROWDED
     area_m2 = np.count_nonzero(thing.mask) * relief.pixel_m(thing.mask) ** 2
     is_scrap = area_m2 < (_CROWDED_SCRAP_M2 if is_crowded else _SCRAP_M2)
@@ -95,9 +96,17 @@ def _is_fragment(relief: Relief, thing: Thing) -> bool:
 def _could_be_a_thing(relief: Relief, mask: Mask) -> bool:
     if len(points := relief.core(mask)) < _FEWEST_POINTS:
         return False
+    window = around(box_of(mask), 12)
+    known, own = relief.known[window], mask[window]
+    if known[own].mean() < _MEASURED and known[_ring(own)].mean() < _MEASURED_AROUND:
+        return False  # a dark background has no depth either, but does not lie on the table
     low, high = np.percentile(points, (5, 95), axis=0)
     is_sized = high[2] - relief.table_z > _LOWEST_M and np.linalg.norm(high - low) < _LONGEST_M
     return bool(is_sized and _cut_off(mask) < _MOSTLY_CUT_OFF)
+
+
+def _ring(mask: Mask) -> Mask:
+    return grown(mask, 10) & ~grown(mask, 5)
 
 
 def _cut_off(mask: Mask) -> float:

@@ -30,7 +30,7 @@ def lessons_from(memory: Sequence[Experience]) -> tuple[Lesson[str], ...]:
 def retrieved(lessons: Sequence[Lesson[str]], seen: Observation) -> list[str]:
     """Returns the critiques that share the rarest words with the observation and its actions."""
     now = words_of(" ".join([seen.text, *(seen.actions or ())]))
-    keys = [(words_of(x.claim.rpartition(": ")[0]), words_of(x.evidence)) for x in lessons]
+    keys = [(words_of(x.claim.partition(": ")[0]), words_of(x.evidence)) for x in lessons]
     counts = Counter(word for action, observation in keys for word in action | observation)
     rarity = {word: math.log((len(keys) + 1) / count) ** 2 for word, count in counts.items()}
 
