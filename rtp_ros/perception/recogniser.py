@@ -9,6 +9,7 @@ import numpy as np
 
 from rtp_ros.llm.settings import Model
 from rtp_ros.perception import parts
+from rtp_ros.perception.contents import contents_of
 from rtp_ros.perception.embedder import Embedder, Vectors, close_up
 from rtp_ros.perception.outlines import find_outlines
 from rtp_ros.perception.relief import Mask, Relief, around, box_of, grown
@@ -60,7 +61,25 @@ class Recogniser:
         for group in parts.assemblies(relief, pieces):
             things += _whole_or_pile(relief, [pieces[at] for at in group], seen)
         walls = set(built_in_names().surroundings) - set(self.vocabulary.asked)
-        return [x for x in things if x.naming.name not in walls and not _is_fragment(relief, x)]
+        things = [x for x in things if x.naming.name not in walls and not _is_fragment(relief, x)]
+        return _with_contents(relief, things, others, seen)
+
+
+def _with_contents(
+    relief: Relief, things: list[Thing], others: Mask, seen: Callable[[Mask], Thing]
+) -> list[Thing]:
+    """Adds what is in each container and has no outline of its own."""
+    found: list[Thing] = []
+    for thing in things:
+        claimed = np.any([others, *(x.mask for x in (*things, *found) if x is not thing)], axis=0)
+        is_named = any(
+            f" {thing.naming.name}".endswith(f" {x}") for x in built_in_names().containers
+        )
+        if masks := contents_of(relief, thing.mask, claimed, is_named):
+            found += map(seen, [thing.mask & ~grown(np.any(masks, axis=0), 1), *masks])
+        else:
+            found.append(thing)
+    return found
 
 
 def _whole_or_pile(

@@ -8,6 +8,7 @@ import pytest
 from builders import DONE, HOME_FILE, SCENE, goal_of, stow_all
 
 from rtp_ros.bench.classical import Classical
+from rtp_ros.bench.episodes import run_deployment
 from rtp_ros.domains.tabletop.agent import Agent
 from rtp_ros.domains.tabletop.instructions import selectors
 from rtp_ros.domains.tabletop.instructions.grounding import ground
@@ -32,6 +33,7 @@ from rtp_ros.sim.handover import simulated_config
 from rtp_ros.sim.truth import SETTLING_S, final_places, is_upright, true_scene
 from rtp_ros.sim.world import DEFAULT_WORLD, load_world
 from rtp_ros.support.errors import TaskError, UsageError
+from rtp_ros.support.paths import SHARE
 
 BOWL = inside_of("white bowl", "bowl", Size(0.18, 0.18, 0.06), Pose(0.5, 0.2))
 TRAY = inside_of("grey tray", "basket", Size(0.2, 0.3, 0.03), Pose(0.5, -0.2))
@@ -149,6 +151,14 @@ def test_of_two_bowls_one_must_be_named():
         ground(selectors.parse(["red", "box", ">", "bowl"]), scene)
     for number, name in (("1", "bowl"), ("2", "bowl 2")):
         assert ground(selectors.parse(["red", "box", ">", "bowl", number]), scene)[0].place == name
+
+
+@pytest.mark.long
+def test_a_thing_is_put_in_a_bowl_that_learned_perception_finds(config, pretrained):
+    world = load_world(SHARE / "sim_worlds" / "bowl.yaml", 1000)
+    (episode,) = run_deployment(config.changed(perception={"learned": True}), "full", 0, [world])
+    assert (episode["believed_success"], episode["success"]) == (True, True), episode["error_msg"]
+    assert episode["final"] == {"red box": "bowl", "blue tin": "table"}
 
 
 def test_a_container_that_moves_comes_or_goes_is_a_change(config):
