@@ -22,10 +22,11 @@ def ensure_models(
     has_names |= config.domain != FIRST_DOMAIN or bool(config.workcell and config.workcell.labels)
     has_names |= config.perception.learned or bool(config.perception.detector)
     encoders = MEANING_MODELS if config.learning.meaning and has_names else ()
+    is_learned = config.perception.learned and config.perception.source == "camera"
     for name, needed_by in (
         *((encoder, ("planner", "reflector", "learner")) for encoder in encoders),
         (config.model.name, ("planner", "reflector", "learner", *judge)),
-        *((name * config.perception.learned, ("perception",)) for name in (SEGMENTER, NAMER)),
+        *((name * is_learned, ("perception",)) for name in (SEGMENTER, NAMER)),
         (config.perception.detector, ("perception",)),
         ("" if chat.url else chat.name, [node for node, uses in users.items() if uses]),
     ):

@@ -11,6 +11,7 @@ from captures import ABOVE, table
 from commands import eventually
 from geometry_msgs.msg import TransformStamped
 from rclpy.time import Time
+from rtp_ros.msg import Scene, SceneObject
 from rtp_ros.srv import Perceive
 from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import Header
@@ -244,3 +245,21 @@ def test_a_detectors_boxes_become_the_scene_and_ours_are_published(client, write
     at = tomato.bbox.center.position
     assert (at.x, at.y, at.z, tomato.bbox.size.z) == pytest.approx((0.5, -0.2, 0.02, 0.04))
     assert (tomato.header.frame_id, tomato.results[0].hypothesis.class_id) == (BASE, "tomato")
+
+
+def test_a_published_scene_needs_no_camera(client, write):
+    item = SceneObject(name="Tea Tin")
+    item.pose.position.x, item.pose.position.z, item.pose.orientation.x = 0.1, 0.9, 1.0
+    item.pose.orientation.w, item.size.x, item.size.y, item.size.z = 0.0, 0.04, 0.05, 0.06
+    with client.paused() as wiring:
+        wiring.publisher(TFMessage, "/tf_static", latched()).publish(transform(*CALIBRATED))
+        scenes = wiring.publisher(Scene, "scene", 1)
+        wiring.timer(
+            0.2,
+            lambda: scenes.publish(Scene(header=header("optical", time.time()), objects=[item])),
+        )
+    with perception_node(client, write("format: 1\nperception: {source: topic}")) as node:
+        request = Perceive.Request(expectation=to_message(Expectation()))
+        (seen,) = from_message(node._perceive(request).view, View).scene.objects
+    assert (seen.name, seen.place) == ("tea tin", "table")
+    assert seen.pose[:3] == pytest.approx((0.5, 0.1, 0))
