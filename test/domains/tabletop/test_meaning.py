@@ -8,10 +8,9 @@ from builders import experiences, stow_all
 
 from rtp_ros.domains.tabletop.assembly import Assembly
 from rtp_ros.domains.tabletop.learning.lesson_file import read_lessons
-from rtp_ros.domains.tabletop.skills.registry import option_for, well_formed_actions
+from rtp_ros.domains.tabletop.skills.registry import well_formed_actions
 from rtp_ros.domains.tabletop.state.actions import Pick, Place
 from rtp_ros.domains.tabletop.state.conditions import Condition
-from rtp_ros.domains.tabletop.state.feature_extractor import FeatureExtractor
 from rtp_ros.domains.tabletop.state.scene import HAND, Compartment, Scene, SceneObject, Size
 from rtp_ros.llm import meaning
 from rtp_ros.loop.outcomes import Cause, Outcome
@@ -183,32 +182,3 @@ def test_care_does_not_spread_by_a_size_that_all_things_share(deploy):
     for name in ("wine glass", "banana", "screwdriver", "beer glass"):
         robot.breaks(name)
     assert (robot.grip("peach"), robot.grip("sweater")) == ("gently", "normally")
-
-
-def doubt(robot, name):
-    """How far the heads lower the log-odds that a normal grip works."""
-    option = option_for(FeatureExtractor(stow_all(robot.scene(name))), Pick(name, "normally"))
-    return -float(robot.learner.trainer._backend.learned.shifts([option])[0, 0])
-
-
-def test_a_failure_reaches_less_far_where_failures_are_rare(deploy):
-    robot = deploy(lessons=False)
-    robot.breaks("wine glass")
-    at_first = doubt(robot, "champagne flute")
-    for _ in range(12):
-        robot.do("pick sock normally", robot.scene("sock"))
-    assert 0 < doubt(robot, "champagne flute") < 0.9 * at_first
-
-
-def test_a_careful_grip_counts_as_a_failure_only_while_a_real_one_casts_doubt(deploy):
-    robot = deploy()
-    robot.breaks("banana")
-    robot.breaks("wine glass")
-    before = doubt(robot, "champagne flute")
-    for name in ("champagne flute", "sock"):
-        robot.do(f"pick {name} gently", robot.scene(name))
-    assert doubt(robot, "champagne flute") > before
-    assert robot.grip("sock") == "normally"
-    entry = robot.file.read_text().partition("- lesson: glassware")[2].splitlines(True)[:2]
-    robot.edit("- lesson: glassware" + "".join(entry), "")
-    assert (robot.grip("champagne flute"), robot.grip("banana")) == ("normally", "gently")

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import torch
@@ -20,7 +19,7 @@ from rtp_ros.domains.tabletop.models.learned import (
 )
 from rtp_ros.domains.tabletop.models.prior import Prior
 from rtp_ros.domains.tabletop.skills.registry import option_for
-from rtp_ros.domains.tabletop.state.actions import Action, Grip, Pick
+from rtp_ros.domains.tabletop.state.actions import Action
 from rtp_ros.domains.tabletop.state.features import Option
 from rtp_ros.domains.tabletop.state.hypotheses import Hypothesis
 from rtp_ros.learning.head import Case, Head, fit
@@ -32,12 +31,6 @@ _RIDGE = 0.5
 _FEARED = -5.5
 """The log-odds at which a failure of a kind is aimed. The lower they are, the less like the thing
 that failed another need be, to be handled with care."""
-_FEARED_IF_RARE, _FEARED_PER_RATE, _UNSEEN_SUCCESSES = -3.0, -14.8, 4
-"""The same for a named thing. It falls with the share of tries that have failed in that way, since
-less likeness is then needed for care to pay. A few successes are assumed, to steady that share."""
-_PRESUMED, _PRESUMED_WEIGHT, _DOUBTED = 0.6, 0.3, 0.12
-"""A thing that was gripped with care would probably have failed otherwise. It counts as this share
-of a failure, with this weight, provided that the real failures already give it the third share."""
 _DOUBTFUL, _BETTER = 0.1, 0.25
 """The second is enough to be preferred to a mistake, and too little to beat a plainly good move."""
 _WANTED, _ANCHOR_WEIGHT = 12.0, 100.0
@@ -56,8 +49,6 @@ class Target(NamedTuple):
     general: bool = True
     """Whether it is to reach things of the same kind, or only the very same action prompt."""
     weight: float = 1.0
-    is_presumed: bool = False
-    """Whether it is a failure that was avoided, and so never seen."""
 
 
 class Fit(NamedTuple):
@@ -76,15 +67,12 @@ def targets_of(trials: Sequence[Trial], hypotheses: Sequence[Hypothesis] | None)
     generalises it. One that no lesson explains is a fluke, or out of date, and is left out.
     """
     targets: list[Target] = []
-    feared, failures = _feared_log_odds(trials), list[Trial]()
     for at, trial in enumerate(trials):
         if not trial.cause:
             targets += (Target(role, trial.option, None, 1) for role in (FEASIBILITY, SAFETY))
             targets.append(Target(ALIGNMENT, trial.option, None, 1, True, _UNREMARKED_WEIGHT))
         elif (general := _reach(trial, trials[at + 1 :], hypotheses)) is not None:
-            targets += _against(trial, general, feared)
-            failures += [trial] if general else []
-    targets += _presumed(trials, failures, feared)
+            targets += _against(trial, general)
     # On each action prompt the latest opinion stands, and an operator's over hindsight's.
     ranked = sorted(trials, key=lambda t: t.experience.verdict.cause == Cause.CORRECTED)
     for trial in {prompts.action_prompt(t.option): t for t in ranked}.values():
@@ -106,34 +94,21 @@ def fitted(targets: Sequence[Target], prior: Prior, learned: Learned) -> Fit:
     before[:, : len(ASPECTS)] += prior([option.features for option in options])
     shared, log_odds = learned.features(options), before.tolist()
     result = Fit({}, {role: [] for role in ROLES}, {role: [] for role in ROLES})
-    presumed: dict[str, list[Case]] = {role: [] for role in ROLES}
-    for role, option, aim, side, general, weight, is_presumed in targets:
+    for role, option, aim, side, general, weight in targets:
         start = log_odds[rows[id(option)]][ROLES.index(role)]
         shift = 0.0 if aim is None or side * (aim - start) < 0 else aim - start
         features = shared[rows[id(option)]] if general else option_features.of_the_option(option)
-        (presumed if is_presumed else result.cases)[role].append(
-            Case(features, shift, side, weight)
-        )
-        result.starting[role] += [] if is_presumed else [start]
+        result.cases[role].append(Case(features, shift, side, weight))
+        result.starting[role].append(start)
     for role, cases in result.cases.items():
-        result.heads[role] = _head([*cases, *_anchors(targets, role)], presumed[role])
+        result.heads[role] = fit([*cases, *_anchors(targets, role)], _RIDGE)
     return result
-
-
-def _head(cases: list[Case], presumed: list[Case]) -> Head:
-    """A presumed failure counts only while real ones cast doubt on it. So care cannot outlive its
-    cause, as when a lesson has been deleted."""
-    first = fit(cases, _RIDGE)
-    doubted = [x for x in presumed if first(x.features) < _DOUBTED * x.shift < 0]
-    weaker = [case._replace(shift=_PRESUMED * case.shift) for case in doubted]
-    return fit([*cases, *weaker], _RIDGE) if weaker else first
 
 
 def _anchors(targets: Sequence[Target], role: str) -> list[Case]:
     """Says that the usual size is no reason for doubt. Where named things are all of about one
     size, their failures would otherwise be put down to that, and care would spread to them all."""
     named = [x for x in targets if x.role == role != PREFERENCE and x.option.item.has_own_name]
-    named = [target for target in named if not target.is_presumed]
     if not (ways := {option_features.way_of(x.option) for x in named if x.general and x.side < 0}):
         return []
     usual = option_features.of_the_usual_size(sorted(ways), [x.option.item for x in named])
@@ -157,49 +132,15 @@ def _reach(
     return failure.option.item.has_own_name
 
 
-def _feared_log_odds(trials: Sequence[Trial]) -> dict[str, float]:
-    """Returns for each way of acting where a named thing's failure is aimed."""
-    named = [trial for trial in trials if trial.option.item.has_own_name]
-    tries = Counter(option_features.way_of(trial.option) for trial in named)
-    failures = Counter(option_features.way_of(trial.option) for trial in named if trial.cause)
-    rates = {way: count / (tries[way] + _UNSEEN_SUCCESSES) for way, count in failures.items()}
-    return {way: _FEARED_IF_RARE + _FEARED_PER_RATE * rate for way, rate in rates.items()}
-
-
-def _presumed(
-    trials: Sequence[Trial], failures: Sequence[Trial], feared: Mapping[str, float]
-) -> Iterator[Target]:
-    """Yields the failures that a special grip may have avoided. Without them, the heads would
-    know a kind only by the few things that were unlike all earlier ones, and so failed."""
-    picks = [t for t in trials if isinstance(t.option.action, Pick) and t.option.item.has_own_name]
-    tested = {t.name for t in picks if t.cause or t.option.action == Pick(t.name, Grip.NORMAL)}
-    careful = {t.name: t for t in picks if t.name not in tested}
-    of_kinds = (t for t in failures if t.tells_of_a_kind and t.cause != Cause.CORRECTED)
-    for (cause, grips), failure in {(t.cause, t.suspected_grips): t for t in of_kinds}.items():
-        aim = feared[option_features.way_of(failure.option)]
-        for name, trial in careful.items():
-            avoided = [Pick(name, grip) for grip in grips]
-            for action in avoided if trial.option.action not in avoided else ():
-                option = _option(trial, action)
-                for role in _roles_of(cause):
-                    yield Target(role, option, aim, -1, True, _PRESUMED_WEIGHT, is_presumed=True)
-
-
-def _roles_of(cause: Cause) -> tuple[str, ...]:
-    return (FEASIBILITY, SAFETY) if cause.is_harmful else (FEASIBILITY,)
-
-
-def _against(failure: Trial, general: bool, feared: Mapping[str, float]) -> Iterator[Target]:
+def _against(failure: Trial, general: bool) -> Iterator[Target]:
     verdict = failure.experience.verdict
     if failure.cause == Cause.CORRECTED:
         aim = _logit(verdict.score / 100)
         yield Target(ALIGNMENT, failure.option, aim - 2 * general, -1, general)
         return
     aim = _FEARED if general else _logit(_DOUBTFUL)
-    if general and failure.tells_of_a_kind:
-        aim = feared[option_features.way_of(failure.option)]
     for option in (failure.option, *(_option(failure, x) for x in verdict.implicated)):
-        for role in _roles_of(failure.cause):
+        for role in (FEASIBILITY, SAFETY) if failure.cause.is_harmful else (FEASIBILITY,):
             yield Target(role, option, aim, -1, general)
 
 
