@@ -125,7 +125,7 @@ class Cloud:
             x, y, _ = _local(points[table], space.pose)
             beyond = np.maximum(np.abs(x) - space.size.x / 2, np.abs(y) - space.size.y / 2)
             table[table] = beyond > cell.wall + self._blur_m
-        measures = cell.table_z, self.table.noise_m, cell.spaces(), self.table.offset_m
+        measures = cell.table_z, self.table.noise_m, cell.spaces()
         return Relief(self.frame, points, standing, table, *measures)
 
     def detection_of(

@@ -80,6 +80,12 @@ class Frame:
         to_base = np.c_[self.mount.rotation(), self.mount.position]
         return np.asarray(cv2.transform(cv2.merge([depth * x, depth * y, depth]), to_base))
 
+    def points_at(self, rows: NDArray[np.intp], columns: NDArray[np.intp]) -> Points:
+        """Returns the points that these pixels show, without any smoothing."""
+        x, y = rays(self.intrinsics, self.depth_m.shape)[:, rows, columns]
+        optical = np.c_[x, y, np.ones_like(x)] * self.depth_m[rows, columns, None]
+        return np.asarray(optical @ self.mount.rotation().T + self.mount.position, np.float32)
+
     def pixels(self, points: NDArray[np.float64]) -> NDArray[np.int_]:
         """The column and row of each point."""
         optical, lens = self._optical(points), self.intrinsics

@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from rtp_ros.domains.tabletop.state.records import Expectation
-from rtp_ros.domains.tabletop.state.scene import Compartment, Pose, unnumbered
+from rtp_ros.domains.tabletop.state.scene import UNNAMED_CONTAINER, Compartment, Pose, is_called
 from rtp_ros.perception.appearance import appearance_of
+from rtp_ros.perception.colours import name_colour
 from rtp_ros.perception.detection import Cloud, Detection, Found
 from rtp_ros.perception.mentions import mentioned
 from rtp_ros.perception.outside import plain_name
 from rtp_ros.perception.recogniser import Recogniser
 from rtp_ros.perception.sightings import Sighting, Sightings
+from rtp_ros.perception.solids import carried_at
 from rtp_ros.perception.tracker import numbered
 
-_RESTING_M = 0.02
 _SAME_CONTAINER_M = 0.05
 
 
@@ -27,11 +27,10 @@ class LearnedFinder:
     def __init__(self, recogniser: Recogniser) -> None:
         self._vocabulary, self._sightings = recogniser.vocabulary, Sightings(recogniser)
         self._instruction, self._base_pose = "", Pose()
-        self._containers: list[Compartment] = []
 
     def __call__(self, cloud: Cloud, expectation: Expectation) -> Found:
         if expectation.base_pose != self._base_pose:
-            self._base_pose, self._containers = expectation.base_pose, []
+            self._base_pose = expectation.base_pose
             self._sightings.forget()
         if expectation.instruction != self._instruction:
             self._instruction = expectation.instruction
@@ -41,9 +40,9 @@ class LearnedFinder:
         things = [own for own in seen if own.opening is None]
         taken = {space.name for space in cloud.cell.spaces()}
         taken |= {item.name for item in (*expectation.objects, *expectation.elsewhere)}
-        containers = self._named([own for own in seen if own.opening], taken)
-        if not expectation.glimpse:
-            self._containers = containers
+        containers = _named(
+            [own for own in seen if own.opening], list(expectation.containers), taken
+        )
         detections = []
         for own in things:
             if found := cloud.detection_of(own.points, own.colours, own.box, containers):
@@ -52,37 +51,31 @@ class LearnedFinder:
         asked = [plain_name(name) for name in self._vocabulary.asked]
         return Found(_stacked(detections), containers, asked)
 
-    def _named(self, seen: Sequence[Sighting], taken: set[str]) -> list[Compartment]:
-        """A container keeps its name while it stays where it was."""
-        found, earlier, strangers = [], list(self._containers), []
-        for own in seen:
-            assert own.opening
-            space = own.opening.compartment(plain_name(own.name) or "container")
-            apart = [np.hypot(*np.subtract(old.pose[:2], space.pose[:2])) for old in earlier]
-            if apart and min(apart) < _SAME_CONTAINER_M:
-                old = earlier.pop(int(np.argmin(apart)))
-                if unnumbered(old.name) == space.name:
-                    found.append(replace(space, name=old.name))
-                    continue
-            strangers.append(space)
-        for space in sorted(strangers, key=lambda space: space.pose.y):
-            name = numbered(space.name, taken | {other.name for other in found})
-            found.append(replace(space, name=name))
-        return sorted(found, key=lambda space: space.name)
+
+def _named(
+    seen: Sequence[Sighting], earlier: list[Compartment], taken: set[str]
+) -> list[Compartment]:
+    """Names each container by its colour and kind. One that stays where it was keeps its name."""
+    found, strangers = [], []
+    for own in seen:
+        assert own.opening
+        space = own.opening.compartment(plain_name(own.name) or UNNAMED_CONTAINER)
+        near = (x for x in earlier if math.dist(x.pose[:2], space.pose[:2]) < _SAME_CONTAINER_M)
+        old = next(near, None)
+        if old and is_called(old.name, space.name):
+            earlier.remove(old)
+            found.append(replace(space, name=old.name))
+        else:
+            strangers.append(replace(space, name=f"{name_colour(own.colours)} {space.name}"))
+    for space in sorted(strangers, key=lambda space: space.pose.y):
+        name = numbered(space.name, taken | {other.name for other in found})
+        found.append(replace(space, name=name))
+    return sorted(found, key=lambda space: space.name)
 
 
 def _stacked(detections: list[Detection]) -> list[Detection]:
-    """Has each thing that lies on another begin at that one's top."""
-
-    def floor_z(upper: Detection) -> float:
-        def carries(lower: Detection) -> bool:
-            x, y = np.abs(lower.pose.to_local(upper.pose.x, upper.pose.y))
-            top_z = lower.outline.top.z
-            is_below = (
-                top_z - _RESTING_M / 2 < upper.lowest_z and top_z < upper.outline.top.z - 0.004
-            )
-            return bool(is_below and x < lower.size.x / 2 and y < lower.size.y / 2)
-
-        return max([upper.floor_z, *(d.outline.top.z for d in detections if carries(d))])
-
-    return [replace(own, floor_z=floor_z(own)) for own in detections]
+    outlines = [own.outline for own in detections]
+    return [
+        replace(own, floor_z=max(own.floor_z, carried_at(own.outline, own.lowest_z, outlines)))
+        for own in detections
+    ]

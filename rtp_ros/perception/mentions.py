@@ -7,7 +7,7 @@ from collections.abc import Collection
 
 from rtp_ros.domains.tabletop.instructions import lexicon, words
 
-_MOST, _LONGEST = 12, 4
+_MOST, _LONGEST = 120, 4
 _BETWEEN = lexicon.words(
     "put place move take pick bring get fetch grab set leave keep stow store tidy clear clean drop "
     "give hand find pack unpack return remove sort lift need want like please could would will "

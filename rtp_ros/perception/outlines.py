@@ -14,15 +14,15 @@ import cv2
 import numpy as np
 from scipy import ndimage
 
-from rtp_ros.perception.frame import Points
-from rtp_ros.perception.relief import Mask, Relief, around, box_of, grown
+from rtp_ros.perception.relief import Mask, Relief, Window, around, box_of, grown
 from rtp_ros.perception.segmenter import Prompt, Proposal, Segmenter
+from rtp_ros.perception.solids import cohesion, is_convex
 
-_PIXEL_M, _MOST_PIXELS, _MARGIN_M = 0.001, 400_000, 0.025
+_PIXEL_M, _MOST_PIXELS, _MARGIN_M = 0.001, 400_000, 0.04
 """The segmenter is shown the table at this scale, as far as the image is no larger for it."""
 _MOST_PROMPTS, _PROMPTS_APART_M = (30, 10), 0.015
 _THINNEST_M, _SMALLEST_M2 = 0.003, 2e-4
-_VOXEL_M = 0.008
+_WORTH_SPLITTING = 0.4
 _STANDING, _COHESIVE, _UNCLAIMED = 0.4, 0.88, 0.6
 """Shares of an outline that must be above the table, in one piece, and not yet another's."""
 _MEASURED = 0.75
@@ -56,32 +56,50 @@ def find_outlines(relief: Relief, wanted: Mask, others: Mask, segmenter: Segment
     wanted = grown(grown(wanted, -(thin := max(1, round(_THINNEST_M / pixel_m)))), thin)
     if not wanted.any():
         return []
-    window = around(box_of(wanted), round(_MARGIN_M / pixel_m))
-    patch = relief.within(window)
-    zoom = min(pixel_m / _PIXEL_M, math.sqrt(_MOST_PIXELS / patch.standing.size))
-    prompt = segmenter.encode(patch.frame.rgb, zoom)
-    left, taken, masks = wanted[window].copy(), others[window].copy(), []
-    for most in _MOST_PROMPTS:  # the second round tries again where the first found nothing
-        pool = list(itertools.islice(_candidates(patch, left, prompt, pixel_m), 3 * most))
-        for own in _chosen(patch, pool, prompt, taken):
-            if own.sum() * pixel_m**2 > _SMALLEST_M2:
-                masks.append(np.zeros_like(wanted))
-                masks[-1][window] = own
-        left &= ~grown(taken, 2 * thin)
+    windows, taken, masks = _windows(wanted, round(_MARGIN_M / pixel_m)), others.copy(), []
+    area = sum(wanted[window].size for window in windows)
+    zoom = min(pixel_m / _PIXEL_M, math.sqrt(_MOST_PIXELS / area))
+    for window in windows:
+        patch, left = relief.within(window), wanted[window] & ~taken[window]
+        prompt = segmenter.encode(patch.frame.rgb, zoom)
+        for most in _MOST_PROMPTS:  # the second round tries again where the first found nothing
+            pool = list(itertools.islice(_candidates(patch, left, prompt, pixel_m), 3 * most))
+            for own in _chosen(patch, pool, prompt, taken[window]):
+                if own.sum() * pixel_m**2 > _SMALLEST_M2:
+                    masks.append(np.zeros_like(wanted))
+                    masks[-1][window] = own
+            left &= ~grown(taken[window], 2 * thin)
     return masks
+
+
+def _windows(wanted: Mask, margin: int) -> list[Window]:
+    """Returns one window around everything, or one for each group if that is much less to see."""
+    whole = around(box_of(wanted), margin)
+    covered, count = grown(wanted, margin), 0
+    while len(windows := ndimage.find_objects(ndimage.label(covered)[0])) != count:
+        count = len(windows)
+        for window in windows:
+            covered[window] = True
+    return windows if covered.sum() < _WORTH_SPLITTING * wanted[whole].size else [whole]
 
 
 def _candidates(
     patch: Relief, untried: Mask, prompt: Prompt, pixel_m: float
 ) -> Iterator[_Candidate]:
     """Prompts at the point that lies deepest in what no good outline covers, again and again."""
-    left = untried.copy()
+    left, blobs, boxed = untried.copy(), ndimage.label(untried)[0], set()
     while True:
         depth = cv2.distanceTransform(np.pad(left, 1).view(np.uint8), cv2.DIST_L2, 3)[1:-1, 1:-1]
         _, deepest, _, (column, row) = cv2.minMaxLoc(depth)
         if deepest < max(2, _THINNEST_M / pixel_m):
             return
         found = [_judged(patch, own) for own in prompt((column, row))]
+        if not any(own.is_good and own.quality > _CLEAN for own in found):
+            # Print on a packet leads the model to parts. A lone convex body is one thing.
+            blob = blobs == blobs[row, column]
+            if blobs[row, column] not in boxed and is_convex(patch, blob, pixel_m):
+                found += [_judged(patch, own) for own in prompt(box_of(blob))]
+            boxed.add(blobs[row, column])
         yield from found
         if good := [own for own in found if own.is_good]:
             left &= ~grown(max(good, key=lambda own: own.worth).mask, 2)
@@ -109,7 +127,7 @@ def _judged(patch: Relief, proposal: Proposal) -> _Candidate:
     measured = np.count_nonzero(mask & (patch.known | patch.standing))
     is_solid = standing > _STANDING * max(measured, 0.3 * area)
     if is_solid and np.count_nonzero(mask & patch.known) > _MEASURED * area:
-        is_solid = _cohesion(patch.core(mask)) > _COHESIVE
+        is_solid = cohesion(patch.core(mask)) > _COHESIVE
     return _Candidate(mask, int(area), bool(is_solid), proposal.quality, proposal.stability)
 
 
@@ -118,14 +136,3 @@ def _without_specks(mask: Mask) -> Mask:
     areas = [cv2.contourArea(own) for own in contours]
     specks = [own for own, area in zip(contours, areas, strict=True) if area < 0.08 * max(areas)]
     return np.asarray(cv2.fillPoly(mask.astype(np.uint8), specks, 0)).view(bool)
-
-
-def _cohesion(points: Points) -> float:
-    """Returns the share of the points that are in their largest connected piece."""
-    if not len(points):
-        return 1.0
-    voxels = tuple(((points - points.min(axis=0)) / _VOXEL_M).astype(np.intp).T)
-    grid = np.zeros([axis.max() + 1 for axis in voxels], bool)
-    grid[voxels] = True
-    labels, _ = ndimage.label(grid, np.ones((3, 3, 3)))
-    return float(np.bincount(labels[voxels]).max() / len(points))

@@ -14,13 +14,14 @@ from rtp_ros.perception.embedder import Embedder, Vectors, close_up
 from rtp_ros.perception.outlines import find_outlines
 from rtp_ros.perception.relief import Mask, Relief, around, box_of, grown
 from rtp_ros.perception.segmenter import Segmenter
-from rtp_ros.perception.vocabulary import Naming, Vocabulary, built_in_names
+from rtp_ros.perception.vocabulary import Naming, Vocabulary, built_in_names, names_a_container
 
 _FEWEST_POINTS, _LOWEST_M, _LONGEST_M, _MOSTLY_CUT_OFF = 20, 0.008, 0.65, 1.3
 _MEASURED, _MEASURED_AROUND = 0.5, 0.7
 _CLEAR_FIT, _NO_FIT = -1.0, -3.0
 """The log-odds above which a picture is clearly of a named thing, and below which it is of none."""
-_SURE_OF_THE_WHOLE, _BETTER_FIT, _WORSE_FIT, _MERE_PART = 0.7, 0.3, 1.5, 3.0
+_SURE_OF_THE_WHOLE, _CERTAIN = 0.7, 0.97
+_BETTER_FIT, _WORSE_FIT, _MERE_PART, _SMALL_PART = 0.3, (1.5, 2.5), 3.0, 0.16
 _SCRAP_M2, _CROWDED_SCRAP_M2, _CROWDED = 0.0006, 0.003, 0.25
 
 Remembered = Callable[[Mask], Vectors | None]
@@ -72,10 +73,7 @@ def _with_contents(
     found: list[Thing] = []
     for thing in things:
         claimed = np.any([others, *(x.mask for x in (*things, *found) if x is not thing)], axis=0)
-        is_named = any(
-            f" {thing.naming.name}".endswith(f" {x}") for x in built_in_names().containers
-        )
-        if masks := contents_of(relief, thing.mask, claimed, is_named):
+        if masks := contents_of(relief, thing.mask, claimed, names_a_container(thing.naming.name)):
             found += map(seen, [thing.mask & ~grown(np.any(masks, axis=0), 1), *masks])
         else:
             found.append(thing)
@@ -93,15 +91,17 @@ def _whole_or_pile(
     whole = seen(np.any(pieces, axis=0))
     (name, fit, share), fits = whole.naming, [thing.naming.fit for thing in things]
     rivals = {x.naming.name for x in things if x.naming.fit > fit - _MERE_PART} - {"", name}
-    has_part = min(fits) < fit - _MERE_PART or any(parts.is_limb(relief, own) for own in pieces)
-    margin = -_WORSE_FIT if has_part else _BETTER_FIT
+    areas = [np.count_nonzero(own) for own in pieces]
+    has_part = min(fits) < fit - _MERE_PART or min(areas) < _SMALL_PART * max(areas)
+    has_part |= any(parts.is_limb(relief, own) for own in pieces)
+    margin = -_WORSE_FIT[share > _CERTAIN] if has_part else _BETTER_FIT
     is_whole = name and share > _SURE_OF_THE_WHOLE and not rivals and fit > max(fits) + margin
     return [whole] if is_whole else things
 
 
 def _is_fragment(relief: Relief, thing: Thing) -> bool:
-    """Whether it fits no name clearly and is cut by the image's edge, or fits none at all and is
-    a scrap. Such things are reported as not made out."""
+    """Whether it fits no name clearly and is cut by the image's edge, or fits none and is a scrap.
+    Such things are reported as not made out."""
     if _cut_off(thing.mask):
         return not thing.naming.name or thing.naming.fit < _CLEAR_FIT
     window = around(box_of(thing.mask), 12)
@@ -109,7 +109,7 @@ def _is_fragment(relief: Relief, thing: Thing) -> bool:
     is_crowded = (relief.standing[window] & relief.known[window])[ring].mean() > _CROWDED
     area_m2 = np.count_nonzero(thing.mask) * relief.pixel_m(thing.mask) ** 2
     is_scrap = area_m2 < (_CROWDED_SCRAP_M2 if is_crowded else _SCRAP_M2)
-    return bool(is_scrap and (thing.naming.fit < _NO_FIT or (is_crowded and not thing.naming.name)))
+    return bool(is_scrap and thing.naming.fit < (_CLEAR_FIT if is_crowded else _NO_FIT))
 
 
 def _could_be_a_thing(relief: Relief, mask: Mask) -> bool:

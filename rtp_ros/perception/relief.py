@@ -36,8 +36,6 @@ class Relief:
     noise_m: float
     shelves: tuple[Compartment, ...] = ()
     """The measured compartments, on whose floors things may stand too."""
-    levelled_m: float = 0.0
-    """How far the points were lowered, to put the table where it is known to be."""
 
     @functools.cached_property
     def known(self) -> Mask:

@@ -13,7 +13,8 @@ from rtp_ros.perception.embedder import Vectors
 from rtp_ros.perception.frame import Points
 from rtp_ros.perception.recogniser import Recogniser, Thing
 from rtp_ros.perception.relief import Box, Mask, Relief, box_of, grown
-from rtp_ros.perception.vocabulary import built_in_names
+from rtp_ros.perception.solids import without_smear
+from rtp_ros.perception.vocabulary import names_a_container
 
 _SAME_M, _SAME_SIGMAS, _SAME_COLOUR = 0.004, 3, 60
 _CHANGE_M = 0.003
@@ -21,7 +22,7 @@ _CHANGE_M = 0.003
 _SEEN_THROUGH_M, _GONE_SHARE = 0.012, 0.12
 _SAME_THING_SHARE = 0.7
 _NEW, _UNEXPLAINED = -2, -1
-_STRIDE = 2
+_STRIDE, _EDGE_PIXELS, _PROBES = 2, 2, 400
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,17 +35,20 @@ class Sighting:
     points: Points
     colours: NDArray[np.uint8]
     opening: Opening | None
+    probes: Points
+    """Some points from its middle as they were measured, before the table was levelled."""
 
 
 def sighting_of(thing: Thing, relief: Relief) -> Sighting:
-    own = relief.surface(thing.mask)
-    is_container = any(
-        f" {thing.naming.name}".endswith(f" {x}") for x in built_in_names().containers
-    )
+    own = without_smear(relief, relief.surface(thing.mask))
     whole = relief.points[own | (grown(thing.mask, -2) & relief.table)]
-    opening = find_opening(whole, relief.table_z, relief.noise_m, is_container)
+    opening = find_opening(
+        whole, relief.table_z, relief.noise_m, names_a_container(thing.naming.name)
+    )
     seen = relief.points[own], relief.frame.rgb[own]
-    return Sighting(thing.naming.name, thing.vector, box_of(thing.mask), *seen, opening)
+    middle = np.argwhere(grown(own, -_EDGE_PIXELS))
+    probes = relief.frame.points_at(*middle[:: len(middle) // _PROBES + 1].T)
+    return Sighting(thing.naming.name, thing.vector, box_of(thing.mask), *seen, opening, probes)
 
 
 class Sightings:
@@ -65,27 +69,22 @@ class Sightings:
         thin = max(1, round(_CHANGE_M / relief.pixel_m(relief.standing)))
         changed = grown(grown(relief.standing & (owners == _NEW), -thin), thin)
         stale = set(np.unique(owners[grown(changed, 2 * thin)]).tolist())
+        # What is put in a container changes nothing about it, and would hide its rim and floor.
+        stale -= {at for at, old in enumerate(self._seen) if old.opening}
         stale |= {at for at, old in enumerate(self._seen) if _is_gone(old, relief)}
         again = np.isin(owners, [at for at in stale if at >= 0])
         kept = [at for at in range(len(self._seen)) if at not in stale]
         others = np.isin(owners, kept)
 
-        def same_as(mask: Mask) -> Sighting | None:
+        def vector_of(mask: Mask) -> Vectors | None:
             counts = np.bincount(owners[mask & relief.standing & relief.known] - _NEW, minlength=3)
             at = int(counts[-_NEW:].argmax())
             whole = max(counts.sum(), np.count_nonzero(owners == at), 1)
-            return self._seen[at] if counts[at - _NEW] > _SAME_THING_SHARE * whole else None
+            return self._seen[at].vector if counts[at - _NEW] > _SAME_THING_SHARE * whole else None
 
-        def vector_of(mask: Mask) -> Vectors | None:
-            return old.vector if (old := same_as(mask)) else None
-
-        seen, explained = [self._seen[at] for at in kept], others.copy()
-        for thing in self._recogniser.find(relief, changed | again, others, vector_of):
-            new = sighting_of(thing, relief)
-            if old := same_as(thing.mask):  # a bowl's rim may now be hidden by what is in it
-                new = replace(new, opening=old.opening or new.opening)
-            seen.append(new)
-            explained |= thing.mask
+        things = self._recogniser.find(relief, changed | again, others, vector_of)
+        seen = [*(self._seen[at] for at in kept), *(sighting_of(x, relief) for x in things)]
+        explained = np.any([others, *(thing.mask for thing in things)], axis=0)
         if remember:
             left = relief.standing & relief.known & ~explained
             self._seen = seen
@@ -99,27 +98,26 @@ class Sightings:
 
     def _owners(self, relief: Relief) -> NDArray[np.intp]:
         """Returns for each pixel the number of the sighting that had such a point there."""
-        owners = np.full(relief.standing.shape, _NEW)
         clouds = [self._unexplained, *((old.points, old.colours) for old in self._seen)]
         points, colours = (np.concatenate(own)[::_STRIDE] for own in zip(*clouds, strict=True))
         if not len(points):
-            return owners
+            return np.full(relief.standing.shape, _NEW)
         numbers = np.repeat(np.arange(len(clouds)) - 1, [len(own) for own, _ in clouds])[::_STRIDE]
-        now = relief.standing & relief.known
+        grid = relief.within((slice(None, None, _STRIDE),) * 2)
+        now, owners = grid.standing & grid.known, np.full(grid.standing.shape, _UNEXPLAINED)
         tree = KDTree(points, balanced_tree=False, compact_nodes=False)
         reach = _SAME_M + _SAME_SIGMAS * relief.noise_m
-        nearest = tree.query(relief.points[now], distance_upper_bound=reach)[1]
+        nearest = tree.query(grid.points[now], distance_upper_bound=reach)[1]
         same, nearest = nearest < len(points), nearest % len(points)
-        same &= np.abs(colours[nearest] - relief.frame.rgb[now].astype(int)).max(1) < _SAME_COLOUR
-        owners[relief.standing & ~relief.known] = _UNEXPLAINED
+        same &= np.abs(colours[nearest] - grid.frame.rgb[now].astype(int)).max(1) < _SAME_COLOUR
         owners[now] = np.where(same, numbers[nearest], _NEW)
-        return owners
+        height, width = relief.standing.shape
+        return owners.repeat(_STRIDE, axis=0).repeat(_STRIDE, axis=1)[:height, :width]
 
 
 def _is_gone(old: Sighting, relief: Relief) -> bool:
-    """Whether the camera sees through a part of where it was. The table's points give the error
-    of the calibration, which was taken out of the thing's."""
-    sample = old.points[:: max(1, len(old.points) // 400)].astype(float)
-    sample[:, 2] += relief.levelled_m
-    through = relief.frame.nearer_than(sample) < -_SEEN_THROUGH_M - _SAME_SIGMAS * relief.noise_m
-    return bool(through.mean() > _GONE_SHARE)
+    """Whether the camera sees through a part of where it was."""
+    if not len(old.probes):
+        return True
+    beyond = -relief.frame.nearer_than(old.probes.astype(float))
+    return bool((beyond > _SEEN_THROUGH_M + _SAME_SIGMAS * relief.noise_m).mean() > _GONE_SHARE)

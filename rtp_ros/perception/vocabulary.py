@@ -86,3 +86,7 @@ def built_in_names() -> BuiltIn:
     listed = yaml.safe_load((FOLDER / "names.yaml").read_text("utf-8"))
     groups = listed["containers"], listed["surroundings"], ", ".join(listed["things"].values())
     return BuiltIn(*(group.split(", ") for group in groups))
+
+
+def names_a_container(name: str) -> bool:
+    return any(f" {name}".endswith(f" {own}") for own in built_in_names().containers)

@@ -36,7 +36,8 @@ class Expectation:
     elsewhere: tuple[SceneObject, ...] = ()
     """What it remembers in other rooms."""
     instruction: str = ""
-    """The words of the goal under way: its conditions if it has any, or else its instruction."""
+    """The words of the goal under way: its conditions if it has any, or else its instruction.
+    The subjects of the operator's rules follow."""
     containers: tuple[Compartment, ...] = ()
     """Those that were found here at the last look."""
 

@@ -14,6 +14,7 @@ from rtp_ros.domains.tabletop.state.scene import (
     SceneObject,
     is_called,
     is_table,
+    unnumbered,
 )
 from rtp_ros.support.errors import ErrorCode, TaskError
 
@@ -21,12 +22,13 @@ from rtp_ros.support.errors import ErrorCode, TaskError
 def rule_against(
     rules: Iterable[Condition], item: SceneObject, place: str, scene: Scene | None = None
 ) -> Condition | None:
-    """A rule on a colour and shape binds all that look so, and one on `bowl` every bowl that is
-    found. The table is closed only by name, so that a full hand can be emptied."""
+    """A rule on a colour and shape binds all that look so, and one on `knife` or `bowl` every one
+    that is found. The table is closed only by name, so that a full hand can be emptied."""
     is_outside = scene is not None and place in scene.outside_cupboard
     is_found = scene is not None and any(space.name == place for space in scene.containers)
     for rule in rules:
         binds = rule.subject in (item.name, item.look)
+        binds |= bool(item.appearance) and rule.subject == unnumbered(item.name)
         meant = rule.place if is_found and _may_mean(rule, place) else place
         closed = not rule.allows(meant) or (rule.place == CUPBOARD and is_outside)
         if binds and closed and (not is_table(place) or is_table(rule.place)):
