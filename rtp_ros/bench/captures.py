@@ -73,8 +73,8 @@ def score(seen: Sequence[SeenThing], labels: Labels) -> Json:
     overlaps = shared / (areas + _areas(true) - shared)
     best = zip(*linear_sum_assignment(overlaps * (overlaps >= _MATCH), maximize=True), strict=True)
     pairs = {int(i): int(j) for i, j in best if overlaps[i, j] >= _MATCH}
-    ignored = (_shared(boxes, np.reshape(labels.ignore, (-1, 4))) > _IGNORED * areas).any(axis=1)
-    spurious = [i for i in range(len(seen)) if i not in pairs and not ignored[i]]
+    ignored = _shared(boxes, np.reshape(labels.ignore, (-1, 4))) > _IGNORED * areas
+    spurious = [i for i in range(len(seen)) if i not in pairs and not ignored[i].any()]
     as_part = overlaps * (shared > _PART * areas)
     split = {int(as_part[i].argmax()) for i in spurious if as_part[i].any()}
     found = [(seen[i], labels.objects[j]) for i, j in pairs.items()]

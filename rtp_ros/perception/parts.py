@@ -90,7 +90,8 @@ def _lowest_m(relief: Relief, mask: Mask) -> float:
     points = relief.core(mask)
     if not len(points):
         return 0.0
-    lowest = Pose(*np.median(points[:, :2], axis=0).tolist(), float(np.percentile(points[:, 2], 6)))
+    x, y = np.median(points[:, :2], axis=0).tolist()
+    lowest = Pose(x, y, float(np.percentile(points[:, 2], 6)))  # stray points lie lower still
     floors = (space.pose.z for space in relief.shelves if space.encloses(lowest))
     return lowest.z - max(floors, default=relief.table_z)
 

@@ -91,7 +91,7 @@ def _whole_or_pile(
     whole = seen(np.any(pieces, axis=0))
     (name, fit, share), fits = whole.naming, [thing.naming.fit for thing in things]
     rivals = {x.naming.name for x in things if x.naming.fit > fit - _MERE_PART} - {"", name}
-    areas = [np.count_nonzero(own) for own in pieces]
+    areas = [int(own.sum()) for own in pieces]
     has_part = min(fits) < fit - _MERE_PART or min(areas) < _SMALL_PART * max(areas)
     has_part |= any(parts.is_limb(relief, own) for own in pieces)
     margin = -_WORSE_FIT[share > _CERTAIN] if has_part else _BETTER_FIT

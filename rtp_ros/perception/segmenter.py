@@ -15,7 +15,7 @@ from rtp_ros.llm.download import ensure_model
 from rtp_ros.llm.language_model import device_named, load
 from rtp_ros.llm.settings import SEGMENTER, Model
 
-_MEAN, _SPREAD = np.float32([123.675, 116.28, 103.53]), np.float32([58.395, 57.12, 57.375])
+_MEAN, _SPREAD = np.array([[123.675, 116.28, 103.53], [58.395, 57.12, 57.375]], np.float32)
 _STRIDE = 32
 _STABLE_LOGITS = 1.0
 

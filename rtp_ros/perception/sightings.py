@@ -19,7 +19,9 @@ from rtp_ros.perception.vocabulary import names_a_container
 _SAME_M, _SAME_SIGMAS, _SAME_COLOUR = 0.004, 3, 60
 _CHANGE_M = 0.003
 """Half the width of the narrowest change that is more than noise along an edge."""
-_SEEN_THROUGH_M, _GONE_SHARE = 0.012, 0.12
+_SEEN_THROUGH_M, _GONE_SHARE = 0.006, 0.025
+_COVERED_SHARE = {False: 0.1, True: 0.8}
+"""Of a thing, and of a container, which its contents may cover."""
 _SAME_THING_SHARE = 0.7
 _NEW, _UNEXPLAINED = -2, -1
 _STRIDE, _EDGE_PIXELS, _PROBES = 2, 2, 400
@@ -71,7 +73,7 @@ class Sightings:
         stale = set(np.unique(owners[grown(changed, 2 * thin)]).tolist())
         # What is put in a container changes nothing about it, and would hide its rim and floor.
         stale -= {at for at, old in enumerate(self._seen) if old.opening}
-        stale |= {at for at, old in enumerate(self._seen) if _is_gone(old, relief)}
+        stale |= {at for at, old in enumerate(self._seen) if _is_gone(old, relief, changed)}
         again = np.isin(owners, [at for at in stale if at >= 0])
         kept = [at for at in range(len(self._seen)) if at not in stale]
         others = np.isin(owners, kept)
@@ -115,9 +117,11 @@ class Sightings:
         return owners.repeat(_STRIDE, axis=0).repeat(_STRIDE, axis=1)[:height, :width]
 
 
-def _is_gone(old: Sighting, relief: Relief) -> bool:
-    """Whether the camera sees through a part of where it was."""
-    if not len(old.probes):
+def _is_gone(old: Sighting, relief: Relief, changed: Mask) -> bool:
+    """Whether the camera sees through a part of where it was, or sees something new there."""
+    if not len(probes := old.probes.astype(float)):
         return True
-    beyond = -relief.frame.nearer_than(old.probes.astype(float))
-    return bool((beyond > _SEEN_THROUGH_M + _SAME_SIGMAS * relief.noise_m).mean() > _GONE_SHARE)
+    beyond = -relief.frame.nearer_than(probes) > _SEEN_THROUGH_M + _SAME_SIGMAS * relief.noise_m
+    columns, rows = np.minimum(relief.frame.pixels(probes), np.subtract(changed.shape[::-1], 1)).T
+    covered = changed[rows, columns].mean()
+    return bool(beyond.mean() > _GONE_SHARE or covered > _COVERED_SHARE[bool(old.opening)])

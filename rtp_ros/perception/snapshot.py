@@ -18,6 +18,7 @@ from rtp_ros.perception.picture import boxed
 from rtp_ros.perception.recogniser import Recogniser
 from rtp_ros.perception.relief import Box, Mask, Relief, grown
 from rtp_ros.perception.sightings import Sighting, sighting_of
+from rtp_ros.perception.solids import carried_at
 from rtp_ros.perception.tracker import numbered
 from rtp_ros.perception.uncalibrated import inset, relief_of
 
@@ -59,9 +60,9 @@ def look_at(
 ) -> Snapshot:
     """Finds the table, and what is on it. A `recogniser` stands in for `names` and `model`."""
     step = -(-max(depth_m.shape) // _LONGEST_SIDE)
-    lens = Intrinsics(*(value / step for value in intrinsics[:4]), *intrinsics[4:])  # type: ignore[arg-type]
-    smaller = (np.ascontiguousarray(own[::step, ::step]) for own in (rgb, depth_m))
-    relief, corners = relief_of(*smaller, lens)  # type: ignore[call-arg,arg-type]
+    fx, fy, cx, cy = (value / step for value in intrinsics[:4])
+    lens = intrinsics._replace(fx=fx, fy=fy, cx=cx, cy=cy)
+    relief, corners = relief_of(rgb[::step, ::step].copy(), depth_m[::step, ::step].copy(), lens)
     within = inset(relief.points, corners) > -_HIDDEN_EDGE_M
     relief = relief.with_faint_things()
     wanted = relief.standing & (within | ~relief.known) & ~(relief.points[..., 2] > _HIGHEST_M)
@@ -81,15 +82,21 @@ def _described(seen: list[Sighting], relief: Relief) -> Iterator[SeenThing]:
     """From left to right."""
     named: dict[str, Sighting] = {}
     for own in sorted(seen, key=lambda own: own.box):
-        named[numbered(own.name or UNNAMED, set(named))] = own
-    spaces = [own.opening.compartment(name) for name, own in named.items() if own.opening]
+        name = own.opening.compartment(own.name).name if own.opening else own.name
+        named[numbered(name or UNNAMED, set(named))] = own
+    spaces = [
+        replace(x.opening.compartment(""), name=name) for name, x in named.items() if x.opening
+    ]
+    outlines = {name: measure(own.points, relief.noise_m) for name, own in named.items()}
+    solid = [outlines[name] for name, own in named.items() if not own.opening]
     for name, own in named.items():
-        outline = measure(own.points, relief.noise_m)
+        outline = outlines[name]
         foot = outline.top._replace(z=float(np.percentile(own.points[:, 2], 2)))
         area = own.opening.rim.area if own.opening else 0.0
         around = (x for x in spaces if x.encloses(foot) and x.outer and x.outer.area > area)
         holder = min(around, key=lambda space: space.size.area, default=None)
-        size = own.opening.rim if own.opening else outline.size(holder.pose.z if holder else 0.0)
+        floor_z = max(holder.pose.z if holder else 0.0, carried_at(outline, foot.z, solid))
+        size = own.opening.rim if own.opening else outline.size(floor_z)
         opening = (size.x, size.y) if own.opening else None
         yield SeenThing(name, size, own.box, opening, holder.name if holder else "")
 

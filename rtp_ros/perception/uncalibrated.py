@@ -45,15 +45,15 @@ def relief_of(
         0
     ]
     frame = replace(frame, mount=Mount((0.0, 0.0, plane.distance_m), tuple(turn.as_quat())))
-    points = cv2.transform(optical, np.c_[turn.as_matrix(), frame.mount.position])
+    points = np.asarray(cv2.transform(optical, np.c_[turn.as_matrix(), frame.mount.position]))
     ripples, noise_m = _ripples(points[::stride, ::stride, 2], plane.support)
-    points[..., 2] -= cv2.resize(ripples, depth_m.shape[::-1])
+    points[..., 2] -= np.asarray(cv2.resize(ripples, depth_m.shape[::-1]))
     typical_m = np.median(optical[::stride, ::stride, 2][plane.support])
     noise = noise_m * np.maximum(optical[..., 2] / typical_m, 1) ** 2
     height = points[..., 2]
     least = np.maximum(_LOWEST_M, _SIGMAS * noise)
     corners = points[::stride, ::stride, :2][plane.support]
-    corners = cv2.approxPolyDP(cv2.convexHull(corners), _EDGE_M, True)[:, 0]
+    corners = np.asarray(cv2.approxPolyDP(cv2.convexHull(corners), _EDGE_M, True))[:, 0]
     over = (inset(points, corners) > -_OVERHANG_M) & (height < _HIGHEST_M)
     standing, table = over & (height > least), over & (np.abs(height) <= least)
     return Relief(frame, points, standing, table, 0.0, noise_m), corners
@@ -61,7 +61,7 @@ def relief_of(
 
 def _planes(sample: Points) -> list[_Plane]:
     """Returns the largest connected planes, found by RANSAC. The image's centre counts most."""
-    rng, left, found = np.random.default_rng(0), np.isfinite(sample[..., 2]), []
+    rng, left, found = np.random.default_rng(0), np.isfinite(sample[..., 2]), list[_Plane]()
     band = _BAND_M_AT_1_M * np.maximum(sample[..., 2], 0.6)
     while len(found) < _MOST_PLANES and left.mean() > _LEAST_SHARE:
         points, bands = sample[left], band[left]
