@@ -58,7 +58,10 @@ def _framed_colour(picture):
 
     def misfit(colour):
         pixels = np.argwhere((np.abs(picture - np.array(colour)) < 12).all(axis=2))
-        return abs(np.ptp(pixels, axis=0).max() - 224 / 1.2) if len(pixels) else np.inf
+        if not len(pixels):
+            return np.inf
+        off_centre = np.abs(pixels.min(axis=0) + pixels.max(axis=0) - 224).max()
+        return abs(np.ptp(pixels, axis=0).max() - 224 / 1.2) + off_centre
 
     return min(LOOKS, key=misfit)
 

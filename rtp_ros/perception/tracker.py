@@ -220,7 +220,9 @@ def _unlikeness(seen: Detection, item: SceneObject) -> float:
 def _mismatch(seen: Detection, item: SceneObject) -> float:
     """What stands where it was expected, and is as tall, may look another colour in that light."""
     apart = math.dist(seen.pose[:3], item.pose[:3])
-    if apart < _SAME_SPOT_M and abs(seen.size.z - item.size.z) < _SAME_M:
+    has_looks = seen.appearance and item.appearance
+    is_another = has_looks and np.dot(seen.appearance, item.appearance) < _ALIKE[True]
+    if apart < _SAME_SPOT_M and abs(seen.size.z - item.size.z) < _SAME_M and not is_another:
         return min(_unlikeness(seen, item), 0.35) + 4 * apart
     return _unlikeness(seen, item) + 4 * (0.05 if item.place == HAND else min(apart, 0.1))
 
