@@ -47,6 +47,14 @@ def build_model(world: World, arm: Arm, linkage: Fingers) -> mujoco.MjModel:
         return spec.compile()
 
 
+def empty_room(world: World) -> mujoco.MjSpec:
+    """Returns a world's furniture, fixed camera and light, with no arm and no objects."""
+    spec = mujoco.MjSpec()
+    _add_furniture(spec, world)
+    _add_camera(spec, spec.worldbody, world)
+    return spec
+
+
 def body_name(item: SceneObject | Compartment) -> str:
     return f"object/{item.name}"
 

@@ -1,0 +1,126 @@
+"""Object models from robosuite (Zhu et al.) and Meta-World (Yu et al.), both under the MIT licence.
+
+They are read from those packages' own MJCF files, which are fetched on first use.
+"""
+
+from __future__ import annotations
+
+import itertools
+from pathlib import Path
+from typing import NamedTuple
+
+import mujoco
+import numpy as np
+from numpy.typing import NDArray
+
+from rtp_ros.support.package_data import fetched
+
+Array = NDArray[np.float64]
+
+LONGEST_M = 0.18
+"""A model that is longer is scaled down to this."""
+_DRAWN_GROUPS = 3
+
+
+class Source(NamedTuple):
+    name: str
+    """The stem of its file."""
+    dependencies: str = ""
+    """For one of Meta-World's, the stem of the file that has its meshes and materials."""
+    handle: str = ""
+    """The mesh of a handle on the side of a vessel."""
+
+
+TUNED_ON = (
+    Source("bottle"), Source("bread"), Source("cereal"), Source("square-nut"),
+    Source("basketball", "basketball"), Source("block", "block"), Source("puck", "puck_goal"),
+    Source("mug", "coffeemachine", "handle"), Source("hammer", "hammer"),
+    Source("buttonbox", "buttonbox"), Source("plug", "plug"), Source("faucet", "faucet"),
+)  # fmt: skip
+REPORTED = (
+    Source("can"), Source("lemon"), Source("milk"), Source("round-nut"),
+    Source("soccer_ball", "soccer"), Source("block_cyl", "block"), Source("stick", "stick"),
+    Source("thermos", "thermos", "therm_handle"), Source("assembly_peg", "assembly_peg"),
+    Source("dial", "dial"), Source("club", "club"), Source("boxtop", "box"),
+)  # fmt: skip
+
+
+class Model(NamedTuple):
+    name: str
+    spec: mujoco.MjSpec
+    points: Array
+    """Points on its surface that have the same convex hull as it has."""
+    is_handle: NDArray[np.bool_]
+
+
+def folders() -> tuple[Path, Path]:
+    """Returns the folders of robosuite's and Meta-World's objects."""
+    robosuite = fetched("robosuite==1.5.2", "textured objects")
+    metaworld = fetched("metaworld==3.1.2", "models of objects")
+    return robosuite / "robosuite/models/assets/objects", metaworld / "metaworld/assets/objects"
+
+
+def load(source: Source) -> Model:
+    spec = _read(source)
+    scale = min(1.0, LONGEST_M / np.ptp(model_of(source, spec).points, axis=0).max())
+    for mesh in spec.meshes:
+        mesh.scale *= scale
+    for part in (*spec.bodies, *spec.geoms):
+        part.pos *= scale
+    for geom in spec.geoms:
+        geom.size *= scale
+    return model_of(source, spec)
+
+
+def model_of(source: Source, spec: mujoco.MjSpec) -> Model:
+    model = spec.compile()
+    data = mujoco.MjData(model)
+    mujoco.mj_kinematics(model, data)
+    handle = model.mesh(source.handle).id if source.handle else None
+    points, is_handle = [], []
+    for geom in np.flatnonzero(model.geom_group < _DRAWN_GROUPS):
+        own = _surface(model, geom) @ data.geom_xmat[geom].reshape(3, 3).T + data.geom_xpos[geom]
+        points.append(own)
+        is_handle += [model.geom_dataid[geom] == handle] * len(own)
+    return Model(source.name, spec, np.concatenate(points), np.array(is_handle))
+
+
+def _read(source: Source) -> mujoco.MjSpec:
+    """Returns a model as one rigid body, without its joints and markers."""
+    robosuite, metaworld = folders()
+    if source.dependencies:
+        # Its paths are relative to a folder beside that of the objects, as is that folder itself.
+        spec = mujoco.MjSpec.from_string(
+            f"<mujoco>{_inside(metaworld / 'assets' / f'{source.dependencies}_dependencies.xml')}"
+            f"<worldbody>{_inside(metaworld / 'assets' / f'{source.name}.xml')}</worldbody></mujoco>"
+        )
+        folder = metaworld
+    else:
+        spec, folder = mujoco.MjSpec.from_file(str(robosuite / f"{source.name}.xml")), robosuite
+    for asset in (*spec.meshes, *spec.textures):
+        asset.file = str((folder / asset.file).resolve())
+    for part in (*spec.joints, *spec.sites):
+        spec.delete(part)
+    for texture in spec.textures:
+        if texture.type == mujoco.mjtTexture.mjTEXTURE_SKYBOX:  # it would be drawn as the sky too
+            texture.type = mujoco.mjtTexture.mjTEXTURE_CUBE
+    return spec
+
+
+def _inside(file: Path) -> str:
+    return file.read_text("utf-8").replace("<mujocoinclude>", "").replace("</mujocoinclude>", "")
+
+
+def _surface(model: mujoco.MjModel, geom: int) -> Array:
+    """Returns points on a geom, in its own frame."""
+    kind, size, kinds = model.geom_type[geom], model.geom_size[geom], mujoco.mjtGeom
+    if kind == kinds.mjGEOM_MESH:
+        mesh = model.geom_dataid[geom]
+        return np.array(model.mesh_vert[model.mesh_vertadr[mesh] :][: model.mesh_vertnum[mesh]])
+    if kind == kinds.mjGEOM_BOX:
+        return np.asarray(size * np.array(list(itertools.product((-1, 1), repeat=3))))
+    rises = [0.0] if kind == kinds.mjGEOM_CYLINDER else np.linspace(-np.pi / 2, np.pi / 2, 17)
+    turn, rise = (own.ravel() for own in np.meshgrid(np.arange(48) * np.pi / 24, rises))
+    end = size[0] * np.c_[np.cos(turn) * np.cos(rise), np.sin(turn) * np.cos(rise), np.sin(rise)]
+    half = np.array([0, 0, 0 if kind == kinds.mjGEOM_SPHERE else size[1]])
+    return np.concatenate([end - half, end + half])
