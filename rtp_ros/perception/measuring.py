@@ -8,16 +8,23 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
+from scipy.spatial import KDTree
 
 from rtp_ros.domains.tabletop.state.scene import BOX, CYLINDER, Pose, Size
 from rtp_ros.perception.frame import Points
 
 _TOP_BAND_M = 0.004
 _FLAT_SHARE = 0.55
-_SLOPE_MM, _OBLONG_SHARE = 8, 0.92
+_BEYOND_MM, _BEYOND_POINTS = 1.5, 8
 _ROUND = 0.21
 _LARGE_MM2 = 1200
 _SECTORS, _ROUND_SECTORS = 24, 9
+_ELEVATIONS = np.radians(np.arange(0, 91, 5))
+_ARC_STEPS = 7
+"""The fewest elevations to which an arc is fitted."""
+_END_MM, _ARC_FIT_MM, _ARC_GAP_MM = 35, 0.8, 2.0
+_MOST_UNSEEN = 0.2
+"""As a share of an arc's radius."""
 
 
 @dataclass(frozen=True)
@@ -33,7 +40,8 @@ class Outline:
 
 
 def measure(points: Points, noise_m: float) -> Outline:
-    """A flat top or a rim gives the outline, without any handle. Otherwise all the points do."""
+    """Returns the outline of all the points, or of a flat top or a rim where that is as large.
+    Under a round top or rim a handle is left out, since a hand grips the body."""
     heights, band = points[:, 2], _TOP_BAND_M + noise_m
     highest = np.sort(heights)[-min(len(heights), max(6, len(heights) // 50))]
     top_z = float(np.median(heights[heights > highest - band]))
@@ -42,15 +50,57 @@ def measure(points: Points, noise_m: float) -> Outline:
     if _area(face) >= _FLAT_SHARE * _area(whole):
         if _is_disc(face):
             return _disc(face, top_z)
-        return _oblong(whole if _slopes_away(face, whole, noise_m) else face, top_z)
-    return _turned(whole, cv2.minEnclosingCircle(face)[0], top_z) or _oblong(whole, top_z)
+        if not _reaches_beyond(face, whole, noise_m):
+            return _oblong(face, top_z)
+    elif turned := _turned(whole, 1000 * heights, cv2.minEnclosingCircle(face)[0], top_z):
+        return turned
+    return _completed(_oblong(whole, top_z), points)
 
 
-def _slopes_away(face: Points, whole: Points, noise_m: float) -> bool:
-    """Whether the body goes on below its highest part at full width, as a handle does not."""
-    own, sides = (np.sort(cv2.minAreaRect(points)[1]) for points in (face, whole))
-    longer = (sides - own).max() > _SLOPE_MM + 4000 * noise_m
-    return bool(longer and _area(whole) > _OBLONG_SHARE * sides.prod())
+def _reaches_beyond(face: Points, whole: Points, noise_m: float) -> bool:
+    """Whether more than a few points lie further out than the top does, and than noise would."""
+    centre, sides, degrees = cv2.minAreaRect(face)
+    local = (whole - centre) @ np.array([1, 1j]) * np.exp(-1j * math.radians(degrees))
+    beyond = np.maximum(abs(local.real) - sides[0] / 2, abs(local.imag) - sides[1] / 2)
+    return bool(np.count_nonzero(beyond > _BEYOND_MM + 2000 * noise_m) >= _BEYOND_POINTS)
+
+
+def _completed(box: Outline, points: Points) -> Outline:
+    """Moves each side of a box out to where a surface that curves out of sight would be widest."""
+    along = box.top.to_local(points[:, 0], points[:, 1])  # type: ignore[arg-type]
+    (left, right), (near, far) = (
+        [_unseen_mm(1000 * sign * own, 1000 * points[:, 2]) / 1000 for sign in (-1, 1)]
+        for own in along
+    )
+    x, y = box.top.to_base((right - left) / 2, (far - near) / 2)
+    sides = box.sides[0] + left + right, box.sides[1] + near + far
+    return Outline(BOX, box.top._replace(x=x, y=y), sides)
+
+
+def _unseen_mm(outward: Points, heights: Points) -> float:
+    """Returns how much further out a profile goes than is seen, if it ends as an arc of a circle.
+
+    A depth camera loses a surface well before it is edge-on. How far a circle reaches in the
+    direction at an elevation e is r + x cos e + z sin e, so the fit is linear.
+    """
+    profile = np.c_[outward, heights][outward > outward.max() - _END_MM].astype(np.float32)
+    hull = cv2.convexHull(profile)[:, 0].astype(float)
+    directions = np.c_[np.cos(_ELEVATIONS), np.sin(_ELEVATIONS)]
+    reaches, (end, top) = (hull @ directions.T).max(axis=0), hull[hull.argmax(axis=0)]
+    past_end, past_top = (reaches - directions @ own > _ARC_FIT_MM / 2 for own in (end, top))
+    on_arc = np.convolve(past_end & past_top, np.ones(3), "same") > 0
+    directions, reaches = directions[on_arc], reaches[on_arc]
+    if len(reaches) < _ARC_STEPS:
+        return 0.0
+    terms = np.c_[np.ones(len(reaches)), directions]
+    radius, x, z = fit = np.linalg.lstsq(terms, reaches, rcond=None)[0]
+    if np.abs(terms @ fit - reaches).max() > _ARC_FIT_MM or z > end[1] or radius <= 0:
+        return 0.0
+    # The hull of a step, such as a carton's cap and its shoulder, is also much like an arc.
+    gaps = KDTree(profile, balanced_tree=False).query((x, z) + radius * directions[1:-1])[0]
+    if gaps.max() > _ARC_GAP_MM:
+        return 0.0
+    return float(np.clip(x + radius - end[0], 0, _MOST_UNSEEN * radius))
 
 
 def _disc(face: Points, top_z: float) -> Outline:
@@ -64,7 +114,7 @@ def _oblong(face: Points, top_z: float) -> Outline:
     return Outline(BOX, pose, (max(side_x, 1) / 1000, max(side_y, 1) / 1000))
 
 
-def _turned(whole: Points, axis: Sequence[float], top_z: float) -> Outline | None:
+def _turned(whole: Points, heights: Points, axis: Sequence[float], top_z: float) -> Outline | None:
     """A bottle is as far from its cap's centre all the way round, or as far round as is seen."""
     offsets = (whole - axis) @ np.array([1, 1j])
     sectors = (np.angle(offsets) * _SECTORS / math.tau // 1).astype(int) % _SECTORS
@@ -73,7 +123,7 @@ def _turned(whole: Points, axis: Sequence[float], top_z: float) -> Outline | Non
     full = radii > 0.86 * radii.max()
     if "1" * _ROUND_SECTORS not in "".join("01"[int(is_full)] for is_full in full) * 2:
         return None
-    diameter = float(np.median(radii[full])) / 500
+    diameter = (float(np.median(radii[full])) + _unseen_mm(np.abs(offsets), heights)) / 500
     return Outline(CYLINDER, Pose(axis[0] / 1000, axis[1] / 1000, top_z), (diameter, diameter))
 
 

@@ -21,6 +21,7 @@ Window = tuple[slice, slice]
 
 _FAINTEST_M, _FAINT_SIGMAS, _CONTRAST = 0.0025, 1.5, 45
 _COARSE, _NEARBY_SHARE = 8, 0.04
+_THIN_POINTS = 6
 
 
 @dataclass(frozen=True)
@@ -55,13 +56,18 @@ class Relief:
         return self.points[window][inner if inner.sum() > 20 else mask[window] & usable]
 
     def surface(self, mask: Mask) -> Mask:
-        """Returns the pixels of a mask that are on its thing, and not smeared off its edge."""
+        """Returns the pixels of a mask that are on its thing, and not smeared off its edge. A part
+        that is too thin to have an inside is kept where its points lie close together."""
         window, own = around(box_of(mask), 2), mask & self.standing & self.known
-        edge = own[window] & ~grown(mask[window], -2)
-        if edge.any():
-            reach = 4 * self.pixel_m(own) + 2 * self.noise_m
-            apart = KDTree(self.core(mask), balanced_tree=False).query(self.points[window][edge])[0]
-            own[window][edge] = apart < reach
+        inside = grown(mask[window], -2)
+        if (edge := own[window] & ~inside).any():
+            pixel_m, points = self.pixel_m(own), self.points[window][edge]
+            apart = KDTree(self.core(mask), balanced_tree=False).query(points)[0]
+            kept = apart < 4 * pixel_m + 2 * self.noise_m
+            thin = ~kept & ~grown(inside, 2)[edge]
+            spread = KDTree(points, balanced_tree=False).query(points[thin], [_THIN_POINTS])[0]
+            kept[thin] = spread[:, 0] < 2.5 * pixel_m + self.noise_m
+            own[window][edge] = kept
         return own
 
     def pixel_m(self, mask: Mask) -> float:
