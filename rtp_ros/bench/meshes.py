@@ -89,12 +89,10 @@ def _read(source: Source) -> mujoco.MjSpec:
     """Returns a model as one rigid body, without its joints and markers."""
     robosuite, metaworld = folders()
     if source.dependencies:
-        # Its paths are relative to a folder beside that of the objects, as is that folder itself.
-        spec = mujoco.MjSpec.from_string(
-            f"<mujoco>{_inside(metaworld / 'assets' / f'{source.dependencies}_dependencies.xml')}"
-            f"<worldbody>{_inside(metaworld / 'assets' / f'{source.name}.xml')}</worldbody></mujoco>"
-        )
-        folder = metaworld
+        stems = f"{source.dependencies}_dependencies", source.name
+        assets, body = (_inside(metaworld / "assets" / f"{stem}.xml") for stem in stems)
+        xml = f"<mujoco>{assets}<worldbody>{body}</worldbody></mujoco>"
+        spec, folder = mujoco.MjSpec.from_string(xml), metaworld
     else:
         spec, folder = mujoco.MjSpec.from_file(str(robosuite / f"{source.name}.xml")), robosuite
     for asset in (*spec.meshes, *spec.textures):
