@@ -132,7 +132,8 @@ class Cloud:
         self, points: Points, rgb: NDArray[np.uint8], box: Box, containers: Sequence[Compartment]
     ) -> Detection | None:
         """Measures one outlined thing. Returns None if it is not one that could be handled."""
-        outline, lowest = measure(points, self.table.noise_m), np.percentile(points[:, 2], 2)
+        outline = measure(points, self.table.noise_m, self.cell.table_z)
+        lowest = np.percentile(points[:, 2], 2)
         foot = outline.top._replace(z=float(lowest))
         spaces = [x for x in (*containers, *self.cell.spaces()) if x.encloses(foot)]
         space = max(spaces, key=lambda space: space.pose.z, default=None)
@@ -164,7 +165,7 @@ class Cloud:
         points, pixels, found = self._points[chosen], self._pixels[chosen], []
         rgb = self.frame.rgb.reshape(-1, 3)[pixels]
         for members in group(points, rgb, self._cell_m(points)):
-            outline = measure(points[members], self.table.noise_m)
+            outline = measure(points[members], self.table.noise_m, floor_z)
             top = outline.top
             space = next((space for space in spaces if space.contains(top.x, top.y)), None)
             floor = space.pose.z if space else floor_z

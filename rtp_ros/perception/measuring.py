@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -13,7 +13,7 @@ from scipy.spatial import KDTree
 from rtp_ros.domains.tabletop.state.scene import BOX, CYLINDER, Pose, Size
 from rtp_ros.perception.frame import Points
 
-_TOP_BAND_M = 0.004
+_TOP_BAND_M, _PEAK_M = 0.004, 0.002
 _FLAT_SHARE = 0.55
 _BEYOND_MM, _BEYOND_POINTS = 1.5, 8
 _ROUND = 0.21
@@ -23,8 +23,8 @@ _ELEVATIONS = np.radians(np.arange(0, 91, 5))
 _ARC_STEPS = 7
 """The fewest elevations to which an arc is fitted."""
 _END_MM, _ARC_FIT_MM, _ARC_GAP_MM = 35, 0.8, 2.0
-_MOST_UNSEEN = 0.2
-"""As a share of an arc's radius."""
+_MOST_UNSEEN, _ABOVE_FLOOR = 0.2, 0.6
+"""As shares of an arc's radius: the most that is added, and the least height of its centre."""
 
 
 @dataclass(frozen=True)
@@ -39,12 +39,22 @@ class Outline:
         return Size(*self.sides, self.top.z - underside_z)
 
 
-def measure(points: Points, noise_m: float) -> Outline:
+def measure(points: Points, noise_m: float, floor_z: float) -> Outline:
     """Returns the outline of all the points, or of a flat top or a rim where that is as large.
-    Under a round top or rim a handle is left out, since a hand grips the body."""
+    Under a round top or rim a handle is left out, since a hand grips the body. The thing stands
+    on `floor_z`, or on something above it."""
+    heights, band = np.sort(points[:, 2])[::-1], _TOP_BAND_M + noise_m
+    peak, high = (heights[min(len(heights), max(6, n)) - 1] for n in (0, len(heights) // 50))
+    top_z = float(np.median(heights[heights > high - band]))
+    outline = _footprint(points, top_z, noise_m, floor_z)
+    if peak > top_z + _PEAK_M + 3 * noise_m:  # a ridge or a stem has few points
+        return replace(outline, top=outline.top._replace(z=float(peak - noise_m)))
+    return outline
+
+
+def _footprint(points: Points, top_z: float, noise_m: float, floor_z: float) -> Outline:
     heights, band = points[:, 2], _TOP_BAND_M + noise_m
-    highest = np.sort(heights)[-min(len(heights), max(6, len(heights) // 50))]
-    top_z = float(np.median(heights[heights > highest - band]))
+    rises = 1000 * (heights - floor_z)
     whole = np.ascontiguousarray(points[:, :2] * 1000)
     face = np.ascontiguousarray(whole[np.abs(heights - top_z) < band])
     if _area(face) >= _FLAT_SHARE * _area(whole):
@@ -52,9 +62,9 @@ def measure(points: Points, noise_m: float) -> Outline:
             return _disc(face, top_z)
         if not _reaches_beyond(face, whole, noise_m):
             return _oblong(face, top_z)
-    elif turned := _turned(whole, 1000 * heights, cv2.minEnclosingCircle(face)[0], top_z):
+    elif turned := _turned(whole, rises, cv2.minEnclosingCircle(face)[0], top_z):
         return turned
-    return _completed(_oblong(whole, top_z), points)
+    return _completed(_oblong(whole, top_z), points, rises)
 
 
 def _reaches_beyond(face: Points, whole: Points, noise_m: float) -> bool:
@@ -65,25 +75,24 @@ def _reaches_beyond(face: Points, whole: Points, noise_m: float) -> bool:
     return bool(np.count_nonzero(beyond > _BEYOND_MM + 2000 * noise_m) >= _BEYOND_POINTS)
 
 
-def _completed(box: Outline, points: Points) -> Outline:
+def _completed(box: Outline, points: Points, rises: Points) -> Outline:
     """Moves each side of a box out to where a surface that curves out of sight would be widest."""
     along = box.top.to_local(points[:, 0], points[:, 1])  # type: ignore[arg-type]
     (left, right), (near, far) = (
-        [_unseen_mm(1000 * sign * own, 1000 * points[:, 2]) / 1000 for sign in (-1, 1)]
-        for own in along
+        [_unseen_mm(1000 * sign * own, rises) / 1000 for sign in (-1, 1)] for own in along
     )
     x, y = box.top.to_base((right - left) / 2, (far - near) / 2)
     sides = box.sides[0] + left + right, box.sides[1] + near + far
     return Outline(BOX, box.top._replace(x=x, y=y), sides)
 
 
-def _unseen_mm(outward: Points, heights: Points) -> float:
+def _unseen_mm(outward: Points, rises: Points) -> float:
     """Returns how much further out a profile goes than is seen, if it ends as an arc of a circle.
 
     A depth camera loses a surface well before it is edge-on. How far a circle reaches in the
     direction at an elevation e is r + x cos e + z sin e, so the fit is linear.
     """
-    profile = np.c_[outward, heights][outward > outward.max() - _END_MM].astype(np.float32)
+    profile = np.c_[outward, rises][outward > outward.max() - _END_MM].astype(np.float32)
     hull = cv2.convexHull(profile)[:, 0].astype(float)
     directions = np.c_[np.cos(_ELEVATIONS), np.sin(_ELEVATIONS)]
     reaches, (end, top) = (hull @ directions.T).max(axis=0), hull[hull.argmax(axis=0)]
@@ -94,7 +103,9 @@ def _unseen_mm(outward: Points, heights: Points) -> float:
         return 0.0
     terms = np.c_[np.ones(len(reaches)), directions]
     radius, x, z = fit = np.linalg.lstsq(terms, reaches, rcond=None)[0]
-    if np.abs(terms @ fit - reaches).max() > _ARC_FIT_MM or z > end[1] or radius <= 0:
+    if np.abs(terms @ fit - reaches).max() > _ARC_FIT_MM or z > end[1]:
+        return 0.0
+    if not 0 < _ABOVE_FLOOR * radius < z:  # the circle of a taper would sink into the floor
         return 0.0
     # The hull of a step, such as a carton's cap and its shoulder, is also much like an arc.
     gaps = KDTree(profile, balanced_tree=False).query((x, z) + radius * directions[1:-1])[0]
@@ -114,7 +125,7 @@ def _oblong(face: Points, top_z: float) -> Outline:
     return Outline(BOX, pose, (max(side_x, 1) / 1000, max(side_y, 1) / 1000))
 
 
-def _turned(whole: Points, heights: Points, axis: Sequence[float], top_z: float) -> Outline | None:
+def _turned(whole: Points, rises: Points, axis: Sequence[float], top_z: float) -> Outline | None:
     """A bottle is as far from its cap's centre all the way round, or as far round as is seen."""
     offsets = (whole - axis) @ np.array([1, 1j])
     sectors = (np.angle(offsets) * _SECTORS / math.tau // 1).astype(int) % _SECTORS
@@ -123,7 +134,7 @@ def _turned(whole: Points, heights: Points, axis: Sequence[float], top_z: float)
     full = radii > 0.86 * radii.max()
     if "1" * _ROUND_SECTORS not in "".join("01"[int(is_full)] for is_full in full) * 2:
         return None
-    diameter = (float(np.median(radii[full])) + _unseen_mm(np.abs(offsets), heights)) / 500
+    diameter = (float(np.median(radii[full])) + _unseen_mm(np.abs(offsets), rises)) / 500
     return Outline(CYLINDER, Pose(axis[0] / 1000, axis[1] / 1000, top_z), (diameter, diameter))
 
 

@@ -87,7 +87,9 @@ def _described(seen: list[Sighting], relief: Relief) -> Iterator[SeenThing]:
     spaces = [
         replace(x.opening.compartment(""), name=name) for name, x in named.items() if x.opening
     ]
-    outlines = {name: measure(own.points, relief.noise_m) for name, own in named.items()}
+    outlines = {
+        name: measure(own.points, relief.noise_m, relief.table_z) for name, own in named.items()
+    }
     solid = [outlines[name] for name, own in named.items() if not own.opening]
     for name, own in named.items():
         outline = outlines[name]

@@ -27,9 +27,21 @@ def test_the_far_side_of_a_lying_cylinder_is_completed():
     turn, x = np.meshgrid(np.radians(np.arange(-15, 141, 2)), np.arange(0, 0.1201, 0.002))
     seen = np.c_[x.ravel(), 0.04 * np.cos(turn.ravel()), 0.04 + 0.04 * np.sin(turn.ravel())]
     assert np.ptp(seen[:, 1]) < 0.072
-    outline = measure(noisy(seen), NOISE_M)
+    outline = measure(noisy(seen), NOISE_M, 0.0)
     assert sorted(outline.sides) == pytest.approx([0.08, 0.12], abs=0.002)
     assert math.dist(outline.top[:2], (0.06, 0)) < 0.001
+
+
+def test_a_taper_is_not_drawn_out_into_a_circle():
+    x, y = (own.ravel() for own in np.meshgrid(*[np.arange(-0.03, 0.0301, 0.002)] * 2))
+    seen = np.c_[x, y, 0.04 - x**2 / 0.11][abs(y) < 0.0201]
+    assert max(measure(noisy(seen), NOISE_M, 0.0).sides) == pytest.approx(0.06, abs=0.0015)
+
+
+def test_a_thin_stem_counts_in_the_height_and_a_speck_does_not():
+    top, stem = plate((0, 0.08), (0, 0.08), 0.05), plate((0.04, 0.044), (0.04, 0.044), 0.09)
+    heights = [measure(noisy(top, own), NOISE_M, 0.0).top.z for own in (stem, stem[:3])]
+    assert heights == pytest.approx([0.09, 0.05], abs=0.001)
 
 
 def test_a_step_is_not_taken_for_a_curve_that_goes_on():
@@ -37,7 +49,7 @@ def test_a_step_is_not_taken_for_a_curve_that_goes_on():
         plate((0.01, 0.034), (0.01, 0.034), 0.11),
         plate((0, 0.05), (0, 0.055), 0.1),
     )
-    assert sorted(measure(noisy(cap, shoulder), NOISE_M).sides) == pytest.approx(
+    assert sorted(measure(noisy(cap, shoulder), NOISE_M, 0.0).sides) == pytest.approx(
         [0.05, 0.054], abs=0.0015
     )
 
@@ -47,9 +59,9 @@ def test_what_sticks_out_below_a_flat_top_counts_unless_the_top_is_round():
         plate((-0.04, 0.04), (-0.04, 0.04), 0.08),
         plate((0.04, 0.06), (-0.006, 0.006), 0.05),
     )
-    box = measure(noisy(top, knob), NOISE_M)
+    box = measure(noisy(top, knob), NOISE_M, 0.0)
     assert (box.shape, sorted(box.sides)) == (BOX, pytest.approx([0.08, 0.1], abs=0.002))
-    mug = measure(noisy(top[np.hypot(top[:, 0], top[:, 1]) < 0.0401], knob), NOISE_M)
+    mug = measure(noisy(top[np.hypot(top[:, 0], top[:, 1]) < 0.0401], knob), NOISE_M, 0.0)
     assert (mug.shape, mug.sides) == (CYLINDER, pytest.approx((0.08, 0.08), abs=0.002))
 
 
