@@ -17,7 +17,7 @@ from rtp_ros.perception.segmenter import Segmenter
 from rtp_ros.perception.vocabulary import Naming, Vocabulary, built_in_names, names_a_container
 
 _FEWEST_POINTS, _LOWEST_M, _LONGEST_M, _MOSTLY_CUT_OFF = 20, 0.008, 0.65, 1.3
-_MEASURED, _MEASURED_AROUND = 0.5, 0.7
+_MEASURED, _MEASURED_AROUND, _ALONE = 0.5, 0.7, 0.75
 _CLEAR_FIT, _NO_FIT = -1.0, -3.0
 """The log-odds above which a picture is clearly of a named thing, and below which it is of none."""
 _SURE_OF_THE_WHOLE, _CERTAIN = 0.7, 0.97
@@ -120,7 +120,12 @@ def _could_be_a_thing(relief: Relief, mask: Mask) -> bool:
     if known[own].mean() < _MEASURED and known[_ring(own)].mean() < _MEASURED_AROUND:
         return False  # a dark background has no depth either, but does not lie on the table
     low, high = np.percentile(points, (5, 95), axis=0)
-    is_sized = high[2] - relief.table_z > _LOWEST_M and np.linalg.norm(high - low) < _LONGEST_M
+    # A patch of another colour and a ripple in depth are no thing, unless table is all around.
+    is_alone = relief.table[window][_ring(own)].mean() > _ALONE and not _cut_off(mask)
+    is_sized = (
+        high[2] - relief.table_z > _LOWEST_M / (1 + is_alone)
+        and np.linalg.norm(high - low) < _LONGEST_M
+    )
     return bool(is_sized and _cut_off(mask) < _MOSTLY_CUT_OFF)
 
 

@@ -20,8 +20,9 @@ _SAME_M, _SAME_SIGMAS, _SAME_COLOUR = 0.004, 3, 60
 _CHANGE_M = 0.003
 """Half the width of the narrowest change that is more than noise along an edge."""
 _SEEN_THROUGH_M, _GONE_SHARE = 0.006, 0.025
-_COVERED_SHARE = {False: 0.1, True: 0.8}
+_COVERED_SHARE = {False: 0.5, True: 0.8}
 """Of a thing, and of a container, which its contents may cover."""
+_TOUCHING_M, _FEWEST_TOUCHING = 0.005, 30
 _SAME_THING_SHARE = 0.7
 _NEW, _UNEXPLAINED = -2, -1
 _STRIDE, _EDGE_PIXELS, _PROBES = 2, 2, 400
@@ -70,7 +71,7 @@ class Sightings:
         owners = self._owners(relief)
         thin = max(1, round(_CHANGE_M / relief.pixel_m(relief.standing)))
         changed = grown(grown(relief.standing & (owners == _NEW), -thin), thin)
-        stale = set(np.unique(owners[grown(changed, 2 * thin)]).tolist())
+        stale = _touched(relief, changed, owners, 2 * thin)
         # What is put in a container changes nothing about it, and would hide its rim and floor.
         stale -= {at for at, old in enumerate(self._seen) if old.opening}
         stale |= {at for at, old in enumerate(self._seen) if _is_gone(old, relief, changed)}
@@ -115,6 +116,17 @@ class Sightings:
         owners[now] = np.where(same, numbers[nearest], _NEW)
         height, width = relief.standing.shape
         return owners.repeat(_STRIDE, axis=0).repeat(_STRIDE, axis=1)[:height, :width]
+
+
+def _touched(relief: Relief, changed: Mask, owners: NDArray[np.intp], pixels: int) -> set[int]:
+    """Returns the sightings that touch what has changed, since that may be more of them."""
+    new = changed & relief.known & ~grown(changed, -pixels)
+    beside = grown(changed, pixels) & relief.known & (owners >= 0)
+    if not (new.any() and beside.any()):
+        return set()
+    apart = KDTree(relief.points[new]).query(relief.points[beside])[0]
+    touching = np.bincount(owners[beside], apart < _TOUCHING_M + _SAME_SIGMAS * relief.noise_m)
+    return set(np.flatnonzero(touching > _FEWEST_TOUCHING).tolist())
 
 
 def _is_gone(old: Sighting, relief: Relief, changed: Mask) -> bool:

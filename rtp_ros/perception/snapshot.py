@@ -23,7 +23,8 @@ from rtp_ros.perception.tracker import numbered
 from rtp_ros.perception.uncalibrated import inset, relief_of
 
 _LONGEST_SIDE = 1280
-_ON_THE_TABLE_M, _HIDDEN_EDGE_M, _HIGHEST_M = 0.005, 0.03, 0.45
+_ON_THE_TABLE_M, _BELOW_M, _HIGHEST_M, _CLEAR_FIT = 0.005, 0.015, 0.45, -1.0
+_STEP_M = 0.015
 _NOTABLE_M = 0.012
 _DEFAULT = Model()
 
@@ -63,19 +64,31 @@ def look_at(
     fx, fy, cx, cy = (value / step for value in intrinsics[:4])
     lens = intrinsics._replace(fx=fx, fy=fy, cx=cx, cy=cy)
     relief, corners = relief_of(rgb[::step, ::step].copy(), depth_m[::step, ::step].copy(), lens)
-    within = inset(relief.points, corners) > -_HIDDEN_EDGE_M
     relief = relief.with_faint_things()
-    wanted = relief.standing & (within | ~relief.known) & ~(relief.points[..., 2] > _HIGHEST_M)
-    recogniser, left, seen = recogniser or Recogniser(model, names), wanted & relief.known, []
+    wanted = _without_tall_things(relief)
+    recogniser, seen = recogniser or Recogniser(model, names), []
+    left = wanted & (inset(relief.points, corners) > _ON_THE_TABLE_M)
     for thing in recogniser.find(relief, wanted, np.zeros_like(wanted)):
         own = sighting_of(thing, relief)
-        # A thing at the table's far edge hides that edge, so there its name must vouch for it.
-        least_m = -_HIDDEN_EDGE_M if own.name and thing.naming.fit > 0 else _ON_THE_TABLE_M
-        if np.median(inset(own.points, corners)) > least_m and own.points[:, 2].max() < _HIGHEST_M:
+        lowest, highest = np.nanpercentile(relief.points[thing.mask, 2], (5, 99))
+        # Things hide the table's far part. There a clear name and a level foot must vouch for one.
+        is_vouched_for = own.name and thing.naming.fit > _CLEAR_FIT and lowest > -_BELOW_M
+        is_over = np.median(inset(own.points, corners)) > _ON_THE_TABLE_M
+        if (is_over or is_vouched_for) and highest < _HIGHEST_M:
             seen.append(own)
             left &= ~thing.mask
     objects = [replace(item, box=_scaled(item.box, step)) for item in _described(seen, relief)]
     return Snapshot(tuple(objects), tuple(_scaled(box, step) for box in _blobs(relief, left)), rgb)
+
+
+def _without_tall_things(relief: Relief) -> Mask:
+    """Returns the pixels that stand, less each connected surface that rises as high as an arm."""
+    depth = np.where(relief.known, relief.frame.depth_m, 0)
+    steps = cv2.morphologyEx(depth, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+    count, surfaces = cv2.connectedComponents((relief.standing & (steps < _STEP_M)).view(np.uint8))
+    is_tall = np.bincount(surfaces[relief.points[..., 2] > _HIGHEST_M], minlength=count) > 0
+    is_tall[0] = False
+    return relief.standing & ~grown(is_tall[surfaces], 3) & ~(relief.points[..., 2] > _HIGHEST_M)
 
 
 def _described(seen: list[Sighting], relief: Relief) -> Iterator[SeenThing]:

@@ -15,12 +15,13 @@ from rtp_ros.perception.frame import Frame, Intrinsics, Mount, Points
 from rtp_ros.perception.relief import Mask, Relief, grown
 from rtp_ros.support.errors import UsageError
 
-_SAMPLED_COLUMNS, _TRIALS, _MOST_PLANES = 160, 150, 4
+_SAMPLED_COLUMNS, _TRIALS, _MOST_PLANES = 128, 150, 6
 _BAND_M_AT_1_M = 0.008
-_LEAST_SHARE, _RIVAL_SHARE = 0.02, 0.2
-_PARALLEL, _BELOW_A_TABLE_M, _NARROWEST_M = 0.97, 0.2, 0.25
+_LEAST_SHARE, _RIVAL_SHARE, _RAISED_SHARE = 0.015, 0.2, 0.06
+_PARALLEL, _BELOW_A_TABLE_M, _NARROWEST_M = 0.97, 0.35, 0.18
+_UPRIGHT, _WALL_M, _WALL_HEIGHT_M, _OFF_THE_WALL_M = 0.3, 0.55, 0.25, 0.012
 _LOWEST_M, _SIGMAS, _HIGHEST_M = 0.004, 3.5, 0.6
-_EDGE_M, _OVERHANG_M = 0.01, 0.06
+_EDGE_M, _OVERHANG_M = 0.01, 0.2
 _RIPPLE_SHARE = 0.06
 """Of the image's width. A depth camera bends a flat table in waves that are longer than this."""
 
@@ -30,6 +31,7 @@ class _Plane(NamedTuple):
     """In the optical frame, towards the camera."""
     distance_m: float
     support: Mask
+    length_m: float
 
 
 def relief_of(
@@ -40,7 +42,7 @@ def relief_of(
     frame = Frame(rgb, depth_m, lens, Mount((0.0, 0.0, 0.0), (0.0, 0.0, 0.0, 1.0)))
     stride = max(1, depth_m.shape[1] // _SAMPLED_COLUMNS)
     optical = frame.points()
-    plane = _table_among(_planes(optical[::stride, ::stride]))
+    plane = _table_among(planes := _planes(optical[::stride, ::stride]))
     turn = Rotation.align_vectors([[0, 0, 1], [0, -1, 0]], [plane.normal, [1, 0, 0]], [np.inf, 1])[
         0
     ]
@@ -56,6 +58,12 @@ def relief_of(
     corners = np.asarray(cv2.approxPolyDP(cv2.convexHull(corners), _EDGE_M, True))[:, 0]
     over = (inset(points, corners) > -_OVERHANG_M) & (height < _HIGHEST_M)
     standing, table = over & (height > least), over & (np.abs(height) <= least)
+    for wall in planes:
+        top_m = np.percentile(height[::stride, ::stride][wall.support], 90)
+        is_large = wall.length_m > _WALL_M and top_m > _WALL_HEIGHT_M
+        if is_large and abs(wall.normal @ plane.normal) < _UPRIGHT:
+            before = optical[standing] @ wall.normal + wall.distance_m
+            standing[standing] = before > _OFF_THE_WALL_M * optical[standing][:, 2].clip(min=1)
     return Relief(frame, points, standing, table, 0.0, noise_m), corners
 
 
@@ -80,8 +88,12 @@ def _planes(sample: Points) -> list[_Plane]:
             on = left & (np.abs((sample - centre) @ normal) < band)
         left &= ~on
         normal = -normal if normal @ centre > 0 else normal
-        if (support := _connected(on)).mean() > _LEAST_SHARE and _is_wide(sample[support]):
-            found.append(_Plane(normal, float(-normal @ centre), support))
+        if (support := _connected(on)).mean() > _LEAST_SHARE:
+            _, width_m, length_m = np.sqrt(
+                12 * np.abs(np.linalg.eigvalsh(np.cov(sample[support].T)))
+            )
+            if width_m > _NARROWEST_M:  # and so more than the top of a box
+                found.append(_Plane(normal, float(-normal @ centre), support, float(length_m)))
     return found
 
 
@@ -93,22 +105,22 @@ def _connected(on: Mask) -> Mask:
     return np.asarray((sizes > 0.1 * sizes.max())[labels])
 
 
-def _is_wide(points: Points) -> bool:
-    """Tells a table from the top of a box."""
-    return bool(np.sqrt(12 * np.linalg.eigvalsh(np.cov(points.T))[1]) > _NARROWEST_M)
-
-
 def _table_among(planes: list[_Plane]) -> _Plane:
     """A floor lies well below a table, and a wall's normal points less up the image than its."""
     if not planes:
-        raise UsageError("no table is seen: the depth image has no flat surface 25 cm wide")
+        raise UsageError("no table is seen: the depth image has no flat surface 18 cm wide")
     rows, columns = (np.hanning(side) for side in planes[0].support.shape)
     weights = [rows @ plane.support @ columns for plane in planes]
     rivals = [x for x, w in zip(planes, weights, strict=True) if w >= _RIVAL_SHARE * max(weights)]
     up = min(rivals, key=lambda plane: plane.normal[1]).normal
-    level = [plane for plane in rivals if plane.normal @ up > _PARALLEL]
-    highest_m = min(plane.distance_m for plane in level)
-    return next(plane for plane in level if plane.distance_m < highest_m + _BELOW_A_TABLE_M)
+    level = [(w, x) for x, w in zip(planes, weights, strict=True) if x.normal @ up > _PARALLEL]
+    weight, widest = max(level, key=lambda own: own[0])
+    above = [
+        (w, plane)
+        for w, plane in level
+        if w > _RAISED_SHARE * weight and plane.distance_m < widest.distance_m - _BELOW_A_TABLE_M
+    ]
+    return max(above, key=lambda own: own[0])[1] if above else widest
 
 
 def _ripples(heights: Points, support: Mask) -> tuple[Points, float]:
