@@ -18,11 +18,13 @@ from scipy.optimize import linear_sum_assignment
 
 from rtp_ros.bench.options import SuiteOptions
 from rtp_ros.config.schema import Config
-from rtp_ros.domains.tabletop.state.scene import UNNAMED, unnumbered
+from rtp_ros.domains.tabletop.state.scene import UNNAMED, Size, unnumbered
 from rtp_ros.perception.capture.checks import Capture, check_usable
 from rtp_ros.perception.capture.files import read_files
-from rtp_ros.perception.frame import Intrinsics
-from rtp_ros.perception.relief import Box, around
+from rtp_ros.perception.frame import Intrinsics, Points
+from rtp_ros.perception.grouping import group
+from rtp_ros.perception.relief import Box, Relief
+from rtp_ros.perception.uncalibrated import inset, relief_of
 from rtp_ros.report.results import Json
 from rtp_ros.support.errors import UsageError
 from rtp_ros.support.files import validate
@@ -99,10 +101,15 @@ def score(seen: Sequence[SeenThing], labels: Labels) -> Json:
 
 
 def summarise(results: Sequence[Json]) -> Json:
-    total = {key: sum(own["counts"][key] for own in results) for key in results[0]["counts"]}
+    total, plain = (
+        {key: sum(own[kind][key] for own in results) for key in results[0][kind]}
+        for kind in ("counts", "by_geometry")
+    )
     wholes = {"found_once": "objects", "spurious": "detections"}
     wholes |= dict.fromkeys(("named_rightly", "left_unnamed"), "with_a_name")
     summary = total | {key: total[key] / max(total[of], 1) for key, of in wholes.items()}
+    for key in ("found_once", "spurious"):
+        summary[f"{key}_by_geometry"] = plain[key] / max(plain[wholes[key]], 1)
     for key in ("first_look_s", "later_look_s"):
         times = [own[key] for own in results if own[key] is not None] or [np.nan]
         summary |= {f"median_{key}": statistics.median(times), f"longest_{key}": max(times)}
@@ -130,26 +137,46 @@ def _measure(folder: Path, labels: Labels, recogniser: Recogniser) -> Json:
     return {
         "capture": folder.name,
         "counts": score(seen, labels),
+        "by_geometry": score(_by_geometry(capture), labels),
         "first_look_s": first_s,
         "later_look_s": _later_look_s(capture, middling[0].box, recogniser) if seen else None,
         "objects": [{"name": x.name, "box": x.box, "inside": x.inside} for x in seen],
     }
 
 
-def _later_look_s(capture: Capture, box: Box, recogniser: Recogniser) -> float:
-    """Times a look at a table on which the thing in this box is new."""
+def _later_look_s(capture: Capture, box: Box, recogniser: Recogniser) -> float | None:
+    """Times a look at a table on which the thing nearest to this box is new."""
     from rtp_ros.perception.sightings import Sightings
-    from rtp_ros.perception.uncalibrated import relief_of
 
-    relief, _ = relief_of(capture.rgb, capture.depth_m, capture.intrinsics)
-    without, sightings = relief.with_faint_things().standing, Sightings(recogniser)
-    without[around(box, 0)] = False
-    sightings.look(replace(relief, standing=without))
+    sightings, (relief, corners) = Sightings(recogniser), _relief(capture)
+    searched = ~(inset(relief.points, corners) < 0)
+    if not (seen := sightings.look(replace(relief, standing=relief.standing & searched))):
+        return None
+    sightings.forget_one(min(seen, key=lambda own: np.abs(np.subtract(own.box, box)).sum()))
     started = time.process_time()
-    sightings.look(
-        relief_of(capture.rgb, capture.depth_m, capture.intrinsics)[0].with_faint_things()
-    )
+    relief, _ = _relief(capture)
+    sightings.look(replace(relief, standing=relief.standing & searched))
     return time.process_time() - started
+
+
+def _by_geometry(capture: Capture) -> list[SeenThing]:
+    """The baseline: the geometric path's grouping, above the same table."""
+    from rtp_ros.perception.snapshot import SeenThing
+
+    relief, corners = relief_of(capture.rgb, capture.depth_m, capture.intrinsics)
+    chosen = relief.standing & (inset(relief.points, corners) > 0) & (relief.points[..., 2] < 0.3)
+    points, pixels, seen = relief.points[chosen], np.argwhere(chosen)[:, ::-1], []
+    for own in group(points, capture.rgb[chosen], max(0.0025, 1.5 * relief.pixel_m(chosen))):
+        size = Size(*np.ptp(points[own, :2], axis=0).tolist(), float(points[own, 2].max()))
+        if size.z > 9 * relief.noise_m and size.width > 0.008 and size.length < 0.35:
+            (left, top), (right, bottom) = pixels[own].min(axis=0), pixels[own].max(axis=0)
+            seen.append(SeenThing(UNNAMED, size, (left, top, right, bottom)))
+    return seen
+
+
+def _relief(capture: Capture) -> tuple[Relief, Points]:
+    relief, corners = relief_of(capture.rgb, capture.depth_m, capture.intrinsics)
+    return relief.with_faint_things(), corners
 
 
 def _shared(some: NDArray[np.int_], others: NDArray[np.int_]) -> NDArray[np.float64]:

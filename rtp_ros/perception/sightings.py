@@ -61,6 +61,10 @@ class Sightings:
         self._recogniser = recogniser
         self.forget()
 
+    def forget_one(self, sighting: Sighting) -> None:
+        """Has the next look examine this thing as if it were new."""
+        self._seen.remove(sighting)
+
     def forget(self) -> None:
         """Has the next look examine everything."""
         self._seen: list[Sighting] = []
