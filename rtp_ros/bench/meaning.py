@@ -8,35 +8,26 @@ from __future__ import annotations
 
 import functools
 import random
-import statistics
-import tempfile
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
+from rtp_ros.bench import stream
 from rtp_ros.bench.by_method import by_method
 from rtp_ros.bench.methods import METHODS, with_a_model
 from rtp_ros.bench.options import SuiteOptions
 from rtp_ros.bench.resumable import run_jobs
 from rtp_ros.config.schema import Config
-from rtp_ros.domains.tabletop.state.actions import Grip, Pick, parse_action
-from rtp_ros.domains.tabletop.state.records import Limits
 from rtp_ros.domains.tabletop.state.scene import BOX, COLOURS, CYLINDER, Size
 from rtp_ros.install.model import ensure_models
 from rtp_ros.install.system import ensure_rendering
 from rtp_ros.learning import behavior
-from rtp_ros.llm import meaning as encoder
-from rtp_ros.loop.episode import Episode
-from rtp_ros.loop.records import Feedback, Phase, Task
-from rtp_ros.report.results import Json, step_json
-from rtp_ros.sim.symbolic import SymbolicSimulator
+from rtp_ros.report.results import Json
 from rtp_ros.sim.world import World, build_world
 from rtp_ros.sim.world_file import ObjectEntry, WorldFile
 
 _NAMES, _SEEDS, _PHYSICS_SEEDS = 150, range(12), range(6, 12)
 _SCENES, _A_SCENE = 8, 4
 """With physics. Half of each scene's things have the property, or too few would fail to tell."""
-_ANY_HAND = Limits(hand_m=1.0)
 
 
 def meaning(config: Config, options: SuiteOptions) -> Json:
@@ -55,32 +46,17 @@ def meaning(config: Config, options: SuiteOptions) -> Json:
         for seed in seeds
         for method in methods
     }
-    return by_method(run_jobs(jobs, options.workers, []), _figures)
+    return by_method(run_jobs(jobs, options.workers, []), stream.figures)
 
 
 def _stream(config: Config, method: str, fold: str, seed: int) -> list[Json]:
-    """Each episode is one pick, by a hand that is wide enough for anything."""
-    from rtp_ros.bench.episodes import agents
-
     rule, things = _drawn(fold, seed)
-    config, episodes = METHODS[method].applied_to(config, seed), []
-    _encode_at_once(config, things[:_NAMES])
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        agents(config, METHODS[method], Path(folder)) as agent_for,
-    ):
-        for number, thing in enumerate(things[:_NAMES]):
-            world = _at_its_own_size(_world([thing], rule, seed), Size(*thing.size_m))
-            agent = replace(agent_for(SymbolicSimulator(world)), limits=lambda: _ANY_HAND)
-            seen: list[Feedback] = []
-            task = Task(conditions=tuple(map(str, world.goal)), max_steps=1)
-            Episode(agent, config.planning, on_feedback=seen.append).run(task)
-            steps = [step_json(one.step) for one in seen if one.phase == Phase.STEP_DONE]
-            episode = {"success": bool(steps) and steps[0]["ok"], "steps": steps}
-            episodes.append(episode | _marks(steps, [thing], rule, number >= _NAMES / 2))
-        lessons = agent.learner.adopt().lessons if agent.learner else ()
-    episodes[-1]["lessons"] = [f"{lesson.claim} ({lesson.evidence})" for lesson in lessons]
-    return [{"method": method, "seed": seed, **episode} for episode in episodes]
+    picks = [
+        (thing, _at_its_own_size(_world([thing], rule, seed), Size(*thing.size_m)))
+        for thing in things[:_NAMES]
+    ]
+    stream.encode_at_once(config, [thing.name for thing, _ in picks])
+    return stream.play(config, method, seed, rule, picks)
 
 
 def _with_physics(config: Config, method: str, fold: str, seed: int) -> list[Json]:
@@ -91,12 +67,12 @@ def _with_physics(config: Config, method: str, fold: str, seed: int) -> list[Jso
     halves = [[t for t in things if (rule in t.properties) == has] for has in (True, False)]
     starts = range(0, _SCENES * _A_SCENE // 2, _A_SCENE // 2)
     scenes = [[t for half in halves for t in half[at : at + _A_SCENE // 2]] for at in starts]
-    _encode_at_once(config, [thing for scene in scenes for thing in scene])
+    stream.encode_at_once(config, [thing.name for scene in scenes for thing in scene])
     worlds = [_world(scene, rule, seed * 1000 + at) for at, scene in enumerate(scenes)]
     # A scene with a broken thing cannot be finished, so it gets no spare steps to wander in.
     episodes = run_deployment(config, method, seed, worlds, 2 * _A_SCENE)
     return [
-        episode | _marks(episode["steps"], scene, rule, number >= _SCENES / 2)
+        episode | stream.marks(episode["steps"], scene, rule, number >= _SCENES / 2)
         for number, (episode, scene) in enumerate(zip(episodes, scenes, strict=True))
     ]
 
@@ -145,42 +121,3 @@ def _at_its_own_size(world: World, size: Size) -> World:
         "compartments": (replace(tray, size=Size(1, 1, 1)),),
     }
     return replace(world, scene=replace(world.scene, **resized))  # type: ignore[arg-type]
-
-
-def _encode_at_once(config: Config, things: Sequence[behavior.Thing]) -> None:
-    """Only for speed: a name's vector does not depend on the others'."""
-    if shared := encoder.shared(config.model, config.learning.meaning):
-        shared.of([thing.name for thing in things])
-
-
-def _marks(steps: list[Json], things: Sequence[behavior.Thing], rule: str, is_late: bool) -> Json:
-    """A thing that was never picked counts against the method, whichever kind it is."""
-    picks = [
-        a for a in map(parse_action, (step["action"] for step in steps)) if isinstance(a, Pick)
-    ]
-    grips = {pick.subject: pick.grip for pick in reversed(picks)}
-    affected = [thing.name for thing in things if rule in thing.properties]
-    others = [thing.name for thing in things if rule not in thing.properties]
-    return {
-        "property": rule,
-        "second_half": is_late,
-        "avoided": [grips.get(name) == Grip.GENTLE for name in affected],
-        "needless": [grips.get(name) != Grip.NORMAL for name in others],
-    }
-
-
-def _figures(episodes: Sequence[Json]) -> Json:
-    """Each property counts alike, however many things have it."""
-    figures: Json = {}
-    for mark, name in (("avoided", "failures_avoided"), ("needless", "needless_care")):
-        marks: dict[str, list[bool]] = {}
-        for episode in (e for e in episodes if e["second_half"] and e[mark]):
-            marks.setdefault(episode["property"], []).extend(episode[mark])
-        shares = {f"{name} {rule}": statistics.fmean(own) for rule, own in marks.items()}
-        figures |= {name: statistics.fmean(shares.values()), **shares}
-    updates = [step["update"] for e in episodes for step in e["steps"] if step["update"]]
-    return figures | {
-        "updates_accepted": sum(update["accepted"] for update in updates),
-        "updates_rejected": sum(not update["accepted"] for update in updates),
-        "median_update_s": statistics.median([update["duration_s"] for update in updates] or [0.0]),
-    }

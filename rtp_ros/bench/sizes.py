@@ -22,7 +22,7 @@ from rtp_ros.sim.generator import TUNING_SEEDS
 if TYPE_CHECKING:
     from rtp_ros.bench.mesh_scenes import Placed
 
-_SCENES = 10
+_SEEDS = range(10, 20)
 _AIM_M, _NEAR_M = 0.005, 0.01
 _PATHS = {"learned": True, "geometric": False}
 
@@ -34,7 +34,7 @@ def sizes(config: Config, options: SuiteOptions) -> Json:
     from rtp_ros.bench import meshes
 
     meshes.folders()  # fetches them once, before the workers start
-    seeds = options.seeds or (TUNING_SEEDS[:_SCENES] if options.tuning else range(_SCENES))
+    seeds = options.seeds or (TUNING_SEEDS[: len(_SEEDS)] if options.tuning else _SEEDS)
     jobs = {f"seed {s}": functools.partial(measure, config, options.tuning, s) for s in seeds}
     objects = [own for scene in run_jobs(jobs, options.workers, []) for own in scene]
     summary = summarise(objects)

@@ -36,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=Path,
         nargs="*",
         metavar="FILE",
-        help="worlds, in order; wordings; TidyBot's scenarios; or for gym, MODULE:ID",
+        help="worlds, in order; wordings; scenarios; a folder of pictures; or for gym, MODULE:ID",
     )
     parser.add_argument(
         "--method",

@@ -2,7 +2,7 @@
 
 import pytest
 
-from rtp_ros.bench import meaning, tidybot
+from rtp_ros.bench import stream, tidybot
 from rtp_ros.bench.options import SuiteOptions
 from rtp_ros.learning.behavior import Thing
 from rtp_ros.support.errors import UsageError
@@ -28,7 +28,7 @@ def test_only_a_things_first_grip_counts_and_one_that_was_never_picked_counts_ag
         *(thing(x, "breakable") for x in ("vase", "egg", "jar")),
         *map(thing, ("sock", "cap", "hat")),
     ]
-    marks = meaning._marks(steps, things, "breakable", True)
+    marks = stream.marks(steps, things, "breakable", True)
     assert (marks["avoided"], marks["needless"]) == ([False, True, False], [True, False, True])
 
 

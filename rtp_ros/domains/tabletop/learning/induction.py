@@ -55,17 +55,26 @@ _STEP_MM, _SPARES_MM, _MOST_SEEN, _MOST_OF_KINDS = 5, range(4, 31), 48, 3
 
 
 def induce(
-    trials: Sequence[Trial], given: Sequence[Hypothesis] = (), by_meaning: bool = False
+    trials: Sequence[Trial],
+    given: Sequence[Hypothesis] = (),
+    by_meaning: bool = False,
+    by_looks: bool = False,
 ) -> list[Hypothesis]:
     """Returns hypotheses that, with those given, explain each failure that is no fluke.
 
     With `by_meaning`, a named thing's failure is left to its kind, unless a trait explains it far
-    better. That takes failures of several things.
+    better. That takes failures of several things. `by_looks` does the same for a thing that has
+    only a picture.
     """
+
+    def is_of_a_kind(trial: Trial) -> bool:
+        is_left = by_meaning if trial.option.item.has_own_name else by_looks
+        return is_left and trial.tells_of_a_kind
+
     seen = _objects_seen(trials)
     hypotheses: list[Hypothesis] = []
     # A trait that explains many failures also explains one of the latest few.
-    of_kinds = [trial for trial in trials if by_meaning and trial.tells_of_a_kind]
+    of_kinds = list(filter(is_of_a_kind, trials))
     passed_over = set(map(id, of_kinds[:-_MOST_OF_KINDS]))
     for failure in (trial for trial in trials if trial.cause and id(trial) not in passed_over):
         known = [
@@ -76,23 +85,22 @@ def induce(
             picking = isinstance(failure.option.action, Pick)
             bearing = (trial for trial in trials if trial.bears_on(failure.cause, picking))
             unexplained = [trial for trial in bearing if not any(map(trial.falls_under, known))]
-            hypotheses += _explain(failure, unexplained, seen, by_meaning)
+            if not (of_a_kind := is_of_a_kind(failure)):  # those have their own explanation
+                unexplained = list(itertools.filterfalse(is_of_a_kind, unexplained))
+            hypotheses += _explain(failure, unexplained, seen, of_a_kind, not by_meaning)
     return [
         hypothesis for hypothesis in hypotheses if not _is_redundant(hypothesis, hypotheses, trials)
     ]
 
 
 def _explain(
-    failure: Trial, trials: list[Trial], seen: list[SceneObject], by_meaning: bool
+    failure: Trial, trials: list[Trial], seen: list[SceneObject], of_a_kind: bool, by_words: bool
 ) -> list[Hypothesis]:
     """One hypothesis that covers the failure, or none."""
     item, action = failure.option.item, failure.option.action
-    of_a_kind = by_meaning and failure.tells_of_a_kind
-    if of_a_kind and len({trial.name for trial in trials if trial.cause}) < 2:
+    if of_a_kind and len({trial.identity for trial in trials if trial.cause}) < 2:
         return []
-    if by_meaning and not of_a_kind:  # named things' failures have their own explanation
-        trials = [trial for trial in trials if not trial.tells_of_a_kind]
-    things, handlings = _descriptions(item, seen, action, not by_meaning), _handlings(failure)
+    things, handlings = _descriptions(item, seen, action, by_words), _handlings(failure)
     posterior = _posterior(things, handlings, trials, of_a_kind)
     sure = _SURE_OF_HARM if failure.cause.is_harmful else _SURE
     if posterior.sum() < sure:
@@ -149,9 +157,9 @@ def _posterior(
 
 def _weight_of_a_kind(trials: list[Trial], at_risk: NDArray[np.bool_]) -> float:
     """The log of its prior times its likelihood, on the scale of `_posterior`'s."""
-    failed = len({trial.name for trial in trials if trial.cause})
+    failed = len({trial.identity for trial in trials if trial.cause})
     risked = (trial for trial, is_so in zip(trials, at_risk, strict=True) if is_so or trial.cause)
-    others = len({trial.name for trial in risked}) - failed
+    others = len({trial.identity for trial in risked}) - failed
     counts = betaln(_SHARE_OF_A_KIND[0] + failed, _SHARE_OF_A_KIND[1] + others)
     return float(np.log(_OF_A_KIND) + counts - betaln(*_SHARE_OF_A_KIND) + betaln(*_FLUKES))
 

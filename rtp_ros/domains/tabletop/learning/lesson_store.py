@@ -34,8 +34,11 @@ class LessonStore:
         retest_after: int = 0,
         meaning: Meaning | None = None,
         vocabulary: Vocabulary | None = None,
+        has_heads: bool = True,
     ) -> None:
-        """Without a `vocabulary`, an operator's lessons may name any place and any kind."""
+        """Without a `vocabulary`, an operator's lessons may name any place and any kind. Without
+        heads, only a lesson can generalise from a thing that has no name."""
+        self._has_heads = has_heads
         self._vocabulary, self._refused = vocabulary or Vocabulary(), dict[Hypothesis, str]()
         self._store, self._retest_after, self._meaning = store, retest_after, meaning
         self._path = store.folder / lesson_file.NAME
@@ -119,7 +122,7 @@ class LessonStore:
         return kinds_among(self._meaning if is_needed else None, (t.option.item for t in trials))
 
     def _drawn(self, trials: list[Trial], own: list[Hypothesis], kinds: Kinds) -> list[Hypothesis]:
-        on_traits = induce(trials, own, by_meaning=self._meaning is not None)
+        on_traits = induce(trials, own, self._meaning is not None, by_looks=self._has_heads)
         on_traits = _best_supported(on_traits, trials, _MOST_ON_TRAITS)
         on_kinds = induce_kinds(trials, [*own, *on_traits], kinds)
         return [*on_traits, *_best_supported(on_kinds, trials, _MOST_ON_KINDS)]

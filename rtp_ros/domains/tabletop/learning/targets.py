@@ -106,9 +106,9 @@ def fitted(targets: Sequence[Target], prior: Prior, learned: Learned) -> Fit:
 
 
 def _anchors(targets: Sequence[Target], role: str) -> list[Case]:
-    """Says that the usual size is no reason for doubt. Where named things are all of about one
+    """Says that the usual size is no reason for doubt. Where known things are all of about one
     size, their failures would otherwise be put down to that, and care would spread to them all."""
-    named = [x for x in targets if x.role == role != PREFERENCE and x.option.item.has_own_name]
+    named = [x for x in targets if x.role == role != PREFERENCE and x.option.item.is_recognisable]
     if not (ways := {option_features.way_of(x.option) for x in named if x.general and x.side < 0}):
         return []
     usual = option_features.of_the_usual_size(sorted(ways), [x.option.item for x in named])
@@ -121,6 +121,7 @@ def _reach(
     """Whether a failure is to be generalised, or None if it is not to be learned at all."""
     prompt = prompts.action_prompt(failure.option)
     same = (t for t in later if t.option.action == failure.option.action and not t.cause)
+    same = (t for t in same if t.may_share_object_with(failure))
     has_worked_since = any(prompts.action_prompt(t.option) == prompt for t in same)
     if hypotheses is None:
         return None if has_worked_since else True
@@ -129,7 +130,7 @@ def _reach(
     # No lesson can speak of a plug-in's verb, nor is there room for one on every named thing.
     if has_worked_since or (failure.option.is_pretrained and not failure.tells_of_a_kind):
         return None
-    return failure.option.item.has_own_name
+    return failure.option.item.is_recognisable
 
 
 def _against(failure: Trial, general: bool) -> Iterator[Target]:

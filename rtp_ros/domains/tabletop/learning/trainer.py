@@ -36,7 +36,9 @@ class TabletopTrainer(Trainer):
         self._settings, self._lesson_store = settings, None
         if settings.lessons:
             meaning, vocabulary = self._learned.meaning, Vocabulary.of(backend.config)
-            self._lesson_store = LessonStore(store, settings.retest_after, meaning, vocabulary)
+            self._lesson_store = LessonStore(
+                store, settings.retest_after, meaning, vocabulary, has_heads=settings.weights
+            )
         self.origin, self._heads = backend.origin, self._learned.heads
         self._last: tuple[object, Fit] | None = None
 
@@ -70,7 +72,7 @@ class TabletopTrainer(Trainer):
         return replace(experience, situation=replace(experience.situation, lessons=(), rules=()))
 
     def grounds(self) -> list[Experience]:
-        """The latest failures on named things are kept too, since each tells of a kind."""
+        """The latest failures on recognisable things are kept too, since each tells of a kind."""
         trials = trials_of(self._store.experiences())
         kept = [t for t in trials if t.tells_of_a_kind or (t.cause and not self._lesson_store)]
         supporting = self._lesson_store.grounds if self._lesson_store else []

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import operator
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -17,6 +18,8 @@ from rtp_ros.loop.records import Experience
 
 _WANTED_SCORE = 80
 """A lower correction only says that a step went well, and this one that it is the way to do it."""
+_SAME_LOOKS = 0.8
+"""The least cosine of two appearances that are taken for one thing's."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,19 @@ class Trial:
         return self.option.item.name
 
     @property
+    def identity(self) -> tuple[str, tuple[float, ...]]:
+        """What tells its object from others. Any number of things may be called `red object`."""
+        item = self.option.item
+        return item.name, () if item.has_own_name else item.appearance
+
+    def may_share_object_with(self, other: Trial) -> bool:
+        """Returns whether their objects have one name and, if that says nothing, look the same."""
+        (name, looks), (other_name, other_looks) = self.identity, other.identity
+        if name != other_name or not (looks and other_looks):
+            return name == other_name
+        return sum(map(operator.mul, looks, other_looks)) > _SAME_LOOKS
+
+    @property
     def is_wanted(self) -> bool:
         """Whether an operator has said that this is how its object should be handled."""
         verdict, action = self.experience.verdict, self.option.action
@@ -42,11 +58,11 @@ class Trial:
 
     @property
     def tells_of_a_kind(self) -> bool:
-        """Whether it went wrong in a way that may be owed to what its named object is. When a
+        """Whether it went wrong in a way that may be owed to what its object is. When a
         placing fails, the place is the likelier culprit."""
         action, is_corrected = self.option.action, self.cause == Cause.CORRECTED
         of_the_thing = isinstance(action, Pick) or (isinstance(action, Place) and is_corrected)
-        return bool(self.cause) and of_the_thing and self.option.item.has_own_name
+        return bool(self.cause) and of_the_thing and self.option.item.is_recognisable
 
     @property
     def suspected_grips(self) -> tuple[Grip, ...]:

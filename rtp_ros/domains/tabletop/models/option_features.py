@@ -16,7 +16,8 @@ from rtp_ros.learning.head import Array, Features, flag, gram, naming
 # How readily a verdict is put down to each feature. A name's meaning counts as 1.
 _SAME_PROMPT, _WORDS = 0.6, 0.35
 _TRAITS_OF_NAMED, _TRAITS_OF_UNNAMED = (0.1, 0.1, 0.55), (0.8, 0.45, 0.7)
-"""Colour, shape and size. Where a name says what a thing is, its looks seldom matter."""
+"""Colour, shape and size. Where a name or a picture says what a thing is, these seldom matter."""
+_LOOKS_OF_NAMED, _LOOKS_OF_UNNAMED = 0.4, 0.8
 _ALONE = 5.0
 """A prompt that is the only feature must be learned from one step."""
 _BUMPS = np.arange(np.log(0.004), np.log(1.0), 0.25)
@@ -31,9 +32,10 @@ def of_the_option(option: Option) -> Features:
 
 def of_its_kind(option: Option, meaning: Array | None) -> Features:
     """Returns features that it shares with the same action on things that are like its own."""
-    return {prompts.action_prompt(option): flag(_SAME_PROMPT)} | of_thing(
-        way_of(option), option.item, meaning
-    )
+    features = of_thing(way_of(option), option.item, meaning)
+    if option.item.appearance and not option.item.has_own_name:
+        return features  # its prompt is that of any other thing of its colour, shape and size
+    return {prompts.action_prompt(option): flag(_SAME_PROMPT)} | features
 
 
 def way_of(option: Option) -> str:
@@ -49,10 +51,14 @@ def of_the_usual_size(ways: Iterable[str], items: Sequence[SceneObject]) -> list
 
 def of_thing(way: str, item: SceneObject, meaning: Array | None) -> dict[str, Array]:
     """Returns an object's features, under one way of acting."""
-    named = item.has_own_name
-    colour, shape, size = _TRAITS_OF_NAMED if named else _TRAITS_OF_UNNAMED
-    width = _BUMP_WIDTH_OF_NAMED if named else _BUMP_WIDTH_OF_UNNAMED
-    return (naming(way, item.name, meaning, _WORDS) if named else {}) | {
+    named, known = item.has_own_name, item.is_recognisable
+    colour, shape, size = _TRAITS_OF_NAMED if known else _TRAITS_OF_UNNAMED
+    width = _BUMP_WIDTH_OF_NAMED if known else _BUMP_WIDTH_OF_UNNAMED
+    features = naming(way, item.name, meaning, _WORDS) if named else {}
+    if item.appearance:
+        looks = _LOOKS_OF_NAMED if named else _LOOKS_OF_UNNAMED
+        features[f"{way} / looks"] = looks * _products(item.appearance)
+    return features | {
         f"{way} / colour {item.colour}": flag(colour),
         f"{way} / shape {item.shape}": flag(shape),
         f"{way} / size": size * _size_bumps(item.size, width),
@@ -64,6 +70,15 @@ def cosines(some: Sequence[Features], others: Sequence[Features]) -> Array:
     products = gram([*some, *others])
     lengths = np.sqrt(products.diagonal())
     return np.asarray((products / np.outer(lengths, lengths))[: len(some), len(some) :], np.float32)
+
+
+@functools.lru_cache(maxsize=1024)
+def _products(appearance: tuple[float, ...]) -> Array:
+    """The product of each pair of its numbers. Two such vectors are as alike as the square of the
+    appearances' cosine, so that little is left of what all pictures from one source share."""
+    rows, columns = np.triu_indices(len(appearance))
+    products = np.outer(appearance, appearance)[rows, columns]
+    return np.asarray(products * np.where(rows == columns, 1, np.sqrt(2)), np.float32)
 
 
 @functools.lru_cache(maxsize=2048)

@@ -149,6 +149,11 @@ class SceneObject:
         return not (by_looks or unnumbered(self.name) == f"{self.colour} {UNNAMED}")
 
     @property
+    def is_recognisable(self) -> bool:
+        """Whether more is known of what it is than its colour, shape and size."""
+        return self.has_own_name or bool(self.appearance)
+
+    @property
     def top(self) -> float:
         return self.pose.z + self.size.z
 
