@@ -167,7 +167,8 @@ def _by_geometry(capture: Capture) -> list[SeenThing]:
     chosen = relief.standing & (inset(relief.points, corners) > 0) & (relief.points[..., 2] < 0.3)
     points, pixels, seen = relief.points[chosen], np.argwhere(chosen)[:, ::-1], []
     for own in group(points, capture.rgb[chosen], max(0.0025, 1.5 * relief.pixel_m(chosen))):
-        size = Size(*np.ptp(points[own, :2], axis=0).tolist(), float(points[own, 2].max()))
+        side_x, side_y = np.ptp(points[own, :2], axis=0).tolist()
+        size = Size(side_x, side_y, float(points[own, 2].max()))
         if size.z > 9 * relief.noise_m and size.width > 0.008 and size.length < 0.35:
             (left, top), (right, bottom) = pixels[own].min(axis=0), pixels[own].max(axis=0)
             seen.append(SeenThing(UNNAMED, size, (left, top, right, bottom)))

@@ -52,8 +52,8 @@ def lay_out(models: Sequence[Model], rng: random.Random) -> list[Placed]:
     """Sets each down upright or on a side, at any yaw, and lets it topple if it would."""
     placed: list[Placed] = []
     for model in models:
-        down = rng.choice([(0, 0, -1), (0, 0, -1), (1, 0, 0), (0, 1, 0)])
-        down = resting_direction(model.points, np.array(down, float), rng)
+        side = rng.choice([(0, 0, -1), (0, 0, -1), (1, 0, 0), (0, 1, 0)])
+        down = resting_direction(model.points, np.array(side, float), rng)
         rests = Rotation.align_vectors([(0, 0, -1)], [down])[0]
         is_upright = bool(-down[2] > _UPRIGHT)
         while True:
@@ -87,7 +87,7 @@ def resting_direction(points: Array, down: Array, rng: random.Random) -> Array:
 
 def upright_box(points: Array) -> tuple[Pose, Size]:
     """Returns the upright box of least footprint around some points."""
-    (x, y), (side_x, side_y), degrees = cv2.minAreaRect(np.float32(1000 * points[:, :2]))  # type: ignore[arg-type]
+    (x, y), (side_x, side_y), degrees = cv2.minAreaRect((1000 * points[:, :2]).astype(np.float32))
     pose = Pose(x / 1000, y / 1000, float(points[:, 2].min()), math.radians(degrees))
     return pose, Size(side_x / 1000, side_y / 1000, float(np.ptp(points[:, 2])))
 

@@ -79,7 +79,9 @@ def model_of(source: Source, spec: mujoco.MjSpec) -> Model:
     handle = model.mesh(source.handle).id if source.handle else None
     points, is_handle = [], []
     for geom in np.flatnonzero(model.geom_group < _DRAWN_GROUPS):
-        own = _surface(model, geom) @ data.geom_xmat[geom].reshape(3, 3).T + data.geom_xpos[geom]
+        own = (
+            _surface(model, int(geom)) @ data.geom_xmat[geom].reshape(3, 3).T + data.geom_xpos[geom]
+        )
         points.append(own)
         is_handle += [model.geom_dataid[geom] == handle] * len(own)
     return Model(source.name, spec, np.concatenate(points), np.array(is_handle))

@@ -79,7 +79,8 @@ def _completed(box: Outline, points: Points, rises: Points) -> Outline:
     """Moves each side of a box out to where a surface that curves out of sight would be widest."""
     along = box.top.to_local(points[:, 0], points[:, 1])  # type: ignore[arg-type]
     (left, right), (near, far) = (
-        [_unseen_mm(1000 * sign * own, rises) / 1000 for sign in (-1, 1)] for own in along
+        [_unseen_mm(np.asarray(1000 * sign * own), rises) / 1000 for sign in (-1, 1)]
+        for own in along
     )
     x, y = box.top.to_base((right - left) / 2, (far - near) / 2)
     sides = box.sides[0] + left + right, box.sides[1] + near + far

@@ -88,7 +88,11 @@ def _without_tall_things(relief: Relief) -> Mask:
     count, surfaces = cv2.connectedComponents((relief.standing & (steps < _STEP_M)).view(np.uint8))
     is_tall = np.bincount(surfaces[relief.points[..., 2] > _HIGHEST_M], minlength=count) > 0
     is_tall[0] = False
-    return relief.standing & ~grown(is_tall[surfaces], 3) & ~(relief.points[..., 2] > _HIGHEST_M)
+    return (
+        relief.standing
+        & ~grown(is_tall[np.asarray(surfaces, np.int32)], 3)
+        & ~(relief.points[..., 2] > _HIGHEST_M)
+    )
 
 
 def _described(seen: list[Sighting], relief: Relief) -> Iterator[SeenThing]:

@@ -47,7 +47,8 @@ def relief_of(
         0
     ]
     frame = replace(frame, mount=Mount((0.0, 0.0, plane.distance_m), tuple(turn.as_quat())))
-    points = np.asarray(cv2.transform(optical, np.c_[turn.as_matrix(), frame.mount.position]))
+    to_table = np.c_[turn.as_matrix(), frame.mount.position]
+    points = np.asarray(cv2.transform(optical, to_table), np.float32)
     ripples, noise_m = _ripples(points[::stride, ::stride, 2], plane.support)
     points[..., 2] -= np.asarray(cv2.resize(ripples, depth_m.shape[::-1]))
     typical_m = np.median(optical[::stride, ::stride, 2][plane.support])
@@ -55,7 +56,7 @@ def relief_of(
     height = points[..., 2]
     least = np.maximum(_LOWEST_M, _SIGMAS * noise)
     corners = points[::stride, ::stride, :2][plane.support]
-    corners = np.asarray(cv2.approxPolyDP(cv2.convexHull(corners), _EDGE_M, True))[:, 0]
+    corners = np.asarray(cv2.approxPolyDP(cv2.convexHull(corners), _EDGE_M, True), np.float32)[:, 0]
     over = (inset(points, corners) > -_OVERHANG_M) & (height < _HIGHEST_M)
     standing, table = over & (height > least), over & (np.abs(height) <= least)
     for wall in planes:
