@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from rtp_ros.perception.containers import find_opening
+from rtp_ros.perception.containers import Opening, find_opening
 from rtp_ros.perception.grouping import group
 from rtp_ros.perception.relief import Mask, Relief, grown
 
@@ -23,10 +23,15 @@ def contents_of(relief: Relief, outline: Mask, claimed: Mask, is_named: bool) ->
     own = relief.points[relief.surface(outline) | (grown(outline, -2) & relief.table)]
     if (opening := find_opening(own, relief.table_z, relief.noise_m, is_named)) is None:
         return []
+    return things_in(relief, opening, claimed)
+
+
+def things_in(relief: Relief, opening: Opening, claimed: Mask) -> list[Mask]:
+    """Returns a mask for each thing within an opening, unless its pixels are already `claimed`."""
     held = relief.standing & relief.known & ~grown(claimed, 3)
     held[held] = opening.holds(relief.points[held], relief.noise_m)
     floor = replace(opening.compartment(""), outer=None)
-    pixels, pixel_m, masks = np.flatnonzero(held), relief.pixel_m(outline), []
+    pixels, pixel_m, masks = np.flatnonzero(held), relief.pixel_m(held), []
     for members in group(relief.points[held], relief.frame.rgb[held], max(1.2 * pixel_m, 0.0025)):
         mask = np.zeros_like(held)
         mask.flat[pixels[members]] = True

@@ -9,7 +9,8 @@ import numpy as np
 
 from rtp_ros.llm.settings import Model
 from rtp_ros.perception import parts
-from rtp_ros.perception.contents import contents_of
+from rtp_ros.perception.containers import Opening
+from rtp_ros.perception.contents import contents_of, things_in
 from rtp_ros.perception.embedder import Embedder, Vectors, close_up
 from rtp_ros.perception.outlines import find_outlines
 from rtp_ros.perception.relief import Mask, Relief, around, box_of, grown
@@ -43,9 +44,15 @@ class Recogniser:
         self.vocabulary = Vocabulary(self._embedder.of_names, names)
 
     def find(
-        self, relief: Relief, wanted: Mask, others: Mask, remembered: Remembered = lambda _: None
+        self,
+        relief: Relief,
+        wanted: Mask,
+        others: Mask,
+        remembered: Remembered = lambda _: None,
+        openings: Sequence[Opening] = (),
     ) -> list[Thing]:
-        """Returns the things that some `wanted` pixels show, beside the known `others`."""
+        """Returns the things that some `wanted` pixels show, beside the known `others`. `openings`
+        are those of the containers among them."""
         pieces = find_outlines(relief, wanted, others, self._segmenter)
         pieces = parts.with_parts_joined(relief, pieces)
         pieces = parts.supported(relief, pieces, others)
@@ -63,7 +70,11 @@ class Recogniser:
             things += _whole_or_pile(relief, [pieces[at] for at in group], seen)
         walls = set(built_in_names().surroundings) - set(self.vocabulary.asked)
         things = [x for x in things if x.naming.name not in walls and not _is_fragment(relief, x)]
-        return _with_contents(relief, things, others, seen)
+        things = _with_contents(relief, things, others, seen)
+        for opening in openings if wanted.any() else ():
+            claimed = np.any([~grown(wanted, 6), *(thing.mask for thing in things)], axis=0)
+            things += map(seen, things_in(relief, opening, claimed))
+        return things
 
 
 def _with_contents(

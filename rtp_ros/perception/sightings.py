@@ -89,7 +89,8 @@ class Sightings:
             whole = max(counts.sum(), np.count_nonzero(owners == at), 1)
             return self._seen[at].vector if counts[at - _NEW] > _SAME_THING_SHARE * whole else None
 
-        things = self._recogniser.find(relief, changed | again, others, vector_of)
+        openings = [opening for at in kept if (opening := self._seen[at].opening)]
+        things = self._recogniser.find(relief, changed | again, others, vector_of, openings)
         seen = [*(self._seen[at] for at in kept), *(sighting_of(x, relief) for x in things)]
         explained = np.any([others, *(thing.mask for thing in things)], axis=0)
         if remember:

@@ -13,6 +13,7 @@ from rtp_ros.domains.tabletop.state.records import Expectation
 from rtp_ros.domains.tabletop.state.rules import rule_against
 from rtp_ros.loop.cancel import Cancel
 from rtp_ros.perception.learned import LearnedFinder
+from rtp_ros.perception.segmenter import Proposal
 from rtp_ros.perception.tracker import Tracker
 from rtp_ros.sim.cell import SimulatedCell
 from rtp_ros.sim.world import load_world
@@ -98,10 +99,14 @@ def test_a_rule_on_a_name_binds_its_twin_too(watcher):
     assert rule_against([rule], twin, "left") == rule
 
 
-def test_a_bowl_is_a_place_and_stays_one_when_it_is_filled(watcher):
+@pytest.mark.parametrize("is_outlined", [True, False])
+def test_a_bowl_is_a_place_and_stays_one_when_it_is_filled(watcher, is_outlined):
     assert watcher.look(bowl(0.5, 0)) == {}
     (empty,) = watcher.scene.containers
     assert (empty.name, empty.outer.x) == ("white bowl", pytest.approx(0.16, abs=0.006))
+    if not is_outlined:  # the real model often takes the contents for a part of the bowl
+        nothing = lambda shape: [Proposal(np.zeros(shape, bool), 0.0, 0.0)]  # noqa: E731
+        watcher.segmenter.encode = lambda rgb, zoom: lambda at: nothing(rgb.shape[:2])
     seen = watcher.look(bowl(0.5, 0), block(0.5, 0, (0.04, 0.04, 0.07), RED))
     assert (seen["ketchup bottle"].place, list(watcher.scene.containers)) == ("white bowl", [empty])
 
