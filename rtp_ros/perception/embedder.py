@@ -31,7 +31,7 @@ class Embedder:
         transformers.utils.logging.disable_progress_bar()
         ensure_model(NAMER)
         self._device = device_named(settings.device)
-        transformers.utils.logging.set_verbosity_error()  # of token ids that it never uses
+        transformers.utils.logging.set_verbosity_error()  # its config warns of unused token ids
         self._network: Any = load(transformers.AutoModel, NAMER).to(self._device).eval()
         if self._device.type == "cpu":
             quantize(self._network.vision_model.encoder)

@@ -19,7 +19,7 @@ from rtp_ros.perception.vocabulary import Naming, Vocabulary, built_in_names, na
 
 _FEWEST_POINTS, _LOWEST_M, _LONGEST_M, _MOSTLY_CUT_OFF = 20, 0.008, 0.65, 1.3
 _MEASURED, _MEASURED_AROUND, _ALONE = 0.5, 0.7, 0.75
-_CLEAR_FIT, _NO_FIT = -1.0, -3.0
+CLEAR_FIT, _NO_FIT = -1.0, -3.0
 """The log-odds above which a picture is clearly of a named thing, and below which it is of none."""
 _SURE_OF_THE_WHOLE, _CERTAIN = 0.7, 0.97
 _BETTER_FIT, _WORSE_FIT, _MERE_PART, _SMALL_PART = 0.3, (1.5, 2.5), 3.0, 0.16
@@ -114,13 +114,13 @@ def _is_fragment(relief: Relief, thing: Thing) -> bool:
     """Whether it fits no name clearly and is cut by the image's edge, or fits none and is a scrap.
     Such things are reported as not made out."""
     if _cut_off(thing.mask):
-        return not thing.naming.name or thing.naming.fit < _CLEAR_FIT
+        return not thing.naming.name or thing.naming.fit < CLEAR_FIT
     window = around(box_of(thing.mask), 12)
     ring = _ring(thing.mask[window])
     is_crowded = (relief.standing[window] & relief.known[window])[ring].mean() > _CROWDED
     area_m2 = np.count_nonzero(thing.mask) * relief.pixel_m(thing.mask) ** 2
     is_scrap = area_m2 < (_CROWDED_SCRAP_M2 if is_crowded else _SCRAP_M2)
-    return bool(is_scrap and thing.naming.fit < (_CLEAR_FIT if is_crowded else _NO_FIT))
+    return bool(is_scrap and thing.naming.fit < (CLEAR_FIT if is_crowded else _NO_FIT))
 
 
 def _could_be_a_thing(relief: Relief, mask: Mask) -> bool:

@@ -21,7 +21,7 @@ _CHANGE_M = 0.003
 """Half the width of the narrowest change that is more than noise along an edge."""
 _SEEN_THROUGH_M, _GONE_SHARE = 0.006, 0.025
 _COVERED_SHARE = {False: 0.5, True: 0.8}
-"""Of a thing, and of a container, which its contents may cover."""
+"""How much of a thing may be covered before it counts as gone. A container is allowed more."""
 _TOUCHING_M, _FEWEST_TOUCHING = 0.005, 30
 _SAME_THING_SHARE = 0.7
 _NEW, _UNEXPLAINED = -2, -1
@@ -79,7 +79,7 @@ class Sightings:
         # What is put in a container changes nothing about it, and would hide its rim and floor.
         stale -= {at for at, old in enumerate(self._seen) if old.opening}
         stale |= {at for at, old in enumerate(self._seen) if _is_gone(old, relief, changed)}
-        again = np.isin(owners, [at for at in stale if at >= 0])
+        again = np.isin(owners, list(stale))
         kept = [at for at in range(len(self._seen)) if at not in stale]
         others = np.isin(owners, kept)
 

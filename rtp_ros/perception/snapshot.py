@@ -15,7 +15,7 @@ from rtp_ros.llm.settings import Model
 from rtp_ros.perception.frame import Intrinsics
 from rtp_ros.perception.measuring import measure
 from rtp_ros.perception.picture import boxed
-from rtp_ros.perception.recogniser import Recogniser
+from rtp_ros.perception.recogniser import CLEAR_FIT, Recogniser
 from rtp_ros.perception.relief import Box, Mask, Relief, grown
 from rtp_ros.perception.sightings import Sighting, sighting_of
 from rtp_ros.perception.solids import carried_at
@@ -23,7 +23,7 @@ from rtp_ros.perception.tracker import numbered
 from rtp_ros.perception.uncalibrated import inset, relief_of
 
 _LONGEST_SIDE = 1280
-_ON_THE_TABLE_M, _BELOW_M, _HIGHEST_M, _CLEAR_FIT = 0.005, 0.015, 0.45, -1.0
+_ON_THE_TABLE_M, _BELOW_M, _HIGHEST_M = 0.005, 0.015, 0.45
 _STEP_M = 0.015
 _NOTABLE_M = 0.012
 _DEFAULT = Model()
@@ -71,8 +71,8 @@ def look_at(
     for thing in recogniser.find(relief, wanted, np.zeros_like(wanted)):
         own = sighting_of(thing, relief)
         lowest, highest = np.nanpercentile(relief.points[thing.mask, 2], (5, 99))
-        # Things hide the table's far part. There a clear name and a level foot must vouch for one.
-        is_vouched_for = own.name and thing.naming.fit > _CLEAR_FIT and lowest > -_BELOW_M
+        # Beyond the table's visible part, a thing needs a clear name and must not reach below it.
+        is_vouched_for = own.name and thing.naming.fit > CLEAR_FIT and lowest > -_BELOW_M
         is_over = np.median(inset(own.points, corners)) > _ON_THE_TABLE_M
         if (is_over or is_vouched_for) and highest < _HIGHEST_M:
             seen.append(own)
