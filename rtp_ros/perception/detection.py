@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -49,6 +49,7 @@ class Detection:
     pixels: Box
     lowest_z: float
     """Of the points that were seen."""
+    points: Points = field(compare=False, repr=False)
     name: str = ""
     appearance: tuple[float, ...] = ()
     """These two are from learned perception. It leaves the name empty if it is unsure."""
@@ -141,7 +142,7 @@ class Cloud:
         if not self._could_be_handled(outline, floor):
             return None
         colour = name_colour(rgb, self.table.gain(foot.x, foot.y))
-        return Detection(outline, colour, place, floor, box, foot.z)
+        return Detection(outline, colour, place, floor, box, foot.z, points)
 
     def leftovers(self, objects: Iterable[SceneObject]) -> tuple[Points, NDArray[np.uint8]]:
         """Returns every point that is no part of an object, and its colour."""
@@ -175,7 +176,7 @@ class Cloud:
                 box = int(columns.min()), int(rows.min()), int(columns.max()), int(rows.max())
                 colour = name_colour(rgb[members], self.table.gain(top.x, top.y))
                 place, lowest = space.name if space else TABLE, float(points[members, 2].min())
-                found.append(Detection(outline, colour, place, floor, box, lowest))
+                found.append(Detection(outline, colour, place, floor, box, lowest, points[members]))
         return found
 
     def _could_be_handled(self, outline: Outline, floor_z: float) -> bool:

@@ -27,7 +27,7 @@ from rtp_ros.domains.tabletop.state.scene import (
     unnumbered,
 )
 from rtp_ros.perception.detection import Cloud, Detection, Found
-from rtp_ros.perception.frame import Frame
+from rtp_ros.perception.frame import Frame, Points
 from rtp_ros.perception.leftovers import find_doubts
 
 Namer = Callable[[Frame, Sequence[Detection]], Sequence[str]]
@@ -42,6 +42,7 @@ _STRANGER = 1.0
 _ALIKE = {True: 0.35, False: 0.65}
 """The least likeness of two views of one thing, if its colour word is the same and if not."""
 _MOST_REMEMBERED = 200
+_SURFACE_VOXEL_M = 0.003
 
 
 class Tracker:
@@ -83,14 +84,22 @@ class Tracker:
             taken = {*self._known, *places, *(item.name for item in expectation.elsewhere)}
             objects = self._renamed(objects, names, asked, taken)
         strangers = [d for i, d in enumerate(detections) if i not in matches]
+        strangers.sort(key=lambda seen: seen.pose.y)
         elsewhere = {o.name: o.id for o in expectation.elsewhere}
         objects += self._introduce(strangers, frame, elsewhere, places | {o.name for o in objects})
+        # Both lists end with what was followed, and then what is new.
+        sources = reversed([*(detections[i] for i in matches), *strangers])
+        surfaces = {
+            item.name: _thinned(seen.points).tobytes()
+            for item, seen in zip(reversed(objects), sources, strict=False)
+        }
         if not expectation.glimpse:
             self._remember(objects)
         scene = Scene(
             tuple(sorted(objects, key=lambda item: item.name)), (*cell.spaces(), *containers)
         )
-        return View(replace(scene, doubts=find_doubts(cloud, scene)), cloud.clutter(objects))
+        scene = replace(scene, doubts=find_doubts(cloud, scene))
+        return View(scene, cloud.clutter(objects), surfaces=surfaces)
 
     def _remember(self, objects: Sequence[SceneObject]) -> None:
         for item in objects:
@@ -152,7 +161,6 @@ class Tracker:
                 return 2 * _STRANGER
             return _unlikeness(seen, label) + 0.05 * (label.name in elsewhere)
 
-        strangers = sorted(strangers, key=lambda seen: seen.pose.y)
         labels = [
             SceneObject(label.name, label.colour, label.shape, Size(*label.size))
             for label in self._workcell.labels
@@ -193,6 +201,12 @@ def is_hidden(item: SceneObject, frame: Frame) -> bool:
     blocked = nearer > math.hypot(item.size.length, 0.35 * item.size.z) + 0.01
     # A sight line that passes through where it should be shows that it is not there.
     return bool(blocked.mean() >= 0.3 and (nearer < -0.02).mean() <= 0.3)
+
+
+def _thinned(points: Points) -> Points:
+    """Returns one point of each voxel, which is enough to plan a grasp."""
+    voxels = np.floor(points / _SURFACE_VOXEL_M).astype(np.int64) @ (1 << 40, 1 << 20, 1)
+    return points[np.unique(voxels, return_index=True)[1]].astype(np.float32)
 
 
 def _is_part(seen: Detection, item: SceneObject) -> bool:

@@ -128,3 +128,14 @@ def test_the_real_models_follow_a_thing_from_the_table_to_a_shelf(config, write)
     assert len(before.objects) == len(world.scene.objects)
     assert [(o.name, o.id) for o in after.objects] == [(o.name, o.id) for o in before.objects]
     assert (before.find("blue mug").place, after.find("blue mug").place) == ("table", "left")
+
+
+def test_each_object_comes_with_its_own_points(monkeypatch, tmp_path):
+    tracker = Tracker(CELL, finder=LearnedFinder(fake_recogniser(monkeypatch, tmp_path)))
+    banana = block(0.5, 0, (0.03, 0.08, 0.03), YELLOW)
+    for things in ([STAPLER], [STAPLER, banana, KETCHUP]):
+        view = tracker.perceive(frame_of(*things), Expectation())
+        assert len(view.surfaces) == len(things)
+        for item in view.scene.objects:
+            points = np.frombuffer(view.surfaces[item.name], np.float32).reshape(-1, 3)
+            assert np.median(points[:, :2], axis=0) == pytest.approx(item.pose[:2], abs=0.01)

@@ -336,6 +336,9 @@ class View:
     clutter: tuple[Solid, ...] = ()
     picture: bytes = field(default=b"", compare=False, repr=False)
     """The image with what was found drawn on it, as a JPEG."""
+    surfaces: dict[str, bytes] = field(default_factory=dict, compare=False, repr=False)
+    """By name, the points that were seen of an object, as float32 rows of x, y and z. An object
+    that is hidden, or that came from an owner's own perception, has none."""
 
 
 def footprint_gap(pose: Pose, size: Size, other_pose: Pose, other_size: Size) -> float:
