@@ -76,15 +76,8 @@ class CollisionChecker:
             return
         self._shown, spec = (view, grasp, target), self._fixed.copy()
         del self._obstacles[self._fixed_count :]
-        for item in view.scene.objects if view else ():
-            if item.place != HAND:
-                kind = Kind.TARGET if target and item.name == target.name else Kind.OBJECT
-                self._add(spec, item, f"the {item.name}", kind)
-        for space in view.scene.containers if view else ():
-            for solid in container_walls(space):
-                self._add(spec, solid, solid.name, Kind.FURNITURE)
-        for solid in loose_clutter(view) if view else ():
-            self._add(spec, solid, "something unrecognised", Kind.OBJECT)
+        for thing, name, kind in _obstacles(view, grasp, target) if view else ():
+            self._add(spec, thing, name, kind)
         if grasp:
             upright = ToolPose(0, 0, 0, 0, grasp.tilt).rotation().inverse().wxyz
             load = spec.body(TOOL).add_body(name=_LOAD, quat=upright)
@@ -164,6 +157,23 @@ class CollisionChecker:
         shape = thing.shape if isinstance(thing, SceneObject) else ""
         add_solid(spec.worldbody, thing.pose, thing.size, shape, name=f"#{len(self._obstacles)}")
         self._obstacles.append((name, kind))
+
+
+def _obstacles(
+    view: View, grasp: Grasp | None, target: SceneObject | None
+) -> Iterator[tuple[Solid | SceneObject, str, Kind]]:
+    """A container counts by its walls. One that is held is no obstacle, nor is what it holds."""
+    scene, wanted = view.scene, target.name if target else None
+    carried = {HAND, grasp.item.name} if grasp else {HAND}
+    hollow = {space.name for space in scene.containers}
+    for item in scene.objects:
+        if item.place not in carried and item.name not in hollow:
+            yield item, f"the {item.name}", Kind.TARGET if item.name == wanted else Kind.OBJECT
+    for space in scene.containers:
+        for solid in container_walls(space) if space.name not in carried else ():
+            yield solid, solid.name, Kind.TARGET if space.name == wanted else Kind.FURNITURE
+    for solid in loose_clutter(view):
+        yield solid, "something unrecognised", Kind.OBJECT
 
 
 def sampled(path: Sequence[Array]) -> Iterator[Array]:

@@ -18,7 +18,7 @@ from rtp_ros.domains.tabletop.state.scene import (
     View,
 )
 
-_STAVES, _TIERS = 16, 3
+_STAVES, _TIERS = 16, 5
 _RIM_ERROR_M = 0.004
 _ABOVE_RIM_M, _ABOVE_FLOOR_M = 0.012, 0.024
 """Clutter that rises higher than these is something in the container, and no part of it."""

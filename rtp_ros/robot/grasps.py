@@ -1,4 +1,4 @@
-"""The ways in which the hand could hold an object, and the poses in which it could set it down."""
+"""The ways in which the hand could hold an object."""
 
 from __future__ import annotations
 
@@ -6,14 +6,10 @@ import itertools
 import math
 from dataclasses import dataclass, replace
 
-import numpy as np
-
-from rtp_ros.config.workcell import Workcell
 from rtp_ros.domains.tabletop.state.scene import (
     CYLINDER,
     FRONT,
     HAND,
-    Compartment,
     Pose,
     Scene,
     SceneObject,
@@ -21,7 +17,6 @@ from rtp_ros.domains.tabletop.state.scene import (
     View,
     footprint_gap,
 )
-from rtp_ros.domains.tabletop.state.spots import free_spots, neighbours
 from rtp_ros.robot.containers import loose_clutter
 from rtp_ros.robot.fingers import Fingers
 from rtp_ros.robot.kinematics import ToolPose
@@ -33,11 +28,9 @@ _LOWEST_TOOL_M = 0.013
 _FINGER_GAPS_M = (0.016, 0.005, 0.003)
 _ROUND_YAWS = (0.0, math.pi / 4, -math.pi / 4, math.pi / 2)
 _ROUND_SWERVES = (0.0, 0.5, -0.5, 1.0, -1.0, 1.5, -1.5)
-_ENTRY_SWERVES = (0.0, 0.3, -0.3)
 _PAST_EDGE_M = 0.033
 """How far a tilted hand can reach over an object's edge before its palm does."""
 _APPENDAGE_M = 0.012
-_TABLE_GAPS_M = (0.08, 0.04, 0.02)
 
 
 @dataclass(frozen=True)
@@ -125,44 +118,3 @@ def _sides(item: SceneObject, scene: Scene, tilted: bool) -> list[tuple[float, f
                 (width > item.size.width + 0.004, abs(turn), easiest + turn, width, length)
             )
     return [choice[2:] for choice in sorted(choices)]
-
-
-def rests_in(space: Compartment, grasp: Grasp, scene: Scene) -> list[Pose]:
-    """Poses of the object, the best first."""
-    size, held = grasp.item.size, scene.held or grasp.item
-    if space.several or space.opening == FRONT:
-        spots = free_spots(space, size, neighbours(scene, space.name, held))
-        turns = _ENTRY_SWERVES if space.opening == FRONT else (0.0, math.pi / 2)
-        return [s._replace(yaw=s.yaw + turn + grasp.offset.yaw) for s in spots for turn in turns]
-    if grasp.item.shape == CYLINDER:
-        return [space.pose._replace(yaw=yaw + grasp.offset.yaw) for yaw in _ROUND_YAWS]
-    choices = []
-    for turn, x, y in ((0.0, size.x, size.y), (math.pi / 2, size.y, size.x)):
-        gap = min(space.size.x - x, space.size.y - y) / 2
-        tool_yaw = math.remainder(space.pose.yaw + turn - grasp.offset.yaw, math.pi)
-        choices.append((gap, abs(tool_yaw), space.pose._replace(yaw=tool_yaw + grasp.offset.yaw)))
-    enough = min(0.008, space.clearance(size) - 0.001)
-    return [rest for gap, _, rest in sorted(choices, key=lambda c: c[1]) if gap >= enough]
-
-
-def rests_on_table(cell: Workcell, grasp: Grasp, view: View, shunned: list[Solid]) -> list[Pose]:
-    """Free spots, roomy ones first, and among those the easiest to reach."""
-    size, scene = grasp.item.size, view.scene
-    things = [(item.pose, item.size) for item in scene.objects if item.place != HAND]
-    things += [(space.pose, space.outer or space.size) for space in scene.compartments]
-    things += [(s.pose, s.size) for s in (*view.clutter, *shunned) if s.pose.z < cell.table_z + 0.4]
-    edge = size.length / 2 + 0.02
-    grid = itertools.product(
-        np.arange(cell.table_x[0] + edge, cell.table_x[1] - edge, 0.03).tolist(),
-        np.arange(cell.table_y[0] + edge, cell.table_y[1] - edge, 0.03).tolist(),
-    )
-    ranked = []
-    for x, y in grid:
-        if cell.reach[0] <= math.hypot(x, y) <= cell.reach[1]:
-            yaw = grasp.offset.yaw + (math.atan2(y, x) if grasp.tilt else 0.0)
-            spot = Pose(x, y, cell.table_z, yaw)
-            gap = min((footprint_gap(spot, size, *thing) for thing in things), default=math.inf)
-            if gap >= _TABLE_GAPS_M[-1]:
-                cramped = sum(gap < wanted for wanted in _TABLE_GAPS_M)
-                ranked.append((cramped, abs(math.hypot(x, y) - sum(cell.reach) / 2), spot))
-    return [spot for *_, spot in sorted(ranked)[:24]]

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import itertools
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+
+import numpy as np
 
 from rtp_ros.domains.tabletop.skills.motion import millimetres
 from rtp_ros.domains.tabletop.skills.registry import verb_of
@@ -19,15 +22,24 @@ from rtp_ros.domains.tabletop.state.scene import (
 from rtp_ros.loop.cancel import Cancel
 from rtp_ros.loop.outcomes import Cause
 from rtp_ros.robot import grasps
+from rtp_ros.robot.collision import Collision, Kind
 from rtp_ros.robot.drivers import Array
 from rtp_ros.robot.grasps import Grasp
 from rtp_ros.robot.kinematics import ToolPose
 from rtp_ros.robot.paths import NoPath, OutOfReach, in_the_way
 from rtp_ros.robot.planning import LIFT_M, MotionPlanner, Plan, refusal
+from rtp_ros.robot.rests import rests_in, rests_on_table, with_turns
 
 _RELEASE_GAP_M = 0.005
 _RELEASE_HEIGHT_M = 0.002
 _SKIM_M = 0.003
+_SUPPORT_ERROR_M = 0.012
+"""How much higher than a verb expects the held object may meet what it is set on."""
+_BELOW_RIM_M, _HEAP_M = 0.004, 0.02
+"""What rests on a container's slope or on its contents has its underside at least so far below the
+rim, and its middle at most so far above."""
+_CENTRED_M = 0.002
+_MOST_COMPROMISES = 24
 
 
 class ArmReach:
@@ -74,31 +86,40 @@ class ArmReach:
             yield Plan(transit, lines, opening, grasp, HAND)
 
     def set_downs(self, place: str, rests: Sequence[Pose] | None = None) -> Iterator[Plan]:
-        """Yields plans that set the object down, and then those that let it fall, lowest first."""
+        """Yields plans that set the object down, and then those that let it fall or leave it on
+        something uneven, lowest first."""
         planner, view, space = self._planner, self._view, self.scene.compartment(place)
         if (grasp := self._grasp) is None:
             raise NoPath("the hand holds nothing", Cause.NO_PATH)
-        if rests is None and space:
-            rests = grasps.rests_in(space, grasp, self.scene)
-        elif rests is None:
-            rests = grasps.rests_on_table(planner.workcell, grasp, view, planner.checker.forbidden)
+        rise_m = 0.0 if rests is None else _SUPPORT_ERROR_M
+        if space and space.outer:
+            below_rim = max(_BELOW_RIM_M, grasp.item.size.z / 2 - _HEAP_M)
+            rise_m = max(_SUPPORT_ERROR_M, space.size.z - below_rim)
+        if rests is not None:
+            rests = with_turns(rests, grasp)
+        elif space:
+            rests = rests_in(space, grasp, self.scene)
+        else:
+            rests = rests_on_table(planner.workcell, grasp, view, planner.checker.forbidden)
         # A bottle is held by its neck, and the fingers must clear all of it as they leave.
         span = max(grasp.opening_m, grasp.item.size.width if grasp.tilt else 0.0)
         opening = min(span + 2 * _RELEASE_GAP_M, planner.fingers.widest_m)
-        dropping = []
+        compromises: list[tuple[float, Plan]] = []
         for rest in self._roomy_first(rests, grasp, opening) if grasp.tilt else rests:
             self._cancel.check()
             planner.checker.set_scene(view, grasp)
             try:
-                plan = self._place_at(rest, place, grasp, opening)
+                above_m, plan = self._place_at(rest, place, grasp, opening, rise_m)
             except NoPath as problem:
                 self._problems.append(problem)
                 continue
-            if plan.drop_m:
-                dropping.append(plan)
-            else:
+            if not above_m:
                 yield plan
-        yield from sorted(dropping, key=lambda plan: plan.drop_m)
+                continue
+            compromises.append((above_m, plan))
+            if rise_m and len(compromises) == _MOST_COMPROMISES:
+                break
+        yield from (plan for _, plan in sorted(compromises, key=lambda pair: pair[0]))
         if not self._problems:
             self._problems.append(NoPath(f"{place} has no free spot within reach"))
 
@@ -137,25 +158,61 @@ class ArmReach:
                 yield rest
         yield from cramped
 
-    def _place_at(self, rest: Pose, place: str, grasp: Grasp, opening_m: float) -> Plan:
-        """Lowers the object as far as the hand can go."""
-        target = grasp.tool_for(rest).shifted(up=_RELEASE_HEIGHT_M)
-        target, (*lines, descent) = self._planner.way_in(target, self.scene, grasp, opening_m)
-        self._planner.check(
-            [*(p for line in lines for p in line), descent[0]], opening_m, grasp.item
-        )
-        hits = [self._planner.checker.collisions(positions, opening_m) for positions in descent]
-        if bump := next((hit for step in hits for hit in step if hit.by_held_object), None):
-            raise refusal(bump, grasp.item)
+    def _place_at(
+        self, rest: Pose, place: str, grasp: Grasp, opening_m: float, rise_m: float
+    ) -> tuple[float, Plan]:
+        """Lowers the object as far as the hand can go, or until it meets a support within
+        `rise_m` of `rest`. Returns the plan, after its cost: how far above `rest` the object is
+        let go, and more for a heap in a container, which hides what is under it."""
+        planner, target = self._planner, self._tool_over(rest, grasp)
+        target, (*lines, descent) = planner.way_in(target, self.scene, grasp, opening_m)
+        planner.check([*(p for line in lines for p in line), descent[0]], opening_m, grasp.item)
+
+        def height(positions: Array) -> float:
+            return planner.kinematics.tool_pose(positions).z - target.z
+
+        hits = [planner.checker.collisions(positions, opening_m) for positions in descent]
+        bumps = ((at, hit) for at, step in enumerate(hits) for hit in step if hit.by_held_object)
+        (met, bump), raised = next(bumps, (0, None)), 0.0
+        if bump:
+            if not (met > 1 and rise_m and self._could_bear(bump)):
+                raise refusal(bump, grasp.item)
+            steps = np.linspace(descent[met - 1], descent[met], 6)
+            clear = itertools.takewhile(lambda p: not self._bumps(p, opening_m), steps)
+            *_, lowest = clear
+            if (raised := height(lowest)) > rise_m:
+                raise refusal(bump, grasp.item)
+            descent = np.vstack([descent[: met - 1], lowest])
+            hits[met - 1 :] = [planner.checker.collisions(lowest, opening_m)]
         free = next((at for at, step in enumerate(hits) if step), len(descent))
         drop = 0.0
         if free < len(descent):
-            drop = self._planner.kinematics.tool_pose(descent[max(free - 1, 0)]).z - target.z
-            if drop > self._planner.arm.max_drop_m or free < 2:
+            drop = height(descent[max(free - 1, 0)]) - raised
+            if drop > planner.arm.max_drop_m or free < 2:
                 raise refusal(hits[free][0], grasp.item)
         lines.append(descent[:free])
-        transit = self._planner.paths.transit(self._start, lines[0][0], opening_m)
+        transit = planner.paths.transit(self._start, lines[0][0], opening_m)
         slopes = any(space.name == place for space in self.scene.containers)
-        return Plan(
+        heaped = slopes and bump is not None and bump.kind == Kind.OBJECT
+        return raised + drop + heaped * rise_m, Plan(
             transit, lines, opening_m, grasp, place, drop, floor_rise_m=FLOOR_RISE_M * slopes
         )
+
+    def _tool_over(self, rest: Pose, grasp: Grasp) -> ToolPose:
+        """The wrist may need a half turn, which swings what hangs off-centre to the other side."""
+        if grasp.tilt or math.hypot(*grasp.offset[:2]) < _CENTRED_M:
+            return grasp.tool_for(rest).shifted(up=_RELEASE_HEIGHT_M)
+        for turn in (0.0, math.pi):
+            tool = grasp.tool_for(rest._replace(yaw=rest.yaw + turn))
+            if self._planner.kinematics.facing(tool, self._planner.paths.home(0.0))[0] == tool:
+                return tool.shifted(up=_RELEASE_HEIGHT_M)
+        raise OutOfReach
+
+    def _bumps(self, positions: Array, opening_m: float) -> bool:
+        hits = self._planner.checker.collisions(positions, opening_m)
+        return any(hit.by_held_object for hit in hits)
+
+    def _could_bear(self, hit: Collision) -> bool:
+        """Whether the held object may come to rest on what it met."""
+        containers = [f"the {space.name}" for space in self.scene.containers]
+        return hit.kind == Kind.OBJECT or hit.obstacle in containers
