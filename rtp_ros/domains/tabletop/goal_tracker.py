@@ -129,9 +129,17 @@ class GoalTracker:
 
 def _with_full_name(condition: Condition, scene: Scene) -> Condition:
     """Takes `lemon in bowl` for `lemon in white bowl`, if no other bowl was found."""
-    meant = [space.name for space in scene.containers if is_called(space.name, condition.place)]
-    is_clear = len(meant) == 1 and condition.place not in scene.places
-    return replace(condition, place=meant[0]) if is_clear else condition
+
+    def full(name: str) -> str:
+        meant = [space.name for space in scene.containers if is_called(space.name, name)]
+        is_clear = len(meant) == 1 and name not in scene.places and not scene.find(name)
+        return meant[0] if is_clear else name
+
+    if condition.state:
+        return condition
+    subject, place, reference = map(full, (condition.subject, condition.place, condition.reference))
+    after = tuple(map(full, condition.after))
+    return replace(condition, subject=subject, place=place, reference=reference, after=after)
 
 
 def _plain(text: str) -> str:

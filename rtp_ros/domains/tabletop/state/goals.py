@@ -4,9 +4,20 @@ from __future__ import annotations
 
 import graphlib
 from collections.abc import Sequence
+from dataclasses import replace
 
 from rtp_ros.domains.tabletop.state.conditions import EVERY_ROOM, NOTHING, Condition
-from rtp_ros.domains.tabletop.state.scene import CUPBOARD, TABLE, Scene, thing_of
+from rtp_ros.domains.tabletop.state.relations import ON, ORIGIN, SIDES, is_flat
+from rtp_ros.domains.tabletop.state.scene import (
+    CLOSED,
+    CUPBOARD,
+    FEASIBLE_CLEARANCE_M,
+    OPEN,
+    TABLE,
+    Scene,
+    is_table,
+    thing_of,
+)
 from rtp_ros.support.errors import ErrorCode, TaskError
 
 Goal = Sequence[Condition]
@@ -58,6 +69,7 @@ def check_goal(goal: Goal, scene: Scene) -> None:
         ring = " before ".join(error.args[1])
         raise TaskError(ErrorCode.CONFLICTING_GOAL, f"no order has {ring}") from error
 
+    _check_relations(goal)
     states: dict[str, str] = {}
     for state in (str(c) for c in goal if c.state):
         if (other := states.setdefault(thing_of(state), state)) != state:
@@ -81,9 +93,22 @@ def check_goal(goal: Goal, scene: Scene) -> None:
 
 
 def _settle(condition: Condition, goal: Goal, scene: Scene) -> list[Condition]:
-    plain = _choose(condition, goal, scene)
+    plain = [_in_or_on(one, scene) for one in _choose(condition, goal, scene)]
     stowed = (one.subject for one in plain if one.place == CUPBOARD and not one.negated)
     return [*plain, *(Condition(n, bowl, True) for n in stowed for bowl in scene.outside_cupboard)]
+
+
+def _in_or_on(condition: Condition, scene: Scene) -> Condition:
+    """A plate is a compartment to a small thing, and a top to one that may overhang its floor."""
+    space = scene.compartment(condition.reference or condition.place)
+    if space is None or (item := scene.find(condition.subject)) is None:
+        return condition
+    if condition.relation == ON and (not space.outer or item.size.length <= space.size.width / 2):
+        return replace(condition, place=space.name, relation="", reference="")
+    overhangs = space.clearance(item.size) < FEASIBLE_CLEARANCE_M
+    if not (condition.relation or condition.negated) and space.outer and overhangs:
+        return condition.relating(ON, space.name) if is_flat(space) else condition
+    return condition
 
 
 def _choose(condition: Condition, goal: Goal, scene: Scene) -> list[Condition]:
@@ -94,12 +119,16 @@ def _choose(condition: Condition, goal: Goal, scene: Scene) -> list[Condition]:
         earlier |= more
     after = dict.fromkeys(c.chosen(scene) for c in goal if c.subject in earlier)
     after.pop(NOTHING, None)
-    name, place, negated = condition.chosen(scene), condition.place, condition.negated
+    name, plain = condition.chosen(scene), replace(condition, fallbacks=(), after=())
     # To bring every choice is not to choose.
     surplus = set(condition.choices) & set(scene.placed) - {c.chosen(scene) for c in goal}
     return [
-        *([] if name == NOTHING else [Condition(name, place, negated, after=tuple(after))]),
-        *(Condition(other, place, True) for other in sorted(surplus) if scene.find(other)),
+        *([] if name == NOTHING else [replace(plain, subject=name, after=tuple(after))]),
+        *(
+            replace(plain, subject=other, negated=True)
+            for other in sorted(surplus)
+            if scene.find(other)
+        ),
     ]
 
 
@@ -119,7 +148,8 @@ def _check_names(condition: Condition, goal: Goal, scene: Scene) -> None:
 
     if condition.state:
         known = list(dict.fromkeys((*scene.states, *(offer.makes for offer in scene.offers))))
-        if str(condition) not in known:
+        can_move = {f"{condition.subject} {state}" for state in (OPEN, CLOSED)} & {*scene.states}
+        if str(condition) not in known and not (can_move and condition.state in (OPEN, CLOSED)):
             raise absent(f"no skill makes '{condition}'", known)
         return
     if strays := set(condition.after) - {other.subject for other in goal}:
@@ -140,6 +170,53 @@ def _check_names(condition: Condition, goal: Goal, scene: Scene) -> None:
     if condition.place == CUPBOARD and not (condition.negated or scene.compartments or scene.rooms):
         why = "no compartment is measured, and no bowl, basket, tray or plate is in view"
         raise TaskError(ErrorCode.NOT_GROUNDED, f"there is nowhere to put things away: {why}")
-    if condition.place not in (CUPBOARD, TABLE, *scene.places):
+    if condition.subject in (condition.reference, condition.place) and (
+        condition.relation or condition.subject in (space.name for space in scene.containers)
+    ):
+        raise TaskError(ErrorCode.CONFLICTING_GOAL, f"'{condition}' relates a thing to itself")
+    if condition.relation:
+        _check_reference(condition, scene)
+    elif condition.place not in (CUPBOARD, TABLE, *scene.places):
         kind = "place" if scene.rooms else "compartment"
         raise absent(f"no {kind} is named {condition.place!r}", scene.places[not scene.rooms :])
+
+
+def _check_reference(condition: Condition, scene: Scene) -> None:
+    name, space = condition.reference, scene.compartment(condition.reference)
+    if condition.relation in SIDES and scene.rooms:
+        why = f"'{condition}': a robot that drives about has no fixed sides; write 'next to'"
+        raise TaskError(ErrorCode.INVALID_GOAL, why)
+    if name == ORIGIN and condition.relation not in SIDES:
+        raise TaskError(ErrorCode.INVALID_GOAL, f"'{condition}': '{ORIGIN}' goes only with a side")
+    if condition.relation == ON and space and not (space.outer or is_flat(space)):
+        why = f"'{condition}': the arm can put things in the {name}, but not on top of it"
+        raise TaskError(ErrorCode.NOT_GROUNDED, why)
+    if not (space or scene.find(name) or name == ORIGIN or scene.unsearched):
+        there = ", ".join(dict.fromkeys(x.name for x in (*scene.objects, *scene.compartments)))
+        raise TaskError(ErrorCode.NOT_GROUNDED, f"no {name!r} is in view; there is: {there}")
+
+
+def _check_relations(goal: Goal) -> None:
+    """Raises if things are to stand on each other, or a thing is to be in two ways at once."""
+    wanted = [c for c in goal if c.relation and not c.negated]
+    axes = {ON: ("z", 1), "left of": ("y", 1), "right of": ("y", -1)}
+    axes |= {"behind": ("x", 1), "in front of": ("x", -1)}
+    order: graphlib.TopologicalSorter[tuple[str, str]] = graphlib.TopologicalSorter()
+    for one in (c for c in wanted if c.relation in axes):
+        axis, sign = axes[one.relation]
+        reference = f"{one.subject} at first" if one.reference == ORIGIN else one.reference
+        order.add(*((axis, name) for name in (one.subject, reference)[::sign]))
+    try:
+        order.prepare()
+    except graphlib.CycleError as error:
+        names = {name for _, name in error.args[1]}
+        together = "; ".join(str(c) for c in wanted if c.subject in names)
+        raise TaskError(ErrorCode.CONFLICTING_GOAL, f"these cannot all hold: {together}") from error
+    for one in wanted:
+        for other in (c for c in goal if c.subject == one.subject and c != one):
+            is_same = (one.relation, one.reference) == (other.relation, other.reference)
+            is_a_base = other.relation == ON or is_table(other.place)
+            two_bases = one.relation == ON and is_a_base and not (is_same or other.negated)
+            if two_bases or (is_same and other.negated):
+                why = f"these cannot all hold: {one}; {other}"
+                raise TaskError(ErrorCode.CONFLICTING_GOAL, why)

@@ -33,6 +33,7 @@ TOP = "top"
 FRONT = "front"
 CONTAINERS = ("bowl", "plate", "basket", "tray")
 UNNAMED_CONTAINER = "container"
+OPEN, CLOSED = "open", "closed"
 
 FEASIBLE_CLEARANCE_M = 0.008
 FLOOR_RISE_M = 0.01
@@ -253,6 +254,8 @@ class Scene:
     """What the config's declared skills can do."""
     doubts: tuple[Doubt, ...] = field(default=(), compare=False, repr=False, metadata=LOCAL)
     """What the objects and the compartments leave unexplained."""
+    origins: tuple[Solid, ...] = field(default=(), metadata=LOCAL)
+    """Where the objects stood that this goal moves relative to their own first spot."""
 
     @property
     def unsearched(self) -> list[str]:
