@@ -4,10 +4,12 @@ that the camera saw."""
 from __future__ import annotations
 
 import itertools
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
+import mink
 import mujoco
 import numpy as np
 
@@ -18,15 +20,19 @@ from rtp_ros.robot.containers import container_walls, loose_clutter
 from rtp_ros.robot.description import TOOL, add_solid, hand_bodies, load_spec
 from rtp_ros.robot.drivers import Array
 from rtp_ros.robot.fingers import Fingers
-from rtp_ros.robot.grasps import Grasp
+from rtp_ros.robot.grasps import Grasp, is_plain, own_clutter
+from rtp_ros.robot.height_map import height_map
 from rtp_ros.robot.kinematics import ToolPose
 
 _ARM_MARGIN_M = 0.002
 _HELD_MARGIN_M = _SLACK_M = 0.0005
 _BERTH_M = 0.015
 """What a fast, unguarded move keeps from everything, since nothing is measured exactly."""
+_HOLLOW_M = 0.008
+"""A hand this deep in an object's fitted solid is in a hollow of it, such as a bowl that it has let
+go of. Such depths are computed only roughly."""
 _PATH_RESOLUTION_RAD = 0.015
-_LOAD = "rtp_load"
+_LOAD, _SWUNG = "rtp_load", "rtp_swung_load"
 
 
 class Kind(Enum):
@@ -76,21 +82,17 @@ class CollisionChecker:
             return
         self._shown, spec = (view, grasp, target), self._fixed.copy()
         del self._obstacles[self._fixed_count :]
-        for thing, name, kind in _obstacles(view, grasp, target) if view else ():
+        for thing, name, kind in _obstacles(view, grasp, target, self._fingers) if view else ():
             self._add(spec, thing, name, kind)
-        if grasp:
-            upright = ToolPose(0, 0, 0, 0, grasp.tilt).rotation().inverse().wxyz
-            load = spec.body(TOOL).add_body(name=_LOAD, quat=upright)
-            add_solid(load, grasp.offset, grasp.item.size, grasp.item.shape)
-            for part in grasp.appendages:
-                add_solid(load, part.pose, part.size)
-            for body in self._hand:
-                spec.add_exclude(bodyname1=_LOAD, bodyname2=body)
+        loads = _add_load(spec, grasp) if grasp else []
+        for load, body in itertools.product(loads, self._hand):
+            spec.add_exclude(bodyname1=load, bodyname2=body)
         for geom in spec.geoms:
             geom.margin = _BERTH_M
         model = self._model = spec.compile()
         self._data = mujoco.MjData(model)
         self._load = model.body(_LOAD).id if grasp else -1
+        self._swung = model.body(_SWUNG).id if _SWUNG in loads else -1
         self._palm = model.body(TOOL).weldid[0]
         self._hand_ids = {model.body(name).id for name in self._hand}
         self._joints = [model.joint(name).qposadr[0] for name in self._arm.joints]
@@ -104,7 +106,10 @@ class CollisionChecker:
         for pair, distance in zip(data.contact.geom.tolist(), data.contact.dist, strict=True):
             other, own = sorted(pair, key=lambda geom: geom not in self._names)
             name, kind = self._names.get(other, ("the arm itself", Kind.ARM))
-            body, held = model.geom_bodyid[own], self._load in model.geom_bodyid[pair]
+            body, bodies = model.geom_bodyid[own], model.geom_bodyid[pair].tolist()
+            held = self._load in bodies or self._swung in bodies
+            if self._swung in bodies and not wide:  # a guarded move feels it touch down
+                continue
             is_finger = body in self._hand_ids and model.body_weldid[body] != self._palm
             margin = _HELD_MARGIN_M if held else _ARM_MARGIN_M
             margin = _BERTH_M if wide and kind != Kind.ARM else margin
@@ -132,7 +137,9 @@ class CollisionChecker:
     ) -> Collision | None:
         allowed: dict[int, float] = {}
         for touch in excused:
-            allowed[touch.geom] = min(touch.distance_m - _SLACK_M, allowed.get(touch.geom, 1.0))
+            is_hollow = touch.kind == Kind.OBJECT and touch.distance_m < -_HOLLOW_M
+            deepest = 2 * touch.distance_m if is_hollow else touch.distance_m - _SLACK_M
+            allowed[touch.geom] = min(deepest, allowed.get(touch.geom, 1.0))
         for positions in sampled(path):
             for collision in self.collisions(positions, opening_m, wide):
                 if collision.distance_m < allowed.get(collision.geom, 1.0):
@@ -159,21 +166,45 @@ class CollisionChecker:
         self._obstacles.append((name, kind))
 
 
+def _add_load(spec: mujoco.MjSpec, grasp: Grasp) -> list[str]:
+    """Hangs the object in the hand, and again as it would swing. Returns the bodies' names."""
+    upright = ToolPose(0, 0, 0, 0, grasp.tilt).rotation().inverse()
+    turns = {_LOAD: upright}
+    if grasp.swing_rad:
+        swing = mink.SO3.from_x_radians(-math.copysign(grasp.swing_rad, grasp.offset.y))
+        turns[_SWUNG] = upright @ swing
+    for name, turn in turns.items():
+        load = spec.body(TOOL).add_body(name=name, quat=turn.wxyz)
+        for tier in grasp.hull or (Solid(grasp.offset, grasp.item.size),):
+            add_solid(load, tier.pose, tier.size, grasp.item.shape)
+        for part in grasp.appendages:
+            add_solid(load, part.pose, part.size)
+    return list(turns)
+
+
 def _obstacles(
-    view: View, grasp: Grasp | None, target: SceneObject | None
+    view: View, grasp: Grasp | None, target: SceneObject | None, fingers: Fingers
 ) -> Iterator[tuple[Solid | SceneObject, str, Kind]]:
-    """A container counts by its walls. One that is held is no obstacle, nor is what it holds."""
-    scene, wanted = view.scene, target.name if target else None
+    """A container counts by its walls. One that is held is no obstacle, nor is what it holds.
+    A target that its fitted solid describes badly counts by its own points."""
+    scene, wanted, own = view.scene, target.name if target else None, []
     carried = {HAND, grasp.item.name} if grasp else {HAND}
     hollow = {space.name for space in scene.containers}
     for item in scene.objects:
-        if item.place not in carried and item.name not in hollow:
-            yield item, f"the {item.name}", Kind.TARGET if item.name == wanted else Kind.OBJECT
+        name, is_wanted = f"the {item.name}", item.name == wanted
+        if item.place in carried or item.name in hollow:
+            continue
+        if is_wanted and view.surfaces.get(item.name) and not is_plain(item, view, fingers):
+            own = own_clutter(item, view)
+            yield from ((s, name, Kind.TARGET) for s in height_map(item, view).blocks(item.pose))
+        else:
+            yield item, name, Kind.TARGET if is_wanted else Kind.OBJECT
     for space in scene.containers:
         for solid in container_walls(space) if space.name not in carried else ():
             yield solid, solid.name, Kind.TARGET if space.name == wanted else Kind.FURNITURE
     for solid in loose_clutter(view):
-        yield solid, "something unrecognised", Kind.OBJECT
+        if solid not in own:
+            yield solid, "something unrecognised", Kind.OBJECT
 
 
 def sampled(path: Sequence[Array]) -> Iterator[Array]:

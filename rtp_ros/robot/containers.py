@@ -46,6 +46,17 @@ def container_walls(space: Compartment) -> Iterator[Solid]:
             yield Solid(pose, Size(wall, length, top - table_z), name)
 
 
+def container_hull(space: Compartment) -> Iterator[Solid]:
+    """Yields tiers around its outside, the lowest first, each as wide as its own top."""
+    outer = space.outer or space.size
+    table_z = space.pose.z + space.size.z - outer.z
+    for tier in range(_TIERS):
+        share = (tier + 1) / _TIERS
+        x, y = (space.size[at] + share * (outer[at] - space.size[at]) for at in range(2))
+        pose = space.pose._replace(z=table_z + outer.z * tier / _TIERS)
+        yield Solid(pose, Size(x, y, outer.z / _TIERS))
+
+
 def loose_clutter(view: View) -> list[Solid]:
     """Returns the clutter that is no part of a found container."""
     found = view.scene.containers

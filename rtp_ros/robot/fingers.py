@@ -2,13 +2,60 @@
 
 from __future__ import annotations
 
+import itertools
+from typing import NamedTuple
+
 import mujoco
 import numpy as np
 
 from rtp_ros.config.arm import Arm, Gripper
-from rtp_ros.robot.description import TOOL, linkage, load_spec
+from rtp_ros.robot.description import TOOL, hand_bodies, linkage, load_spec
 from rtp_ros.robot.drivers import Array
 from rtp_ros.support.errors import UsageError
+
+_PALM_DEPTH_M = 0.04
+
+
+class HandShape(NamedTuple):
+    """The open hand, as boxes around its collision geometry."""
+
+    widest_m: float
+    tip_m: float
+    """How far the fingertips reach past the tool."""
+    pad_m: float
+    """A finger's breadth."""
+    finger_m: float
+    """A finger's thickness, along its travel."""
+    palm_m: float
+    """How far the palm is behind the tool."""
+    palm: tuple[float, float]
+    """Its breadth, and its length along the fingers' travel."""
+
+
+def _corners(model: mujoco.MjModel, data: mujoco.MjData, bodies: list[str]) -> Array:
+    """Returns points around the bodies' geoms, in the tool's frame."""
+    found, signs = [], np.array(list(itertools.product((-1, 1), repeat=3)))
+    for geom in np.flatnonzero(np.isin(model.geom_bodyid, [model.body(n).id for n in bodies])):
+        own = model.geom_aabb[geom, :3] + signs * model.geom_aabb[geom, 3:]
+        if model.geom_type[geom] == mujoco.mjtGeom.mjGEOM_MESH:
+            mesh = model.geom_dataid[geom]
+            own = model.mesh_vert[model.mesh_vertadr[mesh] :][: model.mesh_vertnum[mesh]]
+        found.append(own @ data.geom_xmat[geom].reshape(3, 3).T + data.geom_xpos[geom])
+    tool = data.body(TOOL)
+    points = np.concatenate(found) if found else tool.xpos[None]
+    return np.asarray((points - tool.xpos) @ tool.xmat.reshape(3, 3))
+
+
+def _hand_shape(
+    model: mujoco.MjModel, data: mujoco.MjData, gripper: Gripper, widest_m: float
+) -> HandShape:
+    finger, weld = _corners(model, data, [gripper.fingers[0]]), model.body(TOOL).weldid[0]
+    palm = _corners(model, data, [n for n in hand_bodies(model) if model.body(n).weldid[0] == weld])
+    front = palm[palm[:, 2] > palm[:, 2].max() - _PALM_DEPTH_M]
+    breadth, length = (2 * np.abs(front[:, :2]).max(axis=0)).tolist()
+    pad_m, finger_m, _ = np.ptp(finger, axis=0).tolist()
+    tip_m, palm_m = float(finger[:, 2].max()), -float(palm[:, 2].max())
+    return HandShape(widest_m, tip_m, pad_m, finger_m, palm_m, (breadth, length))
 
 
 def _check_travel(model: mujoco.MjModel, gripper: Gripper) -> None:
@@ -51,6 +98,7 @@ class Fingers:
                 f"arm.gripper: {gripper.joint} does not part the fingers along the tool's y axis; "
                 "check fingers, open, closed and arm.tool_yaw"
             )
+        self.shape = _hand_shape(model, data, gripper, self.widest_m)
 
     def position(self, opening_m: float) -> float:
         return float(np.interp(opening_m, self._openings, self._positions))

@@ -19,7 +19,7 @@ from rtp_ros.support.files import write_whole
 
 NAME = "hand.json"
 
-_EMPTY_M = 0.004
+_EMPTY_M, _EMPTY_OF_THIN_M = 0.004, 0.001
 _SAME_M = 0.002
 _SHORT_OF_STOP_M = 0.0004
 """A Franka Hand refuses a goal that is beyond its calibrated travel by any amount."""
@@ -36,6 +36,15 @@ class _Record:
 
 
 _RECORD = TypeAdapter(_Record)
+
+
+def _least_m(grasp: Grasp) -> float:
+    return _EMPTY_OF_THIN_M if grasp.is_thin else _EMPTY_M
+
+
+def _most_m(grasp: Grasp) -> float:
+    """A wall that leans again, as its vessel is set down, parts the fingers."""
+    return grasp.opening_m + grasp.slant_m + _SAME_M
 
 
 class Hand:
@@ -56,7 +65,7 @@ class Hand:
 
     def grasp(self) -> Grasp | None:
         """What is held now."""
-        if self._grasp and not _EMPTY_M < self._opening() < self._grasp.opening_m + _SAME_M:
+        if self._grasp and not _least_m(self._grasp) < self._opening() < _most_m(self._grasp):
             self._remember(None)
         return self._grasp
 
@@ -71,7 +80,7 @@ class Hand:
     def take(self, grasp: Grasp, force_n: float) -> Grasp | None:
         before = self._opening()
         self._remember(replace(grasp, opening_m=before - 2 * _SAME_M))
-        succeeded = self._close(grasp.item.size.width, force_n)
+        succeeded = self._close(grasp, force_n)
         if before - self._opening() < _SAME_M / 4:
             answer = "reported success" if succeeded else "aborted its goal"
             raise fault(f"the gripper {answer} without moving; has it been activated?")
@@ -90,15 +99,16 @@ class Hand:
                 return
         raise fault(f"the gripper does not open beyond {1000 * self._opening():.0f} mm")
 
-    def _close(self, expected_m: float, force_n: float) -> bool:
+    def _close(self, grasp: Grasp, force_n: float) -> bool:
         """Stock controllers abort when the fingers stall on an object, and go on squeezing. A hand
         with a grasp window lets go unless it is told the width, which the first try finds."""
         if not self._gripper.grasp_window_m:
             return self._move(0.0, force_n)
+        expected_m = grasp.opening_m - grasp.slant_m
         for _ in range(3):
-            if self._move(min(expected_m, self._opening() - _SAME_M), force_n):
+            if self._move(max(0.0, min(expected_m, self._opening() - _SAME_M)), force_n):
                 return True
-            if (expected_m := self._opening()) < _EMPTY_M:
+            if (expected_m := self._opening()) < _least_m(grasp):
                 return False
         raise fault("the gripper aborts every grasp; has it been homed?")
 

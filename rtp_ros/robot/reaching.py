@@ -24,6 +24,7 @@ from rtp_ros.loop.outcomes import Cause
 from rtp_ros.robot import grasps
 from rtp_ros.robot.collision import Collision, Kind
 from rtp_ros.robot.drivers import Array
+from rtp_ros.robot.failed_grasps import FailedGrasps
 from rtp_ros.robot.grasps import Grasp
 from rtp_ros.robot.kinematics import ToolPose
 from rtp_ros.robot.paths import NoPath, OutOfReach, in_the_way
@@ -46,10 +47,16 @@ class ArmReach:
     """The verbs' `Reach`, for one action from one start."""
 
     def __init__(
-        self, planner: MotionPlanner, view: View, grasp: Grasp | None, start: Array, cancel: Cancel
+        self,
+        planner: MotionPlanner,
+        view: View,
+        grasp: Grasp | None,
+        start: Array,
+        cancel: Cancel,
+        failed: FailedGrasps | None = None,
     ) -> None:
         self._planner, self._view, self._grasp = planner, view, grasp
-        self._start, self._cancel = start, cancel
+        self._start, self._cancel, self._failed = start, cancel, failed or FailedGrasps()
         self.scene, self.held = view.scene, grasp.item if grasp else None
         self._problems: list[NoPath] = []
 
@@ -66,13 +73,15 @@ class ArmReach:
         raise min(problems, key=lambda problem: isinstance(problem, OutOfReach))
 
     def grasps(self, item: SceneObject) -> Iterator[Plan]:
-        """Yields a plan for each grasp that can be reached."""
+        """Yields a plan for each grasp that can be reached and has not failed. Once none is left,
+        the pick is refused, and one after that may begin afresh."""
         planner = self._planner
         self._check_hand_is_empty()
-        if not (poses := grasps.grasp_poses(item, self.scene, planner.fingers)):
+        if not grasps.has_grasp(item, self._view, planner.fingers):
             width = millimetres(item.size.width)
             raise NoPath(f"the {item.name} is {width} wide, too wide for the hand", Cause.NO_PATH)
-        for target, opening in poses:
+        proposals = grasps.proposals(item, self._view, planner.fingers)
+        for target, opening, width_m, lean in self._failed.untried(item, proposals):
             self._cancel.check()
             planner.checker.set_scene(self._view, None, item)
             try:
@@ -82,8 +91,10 @@ class ArmReach:
             except NoPath as problem:
                 self._problems.append(problem)
                 continue
-            grasp = grasps.grasp_at(item, target, item.size.width, self._view)
+            grasp = grasps.grasp_at(item, target, width_m, self._view, lean)
             yield Plan(transit, lines, opening, grasp, HAND)
+        if self._failed.forget(item):
+            raise NoPath(f"each grasp of the {item.name} that can be reached has failed")
 
     def set_downs(self, place: str, rests: Sequence[Pose] | None = None) -> Iterator[Plan]:
         """Yields plans that set the object down, and then those that let it fall or leave it on
@@ -102,7 +113,7 @@ class ArmReach:
         else:
             rests = rests_on_table(planner.workcell, grasp, view, planner.checker.forbidden)
         # A bottle is held by its neck, and the fingers must clear all of it as they leave.
-        span = max(grasp.opening_m, grasp.item.size.width if grasp.tilt else 0.0)
+        span = max(grasp.opening_m + grasp.slant_m, grasp.item.size.width if grasp.tilt else 0.0)
         opening = min(span + 2 * _RELEASE_GAP_M, planner.fingers.widest_m)
         compromises: list[tuple[float, Plan]] = []
         for rest in self._roomy_first(rests, grasp, opening) if grasp.tilt else rests:
@@ -195,7 +206,13 @@ class ArmReach:
         slopes = any(space.name == place for space in self.scene.containers)
         heaped = slopes and bump is not None and bump.kind == Kind.OBJECT
         return raised + drop + heaped * rise_m, Plan(
-            transit, lines, opening_m, grasp, place, drop, floor_rise_m=FLOOR_RISE_M * slopes
+            transit,
+            lines,
+            opening_m,
+            grasp,
+            place,
+            drop,
+            floor_rise_m=FLOOR_RISE_M * slopes + grasp.sag_m,
         )
 
     def _tool_over(self, rest: Pose, grasp: Grasp) -> ToolPose:
