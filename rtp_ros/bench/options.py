@@ -26,13 +26,15 @@ class SuiteOptions:
     show_prompts: bool = False
     physics: bool = False
     repeated: bool = False
+    tasks: tuple[int, ...] = ()
+    install: bool = False
 
     def allow(self, *flags: str, files: float = 0, methods: float = 1) -> None:
         """Refuses whatever else was given, lest it be silently ignored."""
         given = {"tuning": self.tuning, "long": self.long, "steps": self.steps is not None}
         given |= {"episodes": self.episodes is not None, "level": self.level is not None}
         given |= {"show_prompts": self.show_prompts, "physics": self.physics}
-        given |= {"repeated": self.repeated}
+        given |= {"repeated": self.repeated, "tasks": bool(self.tasks), "install": self.install}
         unused = [
             f"--{x.replace('_', '-')}" for x, there in given.items() if there and x not in flags
         ]

@@ -1,6 +1,7 @@
 """Run a benchmark in simulation, without ROS. An interrupted run resumes."""
 
 import argparse
+import contextlib
 import os
 import re
 from importlib import metadata
@@ -24,6 +25,8 @@ _PASSED_ON = (
     "show_prompts",
     "physics",
     "repeated",
+    "tasks",
+    "install",
 )
 _MOST_WORKERS = 8
 """By default. Each holds a copy of the model."""
@@ -36,7 +39,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=Path,
         nargs="*",
         metavar="FILE",
-        help="worlds, in order; wordings; scenarios; a folder of pictures; or for gym, MODULE:ID",
+        help="worlds, in order; wordings; scenarios; a folder of pictures; for gym, MODULE:ID; "
+        "or for libero, a suite such as libero_object",
     )
     parser.add_argument(
         "--method",
@@ -48,7 +52,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--tuning", action="store_true", help="play the tuning seeds or names")
     parser.add_argument("--long", action="store_true", help="household: tasks of 30 to 50 steps")
     parser.add_argument(
-        "--steps", type=int, metavar="N", help="endurance: default 5000; text-speed: at most"
+        "--steps",
+        type=int,
+        metavar="N",
+        help="endurance: default 5000; text-speed: at most; libero: most in an episode, default 12",
     )
     parser.add_argument("--episodes", type=int, metavar="N", help="gym: for each seed; default: 30")
     parser.add_argument("--level", choices=("easy", "default"), help="of twc and text-speed")
@@ -60,6 +67,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--repeated",
         action="store_true",
         help="household: many tasks in one home with hidden rules. It takes --tuning",
+    )
+    parser.add_argument(
+        "--tasks", type=_tasks, default=(), metavar="A-B,C", help="libero: default: all, from 0"
+    )
+    parser.add_argument(
+        "--install", action="store_true", help="libero: install it (2 GB) without asking"
     )
     workers = min(len(os.sched_getaffinity(0)), _MOST_WORKERS)
     parser.add_argument("--workers", type=int, default=workers, metavar="N")
@@ -89,6 +102,14 @@ def _rounded(value: object) -> str:
     if isinstance(value, list):
         return " to ".join(map(_rounded, value))
     return f"{value:.3f}" if isinstance(value, float) else str(value)
+
+
+def _tasks(text: str) -> tuple[int, ...]:
+    parts = text.split(",")
+    if all(re.fullmatch(r"\d{1,3}(-\d{1,3})?", part) for part in parts):
+        with contextlib.suppress(argparse.ArgumentTypeError):
+            return tuple(sorted({task for part in parts for task in _seeds(part)}))
+    raise argparse.ArgumentTypeError(f"{text!r} is not a list of task numbers, such as 0-3,7")
 
 
 def _seeds(text: str) -> range:
