@@ -7,17 +7,17 @@ import random
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import cv2
 import mujoco
 import numpy as np
-from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
 
-from rtp_ros.bench.meshes import Array, Model
+from rtp_ros.bench.meshes import Model
 from rtp_ros.domains.tabletop.state.scene import Pose, Size, footprint_gap
 from rtp_ros.perception.frame import Frame
 from rtp_ros.sim.camera import Camera
 from rtp_ros.sim.model import empty_room
+from rtp_ros.sim.pieces import Array
+from rtp_ros.sim.resting import resting_direction, upright_box
 from rtp_ros.sim.world import World, build_world
 from rtp_ros.sim.world_file import WorldFile
 
@@ -27,7 +27,6 @@ CAMERAS = {
 }
 """The simulator has a camera for each kind of cupboard."""
 _X_M, _Y_M, _GAP_M = (0.32, 0.52), (-0.38, 0.38), 0.03
-_TILT, _NUDGES = 0.04, 200
 _UPRIGHT = math.cos(math.radians(10))
 
 
@@ -67,29 +66,6 @@ def lay_out(models: Sequence[Model], rng: random.Random) -> list[Placed]:
         body = points[~(model.is_handle & is_upright)] + offset
         placed.append(Placed(model, turn, offset, is_upright, *upright_box(body)))
     return placed
-
-
-def resting_direction(points: Array, down: Array, rng: random.Random) -> Array:
-    """Returns which way is down, in a solid's own frame, once it has toppled from `down`. It falls
-    on the face of its hull that is under its centre, and is nudged so that it does not balance."""
-    hull = ConvexHull(points)
-    corners = points[hull.simplices] - (inside := points[hull.vertices].mean(axis=0))
-    centre = inside + np.average(corners.sum(1) / 4, axis=0, weights=abs(np.linalg.det(corners)))
-    normals = hull.equations[:, :3]
-    heights = -(normals @ centre + hull.equations[:, 3])
-    face = int(np.argmax(normals @ down / heights))
-    for _ in range(_NUDGES):
-        nudged = normals[face] + [rng.gauss(0, _TILT) for _ in range(3)]
-        under = int(np.argmax(normals @ nudged / heights))
-        face = under if heights[under] < heights[face] else face
-    return np.asarray(normals[face])
-
-
-def upright_box(points: Array) -> tuple[Pose, Size]:
-    """Returns the upright box of least footprint around some points."""
-    (x, y), (side_x, side_y), degrees = cv2.minAreaRect((1000 * points[:, :2]).astype(np.float32))
-    pose = Pose(x / 1000, y / 1000, float(points[:, 2].min()), math.radians(degrees))
-    return pose, Size(side_x / 1000, side_y / 1000, float(np.ptp(points[:, 2])))
 
 
 def render(world: World, placed: Sequence[Placed]) -> Frame:

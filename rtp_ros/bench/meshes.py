@@ -5,7 +5,6 @@ They are read from those packages' own MJCF files, which are fetched on first us
 
 from __future__ import annotations
 
-import itertools
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,9 +12,8 @@ import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
+from rtp_ros.sim.pieces import Array, geom_points
 from rtp_ros.support.package_data import fetched
-
-Array = NDArray[np.float64]
 
 LONGEST_M = 0.18
 """A model that is longer is scaled down to this."""
@@ -79,9 +77,7 @@ def model_of(source: Source, spec: mujoco.MjSpec) -> Model:
     handle = model.mesh(source.handle).id if source.handle else None
     points, is_handle = [], []
     for geom in np.flatnonzero(model.geom_group < _DRAWN_GROUPS):
-        own = (
-            _surface(model, int(geom)) @ data.geom_xmat[geom].reshape(3, 3).T + data.geom_xpos[geom]
-        )
+        own = geom_points(model, data, int(geom))
         points.append(own)
         is_handle += [model.geom_dataid[geom] == handle] * len(own)
     return Model(source.name, spec, np.concatenate(points), np.array(is_handle))
@@ -109,18 +105,3 @@ def _read(source: Source) -> mujoco.MjSpec:
 
 def _inside(file: Path) -> str:
     return file.read_text("utf-8").replace("<mujocoinclude>", "").replace("</mujocoinclude>", "")
-
-
-def _surface(model: mujoco.MjModel, geom: int) -> Array:
-    """Returns points on a geom, in its own frame."""
-    kind, size, kinds = model.geom_type[geom], model.geom_size[geom], mujoco.mjtGeom
-    if kind == kinds.mjGEOM_MESH:
-        mesh = model.geom_dataid[geom]
-        return np.array(model.mesh_vert[model.mesh_vertadr[mesh] :][: model.mesh_vertnum[mesh]])
-    if kind == kinds.mjGEOM_BOX:
-        return np.asarray(size * np.array(list(itertools.product((-1, 1), repeat=3))))
-    rises = [0.0] if kind == kinds.mjGEOM_CYLINDER else np.linspace(-np.pi / 2, np.pi / 2, 17)
-    turn, rise = (own.ravel() for own in np.meshgrid(np.arange(48) * np.pi / 24, rises))
-    end = size[0] * np.c_[np.cos(turn) * np.cos(rise), np.sin(turn) * np.cos(rise), np.sin(rise)]
-    half = np.array([0, 0, 0 if kind == kinds.mjGEOM_SPHERE else size[1]])
-    return np.concatenate([end - half, end + half])

@@ -46,7 +46,7 @@ def _check(path: Path) -> str:
     keys, camera = set(data), data.get("camera")
     only_in_worlds = set(WorldFile.model_fields) - set(Config.model_fields)
     if keys & only_in_worlds or (isinstance(camera, dict) and "hidden" in camera):
-        scene = load_world(path).scene
+        scene = load_world(path, prepare=False).scene
         what = f"a home of {len(scene.rooms)} rooms," if scene.rooms else "a world of"
         return f"{what} {len(scene.objects)} objects and {len(scene.compartments)} compartments"
 

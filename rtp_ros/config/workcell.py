@@ -14,6 +14,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from rtp_ros.config.drawers import drawer_parts
 from rtp_ros.domains.tabletop.state.conditions import NOTHING
 from rtp_ros.domains.tabletop.state.scene import (
     COLOURS,
@@ -147,6 +148,32 @@ class MeasuredCompartment(Section):
     """Whether it takes more than one object. By default, only if it is open at the front."""
 
 
+class Handle(Section):
+    """A level bar across a drawer's front."""
+
+    height: Length
+    """Of its middle, above the table."""
+    standoff: Length
+    """From the outside of the front to its middle."""
+    length: Length
+    thickness: float = Field(gt=0, le=0.05)
+
+
+class MeasuredDrawer(Section):
+    name: PlaceName
+    size: Extents
+    """Clear inside: along its travel, across it, and from its floor to the top of its sides."""
+    at: Placement
+    """x and y of the centre of that when it is shut, and the yaw of the way that it shuts."""
+    floor: float = Field(ge=0.005, le=2)
+    """The height of its floor above the table."""
+    travel: Length
+    """How far it pulls out."""
+    handle: Handle
+    headroom: float = Field(0.002, gt=0, le=1)
+    """From the top of its sides to the cabinet above them."""
+
+
 class Label(Section):
     """The owner's name for a thing that looks like this."""
 
@@ -187,6 +214,7 @@ class Workcell(Section):
     labels: tuple[Label, ...] = ()
     camera_link: str = ""
     """The link of the arm that carries the camera, if one does. The pose above is in its frame."""
+    drawers: tuple[MeasuredDrawer, ...] = Field((), max_length=20)
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -194,8 +222,10 @@ class Workcell(Section):
             raise ValueError("give both camera_position and camera_orientation, or neither for TF")
         if self.camera_orientation and abs(math.hypot(*self.camera_orientation) - 1) > 0.01:
             raise ValueError("camera_orientation is no unit quaternion; write it as x, y, z, w")
-        for key in ("compartments", "labels"):
-            names = [entry.name for entry in getattr(self, key)]
+        places = (*self.compartments, *self.drawers)
+        named = {"compartments": self.compartments, "drawers": places, "labels": self.labels}
+        for key, entries in named.items():
+            names = [entry.name for entry in entries]
             if twice := [name for name in names if names.count(name) > 1]:
                 raise ValueError(f"{key}: the name {twice[0]!r} is used twice")
         check_apart(self.spaces())
@@ -215,7 +245,11 @@ class Workcell(Section):
         return tuple(map(space, self.compartments))
 
     def furniture(self) -> list[Solid]:
-        return [*self.floors(), *self.walls(), *self.roofs()]
+        return [*self.floors(), *self.walls(), *self.roofs(), *self.cabinets()]
+
+    def cabinets(self) -> list[Solid]:
+        """Returns the parts of the drawers that do not move."""
+        return [box for own in self.drawers for box in drawer_parts(own, self.table_z).cabinet]
 
     def floors(self) -> list[Solid]:
         return [self._board(space, -self.wall, "floor") for space in self.spaces()]

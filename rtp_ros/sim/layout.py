@@ -6,6 +6,7 @@ import math
 import random
 from collections.abc import Mapping, Sequence
 
+from rtp_ros.config.drawers import drawer_bounds
 from rtp_ros.config.workcell import MeasuredCompartment, Workcell
 from rtp_ros.domains.tabletop.state.scene import (
     FRONT,
@@ -14,6 +15,7 @@ from rtp_ros.domains.tabletop.state.scene import (
     Pose,
     SceneObject,
     Size,
+    Solid,
     footprint_gap,
 )
 from rtp_ros.domains.tabletop.state.spots import free_spots
@@ -57,6 +59,17 @@ def lay_out_cell(cupboard: CupboardEntry | None) -> Workcell:
     return cell.model_copy(update={"compartments": compartments})
 
 
+def check_cupboard(cell: Workcell, obstacles: Sequence[Solid]) -> None:
+    """Refuses a cupboard that does not fit into a user's scene."""
+    for space in cell.spaces():
+        if space.opening != FRONT and not on_table(space.pose, space.size, cell):
+            raise LayoutError(f"cupboard.at: {space.name!r} would stand {off_table(cell)}")
+        for box in obstacles:
+            is_level = -box.size.z < box.pose.z - space.pose.z < space.size.z
+            if is_level and footprint_gap(space.pose, space.size, box.pose, box.size) < 0:
+                raise LayoutError(f"cupboard.at: {space.name!r} would overlap {box.name}")
+
+
 def _lay_out_shelves(cupboard: CupboardEntry, cell: Workcell) -> tuple[MeasuredCompartment, ...]:
     """Hangs the compartments in rows, from right to left and from the bottom up."""
     rows: list[list[CompartmentEntry]] = [[]]
@@ -72,9 +85,9 @@ def _lay_out_shelves(cupboard: CupboardEntry, cell: Workcell) -> tuple[MeasuredC
         for entry in row:
             width, _, depth = entry.size
             at = Pose(x, y, 0, yaw).to_base((depth - deepest) / 2, edge + cell.wall + width / 2)
-            if not _on_table(Pose(*at, 0, yaw), Size(depth, width, 0), cell):
+            if not on_table(Pose(*at, 0, yaw), Size(depth, width, 0), cell):
                 key = "cupboard.at" if cupboard.at else "cupboard.compartments"
-                raise LayoutError(f"{key}: {entry.name!r} would hang {_off_table(cell)}")
+                raise LayoutError(f"{key}: {entry.name!r} would hang {off_table(cell)}")
             laid_out.append(
                 MeasuredCompartment(
                     name=entry.name, size=entry.size, at=(*at, yaw), opening="front", floor=floor
@@ -111,9 +124,9 @@ def lay_out_trays(
     laid_out = []
     for entry, size, pose in zip(cupboard.compartments, sizes, poses, strict=True):
         at = Pose(*centre.to_base(pose.x - extent.x / 2, pose.y - extent.y / 2), 0, pose.yaw + yaw)
-        if not _on_table(at, size, cell):
+        if not on_table(at, size, cell):
             key = "cupboard.at" if cupboard.at else key
-            raise LayoutError(f"{key}: {entry.name!r} would stand {_off_table(cell)}")
+            raise LayoutError(f"{key}: {entry.name!r} would stand {off_table(cell)}")
         placement = at.x, at.y, math.fmod(at.yaw, math.tau)
         laid_out.append(MeasuredCompartment(name=entry.name, size=size, at=placement))
     return tuple(laid_out)
@@ -139,9 +152,14 @@ def _pack(
 
 
 def lay_out_objects(
-    entries: Mapping[int, ObjectEntry], cell: Workcell, rng: random.Random
+    entries: Mapping[int, ObjectEntry],
+    cell: Workcell,
+    rng: random.Random,
+    obstacles: Sequence[Solid] = (),
 ) -> dict[int, Spot]:
     """Scatters objects within reach, as far apart as the table allows. Keys count in the file."""
+    shut = [drawer_bounds(drawer, cell.table_z) for drawer in cell.drawers]
+    swept = [drawer_bounds(drawer, cell.table_z, drawer.travel) for drawer in cell.drawers]
     sizes = {index: _with_handle(entry) for index, entry in entries.items()}
     shared = {TABLE, *(space.name for space in cell.spaces() if space.several)}
     given: dict[int, Spot] = {}
@@ -150,6 +168,10 @@ def lay_out_objects(
             key = f"objects[{index}].{'at' if entry.at else 'inside'}"
             there = tuple((p, sizes[n]) for n, (p, place) in given.items() if place == entry.inside)
             pose, place = _given_spot(entry, cell, key, there, rng)
+            for box in (*obstacles, *shut):
+                is_level = box.pose.z < pose.z + sizes[index].z
+                if is_level and footprint_gap(pose, sizes[index], box.pose, box.size) < 0:
+                    raise LayoutError(f"{key}: the object would overlap {box.name}")
             for other, (other_pose, other_place) in given.items():
                 overlap = footprint_gap(pose, sizes[index], other_pose, sizes[other]) < -1e-9
                 if place == other_place and (overlap or place not in shared):
@@ -161,23 +183,29 @@ def lay_out_objects(
         spots = dict(given)
         for index in loose:
             things = [(space.pose, space.size) for space in cell.spaces()]
+            things += [(box.pose, box.size) for box in (*obstacles, *swept)]
             things += [(pose, sizes[other]) for other, (pose, _) in spots.items()]
             if (free := _free_pose(sizes[index], things, gap, cell, rng)) is None:
                 break
             spots[index] = free, TABLE
         else:
             return spots
-    raise LayoutError(f"objects: the table has no room for all {len(entries)} beside the cupboard")
+    others = "furniture" if obstacles or swept else "cupboard"
+    raise LayoutError(f"objects: the table has no room for all {len(entries)} beside the {others}")
 
 
 def spot_in(
-    space: Compartment, entry: ObjectEntry, others: Sequence[SceneObject], key: str
+    space: Compartment,
+    entry: ObjectEntry,
+    others: Sequence[SceneObject],
+    key: str,
+    most_height_m: float = math.inf,
 ) -> Pose:
-    """Finds where an object starts in a bowl, a plate or a basket."""
+    """Finds where an object starts in a container or a drawer."""
     there = tuple((item.pose, item.size) for item in others if item.place == space.name)
     size = _with_handle(entry)
     spots = free_spots(space, size, there)
-    if not spots or space.clearance(size) < 0:
+    if not spots or space.clearance(size) < 0 or size.z > most_height_m:
         raise LayoutError(f"{key}: {space.name} has no room for it")
     return spots[0]._replace(yaw=spots[0].yaw + (size.x < size.y) * math.pi / 2)
 
@@ -202,7 +230,7 @@ def _given_spot(
     else:
         space = next((space for space in spaces if space.name == entry.inside), None)
         if space is None:
-            known = ", ".join((*(s.name for s in spaces), "or a bowl's, plate's or basket's name"))
+            known = ", ".join((*(s.name for s in spaces), "or a container's or a drawer's name"))
             raise LayoutError(f"{key}: expected one of {known}")
         crosswise = (size.x > size.y) != (space.size.x > space.size.y)
         pose = space.pose._replace(yaw=space.pose.yaw + crosswise * math.pi / 2)
@@ -212,8 +240,8 @@ def _given_spot(
                 raise LayoutError(f"{key}: {space.name} has no room for it")
             spot = rng.choice(spots[: 1 + len(spots) // 2])
             pose = spot._replace(yaw=spot.yaw + (_with_handle(entry).x < size.y) * math.pi / 2)
-    if not _on_table(pose, size, cell):
-        raise LayoutError(f"{key}: the object would stand {_off_table(cell)}")
+    if not on_table(pose, size, cell):
+        raise LayoutError(f"{key}: the object would stand {off_table(cell)}")
     for wall in cell.walls():
         level = (
             wall.pose.z
@@ -235,14 +263,15 @@ def _free_pose(
         pose = Pose(x, y, cell.table_z, rng.uniform(-math.pi / 2, math.pi / 2))
         if (
             cell.reach[0] <= math.hypot(x, y) <= cell.reach[1]
-            and _on_table(pose, size, cell, margin=0.03)
+            and on_table(pose, size, cell, margin=0.03)
             and all(footprint_gap(pose, size, *thing) >= gap for thing in things)
         ):
             return pose
     return None
 
 
-def _on_table(pose: Pose, size: Size, cell: Workcell, margin: float = 0.0) -> bool:
+def on_table(pose: Pose, size: Size, cell: Workcell, margin: float = 0.0) -> bool:
+    """Returns whether a footprint lies within the work area."""
     corners = (pose.to_base(a * size.x / 2, b * size.y / 2) for a in (-1, 1) for b in (-1, 1))
     return all(
         low + margin <= value <= high - margin
@@ -251,7 +280,8 @@ def _on_table(pose: Pose, size: Size, cell: Workcell, margin: float = 0.0) -> bo
     )
 
 
-def _off_table(cell: Workcell) -> str:
+def off_table(cell: Workcell) -> str:
+    """Returns the words for being outside the work area."""
     (near, far), (right, left) = cell.table_x, cell.table_y
     return (
         f"outside the work area, which is x from {near} to {far} m and y from {right} to {left} m"

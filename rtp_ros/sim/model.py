@@ -2,31 +2,29 @@
 
 from __future__ import annotations
 
-import math
-
 import cv2
 import mujoco
 import numpy as np
 
 from rtp_ros.config.arm import Arm
-from rtp_ros.domains.tabletop.state.scene import FRONT, PAINT, Compartment, Pose, SceneObject, Size
-from rtp_ros.robot.description import add_solid, load_spec, yaw_quaternion
+from rtp_ros.config.drawers import drawer_parts
+from rtp_ros.config.workcell import MeasuredDrawer
+from rtp_ros.domains.tabletop.state.scene import FRONT, Pose, Size
+from rtp_ros.robot.description import add_solid, load_spec
 from rtp_ros.robot.fingers import Fingers
 from rtp_ros.sim import wrist_camera
-from rtp_ros.sim.containers import FLOOR_M, boards, smooth_mesh
 from rtp_ros.sim.controllers import SERVO_LAG_S, TIMESTEP_S
+from rtp_ros.sim.free_bodies import FRICTION, STIFF, UNSEEN, add_body, add_grips, body_name
 from rtp_ros.sim.home_model import add_rooms, mounted, unprefixed
-from rtp_ros.sim.shapes import SHAPES, Part
+from rtp_ros.sim.pieces import add_piece
 from rtp_ros.sim.world import World
-from rtp_ros.sim.world_file import ObjectEntry
+
+__all__ = ["CAMERA", "GRIPPER", "WRIST", "body_name", "build_model", "empty_room", "slide_name"]
 
 CAMERA = "camera"
 GRIPPER, WRIST = "gripper", "wrist"
-SLIPPERY_HOLD_N = 37.0
-"""The grip force that just bears a slippery object's weight: between normal and firm."""
-
-_UNSEEN = 3  # a geom group that is not drawn
-_STIFF = {"solref": [2 * TIMESTEP_S, 1], "solimp": [0.98, 0.999, 0.001, 0.5, 2]}
+_DRAWER_KG, _RUNNERS_N, _RUNNERS_N_S_M = 0.5, 2.0, 10.0
+_WOOD, _PALE_WOOD, _STEEL = (0.55, 0.38, 0.22, 1), (0.8, 0.68, 0.5, 1), (0.3, 0.31, 0.33, 1)
 
 
 def build_model(world: World, arm: Arm, linkage: Fingers) -> mujoco.MjModel:
@@ -39,10 +37,10 @@ def build_model(world: World, arm: Arm, linkage: Fingers) -> mujoco.MjModel:
     spec.option.impratio = 10
     _add_furniture(spec, world)
     _add_camera(spec, stand, world)
-    for item, entry in zip(world.scene.objects, world.file.things, strict=True):
-        _add_object(spec, item, entry, world.apparent(item).size, fingers)
-    for space, entry in zip(world.scene.containers, world.file.containers, strict=True):
-        _add_container(spec, space, entry)
+    for body in sorted(world.bodies.values(), key=lambda body: body.entry.is_container):
+        add_body(spec, body, world.file.camera.hidden.size_scale, fingers)
+    for drawer in world.workcell.drawers:
+        _add_drawer(spec, drawer, world.workcell.table_z, fingers)
     with unprefixed():
         return spec.compile()
 
@@ -55,8 +53,9 @@ def empty_room(world: World) -> mujoco.MjSpec:
     return spec
 
 
-def body_name(item: SceneObject | Compartment) -> str:
-    return f"object/{item.name}"
+def slide_name(drawer: MeasuredDrawer) -> str:
+    """Returns the name of a drawer's moving body, and of its joint, which counts metres out."""
+    return f"drawer/{drawer.name}"
 
 
 def _equip_arm(spec: mujoco.MjSpec, arm: Arm, linkage: Fingers) -> list[str]:
@@ -65,7 +64,7 @@ def _equip_arm(spec: mujoco.MjSpec, arm: Arm, linkage: Fingers) -> list[str]:
         body.gravcomp = 1
     for geom in spec.geoms:
         geom.rgba = (0.92, 0.92, 0.92, 1)
-        geom.group = _UNSEEN if geom.contype else 0
+        geom.group = UNSEEN if geom.contype else 0
     for name in arm.joints:
         joint = spec.joint(name)
         joint.armature = 0.1
@@ -90,11 +89,11 @@ def _equip_arm(spec: mujoco.MjSpec, arm: Arm, linkage: Fingers) -> list[str]:
             if geom.contype:
                 geom.name = f"{name}/{number}"
                 fingers.append(geom.name)
-    site = spec.body(arm.wrench_frame or arm.tool_frame).add_site(name=WRIST, group=_UNSEEN)
+    site = spec.body(arm.wrench_frame or arm.tool_frame).add_site(name=WRIST, group=UNSEEN)
     kinds = {"type": mujoco.mjtSensor.mjSENS_FORCE, "objtype": mujoco.mjtObj.mjOBJ_SITE}
     spec.add_sensor(name=WRIST, objname=site.name, **kinds)
     for mimic in spec.equalities:
-        mimic.solref, mimic.solimp = _STIFF["solref"], _STIFF["solimp"]
+        mimic.solref, mimic.solimp = STIFF["solref"], STIFF["solimp"]
     return fingers
 
 
@@ -105,9 +104,12 @@ def _add_furniture(spec: mujoco.MjSpec, world: World) -> None:
         cells = [
             (home.base_pose(r.dock_pose), home.workcell(world.workcell, r.name)) for r in home.rooms
         ]
-    else:
+    elif not (world.surroundings and world.surroundings.table):
         top = Pose(0.35, 0, world.workcell.table_z - 0.05)
         add_solid(room, top, Size(1.4, 1.6, 0.05), rgba=(0.62, 0.66, 0.7, 1))
+    for at, piece in enumerate(world.surroundings.fixtures if world.surroundings else ()):
+        contact = dict.fromkeys(("contype", "conaffinity"), int(piece.solid))
+        add_piece(spec, room, piece, f"scene/{at}", group=0 if piece.drawn else UNSEEN, **contact)
     if world.file.room.textured_table:
         _add_cloth(spec, world)
     for base_pose, cell in cells:
@@ -120,10 +122,34 @@ def _add_furniture(spec: mujoco.MjSpec, world: World) -> None:
             thickness, pose = 0.008, space.pose
             if space.opening == FRONT:
                 door = Pose(*pose.to_base((thickness - space.size.x) / 2, 0), pose.z, pose.yaw)
-                add_solid(room, door, space.size._replace(x=thickness), group=_UNSEEN)
+                add_solid(room, door, space.size._replace(x=thickness), group=UNSEEN)
             else:
                 lid = pose._replace(z=pose.z + space.size.z - thickness)
-                add_solid(room, lid, space.size._replace(z=thickness), group=_UNSEEN)
+                add_solid(room, lid, space.size._replace(z=thickness), group=UNSEEN)
+
+
+def _add_drawer(
+    spec: mujoco.MjSpec, drawer: MeasuredDrawer, table_z: float, fingers: list[str]
+) -> None:
+    parts, name, yaw = drawer_parts(drawer, table_z), slide_name(drawer), drawer.at[2]
+    for box in parts.cabinet:
+        add_solid(spec.worldbody, box.pose, box.size, rgba=_WOOD)
+    body = spec.worldbody.add_body(name=name)
+    body.add_joint(
+        name=name,
+        type=mujoco.mjtJoint.mjJNT_SLIDE,
+        axis=(-np.cos(yaw), -np.sin(yaw), 0),
+        range=(0, drawer.travel),
+        limited=True,
+        frictionloss=_RUNNERS_N,
+        damping=_RUNNERS_N_S_M,
+        solref_limit=STIFF["solref"],
+    )
+    looks = {"mass": _DRAWER_KG / len(parts.moving), "friction": FRICTION, **STIFF}
+    for at, box in enumerate(parts.moving):
+        rgba = _STEEL if box.name == parts.bar.name else _PALE_WOOD
+        add_solid(body, box.pose, box.size, name=f"{name}/{at}", rgba=rgba, **looks)
+    add_grips(spec, fingers, [f"{name}/{parts.moving.index(parts.bar)}"])
 
 
 def _add_cloth(spec: mujoco.MjSpec, world: World) -> None:
@@ -166,51 +192,3 @@ def _add_camera(spec: mujoco.MjSpec, stand: mujoco.MjsBody, world: World) -> Non
     spec.visual.quality.offsamples = 0
     nearest_m = 0.02 if link else 0.1
     spec.stat.extent, spec.visual.map.znear, spec.visual.map.zfar = 1.0, nearest_m, 10.0
-
-
-def _add_container(spec: mujoco.MjSpec, space: Compartment, entry: ObjectEntry) -> None:
-    """It stands free on the table, so a clumsy move can push it."""
-    x, y, z, yaw = space.pose
-    name = body_name(space)
-    body = spec.worldbody.add_body(name=name, pos=(x, y, z - FLOOR_M), quat=yaw_quaternion(yaw))
-    body.add_freejoint(name=name)
-    rgba = (*PAINT[entry.colour], 1)
-    looks: dict[str, object] = {"rgba": rgba, "friction": (0.6, 0.005, 0.0001), **_STIFF}
-    if space.is_round:
-        vertices, faces = smooth_mesh(entry.shape, Size(*entry.size))
-        mesh = spec.add_mesh(name=name, uservert=vertices.ravel(), userface=faces.ravel())
-        mesh.smoothnormal, looks["group"] = True, _UNSEEN
-        drawn = {"type": mujoco.mjtGeom.mjGEOM_MESH, "meshname": name, "rgba": rgba}
-        body.add_geom(mass=0, contype=0, conaffinity=0, **drawn)
-    for at, (shape, middle, size, lean) in enumerate(boards(entry.shape, Size(*entry.size))):
-        underside = middle._replace(z=middle.z - size.z / 2)
-        geom = add_solid(body, underside, size, shape, mass=0 if at else entry.mass, **looks)
-        turned = np.zeros(4)
-        mujoco.mju_mulQuat(turned, geom.quat, (math.cos(lean / 2), 0, math.sin(lean / 2), 0))
-        geom.quat = turned
-
-
-def _add_object(
-    spec: mujoco.MjSpec, item: SceneObject, entry: ObjectEntry, apparent: Size, fingers: list[str]
-) -> None:
-    name, size = body_name(item), item.size
-    centre = (item.pose.x, item.pose.y, item.pose.z + size.z / 2)
-    body = spec.worldbody.add_body(name=name, pos=centre, quat=yaw_quaternion(item.pose.yaw))
-    body.add_freejoint(name=name)
-    weight = entry.mass * abs(spec.option.gravity[2])
-    sliding = weight / (2 * SLIPPERY_HOLD_N) if entry.hidden.slippery else 1.0
-    grip = {"condim": 4, "friction": (sliding, sliding, 0.005, 0.0001, 0.0001), **_STIFF}
-    solid = {"friction": (0.6, 0.005, 0.0001), "priority": 1, "group": _UNSEEN, **_STIFF}
-    parts = SHAPES[entry.shape][1]
-
-    def add(part: Part, **attributes: object) -> mujoco.MjsGeom:
-        pose = part.pose._replace(z=part.pose.z - size.z / 2)
-        return add_solid(body, pose, part.size, part.shape, **attributes)
-
-    for at, part in enumerate(part for part in parts(size) if part.solid):
-        geom = add(part, name=f"{name}/{at}", mass=0 if at else entry.mass, **solid)
-        for finger in fingers:
-            spec.add_pair(geomname1=finger, geomname2=geom.name, **grip)
-    for at, part in enumerate(part for part in parts(apparent) if part.drawn):
-        rgba = (*(part.paint or PAINT[item.colour]), 1)
-        add(part, name=f"{name}/drawn{at}", mass=0, contype=0, conaffinity=0, rgba=rgba)

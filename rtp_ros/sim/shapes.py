@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from rtp_ros.domains.tabletop.state.scene import BOX, CYLINDER, Pose, Size
 
+SPHERE = "sphere"
 _METAL, _CAP = (0.72, 0.72, 0.74), (0.9, 0.9, 0.9)
 _STAVES, _MUG_WALL_M = 20, 0.005
 
@@ -83,6 +84,7 @@ def _carton(size: Size) -> list[Part]:
 SHAPES: dict[str, tuple[str, Callable[[Size], list[Part]]]] = {
     BOX: (BOX, lambda size: [Part(BOX, Pose(), size)]),
     CYLINDER: (CYLINDER, lambda size: [Part(CYLINDER, Pose(), size)]),
+    SPHERE: (CYLINDER, lambda size: [Part(SPHERE, Pose(), size)]),
     "mug": (CYLINDER, _mug),
     "bottle": (CYLINDER, _bottle),
     "tin": (CYLINDER, _tin),

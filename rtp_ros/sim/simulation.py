@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 
 import mujoco
 import numpy as np
 
 from rtp_ros.config.arm import Arm
-from rtp_ros.domains.tabletop.state.scene import CYLINDER, SceneObject
+from rtp_ros.domains.tabletop.state.scene import CYLINDER, Compartment, SceneObject
+from rtp_ros.robot.description import yaw_quaternion
 from rtp_ros.robot.drivers import ArmState, Status, Trajectory
 from rtp_ros.robot.fingers import Fingers
 from rtp_ros.sim.base import SimulatedBase
 from rtp_ros.sim.controllers import TIMESTEP_S, FingerMove, TrajectoryFollower
-from rtp_ros.sim.model import GRIPPER, WRIST, body_name, build_model
+from rtp_ros.sim.free_bodies import CRUSHED_SHARE, body_name, heap_name, origin_height
+from rtp_ros.sim.model import GRIPPER, WRIST, build_model
+from rtp_ros.sim.pieces import Array, geom_points
 from rtp_ros.sim.world import World
 
 _STEPS_A_TICK = 5
@@ -23,7 +27,6 @@ _FORCE_NOISE_N = 0.5
 _CRUSH_N = 13.0
 """A fragile object gives way under this from each finger: between gentle and normal."""
 _CRUSH_TICKS = 4
-_CRUSHED_SHARE = 0.25
 
 
 class Simulation:
@@ -46,11 +49,8 @@ class Simulation:
         self._finger_servo = self.model.actuator(GRIPPER).id
         self._rng = np.random.default_rng(world.seed)
         self._squeezed_ticks: Counter[str] = Counter()
-        self._standing = [
-            item
-            for item in world.scene.objects
-            if world.hidden(item.name).fragile or world.hidden(item.name).brittle
-        ]
+        self._standing = [own.item for own in world.bodies.values() if own.entry.hidden.breaks]
+        self._heaps: dict[str, str] = {}
 
         self._setpoint = np.array(arm.look_pose)
         self._follower: TrajectoryFollower | None = None
@@ -98,7 +98,8 @@ class Simulation:
     def grip(self, opening_m: float, force_n: float) -> FingerMove:
         _preempt(self._finger_move)
         gripper = self._arm.gripper
-        for item in self.world.scene.objects if opening_m > self._opening() else ():
+        items = (body.item for body in self.world.bodies.values())
+        for item in items if opening_m > self._opening() else ():
             if self.squeeze_n(item):
                 self.released = [*(n for n in self.released if n != item.name), item.name]
         force_n = float(np.clip(force_n, gripper.least_n, gripper.most_n))
@@ -108,13 +109,24 @@ class Simulation:
 
     def stand(self, item: SceneObject, x: float, y: float) -> None:
         """Puts an object elsewhere on a table, as a passer-by might."""
-        joint, (_, _, table_z) = self.data.joint(body_name(item)), self.world.table_at(x, y)
-        joint.qpos, joint.qvel = (x, y, table_z + item.size.z / 2, 1, 0, 0, 0), 0
+        joint, (_, _, table_z) = self.data.joint(self.body_of(item)), self.world.table_at(x, y)
+        height = 0.0 if item.name in self._heaps else origin_height(self.world.bodies[item.name])
+        joint.qpos, joint.qvel = (x, y, table_z + height, 1, 0, 0, 0), 0
         mujoco.mj_forward(self.model, self.data)
+
+    def body_of(self, item: SceneObject | Compartment) -> str:
+        """Returns the name of the body and joint that an object now is: its own, or its heap's."""
+        return self._heaps.get(item.name) or body_name(item)
+
+    def points_of(self, item: SceneObject) -> Array:
+        """Returns points that have the convex hull of an object, where it now is."""
+        own = self.model.geom_bodyid == self.model.body(self.body_of(item)).id
+        geoms = np.flatnonzero(own & (self.model.geom_contype > 0))
+        return np.concatenate([geom_points(self.model, self.data, int(geom)) for geom in geoms])
 
     def squeeze_n(self, item: SceneObject) -> float:
         """The normal force of the finger that presses less on an object."""
-        body, wrench = self.model.body(body_name(item)).id, np.zeros(6)
+        body, wrench = self.model.body(self.body_of(item)).id, np.zeros(6)
         forces = dict.fromkeys(self._finger_bodies, 0.0)
         pairs = self.model.geom_bodyid[self.data.contact.geom]
         for contact in np.flatnonzero((pairs == body).any(axis=1)):
@@ -158,12 +170,26 @@ class Simulation:
     def _collapse(self, item: SceneObject) -> None:
         """Leaves a low heap where the object stood."""
         self._standing.remove(item)
+        if mujoco.mj_name2id(self.model, mujoco.mjtObj.mjOBJ_BODY, heap_name(item)) >= 0:
+            self._swap_for_heap(item)
+            return
         height = 1 if item.shape == CYLINDER else 2
         solid, drawn = (self.model.geom(body_name(item) + part) for part in ("/0", "/drawn0"))
-        self.data.joint(body_name(item)).qpos[2] -= (1 - _CRUSHED_SHARE) * solid.size[height]
-        solid.size[height] *= _CRUSHED_SHARE
-        drawn.size[height] *= _CRUSHED_SHARE
-        drawn.pos[2] *= _CRUSHED_SHARE
+        self.data.joint(body_name(item)).qpos[2] -= (1 - CRUSHED_SHARE) * solid.size[height]
+        solid.size[height] *= CRUSHED_SHARE
+        drawn.size[height] *= CRUSHED_SHARE
+        drawn.pos[2] *= CRUSHED_SHARE
+
+    def _swap_for_heap(self, item: SceneObject) -> None:
+        """The object takes the heap's place out of sight, and floats there."""
+        names, lowest = (body_name(item), heap_name(item)), self.points_of(item)[:, 2].min()
+        (whole, heap), turn = map(self.data.joint, names), self.data.body(names[0]).xmat
+        there = (*whole.qpos[:2], lowest, *yaw_quaternion(math.atan2(turn[3], turn[0])))
+        whole.qpos, heap.qpos = heap.qpos.copy(), there
+        whole.qvel = heap.qvel = 0
+        self.model.body(names[0]).gravcomp, self.model.body(names[1]).gravcomp = 1, 0
+        self._heaps[item.name] = names[1]
+        mujoco.mj_forward(self.model, self.data)
 
 
 def _preempt(motion: TrajectoryFollower | FingerMove | None) -> None:

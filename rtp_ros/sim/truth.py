@@ -6,20 +6,31 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
+from rtp_ros.config.drawers import drawer_parts
+from rtp_ros.config.workcell import MeasuredDrawer
 from rtp_ros.domains.tabletop.state.conditions import Condition
 from rtp_ros.domains.tabletop.state.goals import unmet
+from rtp_ros.domains.tabletop.state.relations import is_flat
 from rtp_ros.domains.tabletop.state.scene import (
-    CYLINDER,
+    BOX,
+    CLOSED,
     ELSEWHERE,
     HAND,
+    OPEN,
     Compartment,
     Pose,
     Scene,
     SceneObject,
     Size,
+    is_table,
+    thing_of,
 )
-from rtp_ros.sim.containers import FLOOR_M
-from rtp_ros.sim.model import body_name
+from rtp_ros.sim.bodies import Body
+from rtp_ros.sim.free_bodies import origin_height
+from rtp_ros.sim.model import slide_name
+from rtp_ros.sim.resting import upright_box
 from rtp_ros.sim.simulation import Simulation
 
 SETTLING_S = 2.0
@@ -29,65 +40,130 @@ _RESTING_M = 0.002
 _AT_REST_M_S = 0.02
 _HELD_N = 0.5
 _UPRIGHT_RAD = 0.1
+_CLOSED_M, _OPEN_SHARE = 0.01, 0.6
+"""A drawer is closed within the first, open beyond that share of its travel, and else ajar."""
 
 
 def true_scene(simulation: Simulation) -> Scene:
-    start, base = simulation.world.scene, simulation.base
-    spaces = (_true_container(simulation, s) if s.outer else s for s in start.compartments)
-    places = replace(start, compartments=tuple(spaces))
+    """Returns the scene as it is. A bowl, a plate or a basket is always among its compartments,
+    and is among its objects too if the world lists it there or the hand has taken it."""
+    world, base = simulation.world, simulation.base
+    spaces = {space.name: space for space in world.scene.compartments}
+    for drawer in world.workcell.drawers:
+        out = extension_m(simulation, drawer)
+        spaces[drawer.name] = drawer_parts(drawer, world.workcell.table_z, out).inside
+    for name, body in world.bodies.items():
+        if body.holds_things:
+            spaces[name] = _true_container(simulation, body)
+    items = [
+        body.item
+        for name, body in world.bodies.items()
+        if world.scene.find(name) or name in simulation.released or _is_held(simulation, body.item)
+    ]
+    objects = [_true_object(simulation, item, list(spaces.values())) for item in items]
     return replace(
-        places,
-        objects=tuple(_true_object(simulation, item, places) for item in start.objects),
-        here=simulation.world.table_at(*base.true_pose()[:2])[0] if base else "",
-        searched=tuple(start.unsearched),
+        world.scene,
+        objects=tuple(_with_stacks(simulation, objects)),
+        compartments=tuple(spaces.values()),
+        here=world.table_at(*base.true_pose()[:2])[0] if base else "",
+        searched=tuple(world.scene.unsearched),
         placed=tuple(simulation.released),
+        states=tuple(sorted(_state(simulation, drawer) for drawer in world.workcell.drawers)),
     )
 
 
-def _true_container(simulation: Simulation, space: Compartment) -> Compartment:
-    """One that has tipped over holds nothing."""
-    body = simulation.data.body(body_name(space))
-    x, y, z = map(float, body.xpos)
-    pose = Pose(x, y, z + FLOOR_M, math.atan2(body.xmat[3], body.xmat[0]))
-    outer = space.outer if is_upright(simulation, space) else Size(0.0, 0.0, 0.0)
-    return replace(space, pose=pose, outer=outer)
+def extension_m(simulation: Simulation, drawer: MeasuredDrawer) -> float:
+    """Returns how far a drawer is pulled out."""
+    return float(simulation.data.joint(slide_name(drawer)).qpos[0])
 
 
-def _true_object(simulation: Simulation, item: SceneObject, places: Scene) -> SceneObject:
-    name = body_name(item)
-    centre, rotation = simulation.data.geom(f"{name}/0").xpos, simulation.data.body(name).xmat
-    half, (tilt_x, tilt_y, upright) = simulation.model.geom(f"{name}/0").size, rotation[6:]
-    if item.shape == CYLINDER:
-        below_centre = half[0] * math.hypot(tilt_x, tilt_y) + half[1] * abs(upright)
-    else:
-        below_centre = half[0] * abs(tilt_x) + half[1] * abs(tilt_y) + half[2] * abs(upright)
-    x, y, z = map(float, (centre[0], centre[1], centre[2] - below_centre))
-    pose = Pose(x, y, z, math.atan2(rotation[3], rotation[0]))
+def _state(simulation: Simulation, drawer: MeasuredDrawer) -> str:
+    out = extension_m(simulation, drawer)
+    state = CLOSED if out <= _CLOSED_M else OPEN if out >= _OPEN_SHARE * drawer.travel else "ajar"
+    return f"{drawer.name} {state}"
 
-    space = places.support(pose)
-    room, table, table_z = simulation.world.table_at(x, y)
-    floor, place = (space.pose.z, space.name) if space else (table_z, table)
-    speed = math.hypot(*simulation.data.joint(name).qvel[:3])
-    is_down = abs(z - floor) <= _RESTING_M
-    if space and space.outer:  # it may lean on the slope, or lie on something else in there
-        is_down = -_RESTING_M <= z - floor < space.size.z - _RESTING_M
-        if z - table_z <= _RESTING_M:  # it stands under the rim
-            place, is_down = table, True
-    if simulation.squeeze_n(item) > _HELD_N:
+
+def _true_container(simulation: Simulation, body: Body) -> Compartment:
+    """One that has tipped over or broken holds nothing."""
+    own = simulation.data.body(simulation.body_of(body.item))
+    x, y, z = (own.xpos - origin_height(body) * own.xmat[2::3]).tolist()
+    space = body.inside(Pose(x, y, z, math.atan2(own.xmat[3], own.xmat[0])))
+    holds = is_upright(simulation, space) and space.name not in simulation.broken
+    return space if holds else replace(space, outer=Size(0.0, 0.0, 0.0))
+
+
+def _true_object(
+    simulation: Simulation, item: SceneObject, spaces: Sequence[Compartment]
+) -> SceneObject:
+    body, points = simulation.data.body(simulation.body_of(item)), simulation.points_of(item)
+    (x, y), z = body.xpos[:2].tolist(), float(points[:, 2].min())
+    pose = Pose(x, y, z, math.atan2(body.xmat[3], body.xmat[0]))
+    if not is_upright(simulation, item):
+        pose, size = upright_box(points)
+        item = replace(item, size=size, shape=BOX)
+
+    room, table, table_z = simulation.world.table_at(*pose[:2])
+    around = (own for own in spaces if own.name != item.name and own.encloses(pose))
+    holding = [own for own in around if _holds(simulation, own, z, table_z)]
+    place = table if abs(z - table_z) <= _RESTING_M else ELSEWHERE
+    if holding:
+        place = max(holding, key=lambda space: space.pose.z).name
+    if _is_held(simulation, item):
         place = HAND
-    elif not is_down or speed > _AT_REST_M_S:
+    elif _is_moving(simulation, item):
         place = ELSEWHERE
     return replace(item, pose=pose, place=place, room=room, broken=item.name in simulation.broken)
 
 
+def _holds(simulation: Simulation, space: Compartment, z: float, table_z: float) -> bool:
+    """Whether a thing that is over a compartment's floor, with its underside at `z`, is in it."""
+    height = z - space.pose.z
+    if not (
+        space.outer or any(own.name == space.name for own in simulation.world.workcell.drawers)
+    ):
+        return abs(height) <= _RESTING_M
+    # It may lean on the slope or lie on something else in there, but not stand under the rim.
+    return -_RESTING_M <= height < space.size.z - _RESTING_M and z - table_z > _RESTING_M
+
+
+def _with_stacks(simulation: Simulation, objects: Sequence[SceneObject]) -> list[SceneObject]:
+    """What rests on a thing on a table is at that table. What lies across a plate is on it."""
+    world, model, contacts = simulation.world, simulation.model, simulation.data.contact
+    names = {model.body(simulation.body_of(own.item)).id: n for n, own in world.bodies.items()}
+    pairs, rises = model.geom_bodyid[contacts.geom], contacts.frame[:, 2]
+    # A contact's normal points from its first geom to its second.
+    bearing = np.r_[pairs[rises > 0.7], pairs[rises < -0.7, ::-1]].tolist()
+    under = {names[above]: names[below] for below, above in bearing if {above, below} <= {*names}}
+    found = {item.name: item for item in objects}
+    for item in sorted(objects, key=lambda item: item.pose.z):
+        if item.place == ELSEWHERE and item.name in under and not _is_moving(simulation, item):
+            below = world.bodies[under[item.name]]
+            if below.holds_things:
+                space = _true_container(simulation, below)
+                if is_flat(space) and space.contains(*item.pose[:2]):
+                    found[item.name] = replace(item, place=space.name)
+            elif is_table(place := found[below.item.name].place):
+                found[item.name] = replace(item, place=place)
+    return list(found.values())
+
+
+def _is_held(simulation: Simulation, item: SceneObject) -> bool:
+    return simulation.squeeze_n(item) > _HELD_N
+
+
+def _is_moving(simulation: Simulation, item: SceneObject) -> bool:
+    return math.hypot(*simulation.data.joint(simulation.body_of(item)).qvel[:3]) > _AT_REST_M_S
+
+
 def unmet_placings(goal: Sequence[Condition], truth: Scene) -> list[Condition]:
-    """Returns the conditions that truly fail. States are taken to hold: none is simulated."""
-    states = tuple(str(condition) for condition in goal if condition.state)
-    return unmet(goal, replace(truth, states=states))
+    """Returns the conditions that truly fail. A state that is not simulated is taken to hold."""
+    simulated = set(map(thing_of, truth.states))
+    assumed = (str(own) for own in goal if own.state and own.subject not in simulated)
+    return unmet(goal, replace(truth, states=(*truth.states, *assumed)))
 
 
 def is_upright(simulation: Simulation, item: SceneObject | Compartment) -> bool:
-    return bool(simulation.data.body(body_name(item)).xmat[8] > math.cos(_UPRIGHT_RAD))
+    return bool(simulation.data.body(simulation.body_of(item)).xmat[8] > math.cos(_UPRIGHT_RAD))
 
 
 def final_places(scene: Scene) -> dict[str, str]:

@@ -2,35 +2,46 @@
 
 from __future__ import annotations
 
+import functools
 import math
 import random
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from rtp_ros.config.drawers import drawer_parts
 from rtp_ros.config.home import Home
 from rtp_ros.config.schema import Config
 from rtp_ros.config.workcell import Label, Workcell
 from rtp_ros.domains.tabletop.state.actions import Action, Go, Grip, Pick, Place
 from rtp_ros.domains.tabletop.state.conditions import Condition
-from rtp_ros.domains.tabletop.state.goals import check_goal
 from rtp_ros.domains.tabletop.state.scene import (
-    CUPBOARD,
+    CLOSED,
     ELSEWHERE,
     TABLE,
     Pose,
     Scene,
     SceneObject,
     Size,
+    Solid,
     is_table,
+    unnumbered,
 )
 from rtp_ros.robot.memory import compartments_in_map
-from rtp_ros.sim.containers import inside_of
+from rtp_ros.sim.bodies import Body, bodies_of, place_of, stacked
 from rtp_ros.sim.floor import ON_A_BOOM, furnish, lay_out_home
-from rtp_ros.sim.layout import LayoutError, lay_out_cell, lay_out_objects, spot_in
+from rtp_ros.sim.furniture import lay_out_drawers
+from rtp_ros.sim.imports import Imports, blaming, read_imports
+from rtp_ros.sim.layout import LayoutError, check_cupboard, lay_out_cell, lay_out_objects
 from rtp_ros.sim.world_file import HiddenInObject, WorldFile
-from rtp_ros.support.errors import TaskError, UsageError
+from rtp_ros.sim.world_goal import goal_of
+from rtp_ros.support.errors import UsageError
 from rtp_ros.support.files import read_yaml, validate
 from rtp_ros.support.paths import SHARE
+
+if TYPE_CHECKING:
+    from rtp_ros.sim.user_scene import UserScene
 
 DEFAULT_WORLD = SHARE / "sim_worlds" / "demo.yaml"
 
@@ -46,10 +57,23 @@ class World:
     """The only part that nodes other than the bridge may see."""
     scene: Scene
     """Its objects are in the order of the file's. Its containers are too, after the measured
-    compartments, and the robot is told nothing of them."""
+    compartments and the drawers, and the robot is told nothing of them. A bowl, a plate or a basket
+    is among the objects as well if the goal is to move it, or it has a hidden property."""
     goal: tuple[Condition, ...]
     home: Home | None = None
     """The floor plan, which they may see too."""
+    listed: tuple[Body, ...] = field(default=(), compare=False, repr=False)
+    """The bodies of the scene's objects, in their order."""
+    unlisted: tuple[Body, ...] = field(default=(), compare=False, repr=False)
+    """The containers that are not among those."""
+    surroundings: UserScene | None = field(default=None, compare=False, repr=False)
+
+    @functools.cached_property
+    def bodies(self) -> Mapping[str, Body]:
+        """Every object and container, by name. Benchmarks may have changed the scene's objects."""
+        pairs = zip(self.listed, self.scene.objects, strict=True)
+        bodies = (*(replace(body, item=item) for body, item in pairs), *self.unlisted)
+        return {body.item.name: body for body in bodies}
 
     def measured(self, config: Config) -> Config:
         """The config that an owner would write for this cell."""
@@ -61,7 +85,16 @@ class World:
 
             look_pose = wrist_camera.look_pose(config.arm)
         cell, home = self.workcell.model_dump(), self.home and self.home.model_dump()
-        return config.changed(workcell=cell, home=home, arm={"look_pose": look_pose})
+        config = config.changed(workcell=cell, home=home, arm={"look_pose": look_pose})
+        return self._with_names(config) if config.perception.learned else config
+
+    def _with_names(self, config: Config) -> Config:
+        """Learned perception is given the models' names, and names containers itself."""
+        labels = [own for own in self.workcell.labels if not self.bodies[own.name].holds_things]
+        config = config.changed(workcell={"labels": labels})
+        names = [unnumbered(name) for name, body in self.bodies.items() if body.model]
+        listed = tuple(dict.fromkeys((*config.perception.own_names, *names)))
+        return config.changed(perception={"names": listed}) if names else config
 
     def table_at(self, x: float, y: float) -> tuple[str, str, float]:
         """The room there, the name of its table, and the height of that."""
@@ -70,8 +103,7 @@ class World:
         return "", ELSEWHERE if self.home else TABLE, self.workcell.table_z
 
     def hidden(self, name: str) -> HiddenInObject:
-        names = [item.name for item in self.scene.objects]
-        return self.file.things[names.index(name)].hidden
+        return self.bodies[name].entry.hidden
 
     def dooms(self, action: Action) -> bool:
         """Whether a hidden property keeps this action from working."""
@@ -86,10 +118,10 @@ class World:
             hidden = self.hidden(item.name)
             if hidden.slippery:
                 return action.grip != Grip.FIRM
-            return (hidden.fragile or hidden.brittle) and action.grip != Grip.GENTLE
-        if (space := self.scene.compartment(action.place)) is None or space.outer:
+            return hidden.breaks and action.grip != Grip.GENTLE
+        entry = next((own for own in self.file.compartments if own.name == action.place), None)
+        if entry is None or (space := self.scene.compartment(action.place)) is None:
             return False
-        entry = self.file.compartments[self.scene.compartments.index(space)]
         seems_to_fit = space.clearance(self.apparent(item).size) >= _SCRAPING_M
         return entry.hidden.covered or (seems_to_fit and space.clearance(item.size) < _SCRAPING_M)
 
@@ -98,114 +130,123 @@ class World:
         return replace(item, size=Size(*(scale * side for side in item.size)))
 
 
-def load_world(path: Path, seed: int = 0) -> World:
+def load_world(path: Path, seed: int = 0, prepare: bool = True) -> World:
+    """Reads a world file. With `prepare`, its concave meshes are split now, which may take a while
+    the first time, and not when a simulation starts."""
     try:
-        return build_world(validate(WorldFile, read_yaml(path), path), seed)
+        world = build_world(validate(WorldFile, read_yaml(path), path), seed, path.parent)
+        for name, body in world.bodies.items() if prepare else ():
+            with blaming("objects", body.entry.model or name):
+                _ = body.model and body.model.solids
     except LayoutError as error:
         raise UsageError(f"{path}: {error}") from error
+    return world
 
 
-def build_world(file: WorldFile, seed: int) -> World:
+def build_world(file: WorldFile, seed: int, folder: Path = Path()) -> World:
+    """Names and lays out all that is in a file, whose paths are relative to `folder`."""
     if file.cupboard:
         _check_unique("cupboard.compartments", [entry.name for entry in file.compartments])
     _check_unique("objects", [entry.name for entry in file.objects])
-    looks = [f"{entry.colour} {entry.shape}" for entry in file.objects]
-    names = _names(file, looks)
-    labels = tuple(
-        Label(name=name, colour=entry.colour, shape=entry.outline, size=entry.size)
-        for name, look, entry in zip(names, looks, file.objects, strict=True)
-        if not entry.is_container
-        and (entry.name or looks.count(look) > 1 or entry.shape != entry.outline or file.home)
-    )
     cell = ON_A_BOOM if file.home else lay_out_cell(file.cupboard)
-    tolerance = min(cell.tolerance + math.hypot(*file.camera.hidden.offset), 0.012)
-    workcell = cell.model_copy(update={"labels": labels, "tolerance": tolerance})
+    imports = read_imports(file, folder, cell)
+    file, bodies = imports.file, bodies_of(imports)
+    obstacles = [
+        Solid(pose, bodies[at].item.size, f"the {bodies[at].item.name}")
+        for at, pose in imports.poses.items()
+    ]
+    obstacles += imports.scene.obstacles if imports.scene else ()
+    cell = _furnished(imports, cell, bodies, obstacles)
+    home, rng = lay_out_home(file.home) if file.home else None, random.Random(seed)
+
+    holders = {*(own.item.name for own in bodies), *(own.name for own in cell.drawers)}
+    holders -= {entry.name for entry in file.compartments}
+    loose = {
+        at: entry
+        for at, entry in enumerate(file.objects)
+        if not (entry.on or entry.inside in holders or at in imports.poses)
+    }
+    if home and file.home:
+        items = furnish(home, cell, loose, [own.item for own in bodies], rng)
+        bodies = [replace(body, item=item) for body, item in zip(bodies, items, strict=True)]
+        start = file.home.start or home.rooms[0].name
+        scene = Scene((), compartments_in_map(home, cell), home.outline(), start)
+    else:
+        for at, spot in lay_out_objects(loose, cell, rng, obstacles).items():
+            bodies[at] = bodies[at].put(*spot)
+        drawers = (drawer_parts(drawer, cell.table_z).inside for drawer in cell.drawers)
+        states = tuple(sorted(f"{drawer.name} {CLOSED}" for drawer in cell.drawers))
+        scene = Scene((), (*cell.spaces(), *drawers), states=states)
+    for at, pose in imports.poses.items():
+        bodies[at] = bodies[at].put(pose, place_of(bodies[at], bodies, TABLE))
+    _check_containers(bodies, scene)
+    bodies = stacked(bodies, cell)
+
+    spaces = (*scene.compartments, *(own.inside() for own in bodies if own.holds_things))
+    scene = replace(scene, objects=tuple(own.item for own in bodies), compartments=spaces)
+    goal = goal_of(file, scene)
+    subjects = {name for condition in goal for name in condition.choices}
+    listed = [own for own in bodies if not own.is_only_a_place or own.item.name in subjects]
+    scene = replace(scene, objects=tuple(own.item for own in listed))
+    cell = cell.model_copy(update={"labels": _labels(listed, bool(home))})
+    unlisted = tuple(own for own in bodies if not scene.find(own.item.name))
+    return World(file, seed, cell, scene, goal, home, tuple(listed), unlisted, imports.scene)
+
+
+def _furnished(
+    imports: Imports, cell: Workcell, bodies: Sequence[Body], obstacles: Sequence[Solid]
+) -> Workcell:
+    """Returns the workcell with the world's camera, its scene's table and its drawers."""
+    file, tolerance = imports.file, cell.tolerance + math.hypot(*imports.file.camera.hidden.offset)
+    cell = cell.model_copy(update={"tolerance": min(tolerance, 0.012)})
     if file.camera.mount == "wrist":
         from rtp_ros.robot.description import TOOL
 
         from_tf = {"camera_link": TOOL, "camera_position": None, "camera_orientation": None}
-        workcell = workcell.model_copy(update=from_tf)
-    items = [
-        SceneObject(name, entry.colour, entry.outline, Size(*entry.size))
-        for name, entry in zip(names, file.objects, strict=True)
+        cell = cell.model_copy(update=from_tf)
+    if imports.scene:
+        with blaming("scene", file.scene):
+            cell = imports.scene.cropped(cell)
+        check_cupboard(cell, obstacles)
+    names = [*(own.item.name for own in bodies), *(own.name for own in file.compartments)]
+    for at, entry in enumerate(file.furniture):
+        if entry.name in names:
+            raise LayoutError(f"furniture[{at}].name: {entry.name!r} is used twice")
+        names.append(entry.name)
+    given = [
+        Solid(Pose(*at[:2], cell.table_z, at[2]), own.item.size, f"the {own.item.name}")
+        for own in bodies
+        if (at := own.entry.at)
     ]
-    home, rng = lay_out_home(file.home) if file.home else None, random.Random(seed)
-    containers = {name for name, e in zip(names, file.objects, strict=True) if e.is_container}
-    outside = {at: e for at, e in enumerate(file.objects) if e.inside not in containers}
-    if home and file.home:
-        objects = furnish(home, workcell, outside, items, rng)
-        spaces, start = compartments_in_map(home, workcell), file.home.start or home.rooms[0].name
-        scene = Scene(tuple(objects), spaces, home.outline(), start)
-    else:
-        for at, (pose, place) in lay_out_objects(outside, workcell, rng).items():
-            items[at] = replace(items[at], pose=pose, place=place)
-        scene = Scene(tuple(items), workcell.spaces())
-    scene = _with_containers(file, scene)
-    return World(file, seed, workcell, scene, _goal(file, scene), home)
+    return cell.model_copy(
+        update={"drawers": lay_out_drawers(file.furniture, cell, obstacles, given)}
+    )
 
 
-def _with_containers(file: WorldFile, scene: Scene) -> Scene:
-    """Turns the containers among the objects into places, and puts their contents in them."""
-    entries, spaces = list(enumerate(zip(file.objects, scene.objects, strict=True))), {}
-    for at, (entry, item) in entries:
-        if entry.is_container:
-            if item.stowed:
-                raise LayoutError(f"objects[{at}].at: a {entry.shape} must stand on the table")
-            if item.name in scene.places or is_table(item.name):
-                raise LayoutError(f"objects[{at}].name: {item.name!r} names another place")
-            inside = inside_of(item.name, entry.shape, item.size, item.pose)
-            spaces[item.name] = replace(inside, room=item.room)
-    things: list[SceneObject] = []
-    for at, (entry, item) in entries:
-        if space := spaces.get(entry.inside or ""):
-            if entry.room not in (None, space.room):
-                raise LayoutError(f"objects[{at}].inside: the {space.name} is in the {space.room}")
-            pose = spot_in(space, entry, things, f"objects[{at}].inside")
-            things.append(replace(item, pose=pose, place=space.name, room=space.room))
-        elif not entry.is_container:
-            things.append(item)
-    compartments = (*scene.compartments, *spaces.values())
-    return replace(scene, objects=tuple(things), compartments=compartments)
+def _labels(bodies: Sequence[Body], in_a_home: bool) -> tuple[Label, ...]:
+    """Returns the look of each object that perception would not name so by itself."""
+    looks = [f"{own.entry.colour} {own.entry.shape}" for own in bodies]
+    return tuple(
+        Label(
+            name=item.name,
+            colour=item.colour,
+            shape=item.shape,
+            size=tuple(max(side, 0.01) for side in item.size),
+        )
+        for (item, entry), look in zip(((b.item, b.entry) for b in bodies), looks, strict=True)
+        if entry.name or looks.count(look) > 1 or entry.shape != entry.outline or in_a_home
+    )
+
+
+def _check_containers(bodies: Sequence[Body], scene: Scene) -> None:
+    for at, body in enumerate(bodies):
+        if body.entry.is_container and scene.compartment(body.item.place):
+            raise LayoutError(f"objects[{at}]: a {body.entry.shape} cannot start in the cupboard")
+        if body.holds_things and (body.item.name in scene.places or is_table(body.item.name)):
+            raise LayoutError(f"objects[{at}].name: {body.item.name!r} names another place")
 
 
 def _check_unique(key: str, names: list[str] | list[str | None]) -> None:
     for at, name in enumerate(names):
         if name and name in names[:at]:
             raise LayoutError(f"{key}[{at}].name: {name!r} is used twice")
-
-
-def _names(file: WorldFile, looks: list[str]) -> list[str]:
-    taken = {entry.name for entry in file.objects}
-    names = []
-    for entry, look in zip(file.objects, looks, strict=True):
-        numbered = (f"{look} {number}" for number in range(2, len(looks) + 2))
-        names.append(entry.name or next(n for n in (look, *numbered) if n not in taken))
-        taken.add(names[-1])
-    return names
-
-
-def _goal(file: WorldFile, scene: Scene) -> tuple[Condition, ...]:
-    if file.goal is None:
-        if not (scene.compartments or scene.rooms):
-            raise LayoutError("goal: give one, or add a cupboard or a container to put things in")
-        return tuple(Condition(item.name, CUPBOARD) for item in scene.objects)
-    try:
-        goal = tuple(_condition(text, scene) for text in file.goal)
-        states = tuple(str(condition) for condition in goal if condition.state)
-        check_goal(goal, replace(scene, searched=tuple(scene.unsearched), states=states))
-    except TaskError as error:
-        raise LayoutError(f"goal: {error}") from error
-    return goal
-
-
-def _condition(text: str, scene: Scene) -> Condition:
-    """A world cannot know which states the config's skills make, so it takes any text for one
-    unless that ends like a mistyped placing: with an object, a place or `in`."""
-    try:
-        return Condition.parse(text)
-    except TaskError:
-        words = " ".join(text.lower().split())
-        names = (*(item.name for item in scene.objects), *scene.places, CUPBOARD)
-        if " " not in words or f" {words}".endswith(tuple(f" {n}" for n in (*names, "in"))):
-            raise
-        return Condition.of_state(words)

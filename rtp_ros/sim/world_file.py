@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import AliasChoices, Field, field_validator, model_validator
 
 from rtp_ros.config.home import RoomName, Surface
 from rtp_ros.config.workcell import (
@@ -20,9 +20,12 @@ from rtp_ros.config.workcell import (
 )
 from rtp_ros.domains.tabletop.state.scene import CYLINDER, FRONT
 from rtp_ros.sim.containers import OUTLINES
-from rtp_ros.sim.shapes import SHAPES
+from rtp_ros.sim.shapes import SHAPES, SPHERE
 from rtp_ros.support.files import Format
 from rtp_ros.support.schema import Section
+
+MOST_OBJECTS = 100
+FileName = Annotated[str, Field(min_length=1, max_length=1000, pattern=r"^[^\x00]*$")]
 
 
 class HiddenInObject(Section):
@@ -30,9 +33,14 @@ class HiddenInObject(Section):
     fragile: bool = False
     brittle: bool = False
 
+    @property
+    def breaks(self) -> bool:
+        """Whether too hard a grip breaks it, at once or when it is let go."""
+        return self.fragile or self.brittle
+
     @model_validator(mode="after")
     def _not_both(self) -> Self:
-        if self.slippery and (self.fragile or self.brittle):
+        if self.slippery and self.breaks:
             other = "fragile" if self.fragile else "brittle"
             raise ValueError(f"no grip could hold an object that is both slippery and {other}")
         return self
@@ -55,15 +63,22 @@ class HiddenInCamera(Section):
 
 
 class ObjectEntry(Section):
+    """A shape, a model, or more about one of the scene's free bodies. For the last two, the
+    colour, shape and size are filled in when their files are read."""
+
     name: Name | None = None
-    colour: Colour
-    shape: Annotated[str, LOWER_CASE]
-    size: Extents
+    colour: Colour = ""
+    shape: Annotated[str, LOWER_CASE] = ""
+    size: Extents = (0.0, 0.0, 0.0)
     mass: float = Field(0.1, ge=0.005, le=3)
     at: Triple | None = None
-    inside: Name | None = None
+    inside: Name | None = Field(None, validation_alias=AliasChoices("inside", "in"))
     room: Name | None = None
     hidden: HiddenInObject = HiddenInObject()
+    on: Name | None = None
+    model: FileName | None = None
+    scale: float = Field(1.0, gt=0, le=1e6)
+    up: Annotated[Literal["x", "y", "z"], LOWER_CASE] | None = None
 
     @field_validator("shape")
     @classmethod
@@ -78,23 +93,34 @@ class ObjectEntry(Section):
 
     @property
     def is_container(self) -> bool:
-        """Whether it is a place for objects, and no object itself."""
+        """Whether it is a bowl, a plate or a basket."""
         return self.shape in OUTLINES
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
+        if len(starts := [key for key in ("at", "inside", "on") if getattr(self, key)]) > 1:
+            raise ValueError(f"give {starts[0]!r} or {starts[1]!r}, not both")
+        if self.model and (self.shape or any(self.size)):
+            raise ValueError("a model has its own shape and size; `scale` changes the size")
+        if self.model and not self.name:
+            raise ValueError("a model needs a name")
+        if not self.model and (self.scale != 1 or self.up):
+            raise ValueError("`scale` and `up` go only with a `model`")
+        if self.shape and any(self.size):
+            self._check_size()
+        return self
+
+    def _check_size(self) -> None:
+        if self.shape == SPHERE and len(set(self.size)) > 1:
+            raise ValueError("size: a sphere's three sides are its diameter, and must be equal")
         if self.outline == CYLINDER and self.size[0] != self.size[1]:
             raise ValueError(
                 f"size: a {self.shape}'s two sides are its diameter, and must be equal"
             )
-        if self.shape != self.outline and (self.hidden.fragile or self.hidden.brittle):
-            raise ValueError("hidden: only boxes and cylinders can break")
         least = (0.035, 0.1 if self.shape == "bottle" else 0.03)
         if self.is_container:
             least = (0.1, 0.01 if self.shape == "plate" else 0.03)
-            if self.inside or self.hidden.slippery:
-                raise ValueError(f"a {self.shape} stands on the table, and is never picked up")
-        if self.shape != self.outline and (
+        if self.shape not in (self.outline, SPHERE) and (
             min(self.size[:2]) < least[0] or self.size[2] < least[1]
         ):
             raise ValueError(
@@ -102,8 +128,18 @@ class ObjectEntry(Section):
             )
         if self.size[2] > 0.2:
             raise ValueError("size: objects may be at most 0.2 m tall")
-        if self.at and self.inside:
-            raise ValueError("give 'at' or 'inside', not both")
+
+
+class FurnitureEntry(Section):
+    name: PlaceName
+    kind: Annotated[Literal["drawer"], LOWER_CASE]
+    size: Extents
+    at: Placement | None = None
+
+    @model_validator(mode="after")
+    def _has_a_usable_size(self) -> Self:
+        if min(self.size[:2]) < 0.08 or not 0.03 <= self.size[2] <= 0.2:
+            raise ValueError("size: a drawer is at least 0.08 m each way, and 0.03 to 0.2 m deep")
         return self
 
 
@@ -158,12 +194,29 @@ class WorldFile(Section):
     room: RoomEntry = RoomEntry()
     cupboard: CupboardEntry | None = None
     home: HomeEntry | None = None
-    objects: tuple[ObjectEntry, ...] = Field(min_length=1, max_length=100)
+    objects: tuple[ObjectEntry, ...] = Field((), max_length=MOST_OBJECTS)
+    furniture: tuple[FurnitureEntry, ...] = Field((), max_length=4)
+    scene: FileName | None = None
+
+    @model_validator(mode="after")
+    def _objects_are_whole(self) -> Self:
+        if not (self.objects or self.scene or self.furniture):
+            raise ValueError("objects: this is required, with at least one")
+        for at, entry in enumerate(self.objects):
+            given = {"colour": entry.colour, "shape": entry.shape, "size": any(entry.size)}
+            if self.scene and not (entry.model or entry.shape or given["size"]):
+                if entry.at or entry.inside or entry.on:
+                    raise ValueError(f"objects[{at}]: the scene says where its own bodies start")
+            elif not entry.model and (missing := [key for key in given if not given[key]]):
+                raise ValueError(f"objects[{at}].{missing[0]}: this is required")
+        return self
 
     @model_validator(mode="after")
     def _one_setting(self) -> Self:
-        if not self.things:
-            raise ValueError("objects: there is nothing to move but bowls, plates and baskets")
+        if self.home and (self.furniture or self.scene):
+            raise ValueError("home: a home takes neither `furniture` nor a `scene`")
+        if self.scene and self.room.textured_table:
+            raise ValueError("room.textured_table: a scene brings its own table")
         if self.cupboard and self.home:
             raise ValueError("home: give a cupboard or a home, not both")
         if self.home and self.room.textured_table:
@@ -174,16 +227,6 @@ class WorldFile(Section):
             if entry.room and not self.home:
                 raise ValueError(f"objects[{at}].room: only a home has rooms")
         return self
-
-    @property
-    def things(self) -> list[ObjectEntry]:
-        """The objects that are no containers."""
-        return [entry for entry in self.objects if not entry.is_container]
-
-    @property
-    def containers(self) -> list[ObjectEntry]:
-        """The bowls, plates and baskets."""
-        return [entry for entry in self.objects if entry.is_container]
 
     @property
     def has_shelves(self) -> bool:
