@@ -187,7 +187,7 @@ class Simulation:
         there = (*whole.qpos[:2], lowest, *yaw_quaternion(math.atan2(turn[3], turn[0])))
         whole.qpos, heap.qpos = heap.qpos.copy(), there
         whole.qvel = heap.qvel = 0
-        self.model.body(names[0]).gravcomp, self.model.body(names[1]).gravcomp = 1, 0
+        self.model.body_gravcomp[[self.model.body(name).id for name in names]] = 1, 0
         self._heaps[item.name] = names[1]
         mujoco.mj_forward(self.model, self.data)
 
