@@ -63,10 +63,12 @@ class Grasp:
 
     @property
     def sag_m(self) -> float:
-        """How much lower than planned the swing may bring its underside."""
+        """How much lower than planned its underside may hang: by the swing and, if it is held
+        near one end, by turning between the pads."""
         base = self.hull[0].size if self.hull else self.item.size
         reach, hang = abs(self.offset.y) + base.length / 2, -self.offset.z
-        return max(0.0, reach * math.sin(self.swing_rad) - hang * (1 - math.cos(self.swing_rad)))
+        swung = reach * math.sin(self.swing_rad) - hang * (1 - math.cos(self.swing_rad))
+        return max(0.0, swung, 0.0 if self.tilt else abs(self.offset.x) / 2)
 
     def tool_for(self, rest: Pose) -> ToolPose:
         yaw = rest.yaw - self.offset.yaw

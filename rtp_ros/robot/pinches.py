@@ -21,10 +21,11 @@ from rtp_ros.robot.height_map import CELL_M, HeightMap, Places
 
 LEAST_GAP_M = 0.003
 LOWEST_TOOL_M = 0.013
-_DEPTHS_M = (0.006, 0.016, 0.025, 0.033, *np.arange(0.045, 0.3, 0.012).tolist())
+_DEPTHS_M = (0.006, 0.016, 0.025, 0.033, *np.arange(0.042, 0.3, 0.01).tolist())
 """Of the tool, below the object's top."""
 _MARGIN_M, _ROOMY_M = 0.002, 0.012
-_LEAST_OVERLAP_M, _FULL_OVERLAP_M, _FACE_M = 0.003, 0.035, 0.012
+_LEAST_OVERLAP_M, _FACE_M = 0.003, 0.012
+_PAD_HEIGHT_M = 0.02
 _MOST_SKEW, _MOST_TAPER = 0.45, 1.0
 """In radians, and as a slope that both faces share. With more, the object is squeezed out."""
 _LEVER_M = 0.04
@@ -46,14 +47,15 @@ class Pinch(NamedTuple):
     """The widest gap that the fingers can keep from the faces."""
     flaw: float
     """0 for parallel, upright faces at the centre of mass, and 1 for each thing that is far off."""
-    shallowness: float
+    misfit: float
+    """How far the fingers are from their best depth, in heights of a pad."""
     lean_rad: float
     """Of a thin wall, from the vertical."""
 
     @property
     def cost(self) -> float:
         """The lower, the better."""
-        return self.flaw + self.shallowness + max(0.0, 1 - self.room_m / _ROOMY_M) / 2
+        return self.flaw + self.misfit + max(0.0, 1 - self.room_m / _ROOMY_M) / 2
 
 
 @functools.lru_cache(maxsize=32)
@@ -108,12 +110,12 @@ class _Cut:
         starts = starts - CELL_M * np.exp(1j * np.angle(inwards))
         inwards = np.exp(1j * np.angle(self._inwards[self._shape.cells(starts)]))
         finger = math.ceil((hand.finger_m + LEAST_GAP_M) / CELL_M)
-        steps = CELL_M * np.arange(math.ceil(hand.widest_m / CELL_M) + finger + 1)
+        steps: Array = CELL_M * np.arange(math.ceil(hand.widest_m / CELL_M) + finger + 1.0)
         solid = self._profiles(starts, inwards, steps) > self._clear_z
         filled = solid.cumsum(axis=1)
         exits = solid[:, :-finger] & (filled[:, finger:] == filled[:, :-finger])
         lines, ends = np.nonzero(exits)
-        spans = steps[ends]
+        spans: Array = steps[ends]
         return self.measure(starts[lines] + inwards[lines] * spans / 2, inwards[lines], spans)
 
     def measure(self, middles: Places, across: Places, spans: Array) -> Iterator[Pinch]:
@@ -151,11 +153,13 @@ class _Cut:
         )
         levers = np.abs(centres - self._shape.centre)
         flaws = skews / _MOST_SKEW + tapers / _MOST_TAPER + levers / _LEVER_M
-        shallowness = (1 - overlaps / _FULL_OVERLAP_M).clip(0)
+        # The underside is not seen. A bar that is as thick as it is wide must still meet the pads.
+        best = np.maximum(_PAD_HEIGHT_M, (widths + _PAD_HEIGHT_M) / 2)
+        misfits = np.abs(overlaps - best) / _PAD_HEIGHT_M
         good = (rooms >= LEAST_GAP_M) & (skews < _MOST_SKEW) & (tapers < _MOST_TAPER)
         good[good] = self._palm_clears(centres[good], across[good])
         rooms, heights = np.minimum(rooms, _ROOMY_M), np.full(len(rooms), self._tool_z)
-        columns = centres, across, heights, widths, rooms, flaws, shallowness, leans
+        columns = centres, across, heights, widths, rooms, flaws, misfits, leans
         return map(Pinch._make, zip(*(own[good].tolist() for own in columns), strict=True))
 
     def _profiles(self, origins: Places, across: Places, steps: Array) -> Array:

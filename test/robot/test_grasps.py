@@ -78,7 +78,7 @@ def plan(planner, item, view, failures=None):
         ("lying bottle", 0.0, (0.03, 0.043), 0.066),
         ("bowl", 0.06, (0.02, 0.055), 0.02),
         ("flask", 0.0, (0.12, 0.15), 0.03),
-        ("pot", 0.075, (0.02, 0.045), 0.018),
+        ("pot", 0.075, (0.028, 0.04), 0.018),
         ("mug", 0.047, (0.05, 0.08), 0.006),
     ],
 )
@@ -88,7 +88,7 @@ def test_each_thing_is_taken_where_it_can_be_held(planner, name, out_m, heights_
     assert heights_m[0] < -grasp.offset.z < heights_m[1]
     assert grasp.opening_m == pytest.approx(width_m, abs=0.007)
     assert grasp.is_thin == (name in ("bowl", "mug"))
-    assert (grasp.sag_m > 0.02) == (name == "bowl")
+    assert (grasp.sag_m > 0.02) == (name in ("bowl", "pot"))
 
 
 @pytest.mark.parametrize("name", ["drum", "crate", "plate"])
