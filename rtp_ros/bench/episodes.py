@@ -148,7 +148,7 @@ def summarise(episodes: Sequence[Json]) -> Json:
     claimed = [step for step in steps if step["ok"]]
     updates = [step["update"] for step in steps if step["update"]]
     successes = sum(episode["success"] for episode in episodes)
-    objects = sum(len(episode["final"]) for episode in episodes)
+    objects = sum(len(episode["final"]) for episode in episodes) or 1  # there may be only a drawer
     summary = {
         "episodes": len(episodes),
         "success": successes / len(episodes),

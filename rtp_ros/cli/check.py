@@ -48,7 +48,9 @@ def _check(path: Path) -> str:
     if keys & only_in_worlds or (isinstance(camera, dict) and "hidden" in camera):
         scene = load_world(path, prepare=False).scene
         what = f"a home of {len(scene.rooms)} rooms," if scene.rooms else "a world of"
-        return f"{what} {len(scene.objects)} objects and {len(scene.compartments)} compartments"
+        counts = f"{len(scene.objects)} objects and {len(scene.compartments)} compartments"
+        found = "; the robot finds its containers only with perception.learned"
+        return f"{what} {counts}{found if scene.containers else ''}"
 
     config = load_config(path, simulated=not keys & {"workcell", "home"})
     if config.skills:

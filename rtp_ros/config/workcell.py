@@ -222,10 +222,9 @@ class Workcell(Section):
             raise ValueError("give both camera_position and camera_orientation, or neither for TF")
         if self.camera_orientation and abs(math.hypot(*self.camera_orientation) - 1) > 0.01:
             raise ValueError("camera_orientation is no unit quaternion; write it as x, y, z, w")
-        places = (*self.compartments, *self.drawers)
-        named = {"compartments": self.compartments, "drawers": places, "labels": self.labels}
-        for key, entries in named.items():
-            names = [entry.name for entry in entries]
+        for key in ("compartments", "drawers", "labels"):
+            names = [entry.name for entry in getattr(self, key)]
+            names += [entry.name for entry in self.compartments if key == "drawers"]
             if twice := [name for name in names if names.count(name) > 1]:
                 raise ValueError(f"{key}: the name {twice[0]!r} is used twice")
         check_apart(self.spaces())

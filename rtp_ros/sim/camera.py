@@ -46,7 +46,7 @@ class Camera:
             ) from error
         mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, self._context)
         self._viewport = mujoco.MjrRect(0, 0, width, height)
-        self._scene = mujoco.MjvScene(model, maxgeom=1000)
+        self._scene = mujoco.MjvScene(model, maxgeom=max(1000, model.ngeom + model.nsite))
         self.view = mujoco.MjvCamera()
         self.view.type, self.view.fixedcamid = (
             mujoco.mjtCamera.mjCAMERA_FIXED,

@@ -19,7 +19,7 @@ from rtp_ros.sim.pieces import Array, Piece, hull_of, points_of, sample
 from rtp_ros.support.files import write_whole
 from rtp_ros.support.paths import PACKAGE, cache_folder
 
-_TIMEOUT_S = 300
+_TIMEOUT_S = 600
 _SETTINGS = {
     "threshold": 0.06, "max_convex_hull": 32, "preprocess_resolution": 40, "resolution": 1000,
     "mcts_nodes": 8, "mcts_iterations": 20, "mcts_max_depth": 2,

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import ndimage
 
 from rtp_ros.domains.tabletop.state.scene import TOP, Compartment, Pose, Size
@@ -16,7 +17,7 @@ _FLOOR_SHARE = 0.2
 """Of the depth, how much the floor may rise before it counts as wall."""
 
 
-def cells_of(points: Array, size: Size) -> tuple[Array, ...]:
+def cells_of(points: Array, size: Size) -> tuple[NDArray[np.int_], ...]:
     """Returns the index of each point in a height map of a model's footprint."""
     return tuple(np.clip(((points[:, :2] / size[:2] + 0.5) * _CELLS).astype(int), 0, _CELLS - 1).T)
 

@@ -70,7 +70,8 @@ def read_imports(file: WorldFile, folder: Path, cell: Workcell) -> Imports:
                 why = f"give a shape or a model, or name one of the scene's free bodies: {there}"
                 raise LayoutError(f"objects[{at}]: {why}")
     for at, model in models.items():
-        known = {"colour": model.colour, "shape": model.outline, "size": tuple(model.size)}
+        known: dict[str, object] = {"colour": model.colour, "shape": model.outline}
+        known["size"] = tuple(model.size)
         if model.mass and "mass" not in entries[at].model_fields_set:
             known["mass"] = min(max(model.mass, _MASSES_KG[0]), _MASSES_KG[1])
         entries[at] = entries[at].model_copy(update=known)

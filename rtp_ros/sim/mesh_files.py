@@ -11,6 +11,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import trimesh
+from numpy.typing import NDArray
 from PIL import Image
 
 from rtp_ros.sim.model_limits import ModelError, check_counts, check_file
@@ -121,7 +122,7 @@ def _normals(corners: Array) -> Array:
     return np.where((smooth * flat).sum(axis=2, keepdims=True) > _SMOOTH_COS, smooth, flat)
 
 
-def _looks(mesh: Any, faces: Array, textures: dict[int, Texture]) -> dict[str, Any]:
+def _looks(mesh: Any, faces: NDArray[np.int_], textures: dict[int, Texture]) -> dict[str, Any]:
     visual = mesh.visual
     if visual.kind in ("vertex", "face"):
         return _through_palette(visual.face_colors[:, :3])

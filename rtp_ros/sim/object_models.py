@@ -56,11 +56,18 @@ class ObjectModel:
 
     @functools.cached_property
     def solids(self) -> list[Piece]:
-        """The convex pieces that collide: an MJCF body's own, or else computed ones."""
+        """The convex pieces that collide: an MJCF body's own, unless they fill a container."""
         own = [replace(piece, drawn=False) for piece in self.pieces if piece.solid]
+        if own and not (self.is_container and any(map(self._fills_hollow, own))):
+            return own
         dent_m = _DENT_IN_A_CONTAINER_M if self.is_container else _DENT_M
-        parts = () if own else convex_parts(self.pieces, dent_m)
-        return own or [Piece(corners=part, solid=True, drawn=False) for part in parts]
+        parts = convex_parts([piece for piece in self.pieces if piece.drawn], dent_m)
+        return [Piece(corners=part, solid=True, drawn=False) for part in parts]
+
+    def _fills_hollow(self, piece: Piece) -> bool:
+        assert self.hollow
+        middle = self.hollow.pose.carrying(Pose(z=self.hollow.size.z / 2))
+        return bool((ConvexHull(piece.points()).equations @ (*middle[:3], 1) < 0).all())
 
     def height_under(self, pose: Pose, size: Size) -> float:
         """Returns the height of its highest point within a footprint, given in its own frame."""

@@ -142,8 +142,10 @@ def _with_stacks(simulation: Simulation, objects: Sequence[SceneObject]) -> list
                 space = _true_container(simulation, below)
                 if is_flat(space) and space.contains(*item.pose[:2]):
                     found[item.name] = replace(item, place=space.name)
-            elif is_table(place := found[below.item.name].place):
-                found[item.name] = replace(item, place=place)
+            else:  # the top of a model may be uneven
+                base = found[below.item.name]
+                place = base.place if is_table(base.place) else ELSEWHERE
+                found[item.name] = replace(item, pose=item.pose._replace(z=base.top), place=place)
     return list(found.values())
 
 

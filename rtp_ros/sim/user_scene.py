@@ -62,7 +62,8 @@ def load_scene(path: Path, cell: Workcell) -> UserScene:
     given = None
     if site >= 0:
         turn = file.data.site_xmat[site]
-        given = Pose(*file.data.site_xpos[site].tolist(), math.atan2(turn[3], turn[0]))
+        x, y, z = file.data.site_xpos[site].tolist()
+        given = Pose(x, y, z, math.atan2(turn[3], turn[0]))
     if not (fixtures or len(file.free_bodies)):
         raise ModelError("it has no geoms")
     if any(piece.solid for piece in fixtures):

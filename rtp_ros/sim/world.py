@@ -214,9 +214,9 @@ def _furnished(
             raise LayoutError(f"furniture[{at}].name: {entry.name!r} is used twice")
         names.append(entry.name)
     given = [
-        Solid(Pose(*at[:2], cell.table_z, at[2]), own.item.size, f"the {own.item.name}")
+        Solid(Pose(*spot[:2], cell.table_z, spot[2]), own.item.size, f"the {own.item.name}")
         for own in bodies
-        if (at := own.entry.at)
+        if (spot := own.entry.at)
     ]
     return cell.model_copy(
         update={"drawers": lay_out_drawers(file.furniture, cell, obstacles, given)}

@@ -105,6 +105,14 @@ def test_a_concave_mesh_holds_things_and_is_split_only_once(config, tmp_path, mo
     monkeypatch.setattr(subprocess, "run", None)
     again = world_of(tmp_path, {"name": "dish", "model": "copy.stl"})
     assert len(again.bodies["dish"].model.solids) == len(world.bodies["dish"].model.solids) > 1
+    monkeypatch.undo()
+    monkeypatch.setenv("RTP_CACHE", str(tmp_path / "cache"))
+    (tmp_path / "dish.xml").write_text(
+        '<mujoco><asset><mesh file="dish.stl"/></asset>'
+        '<worldbody><body><geom type="mesh" mesh="dish"/></body></worldbody></mujoco>'
+    )
+    wrapped = world_of(tmp_path, {"name": "dish", "model": "dish.xml"})
+    assert len(wrapped.bodies["dish"].model.solids) > 1
 
 
 @pytest.mark.parametrize(
