@@ -98,6 +98,9 @@ class Arm(Section):
     gripper: Gripper
     speed: float = setting(0.25, "Share of the joints' limits that is used.", ge=0.01, le=1)
     contact_n: float = setting(8.0, "Force at which a guarded move stops.", ge=1, le=100)
+    guarded_piece_s: float = setting(
+        0.2, "How much of a guarded move the controller is given at a time; 0 for all.", ge=0, le=5
+    )
     max_drop_m: float = setting(0.01, "Highest release when the hand cannot go lower.", ge=0, le=1)
 
     @model_validator(mode="after")
@@ -107,6 +110,8 @@ class Arm(Section):
         for key in ("max_acceleration", "look_pose"):
             if len(getattr(self, key)) != len(self.joints):
                 raise ValueError(f"{key} needs {len(self.joints)} values, one for each joint")
+        if 0 < self.guarded_piece_s < 0.1:
+            raise ValueError("guarded_piece_s: pieces under 0.1 s cannot be replaced in time")
         for name in self.joint_limits:
             if name not in self.joints:
                 raise ValueError(f"joint_limits: {name!r} is not one of {', '.join(self.joints)}")

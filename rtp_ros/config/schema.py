@@ -76,6 +76,7 @@ class Safety(Section):
     confirm_s: float = setting(300.0, "How long to wait for that.", ge=1, le=86_400)
     dry_run: bool = setting(False, "Plan and show every goal, but never move.")
     stale_s: float = setting(1.0, "Age at which joint states stop the arm.", ge=0.05, le=5)
+    watch: bool = setting(True, "Stop a motion when the depth image shows something in its way.")
     workspace: Region = Region(x=(-2, 2), y=(-2, 2), z=(-2, 2))
     """No moving part of the arm, and nothing that it holds, may leave this."""
     keep_out: tuple[KeepOut, ...] = Field((), max_length=100)

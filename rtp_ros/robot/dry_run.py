@@ -37,12 +37,13 @@ class DryRun:
         if objection := self.oversight.objection(action, self._grasp, scene):
             return objection
         start = self._planner.paths.home(self._grasp.tilt if self._grasp else 0.0)
+        self._planner.paths.search.begin(cancel)
         try:
             plan = ArmReach(self._planner, self._view, self._grasp, start, cancel).plan(action)
         except NoPath as problem:
             return Report(Outcome.REFUSED, problem.cause, str(problem))
         if objection := self.oversight.objection(action, self._grasp, scene, plan):
             return objection
-        self._show(str(action), plan.path())
+        self._show(str(action), self._planner.blended(plan, self._view).path())
         self._view, self._grasp = self._planner.outcome(plan, self._view)
         return PLANNED

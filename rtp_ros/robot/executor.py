@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -23,14 +25,16 @@ from rtp_ros.robot.changes import what_changed
 from rtp_ros.robot.drivers import Array, Drivers
 from rtp_ros.robot.grasps import TILTS, Grasp
 from rtp_ros.robot.hand import Hand
+from rtp_ros.robot.lookout import Glancing, Intrusion, Lookout
 from rtp_ros.robot.move import ArmMove
 from rtp_ros.robot.paths import NoPath
 from rtp_ros.robot.planning import MotionPlanner, Plan, Retreat
 from rtp_ros.robot.reaching import ArmReach
-from rtp_ros.robot.supervisor import Supervisor, is_at
+from rtp_ros.robot.supervisor import Supervisor, Watch, is_at, unwatched
 from rtp_ros.support.errors import ErrorCode, TaskError
 
 _MOST_REPLANS = 5
+_INTRUSION = "something has come into the way"
 
 Confirmation = Callable[[str, list[Array], Callable[[], str], Cancel], str]
 """Is shown a motion's name and path, and returns once the arm may move. It is handed a look at
@@ -60,7 +64,7 @@ class Oversight:
 
 
 class Executor:
-    """A `Robot`. An action ends at the look pose, unless a cancel or a fault stops it short."""
+    """A `Robot`. An action ends at the look pose, unless it is stopped short."""
 
     def __init__(
         self,
@@ -70,9 +74,11 @@ class Executor:
         perceiver: Perceiver,
         oversight: Oversight | None = None,
         hand_file: Path | None = None,
+        glance: Glancing | None = None,
     ) -> None:
+        """Without `glance`, nothing watches the way while the arm moves."""
         self.planner, self.oversight = MotionPlanner(config), oversight or Oversight()
-        self.workcell = config.workcell
+        self.workcell, self._glance = config.workcell, glance if config.safety.watch else None
         self._drivers, self._perceiver, self._whereabouts = drivers, perceiver, Expectation()
         self._motion = Supervisor(config.arm, drivers, clock, self.planner.kinematics)
         widest_m = self.planner.fingers.widest_m
@@ -134,10 +140,12 @@ class Executor:
         if objection := self.oversight.objection(action, grasp, scene):
             return objection
         start = self._drivers.state().positions
+        self.planner.paths.search.begin(cancel)
         try:
             plan = ArmReach(self.planner, view, grasp, start, cancel).plan(action)
         except NoPath as problem:
             return Report(Outcome.REFUSED, problem.cause, str(problem))
+        plan = self.planner.blended(plan, view)
 
         def look_again() -> str:
             self._view = self.look(cancel)
@@ -151,26 +159,36 @@ class Executor:
         # A rule may have come meanwhile. The plan is asked, so that no verb can get round one.
         if objection := self.oversight.objection(action, grasp, scene, plan):
             return objection
-        move = ArmMove(plan, self.planner, self._motion, self.hand, self._drivers, cancel)
-        report = verb_of(action).perform(action, move)
-        self._leave(plan, report, cancel)
+        way_in = [*plan.transit, *itertools.chain(*plan.lines[: 1 if plan.is_stroke else None])]
+        watch = functools.partial(self._lookout, way_in, self._view)
+        move = ArmMove(plan, self.planner, self._motion, self.hand, self._drivers, cancel, watch)
+        try:
+            report = verb_of(action).perform(action, move)
+            move.finish_travel()
+        except Intrusion:  # the next look finds the way back
+            return Report(Outcome.UNKNOWN, Cause.SCENE_CHANGED, f"Stopped: {_INTRUSION}.")
+        try:
+            self._leave(plan, report, cancel)
+        except Intrusion:
+            self._recover(cancel)
         if plan.place == HAND and report == DONE and not self.hand.grasp():
             return failed(Cause.SLIPPED, f"the {plan.grasp.item.name} slipped out of the fingers")
         return report
 
     def _leave(self, plan: Plan, report: Report, cancel: Cancel) -> None:
         """By the planned way if all went as planned; otherwise by a new one."""
+        before = self._view
         if report == DONE:
-            self._view = self.planner.outcome(plan, self._view)[0]
+            self._view = self.planner.outcome(plan, before)[0]
         at_end = is_at(self._drivers.state().positions, plan.lines[-1][-1])
         planned = plan.retreat if report == DONE and at_end else None
-        self._go(planned or self._way_home(self._view), cancel)
+        self._go(planned or self._way_home(self._view, cancel), cancel, before, self._view)
 
     def _recover(self, cancel: Cancel) -> None:
         """The arm was left somewhere, and the scene may have changed since."""
         for _ in range(_MOST_REPLANS):
             view = self.look(cancel)
-            way = self._way_home(view)
+            way = self._way_home(view, cancel)
 
             def look_again(view: View = view, way: Retreat = way) -> str:
                 now = self.look(cancel)
@@ -180,16 +198,16 @@ class Executor:
                 blocked = f"{hit.obstacle} has come into the way" if hit else ""
                 return what_changed(view, now, self.workcell) or blocked
 
-            if not (
-                change := self.oversight.confirm_motion(
-                    "go to the look pose", way.path(), look_again, cancel
-                )
-            ):
-                self._go(way, cancel)
-                return
+            name = "go to the look pose"
+            if not (change := self.oversight.confirm_motion(name, way.path(), look_again, cancel)):
+                try:
+                    return self._go(way, cancel, view)
+                except Intrusion:
+                    change = _INTRUSION
         raise TaskError(ErrorCode.BLOCKED, f"the scene does not keep still: {change}")
 
-    def _way_home(self, view: View) -> Retreat:
+    def _way_home(self, view: View, cancel: Cancel) -> Retreat:
+        self.planner.paths.search.begin(cancel)
         state = self._drivers.state()
         try:
             return self.planner.plan_retreat(
@@ -199,10 +217,21 @@ class Executor:
             message = f"no safe way to the look pose ({problem}); clear it, or guide the arm free"
             raise TaskError(ErrorCode.BLOCKED, message) from problem
 
-    def _go(self, way: Retreat, cancel: Cancel) -> None:
-        for line in way.lines:
-            self._motion.slide(line, cancel)
-        self._motion.transit(way.transit, cancel)
+    def _go(self, way: Retreat, cancel: Cancel, *views: View) -> None:
+        """Its first lines are among things that the hand has just moved, so only the transit is
+        looked at."""
+        watch = self._lookout(way.transit, *views)
+        self._motion.transit(way.transit, cancel, watch, way.lines)
+
+    def _lookout(self, way: list[Array], *views: View) -> Watch:
+        if self._glance is None:
+            return unwatched
+        opening_m, grasp = self._drivers.state().opening_m, self.hand.grasp()
+
+        def boxes_at(positions: Array) -> tuple[float, ...]:
+            return self.planner.arm_boxes(positions, opening_m, grasp)
+
+        return Lookout(self._glance, boxes_at, way, views, self.workcell)
 
     def _is_home(self) -> bool:
         """With an empty hand, a leaning one will do: an object may have slipped from it."""

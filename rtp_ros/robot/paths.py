@@ -4,20 +4,23 @@ from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Iterator
 
 import numpy as np
 
 from rtp_ros.config.arm import Arm
 from rtp_ros.domains.tabletop.skills.motion import NoPath
+from rtp_ros.robot.blending import IsFree, led_into, rounded
 from rtp_ros.robot.collision import Collision, CollisionChecker
+from rtp_ros.robot.description import position_limits
 from rtp_ros.robot.drivers import Array
 from rtp_ros.robot.kinematics import Kinematics, ToolPose
+from rtp_ros.robot.search import Search
 
 _LINE_STEP_M = 0.008
 _LARGEST_STEP_RAD = 0.2
 """More than this in one step of a line means a singularity, or a flip of the elbow or wrist."""
 _WRIST_TO_TOOL_M = 0.15
+_SLACK_M = 0.0005
 
 
 class OutOfReach(NoPath):
@@ -35,6 +38,7 @@ class Paths:
     def __init__(self, arm: Arm, kinematics: Kinematics, checker: CollisionChecker) -> None:
         self._kinematics, self._checker = kinematics, checker
         self._look_pose = np.array(arm.look_pose)
+        self._ranges, self.search = position_limits(arm), Search(arm)
         self.home = functools.cache(self._home)
 
     def _home(self, tilt: float) -> Array:
@@ -78,21 +82,40 @@ class Paths:
         return math.dist(*(self._kinematics.tool_pose(line[end])[:3] for end in (0, -1)))
 
     def transit(self, high: Array, low: Array, opening_m: float) -> list[Array]:
-        """Corners in joint space: the direct way, or else one that stays high, or near the base,
-        until it is close to the low end."""
+        """Returns waypoints in joint space: the direct way, or else one that a search finds."""
         collision = self._checker.first_near_miss([high, low], opening_m)
         if collision is None:
             return [high, low]
-        for corners in self._detours(high, low):
-            if not self._checker.first_near_miss([high, *corners, low], opening_m):
-                return [high, *corners, low]
+        if not any(self._checker.collisions(end, opening_m) for end in (high, low)):
+            is_free = self._berth(high, low, opening_m)
+            if way := self.search.way(high, low, is_free):
+                way = rounded(way, is_free)
+                if not self._checker.first_collision(way, opening_m):
+                    return way
         raise in_the_way(collision)
 
-    def _detours(self, high: Array, low: Array) -> Iterator[list[Array]]:
-        tool, height = self._kinematics.tool_pose(low), self._kinematics.tool_pose(high).z
-        turned = self._kinematics.facing(tool._replace(tilt=1.0), high)[1]
-        over = self._kinematics.solve(tool._replace(z=height), low)
-        near = self._kinematics.solve(tool.withdrawn(0.1), low)
-        for corners in ([over], [turned], [near], [turned, over], [turned, near]):
-            if all(corner is not None for corner in corners):
-                yield [corner for corner in corners if corner is not None]
+    def blend(
+        self, transit: list[Array], line: Array, opening_m: float, lead_m: float = 0.0
+    ) -> list[Array]:
+        """Returns the transit, bent to flow into the line that follows it if there is room."""
+        if (step_m := self.length(line[:2])) < 1e-4:
+            return transit
+        lead_rad = lead_m * float(np.linalg.norm(line[1] - line[0])) / step_m
+        is_free = self._berth(transit[0], transit[-1], opening_m)
+
+        def is_allowed(positions: Array) -> bool:
+            low, high = self._ranges
+            return bool(((low < positions) & (positions < high)).all()) and is_free(positions)
+
+        return led_into(transit, line, lead_rad, is_allowed)
+
+    def _berth(self, start: Array, end: Array, opening_m: float) -> IsFree:
+        """A transit gives things a wide berth, except as far as its own ends do not."""
+        allowed: dict[int, float] = {}
+        for positions in (start, end):
+            for near in self._checker.collisions(positions, opening_m, wide=True):
+                allowed[near.geom] = min(near.distance_m - _SLACK_M, allowed.get(near.geom, 1.0))
+        return lambda positions: all(
+            near.distance_m >= allowed.get(near.geom, 1.0)
+            for near in self._checker.collisions(positions, opening_m, wide=True)
+        )

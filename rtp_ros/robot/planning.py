@@ -24,6 +24,7 @@ from rtp_ros.robot.drivers import Array
 from rtp_ros.robot.fingers import Fingers
 from rtp_ros.robot.grasps import Grasp
 from rtp_ros.robot.kinematics import Kinematics, ToolPose
+from rtp_ros.robot.pacing import LEAD_M
 from rtp_ros.robot.paths import NoPath, OutOfReach, Paths, in_the_way
 
 _HEADROOM_M = 0.04
@@ -35,7 +36,7 @@ _STAND_OFF_M = 0.07
 class Retreat:
     lines: list[Array]
     transit: list[Array]
-    """Corners of a path in joint space, ending at the look pose."""
+    """Waypoints in joint space, ending at the look pose."""
 
     def path(self) -> list[Array]:
         return [*(positions for line in self.lines for positions in line), *self.transit]
@@ -83,15 +84,30 @@ class MotionPlanner:
         gone = grasps.appendages(plan.grasp.item, view) if picking else []
         objects = tuple(moved if o.name == moved.name else o for o in view.scene.objects)
         clutter = tuple(solid for solid in view.clutter if solid not in gone)
-        return View(replace(view.scene, objects=objects), clutter), plan.grasp if picking else None
+        surfaces = {name: points for name, points in view.surfaces.items() if name != moved.name}
+        then = View(replace(view.scene, objects=objects), clutter, surfaces=surfaces)
+        return then, plan.grasp if picking else None
+
+    def blended(self, plan: Plan, view: View) -> Plan:
+        """Returns the plan with its transit flowing into its first line, if there is room."""
+        self._set_way_in(plan, view)
+        transit = self.paths.blend(plan.transit, plan.lines[0], plan.opening_m, LEAD_M)
+        return replace(plan, transit=transit)
 
     def recheck(self, plan: Plan, view: View) -> Collision | None:
         """The way in, against a newer look."""
         if plan.is_stroke:
             return self.stroke_collision(plan, view)
-        picking = plan.place == HAND
-        self.checker.set_scene(view, *((None, plan.grasp.item) if picking else (plan.grasp,)))
+        self._set_way_in(plan, view)
         return self.checker.first_collision(replace(plan, retreat=None).path(), plan.opening_m)
+
+    def _set_way_in(self, plan: Plan, view: View) -> None:
+        if plan.is_stroke:
+            self.checker.set_scene(view, None)
+        elif plan.place == HAND:
+            self.checker.set_scene(view, None, plan.grasp.item)
+        else:
+            self.checker.set_scene(view, plan.grasp)
 
     def recheck_retreat(
         self, way: Retreat, view: View, grasp: Grasp | None, opening_m: float
@@ -117,7 +133,10 @@ class MotionPlanner:
                 way = [start, *(positions for line in lines for positions in line)]
                 if collision := self.checker.first_collision(way, opening_m, leaving=True):
                     raise in_the_way(collision)
-                return Retreat(lines, self.paths.transit(home, way[-1], opening_m)[::-1])
+                transit = self.paths.transit(home, way[-1], opening_m)
+                if lines:
+                    transit = self.paths.blend(transit, lines[-1][::-1], opening_m)
+                return Retreat(lines, transit[::-1])
             except NoPath as problem:
                 problems.append(problem)
         raise min(problems, key=lambda problem: isinstance(problem, OutOfReach))

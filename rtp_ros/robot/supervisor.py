@@ -6,18 +6,19 @@ the arm keeps to the path and gets on.
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from rtp_ros.config.arm import Arm
 from rtp_ros.loop.cancel import Cancel, Clock
+from rtp_ros.robot.blending import flows_into
 from rtp_ros.robot.collision import sampled
-from rtp_ros.robot.description import position_limits, velocity_limits
-from rtp_ros.robot.drivers import Array, Drivers, Motion, Status, Trajectory
+from rtp_ros.robot.description import position_limits
+from rtp_ros.robot.drivers import ArmState, Array, Drivers, Motion, Status, Trajectory
+from rtp_ros.robot.guard import Feeler, Pieces
 from rtp_ros.robot.kinematics import Kinematics
-from rtp_ros.robot.timing import time_path
+from rtp_ros.robot.pacing import Pacing
 from rtp_ros.support.errors import ErrorCode, TaskError
 
 POLL_S = 0.01
@@ -28,48 +29,118 @@ _AT_REST_RAD_S, _AT_REST_S = 0.03, 0.05
 _PATIENCE_S = 5.0
 """Fast DDS sends a lost goal or result again only after 3 s."""
 _HOLD_S = 0.25
-_USUAL_SPEED = 0.8
-# At the usual speed. A guarded move speeds up slowly, or the arm's inertia would read as contact.
-_GUARDED_M_S, _GUARDED_M_S2 = 0.12, 0.2
-_GUARDED_RAD_S2 = 0.5
-_PUSHING_M_S = 0.03
-"""Any faster, and meeting even a light thing would read as an obstacle."""
-_FREE_M_S, _FREE_M_S2 = 0.4, 1.5
+_MOST_JOLTS = 3
+_LASTING_SHARE = 0.5
+"""Of the contact force. Contact lasts when the arm has stopped, and a jolt does not."""
+
+Watch = Callable[[ArmState], None]
+"""Is shown each reading while the arm moves, and may raise `Interrupted`."""
+
+
+class Interrupted(Exception):
+    """Ends a motion that has no fault. The arm is at rest when the caller gets this."""
+
+
+class _Stopped(Interrupted):
+    """The guard's own interruption."""
+
+
+def unwatched(state: ArmState) -> None:
+    """The `Watch` that never interrupts."""
 
 
 class Supervisor:
     def __init__(self, arm: Arm, drivers: Drivers, clock: Clock, kinematics: Kinematics) -> None:
         self._arm, self._drivers, self._clock, self._kinematics = arm, drivers, clock, kinematics
-        self._limits = arm.speed * velocity_limits(arm), arm.speed * np.array(arm.max_acceleration)
-        self._ranges = position_limits(arm)
+        self._pacing, self._ranges = Pacing(arm, kinematics), position_limits(arm)
+        self._goal: Motion
 
-    def transit(self, corners: Sequence[Array], cancel: Cancel) -> None:
-        for start, end in itertools.pairwise(corners):
-            if not is_at(start, end):
-                self._run(start, time_path(np.array([start, end]), *self._limits), cancel)
+    def transit(
+        self,
+        way: Sequence[Array],
+        cancel: Cancel,
+        watch: Watch = unwatched,
+        lines: Sequence[Array] = (),
+    ) -> None:
+        """Follows waypoints with no guard. Any `lines` of the tool come first."""
+        path = [*(positions for line in lines for positions in line), *way]
+        if not all(is_at(positions, path[0]) for positions in path):
+            self._run(path[0], self._pacing.free(lines, way), cancel, watch)
 
-    def slide(self, line: Array, cancel: Cancel) -> None:
-        self._run(line[0], self._time_line(line, _FREE_M_S, _FREE_M_S2), cancel)
+    def probe(
+        self,
+        line: Array,
+        cancel: Cancel,
+        pushing: bool = False,
+        watch: Watch = unwatched,
+        transit: Sequence[Array] = (),
+        on_entry: Callable[[], None] = lambda: None,
+    ) -> float | None:
+        """Follows a line until something pushes back. Returns how far short that was, or None.
 
-    def probe(self, line: Array, cancel: Cancel, pushing: bool = False) -> float | None:
-        """Follows a line until something pushes back. Returns how far short that was, or None."""
-        self.settle(cancel)
+        A `transit` comes first. `on_entry` is called where the line begins, and may interrupt.
+        """
         end = self._point(line[-1])
-        way = (end - self._point(line[0])) / np.linalg.norm(end - self._point(line[0]))
-        tare = self._kinematics.force(self._drivers.state())
-        if not np.isfinite(tare).all():
+        direction = (end - self._point(line[0])) / np.linalg.norm(end - self._point(line[0]))
+        if not np.isfinite(self._kinematics.force(self._drivers.state())).all():
             raise fault("the joint states carry no efforts, so contact cannot be felt")
+        feeler, jolts = Feeler(self._kinematics, direction, self._arm.contact_n), 0
+        if not (transit and flows_into(transit, line)):
+            self.transit(transit, cancel, watch)
+            self.settle(cancel)
+            on_entry()
+            feeler.tare(self._drivers.state())
+            transit = ()
+        rest = line
+        while True:
+            arrived, pieces = self._feel(transit, rest, pushing, feeler, cancel, watch, on_entry)
+            if arrived:
+                return None
+            state = self._drivers.state()
+            if not feeler.is_tared:  # the readings before the line were missed
+                self.transit([state.positions, line[0]], cancel, watch)
+                return self.probe(line, cancel, pushing, watch, on_entry=on_entry)
+            jolts += not pieces.has_run_out
+            in_doubt = pieces.has_run_out or (feeler.was_held_up and jolts <= _MOST_JOLTS)
+            if not in_doubt or feeler.presses(state, _LASTING_SHARE):
+                return float((end - self._point(state.positions)) @ direction)
+            pieces.locate(state.positions)
+            transit, rest = (), pieces.rest()
 
-        def touching() -> bool:
-            # Sensors disagree on the sign.
-            push = (self._kinematics.force(self._drivers.state()) - tare) @ way
-            return bool(abs(push) > self._arm.contact_n)
+    def _feel(
+        self,
+        transit: Sequence[Array],
+        line: Array,
+        pushing: bool,
+        feeler: Feeler,
+        cancel: Cancel,
+        watch: Watch,
+        on_entry: Callable[[], None],
+    ) -> tuple[bool, Pieces]:
+        """Returns whether the arm came to the line's end. If it did not, it has been stopped."""
+        start, brakes = (transit or line)[0], self._pacing.max_acceleration
+        trajectory, entry_s = self._pacing.guarded(transit, line, pushing)
+        pieces = Pieces(start, trajectory, entry_s, self._arm.guarded_piece_s, brakes)
+        entered = not transit
 
-        speed = _PUSHING_M_S if pushing else _GUARDED_M_S
-        trajectory = self._time_line(line, speed, _GUARDED_M_S2, _GUARDED_RAD_S2)
-        if self._run(line[0], trajectory, cancel, touching):
-            return None
-        return float((end - self._point(self._drivers.state().positions)) @ way)
+        def feel(state: ArmState) -> None:
+            nonlocal entered
+            pieces.locate(state.positions)
+            to_line_s = entry_s - pieces.reached_s
+            if feeler.must_stop(state, self._clock.now(), to_line_s) or pieces.has_run_out:
+                raise _Stopped
+            if to_line_s <= 0 and not entered:
+                entered = True
+                on_entry()
+            if piece := pieces.renewal(state.time_s, self._clock.now()):
+                self._send(start, piece)
+            watch(state)
+
+        try:
+            self._run(start, trajectory, cancel, feel, pieces)
+        except _Stopped:
+            return False, pieces
+        return True, pieces
 
     def settle(self, cancel: Cancel) -> None:
         """Waits for the arm to stand still. Not every driver reports velocities."""
@@ -91,52 +162,55 @@ class Supervisor:
         start: Array,
         trajectory: Trajectory,
         cancel: Cancel,
-        touching: Callable[[], bool] = lambda: False,
-    ) -> bool:
-        """True if the arm arrived, and False if contact stopped it."""
-        self._admit(start, trajectory)
-        cancel.check()
-        motion = self._drivers.follow(trajectory)
-        try:
-            if self._watch(motion, np.vstack([start, trajectory.positions]), cancel, touching):
-                return True
-        except BaseException:
-            self._halt(motion)
-            raise
-        self._halt(motion)
-        deadline = self._clock.now() + _PATIENCE_S
-        while motion.status == Status.RUNNING:
-            if self._clock.now() > deadline:
-                raise fault("the arm's controller does not answer a cancel")
-            self._clock.sleep(POLL_S)
-        self.settle(cancel)
-        return False
-
-    def _admit(self, start: Array, trajectory: Trajectory) -> None:
-        """The last check on every trajectory, whatever made it."""
+        watch: Watch,
+        pieces: Pieces | None = None,
+    ) -> None:
+        """Returns when the arm has arrived. Whatever is raised before that stops it."""
         self._yield_to_others()
         if np.abs(self._drivers.state().positions - start).max() > 2 * _ARRIVED_RAD:
             raise TaskError(ErrorCode.YIELDED, "something else has moved the arm")
+        if pieces:
+            self._admit(start, trajectory)
+        cancel.check()
+        self._send(start, pieces.first(self._clock.now()) if pieces else trajectory)
+        try:
+            self._await(np.vstack([start, trajectory.positions]), cancel, watch, pieces)
+        except Interrupted:
+            self._halt()
+            deadline = self._clock.now() + _PATIENCE_S
+            while self._goal.status == Status.RUNNING:
+                if self._clock.now() > deadline:
+                    raise fault("the arm's controller does not answer a cancel") from None
+                self._clock.sleep(POLL_S)
+            self.settle(cancel)
+            raise
+        except BaseException:
+            self._halt()
+            raise
+
+    def _send(self, start: Array, trajectory: Trajectory) -> None:
+        self._admit(start, trajectory)
+        self._goal = self._drivers.follow(trajectory)
+
+    def _admit(self, start: Array, trajectory: Trajectory) -> None:
+        """The last check on every trajectory, whatever made it."""
         # An arm that was left outside its limits may come back in.
         low, high = np.minimum(self._ranges[0], start), np.maximum(self._ranges[1], start)
         within = (low - 1e-3 <= trajectory.positions) & (trajectory.positions <= high + 1e-3)
-        within &= np.abs(trajectory.velocities) <= 1.05 * self._limits[0]
+        within &= np.abs(trajectory.velocities) <= 1.05 * self._pacing.max_velocity
         if not within.all():
             joint = self._arm.joints[int(np.argmin(within.all(axis=0)))]
             why = f"a motion was withheld, because it would break the limits of {joint}"
             raise TaskError(ErrorCode.INTERNAL_ERROR, why)
 
-    def _watch(
-        self, motion: Motion, path: Array, cancel: Cancel, touching: Callable[[], bool]
-    ) -> bool:
+    def _await(self, path: Array, cancel: Cancel, watch: Watch, pieces: Pieces | None) -> None:
         corridor = np.array(list(sampled(list(path))))
         last_seen, last_moved_s = path[0], self._clock.now()
         while True:
             cancel.check()
-            positions, status = self._drivers.state().positions, motion.status
+            state, status = self._drivers.state(), self._goal.status
+            positions, is_whole = state.positions, pieces is None or pieces.is_last
             self._yield_to_others()
-            if touching():
-                return False
             if status == Status.REJECTED:
                 raise fault("the arm's controller rejected the trajectory; is it active?")
             if status in (Status.ABORTED, Status.CANCELLED):
@@ -145,10 +219,11 @@ class Supervisor:
                 if status == Status.CANCELLED:
                     raise TaskError(ErrorCode.YIELDED, "another client cancelled the arm's motion")
                 raise fault("the arm's controller aborted the trajectory; has a reflex stopped it?")
-            if status == Status.SUCCEEDED and is_at(positions, path[-1]):
-                return True
             if np.abs(corridor - positions).max(axis=1).min() > _ASTRAY_RAD:
                 raise fault("the arm has left its checked path")
+            watch(state)
+            if status == Status.SUCCEEDED and is_whole and is_at(positions, path[-1]):
+                return
             if np.abs(positions - last_seen).max() > _PROGRESS_RAD:
                 last_seen, last_moved_s = positions, self._clock.now()
             elif self._clock.now() > last_moved_s + _PATIENCE_S:
@@ -157,10 +232,10 @@ class Supervisor:
                 raise fault(f"the arm has stood for {_PATIENCE_S:.0f} s, and {what}")
             self._clock.sleep(POLL_S)
 
-    def _halt(self, motion: Motion) -> None:
+    def _halt(self) -> None:
         """A goal that has claimed success cannot be cancelled; only a new one stops the arm."""
-        motion.cancel()
-        if motion.status == Status.SUCCEEDED and not self._drivers.has_other_client():
+        self._goal.cancel()
+        if self._goal.status == Status.SUCCEEDED and not self._drivers.has_other_client():
             here = self._drivers.state().positions
             self._drivers.follow(Trajectory(np.array([_HOLD_S]), here[None], 0 * here[None]))
             self._clock.sleep(_HOLD_S)
@@ -168,14 +243,6 @@ class Supervisor:
     def _yield_to_others(self) -> None:
         if self._drivers.has_other_client():
             raise TaskError(ErrorCode.YIELDED, "another client has the arm's controller")
-
-    def _time_line(
-        self, line: Array, speed: float, acceleration: float, joint_cap: float = np.inf
-    ) -> Trajectory:
-        length = max(float(np.linalg.norm(self._point(line[0]) - self._point(line[-1]))), 1e-3)
-        share, (velocities, accelerations) = self._arm.speed / _USUAL_SPEED, self._limits
-        rate, ramp = speed * share / length, acceleration * min(share, 1) / length
-        return time_path(line, velocities, np.minimum(accelerations, joint_cap), rate, ramp)
 
     def _point(self, positions: Array) -> Array:
         return np.array(self._kinematics.tool_pose(positions)[:3])

@@ -1,52 +1,91 @@
-"""Gives a path a timing that respects the joints' velocity and acceleration limits."""
+"""Gives a path the fastest timing that its velocity and acceleration limits allow, by TOPP-RA."""
 
 from __future__ import annotations
 
 import math
+from typing import Any
 
 import numpy as np
-from scipy.interpolate import CubicSpline
+import toppra
+from scipy.interpolate import CubicHermiteSpline
+from toppra.constraint.linear_constraint import LinearConstraint, canlinear_colloc_to_interpolate
 
 from rtp_ros.robot.drivers import Array, Trajectory
+from rtp_ros.support.errors import ErrorCode, TaskError
 
 _SAMPLE_S = 0.04
+_FEWEST_STAGES = 100
+_SAME = 1e-6
 
 
-def time_path(
-    path: Array,
-    max_velocity: Array,
-    max_acceleration: Array,
-    max_rate: float = math.inf,
-    max_ramp: float = math.inf,
-) -> Trajectory:
-    """Runs through evenly spaced waypoints from rest to rest, speeding up and down smoothly.
+def time_path(path: Array, max_velocity: Array, max_acceleration: Array) -> Trajectory:
+    """Runs along a spline through the waypoints, from rest to rest."""
+    return time_waypoints(path, max_velocity, max_acceleration)[0]
 
-    `max_rate` and `max_ramp` bound the progress along the path, in paths per second and per
-    second squared, which is how a straight line's Cartesian speed is limited.
+
+def time_waypoints(
+    path: Array, max_velocity: Array, max_acceleration: Array
+) -> tuple[Trajectory, Array]:
+    """Returns the trajectory, and the time at which it passes each waypoint.
+
+    A limit has one value for each column of the path, or a row of them for each waypoint. A column
+    need not be a joint: the distance that the tool has covered is limited in the same way.
     """
-    curve = CubicSpline(np.linspace(0, 1, len(path)), path)
-    slope = np.abs(curve(np.linspace(0, 1, 50), 1)).max(axis=0) + 1e-9
-    ramp = min(max_ramp, float((max_acceleration / slope).min()))
-    # A raised-cosine ramp peaks at pi/2 times its mean acceleration.
-    rate = min(max_rate, float((max_velocity / slope).min()), math.sqrt(2 * ramp / math.pi))
-    ramp_s = math.pi * rate / (2 * ramp)
-    duration = 1 / rate + ramp_s
+    along = np.r_[0.0, np.cumsum(np.linalg.norm(np.diff(path, axis=0), axis=1))]
+    if along[-1] < _SAME:
+        return Trajectory(np.array([_SAMPLE_S]), path[-1:], 0 * path[-1:]), 0 * along
+    distinct = np.diff(along, prepend=-1) > _SAME / len(path)
+    knots = along[distinct]
+    curve = toppra.SplineInterpolator(knots, path[distinct])
+    stages = (len(knots) - 1) * math.ceil(_FEWEST_STAGES / (len(knots) - 1))
+    among = np.linspace(0, len(knots) - 1, stages + 1)
+    grid = np.interp(among, np.arange(len(knots)), knots)
 
-    def sample(times: Array) -> tuple[Array, Array, Array]:
-        from_end = np.minimum(times, duration - times)
-        angle = math.pi * np.minimum(from_end / ramp_s, 1)
-        covered = rate * ramp_s * (angle - np.sin(angle)) / (2 * math.pi)
-        covered += rate * np.maximum(from_end - ramp_s, 0)
-        first_half = times <= duration / 2
-        along = np.where(first_half, covered, 1 - covered)
-        speed = (rate * (1 - np.cos(angle)) / 2)[:, None]
-        speeding = (np.where(first_half, ramp, -ramp) * np.sin(angle))[:, None]
-        tangent = curve(along, 1)
-        return curve(along), tangent * speed, tangent * speeding + curve(along, 2) * speed**2
+    def on_grid(limit: Array) -> Array:
+        rows = np.broadcast_to(limit, path.shape)[distinct]
+        return np.asarray(np.minimum(rows[among.astype(int)], rows[np.ceil(among).astype(int)]))
 
-    # A curved path adds acceleration that the ramp did not plan for.
-    accelerations = sample(np.linspace(0, duration, 400))[2]
-    stretch = math.sqrt(max(1.0, float((np.abs(accelerations) / max_acceleration).max())))
-    times = np.linspace(0, duration, max(3, math.ceil(duration * stretch / _SAMPLE_S)) + 1)[1:]
-    positions, velocities, _ = sample(times)
-    return Trajectory(times * stretch, positions, velocities / stretch)
+    limits = _Limits(on_grid(max_velocity), on_grid(max_acceleration))
+    solver = toppra.algorithm.TOPPRA([limits], curve, gridpoints=grid, solver_wrapper="seidel")
+    rates = solver.compute_parameterization(0, 0)[1]
+    if rates is None or not (rates[1:] + rates[:-1] > 0).all():
+        raise TaskError(ErrorCode.INTERNAL_ERROR, "no timing was found for a path")
+    passed_s = np.r_[0.0, np.cumsum(2 * np.diff(grid) / (rates[1:] + rates[:-1]))]
+    progress = CubicHermiteSpline(passed_s, grid, rates)
+
+    # The limits hold at the grid's points. Whatever exceeds them in between is stretched away.
+    middles = (passed_s[1:] + passed_s[:-1]) / 2
+    at, rate, ramp = progress(middles), progress(middles, 1)[:, None], progress(middles, 2)[:, None]
+    speeds = np.abs(curve(at, 1) * rate) / _looser(limits.velocity)
+    ramps = np.abs(curve(at, 1) * ramp + curve(at, 2) * rate**2) / _looser(limits.acceleration)
+    stretch = max(1.0, speeds.max(), math.sqrt(ramps.max()))
+
+    count = max(3, math.ceil(passed_s[-1] * stretch / _SAMPLE_S))
+    times = np.linspace(0, passed_s[-1], count + 1)[1:]
+    velocities = curve(progress(times), 1) * progress(times, 1)[:, None] / stretch
+    velocities[-1] = 0
+    trajectory = Trajectory(times * stretch, curve(progress(times)), velocities)
+    return trajectory, stretch * np.interp(along, grid, passed_s)
+
+
+def _looser(limits: Array) -> Array:
+    return np.asarray(np.maximum(limits[1:], limits[:-1]))
+
+
+class _Limits(LinearConstraint):  # type: ignore[misc]
+    """toppra's own limits on acceleration cannot vary along a path."""
+
+    def __init__(self, velocity: Array, acceleration: Array) -> None:
+        super().__init__()
+        self.velocity, self.acceleration, self.dof = velocity, acceleration, velocity.shape[1]
+        self._format_string = ""
+
+    def compute_constraint_params(self, path: Any, gridpoints: Array, *_: object) -> Any:
+        slope, bend = path(gridpoints, 1), path(gridpoints, 2)
+        fastest = (self.velocity / (np.abs(slope) + 1e-9)).min(axis=1)
+        both_ways = np.tile(np.r_[np.eye(self.dof), -np.eye(self.dof)], (len(gridpoints), 1, 1))
+        bounds, rates = np.tile(self.acceleration, 2), np.c_[0 * fastest, fastest**2]
+        *rows, _, _ = canlinear_colloc_to_interpolate(
+            slope, bend, 0 * slope, both_ways, bounds, None, None, gridpoints
+        )
+        return (*rows, None, rates)

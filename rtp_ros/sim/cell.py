@@ -12,13 +12,17 @@ from rtp_ros.domains.tabletop.state.scene import Scene, View
 from rtp_ros.loop.cancel import Cancel
 from rtp_ros.loop.records import Report
 from rtp_ros.perception.assembly import tracker_for
+from rtp_ros.perception.glance import sparse_points
 from rtp_ros.perception.picture import annotated, jpeg
 from rtp_ros.perception.wrist import Perceiving, WristPerception
 from rtp_ros.robot.executor import Executor, Oversight
+from rtp_ros.robot.lookout import Glance
 from rtp_ros.robot.rover import Rover
 from rtp_ros.sim.camera import Camera
 from rtp_ros.sim.simulation import Simulation
 from rtp_ros.sim.world import World
+
+_GLANCE_S, _GLANCE_ROWS = 0.25, 120
 
 
 class SimulatedCell:
@@ -28,7 +32,12 @@ class SimulatedCell:
         config, self._draws = world.measured(config), config.chat.vision
         self.simulation = Simulation(world, config.arm)
         self.camera = Camera(self.simulation.model, world)
-        self.executor = Executor(config, self.simulation, self.simulation, self, oversight)
+        self._world, self._glanced_s = world, 0.0
+        size = self.simulation.model.vis.global_
+        self._few_pixels = _GLANCE_ROWS * size.offwidth // size.offheight, _GLANCE_ROWS
+        self._small_camera: Camera | None = None
+        parts = self.simulation, self.simulation, self
+        self.executor = Executor(config, *parts, oversight, glance=self.glance)
         self._tracker, base = tracker_for(config), self.simulation.base
         self._perceive: Perceiving = self._tracker.perceive
         if config.workcell.camera_link:
@@ -44,6 +53,18 @@ class SimulatedCell:
 
     def __exit__(self, *_: object) -> None:
         self.camera.close()
+        if self._small_camera:
+            self._small_camera.close()
+
+    def glance(self) -> Glance | None:
+        """Returns depth as often as the bridge sends it. Only the pixels in use are rendered."""
+        if (now_s := self.simulation.now()) < self._glanced_s + _GLANCE_S:
+            return None
+        if self._small_camera is None:
+            self._small_camera = Camera(self.simulation.model, self._world, self._few_pixels)
+        self._small_camera.expose(self.simulation.data)
+        frame, self._glanced_s = self._small_camera.develop(), now_s
+        return Glance(sparse_points(frame.depth_m, frame.intrinsics, frame.mount), now_s)
 
     def look(self, expectation: Expectation, cancel: Cancel) -> View:
         self.camera.expose(self.simulation.data)

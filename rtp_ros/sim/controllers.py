@@ -16,8 +16,17 @@ _AT_REST_M_S = 0.004
 _ARRIVED_M = 0.002
 
 
+class _Setpoint(np.ndarray):
+    """Joint positions, with the velocities that a goal which preempts this one starts with."""
+
+    velocities: Array
+
+
 class TrajectoryFollower:
-    """Follows one trajectory. A cancel brakes along the path, so that nothing held is flung."""
+    """Follows one trajectory. A cancel brakes along the path, so that nothing held is flung.
+
+    Like joint_trajectory_controller, it takes over from a moving setpoint without stopping.
+    """
 
     def __init__(
         self, trajectory: Trajectory, start: Array, slider: float, brakes: float = _BRAKING_RAD_S2
@@ -29,7 +38,7 @@ class TrajectoryFollower:
         self._curve = CubicHermiteSpline(
             np.r_[0.0, trajectory.times],
             np.vstack([start, trajectory.positions]),
-            np.vstack([np.zeros_like(start), trajectory.velocities]),
+            np.vstack([getattr(start, "velocities", 0 * start), trajectory.velocities]),
         )
         self._time_s, self._rate, self._braking = 0.0, 1.0, 0.0
 
@@ -47,11 +56,12 @@ class TrajectoryFollower:
         rates = np.maximum(self._rate - self._braking * TIMESTEP_S * np.arange(1, steps + 1), 0)
         times = np.minimum(self._time_s + TIMESTEP_S * self._slider * np.cumsum(rates), self._end_s)
         positions = self._curve(times)
-        self._time_s, self._rate, self.setpoint = times[-1], rates[-1], positions[-1]
+        velocities, setpoint = rates[:, None] * self._curve(times, 1), positions[-1].view(_Setpoint)
+        setpoint.velocities = velocities[-1]
+        self._time_s, self._rate, self.setpoint = times[-1], rates[-1], setpoint
         if self._rate == 0 or self._time_s == self._end_s:
             self.status = self._ending
-        speeds = self._slider * rates[:, None] * self._curve(times, 1)
-        return np.asarray(positions + SERVO_LAG_S * speeds)
+        return np.asarray(positions + SERVO_LAG_S * self._slider * velocities)
 
 
 class FingerMove:

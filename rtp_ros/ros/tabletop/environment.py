@@ -27,6 +27,7 @@ from rtp_ros.robot.rulebook import Rulebook
 from rtp_ros.ros import discovery
 from rtp_ros.ros.calls import call
 from rtp_ros.ros.convert import from_message, to_message
+from rtp_ros.ros.depth_watch import DepthWatch
 from rtp_ros.ros.domain import Observed, RosEnvironment
 from rtp_ros.ros.drivers import Description, Readings, RosDrivers
 from rtp_ros.ros.frames import frame_name
@@ -69,6 +70,10 @@ class ArmEnvironment(RosEnvironment):
         self._base = RosNavigation(wiring, node.config) if node.config.home else None
         self._perception = wiring.client(Perceive, "perception/perceive")
         self._perceiver = Heartbeat(wiring, "perception")
+        has_camera = config.perception.source != "topic"
+        self._glance = (
+            DepthWatch(wiring, config).glance if has_camera and config.safety.watch else None
+        )
         self._dry_run: tuple[str, DryRun | RoverDryRun] | None = None
         self._seen = Scene((), ())
         self._declared = concrete_skills(node.config.skills)
@@ -91,7 +96,13 @@ class ArmEnvironment(RosEnvironment):
             raise UsageError(f"no URDF has come on {self._config.arm.urdf_topic}")
         node, oversight = self._node, Oversight(lambda: self._book.rules, self._confirm_motion)
         self._arm = Executor(
-            self._config, drivers, SteadyClock(), self, oversight, node.folder / hand.NAME
+            self._config,
+            drivers,
+            SteadyClock(),
+            self,
+            oversight,
+            node.folder / hand.NAME,
+            self._glance,
         )
         self._rover: Rover | None = None
         if self._base:
