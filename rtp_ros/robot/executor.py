@@ -23,6 +23,7 @@ from rtp_ros.loop.outcomes import Cause, Outcome
 from rtp_ros.loop.records import Report
 from rtp_ros.robot.changes import what_changed
 from rtp_ros.robot.drivers import Array, Drivers
+from rtp_ros.robot.failed_grasps import FailedGrasps
 from rtp_ros.robot.grasps import TILTS, Grasp
 from rtp_ros.robot.hand import Hand
 from rtp_ros.robot.lookout import Glancing, Intrusion, Lookout
@@ -84,7 +85,7 @@ class Executor:
         widest_m = self.planner.fingers.widest_m
         self.hand = Hand(config.arm.gripper, widest_m, drivers, clock, hand_file)
         self._view = View(Scene((), config.workcell.spaces()))
-        self._picture, self._instruction = b"", ""
+        self._picture, self._instruction, self._failed = b"", "", FailedGrasps()
 
     def attend(self, instruction: str) -> None:
         """Has each look from now on tell perception these words of the goal under way."""
@@ -142,7 +143,7 @@ class Executor:
         start = self._drivers.state().positions
         self.planner.paths.search.begin(cancel)
         try:
-            plan = ArmReach(self.planner, view, grasp, start, cancel).plan(action)
+            plan = ArmReach(self.planner, view, grasp, start, cancel, self._failed).plan(action)
         except NoPath as problem:
             return Report(Outcome.REFUSED, problem.cause, str(problem))
         plan = self.planner.blended(plan, view)
@@ -159,6 +160,9 @@ class Executor:
         # A rule may have come meanwhile. The plan is asked, so that no verb can get round one.
         if objection := self.oversight.objection(action, grasp, scene, plan):
             return objection
+        return self._carry_out(action, plan, cancel)
+
+    def _carry_out(self, action: Action, plan: Plan, cancel: Cancel) -> Report:
         way_in = [*plan.transit, *itertools.chain(*plan.lines[: 1 if plan.is_stroke else None])]
         watch = functools.partial(self._lookout, way_in, self._view)
         move = ArmMove(plan, self.planner, self._motion, self.hand, self._drivers, cancel, watch)
@@ -172,7 +176,8 @@ class Executor:
         except Intrusion:
             self._recover(cancel)
         if plan.place == HAND and report == DONE and not self.hand.grasp():
-            return failed(Cause.SLIPPED, f"the {plan.grasp.item.name} slipped out of the fingers")
+            report = failed(Cause.SLIPPED, f"the {plan.grasp.item.name} slipped out of the fingers")
+        self._failed.note(action, plan.grasp, report)
         return report
 
     def _leave(self, plan: Plan, report: Report, cancel: Cancel) -> None:

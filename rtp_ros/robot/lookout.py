@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from rtp_ros.config.drawers import drawer_bounds
 from rtp_ros.config.workcell import Workcell
 from rtp_ros.domains.tabletop.state.scene import HAND, SceneObject, Solid, View
 from rtp_ros.robot.collision import sampled
@@ -59,7 +60,9 @@ class Lookout:
         of the `views` shows is no intruder: the way was checked against it."""
         self._glance, self._boxes_at, self._cell = glance, boxes_at, cell
         self._way, self._at = np.array(_thinned(sampled(way))), 0
-        self._known = _upright([*cell.furniture(), *(s for view in views for s in _solids(view))])
+        drawers = [drawer_bounds(drawer, cell.table_z, drawer.travel) for drawer in cell.drawers]
+        seen = [solid for view in views for solid in _solids(view)]
+        self._known = _upright([*cell.furniture(), *drawers, *seen])
         self._trail: list[tuple[float, Array]] = []
         self._on_way = functools.cache(lambda at: self._boxes(self._way[at]))
 

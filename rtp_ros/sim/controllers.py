@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 from scipy.interpolate import CubicHermiteSpline
 
@@ -20,6 +22,10 @@ class _Setpoint(np.ndarray):
     """Joint positions, with the velocities that a goal which preempts this one starts with."""
 
     velocities: Array
+
+    def __reduce__(self) -> Any:
+        """A simulator in another environment gets a plain array."""
+        return np.asarray(self).__reduce__()
 
 
 class TrajectoryFollower:

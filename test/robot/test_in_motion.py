@@ -10,9 +10,9 @@ from builders import small_world
 from rtp_ros.domains.tabletop.state.actions import parse_action
 from rtp_ros.loop.cancel import Cancel
 from rtp_ros.loop.outcomes import Cause, Outcome
-from rtp_ros.robot.executor import Executor
+from rtp_ros.robot.collision import sampled
+from rtp_ros.robot.executor import Executor, Oversight
 from rtp_ros.sim.cell import SimulatedCell
-from rtp_ros.sim.model import body_name
 from rtp_ros.sim.simulation import TICK_S
 from rtp_ros.sim.truth import true_scene
 from rtp_ros.sim.world import load_world
@@ -77,15 +77,22 @@ def test_the_arm_stops_for_what_enters_its_way_and_for_nothing_else(config, writ
 @pytest.mark.long
 def test_the_way_home_is_planned_again_round_what_enters_it(config, write):
     world = load_world(write(small_world(red="at: [0.5, -0.35, 0]", more=POST)))
-    with SimulatedCell(world, config) as cell:
+    spot = []
+
+    def note_the_way_home(name, path, look, cancel):
+        tools = [cell.executor.planner.kinematics.tool_pose(p) for p in sampled(path)]
+        spot.append(next(pose[:3] for pose in reversed(tools) if pose.y < -0.15))
+        return look()
+
+    with SimulatedCell(world, config, Oversight(confirm_motion=note_the_way_home)) as cell:
         simulation, post, touched = cell.simulation, world.scene.find("post"), []
-        body = simulation.model.body(body_name(post)).id
+        body = simulation.model.body(simulation.body_of(post)).id
 
         def hold_out():
             """In mid-air, from when the box is lifted."""
             if cell.executor.hand.grasp() and (touched or speed(cell) > 0.1):
-                joint = simulation.data.joint(body_name(post))
-                joint.qpos, joint.qvel = (0.47, -0.15, 0.27, 1, 0, 0, 0), 0
+                joint = simulation.data.joint(simulation.body_of(post))
+                joint.qpos, joint.qvel = (*spot[0], 1, 0, 0, 0), 0
                 pairs = simulation.model.geom_bodyid[simulation.data.contact.geom]
                 touched.append(body in pairs)
 
