@@ -223,9 +223,7 @@ class Executor:
             raise TaskError(ErrorCode.BLOCKED, message) from problem
 
     def _go(self, way: Retreat, cancel: Cancel, *views: View) -> None:
-        """Its first lines are among things that the hand has just moved, so only the transit is
-        looked at."""
-        watch = self._lookout(way.transit, *views)
+        watch = self._lookout(way.path(), *views)
         self._motion.transit(way.transit, cancel, watch, way.lines)
 
     def _lookout(self, way: list[Array], *views: View) -> Watch:

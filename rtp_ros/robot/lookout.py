@@ -26,6 +26,8 @@ _FEWEST_POINTS = 6
 _POSES_APART_RAD = 0.04
 _OLDER_S = 0.3
 """How much older than its stamp says an image may be."""
+_RESTED_S = 0.1
+"""How long the arm has stood before it sets off, at the least."""
 _MOUNT_DOUBT_S, _LEVER_M = 0.04, 0.6
 """A camera on the arm is posed by joints that were read this much sooner or later."""
 
@@ -69,8 +71,12 @@ class Lookout:
     def __call__(self, state: ArmState) -> None:
         self._trail.append((state.time_s, state.positions))
         glance = self._glance()
-        # An image from before this way began shows the arm where it has no trail.
-        if glance and glance.time_s > self._trail[0][0] and self._shows_intruder(glance):
+        # An image from well before this way began shows the arm where it has no trail.
+        if (
+            glance
+            and glance.time_s > self._trail[0][0] - _RESTED_S
+            and self._shows_intruder(glance)
+        ):
             raise Intrusion
 
     def _shows_intruder(self, glance: Glance) -> bool:

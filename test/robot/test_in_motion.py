@@ -76,7 +76,8 @@ def test_the_arm_stops_for_what_enters_its_way_and_for_nothing_else(config, writ
 
 @pytest.mark.long
 def test_the_way_home_is_planned_again_round_what_enters_it(config, write):
-    world = load_world(write(small_world(red="at: [0.5, -0.35, 0]", more=POST)))
+    flat = POST.replace("0.04, 0.04, 0.2", "0.06, 0.06, 0.02")  # so that the camera sees all of it
+    world = load_world(write(small_world(red="at: [0.5, -0.35, 0]", more=flat)))
     spot = []
 
     def note_the_way_home(name, path, look, cancel):
