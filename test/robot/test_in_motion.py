@@ -82,7 +82,7 @@ def test_the_way_home_is_planned_again_round_what_enters_it(config, write):
 
     def note_the_way_home(name, path, look, cancel):
         tools = [cell.executor.planner.kinematics.tool_pose(p) for p in sampled(path)]
-        spot.append(next(pose[:3] for pose in reversed(tools) if pose.y < -0.15))
+        spot.append(next(pose[:3] for pose in reversed(tools) if pose.y < -0.07))
         return look()
 
     with SimulatedCell(world, config, Oversight(confirm_motion=note_the_way_home)) as cell:
