@@ -5,13 +5,25 @@ from __future__ import annotations
 from dataclasses import replace
 
 from rtp_ros.domains.tabletop.skills.registry import verb_of
-from rtp_ros.domains.tabletop.state.actions import Action, Go, Pick, Place
-from rtp_ros.domains.tabletop.state.scene import HAND, Scene
-from rtp_ros.domains.tabletop.state.spots import has_room
+from rtp_ros.domains.tabletop.state.actions import Action, Go, Pick, Place, Relate
+from rtp_ros.domains.tabletop.state.relations import ON, lying_on
+from rtp_ros.domains.tabletop.state.rests import obstacles
+from rtp_ros.domains.tabletop.state.scene import (
+    BOX,
+    CYLINDER,
+    HAND,
+    TABLE,
+    Compartment,
+    Scene,
+    SceneObject,
+)
+from rtp_ros.domains.tabletop.state.spots import free_spots, has_room, neighbours
 from rtp_ros.loop.cancel import Cancel
 from rtp_ros.loop.outcomes import Cause, Outcome
 from rtp_ros.loop.records import Report
 from rtp_ros.sim.world import World
+
+_APART_M = 0.1
 
 
 class SymbolicSimulator:
@@ -20,6 +32,9 @@ class SymbolicSimulator:
     def __init__(self, world: World) -> None:
         self._world = world
         self._scene = replace(world.scene, objects=tuple(map(world.apparent, world.scene.objects)))
+        unlisted = (s for s in world.scene.containers if not world.scene.find(s.name))
+        containers = (_as_object(space, world.scene) for space in unlisted)
+        self._scene = replace(self._scene, objects=(*self._scene.objects, *containers))
         self._cracked: set[str] = set()
         self._visited = {self._scene.here}
 
@@ -30,16 +45,20 @@ class SymbolicSimulator:
 
     def observe(self, cancel: Cancel) -> Scene:
         seen = (item for item in self._scene.objects if item.room in self._visited)
-        return replace(self._scene, objects=tuple(seen))
+        held = self._scene.held
+        spaces = (s for s in self._scene.compartments if not (held and held.name == s.name))
+        return replace(self._scene, objects=tuple(seen), compartments=tuple(spaces))
 
     def execute(self, action: Action, scene: Scene, cancel: Cancel) -> Report:
-        scene, doomed = self._scene, self._world.dooms(action)
+        seen, scene, doomed = scene, self._scene, self._world.dooms(action)
         if isinstance(action, Go):
             if doomed:
                 return Report(Outcome.FAILED, Cause.OBSTRUCTED, "the way is blocked")
             self._scene = scene.entered(action.room)
             self._visited.add(action.room)
             return Report(Outcome.SUCCEEDED)
+        if isinstance(action, Relate):
+            return self._relate(action, replace(self._scene, origins=seen.origins))
         if not isinstance(action, Pick | Place):
             self._scene = verb_of(action).expected(action, scene)
             if self._scene == scene:
@@ -47,6 +66,8 @@ class SymbolicSimulator:
             return Report(Outcome.SUCCEEDED)
         name = action.subject
         if isinstance(action, Pick):
+            if (item := scene.find(name)) is None or lying_on(item, scene):
+                return Report(Outcome.REFUSED, Cause.OBSTRUCTED, f"the {name} cannot be reached")
             if doomed and self._world.hidden(name).slippery:
                 return Report(Outcome.FAILED, Cause.SLIPPED, f"the {name} slipped")
             self._cracked |= {name} if doomed else set()
@@ -63,9 +84,43 @@ class SymbolicSimulator:
             return Report(Outcome.REFUSED, Cause.NO_PATH, f"there is no room in {space.name}")
         if doomed:
             return Report(Outcome.FAILED, Cause.CONTACT, f"the {name} met something")
-        placed = scene.moved(name, action.place)
-        self._scene = _with_broken(placed, name) if name in self._cracked else placed
+        return self._let_go(name, _set_down(scene, name, action.place))
+
+    def _relate(self, action: Relate, scene: Scene) -> Report:
+        """What is put on a sphere slides off it."""
+        after, base = verb_of(action).expected(action, scene), scene.find(action.reference)
+        if after == scene:
+            return Report(Outcome.REFUSED, Cause.OBSTRUCTED, "no spot or way is free")
+        if action.relation == ON and base and base.shape == "sphere":
+            after = _set_down(scene, action.subject, scene.place_on(TABLE))
+        return self._let_go(action.subject, replace(after, origins=()))
+
+    def _let_go(self, name: str, after: Scene) -> Report:
+        self._scene = _with_broken(after, name) if name in self._cracked else after
         return Report(Outcome.SUCCEEDED)
+
+
+def _as_object(space: Compartment, scene: Scene) -> SceneObject:
+    """Perception lists a container as an object too."""
+    size, shape = space.outer or space.size, CYLINDER if space.is_round else BOX
+    pose = space.pose._replace(z=space.pose.z + space.size.z - size.z)
+    table = room.table if (room := scene.room(space.room)) else TABLE
+    return SceneObject(space.name, "", shape, size, pose, table, room=space.room)
+
+
+def _set_down(scene: Scene, name: str, place: str) -> Scene:
+    """Gives the object a pose there, except on a shelf, which so never fills up."""
+    item, space = scene.find(name), scene.compartment(place)
+    if item is None or (space and space.several and not space.outer):
+        return scene.moved(name, place)
+    if space:
+        spots = free_spots(space, item.size, neighbours(scene, place, item)) if space.outer else ()
+        return scene.posed(name, place, (*spots, space.pose)[0])
+    # The table has no edge, so there is always room beyond all the other things.
+    others = obstacles(item, scene)
+    edge = max((other.pose.y + other.size.length for other in others), default=item.pose.y)
+    z = min((o.pose.z for o in scene.objects if o.place == place), default=item.pose.z)
+    return scene.posed(name, place, item.pose._replace(y=edge + item.size.length + _APART_M, z=z))
 
 
 def _with_broken(scene: Scene, name: str) -> Scene:

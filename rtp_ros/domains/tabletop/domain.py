@@ -56,7 +56,9 @@ class TabletopRoles(Roles):
             self.policy(self.config.planning).propose(situation, 1, 0)
 
     def warm_reflector(self, situation: Situation) -> None:
-        self._learned_reflector.score(situation, well_formed_actions(situation.scene))
+        self._learned_reflector.score(
+            situation, well_formed_actions(situation.scene, situation.goal)
+        )
 
     @functools.cached_property
     def _learned_reflector(self) -> Reflector:

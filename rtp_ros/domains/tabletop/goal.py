@@ -6,11 +6,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from rtp_ros.domains.tabletop import working_memory
+from rtp_ros.domains.tabletop.dead_ends import hindrances, losses, needless
 from rtp_ros.domains.tabletop.doubts import with_doubts
 from rtp_ros.domains.tabletop.goal_tracker import GoalTracker
 from rtp_ros.domains.tabletop.skills.declared import Call
 from rtp_ros.domains.tabletop.skills.registry import variants_of, verb_of, well_formed_actions
-from rtp_ros.domains.tabletop.state.actions import Action, subject_of
+from rtp_ros.domains.tabletop.skills.relating import holds
+from rtp_ros.domains.tabletop.state.actions import Action, Relate, subject_of
 from rtp_ros.domains.tabletop.state.conditions import Condition
 from rtp_ros.domains.tabletop.state.feature_extractor import FeatureExtractor
 from rtp_ros.domains.tabletop.state.hypotheses import Hypothesis
@@ -55,7 +57,7 @@ class TabletopGoal(Goal):
         try:
             self._tracker.understand(self._rules())
         finally:
-            self.conditions = self._tracker.goal
+            self.conditions, self.observation = self._tracker.goal, self._tracker.scene
 
     @property
     def is_met(self) -> bool:
@@ -93,8 +95,9 @@ class TabletopGoal(Goal):
     def deliberate(
         self, situation: Situation, imagine: Imagine, trace: Sequence[Attempt], settings: Planning
     ) -> tuple[Situation, list[Candidate]]:
+        imagine = _without_the_needless(imagine, trace)
         candidates = imagine(situation, settings.candidates)
-        everything = len(well_formed_actions(situation.scene))
+        everything = len(well_formed_actions(situation.scene, situation.goal))
         if _all_below(candidates, max(settings.good_score, settings.min_score)):
             # The sample may just have been unlucky, so every action is scored.
             candidates = imagine(situation, everything)
@@ -142,8 +145,25 @@ class TabletopGoal(Goal):
             for attempt in trace
             if not subject_of(attempt.action) and attempt.report.outcome == Outcome.FAILED
         }
-        reasons = [why, *FeatureExtractor(now).hindrances(), *refused, *failed]
+        # Nor why a thing did not stay on or beside another.
+        failed |= {
+            f"'{attempt.action}' failed: {attempt.verdict.critique.removesuffix('.')}": None
+            for attempt in trace
+            if isinstance(attempt.action, Relate)
+            and attempt.verdict
+            and attempt.verdict.outcome == Outcome.FAILED
+            and not holds(attempt.action, now.scene)
+        }
+        reasons = [*losses(now.goal, now.scene), why, *hindrances(now), *refused, *failed]
         return TaskError(ErrorCode.NO_PROGRESS, "; ".join(reasons))
+
+
+def _without_the_needless(imagine: Imagine, trace: Sequence[Attempt]) -> Imagine:
+    def imagined(situation: Situation, count: int) -> list[Candidate]:
+        is_needless = needless(situation, trace)
+        return [c for c in imagine(situation, count) if not is_needless(c.action)]
+
+    return imagined
 
 
 def _sparing_places(situation: Situation) -> Situation:

@@ -11,12 +11,14 @@ from rtp_ros.domains.tabletop.state.actions import Action
 from rtp_ros.domains.tabletop.state.conditions import Condition
 from rtp_ros.domains.tabletop.state.goals import check_goal, unmet
 from rtp_ros.domains.tabletop.state.protocols import Reader
+from rtp_ros.domains.tabletop.state.relations import ORIGIN, support_of
 from rtp_ros.domains.tabletop.state.rules import check_rules
 from rtp_ros.domains.tabletop.state.scene import (
     HAND,
     Offer,
     Scene,
     SceneObject,
+    Solid,
     is_called,
     thing_of,
 )
@@ -57,7 +59,7 @@ class GoalTracker:
         """Takes in a new look, and keeps the history that orders and searches are judged by."""
         fresh = self.scene.unsearched
         scene = functools.reduce(Scene.with_state, self._made, replace(scene, offers=self._offers))
-        self.scene = scene.continuing(self.scene)
+        self.scene = _with_what_was_lifted(scene, self.scene).continuing(self.scene)
         kept = (o.name for o in scene.objects if o.room not in fresh or o.place == HAND)
         earlier = {name: self._as_found[name] for name in kept if name in self._as_found}
         self._as_found = {item.name: item for item in scene.objects} | earlier
@@ -73,7 +75,8 @@ class GoalTracker:
             things = {thing_of(o.makes) for o in self._offers if o.words == action.words}
             states = tuple(s for s in self.scene.states if thing_of(s) not in things)
             self.scene = replace(self.scene, states=states)
-        self._made = self.scene.states
+        declared = {thing_of(offer.makes) for offer in self._offers}
+        self._made = tuple(state for state in self.scene.states if thing_of(state) in declared)
 
     @property
     def is_outdated(self) -> bool:
@@ -90,6 +93,9 @@ class GoalTracker:
             self.goal = tuple(_with_full_name(self._parse(text), scene) for text in self._texts)
         else:
             self.goal = tuple(self._reader.read(self._task.instruction, scene))
+        moved_aside = {c.subject for c in self.goal if c.reference == ORIGIN}
+        origins = (Solid(o.pose, o.size, o.name) for o in scene.objects if o.name in moved_aside)
+        self.scene = replace(self.scene, origins=tuple(origins))
         check_goal(self.goal, scene)
         check_rules(rules, self.goal, scene)
 
@@ -125,6 +131,17 @@ class GoalTracker:
                 raise
             listed = ", ".join(made[:_MOST_LISTED]) + ", and more" * (len(made) > _MOST_LISTED)
             raise TaskError(error.code, f"{error}; or what a skill makes: {listed}") from error
+
+
+def _with_what_was_lifted(scene: Scene, earlier: Scene) -> Scene:
+    """Adds what no look shows: where things began, and what the held object stood on and holds."""
+    scene = replace(scene, origins=earlier.origins, unstacked=earlier.unstacked)
+    if not ((held := scene.held) and (before := earlier.find(held.name))):
+        return scene
+    unseen = (item for item in earlier.load_of(held.name) if not scene.find(item.name))
+    was_stacked = held.name not in scene.unstacked and support_of(before, earlier) is not None
+    unstacked = (*scene.unstacked, *[held.name] * was_stacked)
+    return replace(scene, objects=(*scene.objects, *unseen), unstacked=unstacked)
 
 
 def _with_full_name(condition: Condition, scene: Scene) -> Condition:

@@ -33,6 +33,11 @@ def revise(trace: Sequence[Attempt], verdicts: Sequence[Verdict]) -> list[Verdic
     return [review.verdict_on(at) for at in range(len(trace))]
 
 
+def _had_to_move(name: str, then: FeatureExtractor) -> bool:
+    """Whether the goal gave a reason to lift it, even if only to set it down in the same place."""
+    return name in then.out_of_turn or name in then.set_aside
+
+
 class _Review:
     def __init__(self, trace: Sequence[Attempt], verdicts: Sequence[Verdict]) -> None:
         self._trace, self._verdicts = trace, verdicts
@@ -78,7 +83,7 @@ class _Review:
         before, after = trace[at].situation.scene.find(name), held_for[0].after.find(name)
         is_placed = isinstance(held_for[0].action, Place)  # another verb may serve some other end
         put_back = is_placed and before and after and after.place == before.place
-        if put_back and name not in FeatureExtractor(trace[at].situation).out_of_turn:
+        if put_back and not _had_to_move(name, FeatureExtractor(trace[at].situation)):
             critique = f"Picking the {name} gained nothing: it was put straight back."
             return self._blame(at, Cause.WASTED, critique)
         return None
@@ -107,6 +112,8 @@ class _Review:
     def _undone(self, at: int, action: Place) -> Verdict | None:
         """Setting a thing down out of turn, or short of a place that was free for it."""
         name, then = action.subject, FeatureExtractor(self._trace[at].situation)
+        if name in then.set_aside:
+            return None
         too_soon = then.is_early(name) and action.place in then.places[name]
         amiss = not then.is_early(name) and name in self._after(at).waiting
         if not (too_soon or (amiss and then.free_places[name])):

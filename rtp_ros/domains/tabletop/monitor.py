@@ -49,17 +49,21 @@ def _judge_action(attempt: Attempt) -> Verdict:
 
 
 def _disturbed_objects(attempt: Attempt) -> list[str]:
+    action, scene = attempt.action, attempt.situation.scene
+    carried = {item.name for item in scene.load_of(subject_of(action))}
     pushed = [
         space.name
-        for space in attempt.situation.scene.containers
-        if not verb_of(attempt.action).may_move(attempt.action, space.name)
-        and (now := attempt.after.compartment(space.name))
-        and not is_same_spot(space, now)
+        for space in scene.containers
+        if (now := attempt.after.compartment(space.name)) and not is_same_spot(space, now)
     ]
-    return pushed + [
+    moved = [
         before.name
-        for before in attempt.situation.scene.objects
-        if not verb_of(attempt.action).may_move(attempt.action, before.name)
-        and (after := attempt.after.find(before.name))
+        for before in scene.objects
+        if (after := attempt.after.find(before.name))
         and (after.place != before.place or not is_same_spot(before, after))
+    ]
+    return [
+        name
+        for name in dict.fromkeys((*pushed, *moved))
+        if name not in carried and not verb_of(action).may_move(action, name)
     ]

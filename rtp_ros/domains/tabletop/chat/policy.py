@@ -15,7 +15,9 @@ class ChatPolicy:
         self._model, self._temperature = model, settings.temperature
 
     def propose(self, situation: Situation, count: int, seed: int) -> list[Action]:
-        options = {str(action): action for action in well_formed_actions(situation.scene)}
+        options = {
+            str(action): action for action in well_formed_actions(situation.scene, situation.goal)
+        }
         if count >= len(options):
             return list(options.values())
         question = prompts.proposing(situation, count)

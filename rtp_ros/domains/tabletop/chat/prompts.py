@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from rtp_ros.domains.tabletop.state.actions import Action
 from rtp_ros.domains.tabletop.state.features import Fit
 from rtp_ros.domains.tabletop.state.records import Situation
+from rtp_ros.domains.tabletop.state.relations import support_of
 from rtp_ros.domains.tabletop.state.scene import Scene, SceneObject
 from rtp_ros.llm.chat import Question
 from rtp_ros.loop.records import Attempt, Verdict
@@ -85,7 +86,8 @@ def _object(scene: Scene, item: SceneObject) -> str:
     fits = {space.name: Fit.of(space.clearance(item.size)) for space in scene.compartments}
     roomy = [name + " (barely)" * (fit == Fit.TIGHT) for name, fit in fits.items() if fit]
     look = f" ({item.look})" * (item.has_own_name and bool(item.look)) + ", broken" * item.broken
-    return f"{item.name}{look}: place is {item.place}; fits {', '.join(roomy) or 'nowhere'}"
+    place = item.place + (f", on the {base.name}" if (base := support_of(item, scene)) else "")
+    return f"{item.name}{look}: place is {place}; fits {', '.join(roomy) or 'nowhere'}"
 
 
 def _listed(title: str, items: Iterable[object]) -> str:

@@ -9,7 +9,10 @@ from rtp_ros.domains.tabletop.instructions import lexicon, selectors
 from rtp_ros.domains.tabletop.instructions.selectors import NOTED, STAY, Clause
 from rtp_ros.domains.tabletop.state.scene import CUPBOARD
 
-_BESIDE = "under|underneath|beneath|behind|beside|next to|near|in front of|above|outside"
+_BESIDE = (
+    "under|underneath|beneath|below|above|outside|around|between|against|opposite|behind|beside"
+    "|by|next to|near|close to|alongside|in front of|left of|right of"
+)
 _SHUNNING = "(?:steer|keep|stay) (?:clear of|out of|away from)"
 _POINTERS = lexicon.words("there here in into inside on onto to use that where")
 _STOWING = re.compile(r"\b(?:away|stow|elsewhere|(?:some|any)where else|cupboard)\b")

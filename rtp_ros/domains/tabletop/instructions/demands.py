@@ -23,6 +23,7 @@ from rtp_ros.domains.tabletop.instructions.things import (
     not_grounded,
 )
 from rtp_ros.domains.tabletop.state.conditions import Condition
+from rtp_ros.domains.tabletop.state.relations import ON, support_of
 from rtp_ros.domains.tabletop.state.scene import (
     CUPBOARD,
     ELSEWHERE,
@@ -31,6 +32,7 @@ from rtp_ros.domains.tabletop.state.scene import (
     Scene,
     SceneObject,
     Size,
+    is_table,
 )
 from rtp_ros.support.errors import ErrorCode, TaskError
 
@@ -207,7 +209,10 @@ def in_play(item: SceneObject) -> bool:
     return not item.broken and item.place != ELSEWHERE
 
 
-def keep(item: SceneObject) -> list[Condition]:
+def keep(item: SceneObject, scene: Scene) -> list[Condition]:
+    """Returns the condition that an object stays where it is, if it can."""
+    if in_play(item) and is_table(item.place) and (base := support_of(item, scene)):
+        return [Condition(item.name, item.place).relating(ON, base.name)]
     return [Condition(item.name, item.place)] if in_play(item) and item.place != HAND else []
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from rtp_ros.domains.tabletop.instructions import lexicon
 from rtp_ros.domains.tabletop.instructions.selectors import Phrase
 from rtp_ros.domains.tabletop.instructions.words import content, split
-from rtp_ros.domains.tabletop.state.scene import Scene, SceneObject
+from rtp_ros.domains.tabletop.state.scene import BOX, CYLINDER, Scene, SceneObject
 
 
 @dataclass
@@ -30,6 +30,8 @@ class Description:
     sought: bool = False
     """Whether the words are the name of something that has not been seen."""
     fallbacks: list[Description] = field(default_factory=list)
+    containers: frozenset[str] = frozenset()
+    """Objects that are also places, and so are meant only where a noun of their name is said."""
 
     def __str__(self) -> str:
         return " ".join(self.words)
@@ -51,7 +53,7 @@ def name_parts(item: SceneObject) -> tuple[list[str], int]:
 def given_name(item: SceneObject) -> list[str]:
     """The words of a name such as "tea tin"; none for a name made of colour and shape."""
     words, _ = name_parts(item)
-    return [] if words == [item.colour, item.shape] else words
+    return [] if words == [item.colour, item.shape] and item.shape in (BOX, CYLINDER) else words
 
 
 def describe(phrase: Phrase, scene: Scene) -> list[Description]:
@@ -79,6 +81,8 @@ def describe(phrase: Phrase, scene: Scene) -> list[Description]:
         at += len(name) or 1
     parts = [part for part in parts if part.words] or [Description(list(phrase), unknown=True)]
     _share_heads(parts)
+    for part in parts:
+        part.containers = frozenset(space.name for space in scene.containers)
     return parts
 
 

@@ -34,7 +34,7 @@ def ground(clauses: Sequence[Clause], scene: Scene) -> list[Condition]:
         previous = demands[position - 1].things if position else []
         if demand.clause.selector.things == (MOVED,):
             moved = [item for other in others if not other.restrains for item in other.things]
-            demand.things = moved or list(scene.objects)
+            demand.things = moved or [o for o in scene.objects if not scene.is_container(o.name)]
         else:
             taken = [item for other in others for item in other.things]
             select(demand, scene, Context(taken, previous))
@@ -47,7 +47,7 @@ def ground(clauses: Sequence[Clause], scene: Scene) -> list[Condition]:
     goal = in_order(demands, standing)
     bound = {condition.subject for condition in goal}
     for demand in demands:
-        goal += (c for item in demand.spared if item.name not in bound for c in keep(item))
+        goal += (c for item in demand.spared if item.name not in bound for c in keep(item, scene))
     visit = _visit(clauses, scene)
     goal = list(dict.fromkeys((*goal, *_search(demands, goal, visit, scene), *visit)))
     check_goal(goal, scene)
@@ -136,14 +136,15 @@ def _conditions(demand: Demand, previous: list[SceneObject], scene: Scene) -> li
         if scene.unsearched and (demand.awaited or any(part.sought for part in demand.parts)):
             demand.awaited = scene.unsearched
             return []
-        if len(things) != 2 or things[0].place == things[1].place or not all(map(keep, things)):
+        resting = [item for item in things if keep(item, scene)]
+        if len(things) != 2 or things[0].place == things[1].place or resting != things:
             raise not_grounded("a swap takes two objects that rest in different places", scene)
         return [Condition(a.name, b.place) for a, b in zip(things, things[::-1], strict=True)]
     if place[:1] == (STAY,):
         place = place[1:]
         # "Leave the rest on the table" does not ask for stowed things to be taken out.
         if not place or any(part.other for part in demand.parts):
-            return [condition for item in things for condition in keep(item)]
+            return [condition for item in things for condition in keep(item, scene)]
 
     wanted = _destinations(place, previous, scene) if place else []
     if scene.rooms and wanted == [TABLE] and not _may_take_out(demand, scene):

@@ -32,6 +32,7 @@ def matching(description: Description, among: Sequence[SceneObject]) -> list[Sce
         item
         for item in among
         if not description.unknown
+        and (item.name not in description.containers or {*description.nouns} & {*given_name(item)})
         and (description.colour in ("", item.colour) or description.colour in given_name(item))
         and all(_answers_to(item, noun) for noun in description.nouns)
         and description.index in (None, name_parts(item)[1])

@@ -22,11 +22,11 @@ from scipy.special import betaln, logsumexp
 
 from rtp_ros.domains.tabletop.learning.lessons import support
 from rtp_ros.domains.tabletop.learning.trials import Trial
-from rtp_ros.domains.tabletop.state.actions import Action, Grip, Pick, Place
+from rtp_ros.domains.tabletop.state.actions import PICKED, PUSHED, Action, Grip, Pick, Place, Relate
 from rtp_ros.domains.tabletop.state.features import described
 from rtp_ros.domains.tabletop.state.hypotheses import HandlingFilter, Hypothesis
 from rtp_ros.domains.tabletop.state.object_filter import SIDES, Bound, ObjectFilter, kind_of
-from rtp_ros.domains.tabletop.state.scene import COLOURS, TABLE, SceneObject
+from rtp_ros.domains.tabletop.state.scene import COLOURS, TABLE, SceneObject, unnumbered
 
 Array = NDArray[np.float64]
 Weighed = dict[ObjectFilter, float]
@@ -80,10 +80,9 @@ def induce(
         known = [
             x for x in (*given, *hypotheses) if x.cause == failure.cause and not x.is_preference
         ]
-        handling = isinstance(failure.option.action, Pick | Place)  # lessons have no other words
+        handling = failure.option.action.handling
         if handling and not any(map(failure.falls_under, known)):
-            picking = isinstance(failure.option.action, Pick)
-            bearing = (trial for trial in trials if trial.bears_on(failure.cause, picking))
+            bearing = (trial for trial in trials if trial.bears_on(failure.cause, handling))
             unexplained = [trial for trial in bearing if not any(map(trial.falls_under, known))]
             if not (of_a_kind := is_of_a_kind(failure)):  # those have their own explanation
                 unexplained = list(itertools.filterfalse(is_of_a_kind, unexplained))
@@ -175,7 +174,8 @@ def _descriptions(
         {ObjectFilter(word=word): _WORD / len(words) for word in words},
         *(_bounds(item, seen, side) for side in SIDES),
     ]
-    found = {ObjectFilter(): _EVERYTHING if isinstance(action, Pick) else _PLACING_ANYTHING}
+    of_the_thing = action.handling in (PICKED, PUSHED)
+    found = {ObjectFilter(): _EVERYTHING if of_the_thing else _PLACING_ANYTHING}
     for family in families:
         found |= family
     triples = [(*families[:2], sizes) for sizes in families[3:]]
@@ -201,6 +201,14 @@ def _handlings(failure: Trial) -> dict[HandlingFilter, float]:
     if isinstance(action, Pick):
         grips = HandlingFilter(failure.suspected_grips)
         return {HandlingFilter(tuple(Grip)): _ANY_MANNER} | {grips: 1.0}
+    if isinstance(action, Relate):
+        anywhere = HandlingFilter(way=action.handling)
+        if action.handling == PUSHED:
+            return {anywhere: 1.0}
+        return {
+            anywhere: _ANY_MANNER,
+            replace(anywhere, reference=unnumbered(action.reference)): _PLACE,
+        }
     assert isinstance(action, Place)
     spares = [mm for mm in _SPARES_MM if 1000 * failure.option.clearance_m < mm]
     return {
@@ -213,6 +221,9 @@ def _ways_of_handling(failure: Trial) -> list[tuple[Action, float]]:
     """Actions of the failure's skill, each with a clearance."""
     if isinstance(failure.option.action, Pick):
         return [(Pick("", grip), math.inf) for grip in Grip]
+    if isinstance(action := failure.option.action, Relate):
+        names = {action.reference, *(o.name for o in failure.experience.situation.scene.objects)}
+        return [(replace(action, reference=name), math.inf) for name in sorted(names)]
     places = [space.name for space in failure.experience.situation.scene.compartments]
     inside = [(Place("", place), (mm - 0.5) / 1000) for place in places for mm in _SPARES_MM]
     return [*inside, *[(Place("", TABLE), math.inf)] * len(_SPARES_MM)]

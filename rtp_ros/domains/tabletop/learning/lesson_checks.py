@@ -24,6 +24,7 @@ from rtp_ros.domains.tabletop.state.scene import (
     TABLE,
     SceneObject,
     Size,
+    unnumbered,
 )
 from rtp_ros.learning.store import Store
 from rtp_ros.llm.meaning import Meaning, shared
@@ -77,6 +78,7 @@ def refusal(hypothesis: Hypothesis, vocabulary: Vocabulary, meaning: Meaning | N
     """Returns why the lesson can apply to nothing, or an empty string if it can apply."""
     return (
         _of_the_place(hypothesis.manner.place, vocabulary.places)
+        or _of_the_reference(hypothesis.manner.reference, vocabulary)
         or _of_the_sizes(hypothesis.things)
         or _of_the_names(hypothesis.things, vocabulary, meaning)
         or _of_the_kind(hypothesis, vocabulary, meaning)
@@ -105,6 +107,18 @@ def _of_the_place(place: str, places: frozenset[str] | None) -> str:
     if place in (CUPBOARD, HAND, ELSEWHERE) or not reads_as_one_name(place):
         return "name one compartment or table, or write only 'placed'"
     return f"no place is named {place!r:.60}; there is: {_listed(places)}" if places else ""
+
+
+def _of_the_reference(name: str, vocabulary: Vocabulary) -> str:
+    if not reads_as_one_name(name):
+        return "name one thing, or write 'something'"
+    if not name or vocabulary.things is None or vocabulary.is_partial:
+        return ""
+    names = {*(thing.name for thing in vocabulary.things), *(vocabulary.places or ())}
+    is_a_look = set(name.split()) <= set(_LOOKS) and " " in name
+    if is_a_look or name in {*names, *map(unnumbered, names)}:
+        return ""
+    return f"no thing is named {name!r:.60}{_names_in(vocabulary)}"
 
 
 def _of_the_sizes(things: ObjectFilter) -> str:

@@ -52,7 +52,10 @@ def _evidence(hypothesis: Hypothesis, bearing: list[Trial]) -> str:
         )
     if others:
         grips = " or ".join(grip for grip in Grip if grip not in hypothesis.manner.grips)
-        otherwise = f"gripped {grips}" if hypothesis.manner.grips else "placed otherwise"
+        elsewhere = (
+            f"{hypothesis.manner.way} others" if hypothesis.manner.way else "placed otherwise"
+        )
+        otherwise = f"gripped {grips}" if hypothesis.manner.grips else elsewhere
         parts.append(f"{otherwise}, {sum(not t.cause for t in others)} of {len(others)} went well")
     if failures and hypothesis.cause == Cause.CORRECTED:
         parts.append(failures[-1].experience.verdict.critique)

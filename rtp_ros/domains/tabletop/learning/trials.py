@@ -91,10 +91,9 @@ class Trial:
     def falls_under(self, hypothesis: Hypothesis) -> bool:
         return hypothesis.covers(self.option.item, self.option.action, self.option.clearance_m)
 
-    def bears_on(self, cause: Cause, picking: bool) -> bool:
+    def bears_on(self, cause: Cause, handling: str) -> bool:
         """A failure of another kind says nothing either way: what broke had no chance to slip."""
-        same_skill = isinstance(self.option.action, Pick if picking else Place)
-        return same_skill and self.cause in (Cause.NONE, cause)
+        return self.option.action.handling == handling and self.cause in (Cause.NONE, cause)
 
 
 @functools.lru_cache(maxsize=32)
@@ -123,10 +122,9 @@ def trials_of(experiences: Sequence[Experience]) -> list[Trial]:
 
 def bearing_on(hypothesis: Hypothesis, trials: Sequence[Trial]) -> list[Trial]:
     """The trials of the hypothesis's things and skill, however they were handled."""
-    picking = bool(hypothesis.manner.grips)
     return [
         trial
         for trial in trials
-        if trial.bears_on(hypothesis.cause, picking)
+        if trial.bears_on(hypothesis.cause, hypothesis.manner.handling)
         and hypothesis.things.include(trial.option.item)
     ]

@@ -29,7 +29,10 @@ _PREFERENCE_GAIN = 5.0
 
 def all_options(situation: Situation) -> list[Option]:
     extractor = FeatureExtractor(situation)
-    return [option_for(extractor, action) for action in well_formed_actions(situation.scene)]
+    return [
+        option_for(extractor, action)
+        for action in well_formed_actions(situation.scene, situation.goal)
+    ]
 
 
 def policy_logits(scorer: Scorer, options: Sequence[Option]) -> torch.Tensor:
@@ -49,7 +52,10 @@ class ModelPolicy:
     def propose(self, situation: Situation, count: int, seed: int) -> list[Action]:
         """Returns up to `count` actions, sampled without replacement."""
         extractor = FeatureExtractor(with_members(situation, self._learned.meaning))
-        options = [option_for(extractor, action) for action in well_formed_actions(situation.scene)]
+        options = [
+            option_for(extractor, action)
+            for action in well_formed_actions(situation.scene, situation.goal)
+        ]
         if not options:
             return []
         logits = policy_logits(self._scorer, options).double()

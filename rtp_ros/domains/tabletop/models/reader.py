@@ -12,10 +12,12 @@ import torch
 from rtp_ros.domains.tabletop.instructions import selectors
 from rtp_ros.domains.tabletop.instructions.checks import check_reading
 from rtp_ros.domains.tabletop.instructions.generator import REQUESTS, vocabulary
-from rtp_ros.domains.tabletop.instructions.grounding import ground
+from rtp_ros.domains.tabletop.instructions.opening import without_states
+from rtp_ros.domains.tabletop.instructions.relating import Relating
 from rtp_ros.domains.tabletop.instructions.spelling import repair
 from rtp_ros.domains.tabletop.instructions.words import content, split
 from rtp_ros.domains.tabletop.state.conditions import Condition
+from rtp_ros.domains.tabletop.state.goals import check_goal
 from rtp_ros.domains.tabletop.state.scene import Scene
 from rtp_ros.llm.language_model import LanguageModel
 from rtp_ros.support.errors import ErrorCode, TaskError
@@ -91,7 +93,14 @@ class Reader:
                 f"{self._model.name} has no reader adapter: send conditions, "
                 f"or run `rtp pretrain --model {self._model.name}`",
             )
-        words = repair(split(instruction), scene, self._is_word)
+        words, states = without_states(repair(split(instruction), scene, self._is_word), scene)
+        goal = (self._placings(words, scene) if words or not states else []) + states
+        check_goal(goal, scene)
+        return goal
+
+    def _placings(self, said: list[str], scene: Scene) -> list[Condition]:
+        relating = Relating(said, scene)
+        words = relating.words
         reading, confidence = (
             self._transcribed(tuple(words)) if words else ([selectors.REFUSE], 1.0)
         )
@@ -102,8 +111,8 @@ class Reader:
                 "this is not understood as a request to put objects somewhere; "
                 "say, for example, 'put everything away'",
             )
-        check_reading(words, reading, confidence, scene)
-        return ground(clauses, scene)
+        check_reading(words, reading, confidence, relating.scene)
+        return relating.ground(clauses)
 
     def transcribe(self, words: list[str]) -> tuple[list[str], float]:
         """The likeliest well-formed reading, and its unconstrained probability per `SPAN` words."""

@@ -8,6 +8,7 @@ from typing import ClassVar, Generic, TypeVar
 from rtp_ros.domains.tabletop.skills.motion import Move, NoPath, Plans, Reach
 from rtp_ros.domains.tabletop.skills.verdicts import unknown
 from rtp_ros.domains.tabletop.state.actions import Action, subject_of
+from rtp_ros.domains.tabletop.state.conditions import Condition
 from rtp_ros.domains.tabletop.state.feature_extractor import FeatureExtractor
 from rtp_ros.domains.tabletop.state.features import Estimate, Features, Option, described
 from rtp_ros.domains.tabletop.state.records import Situation
@@ -37,6 +38,10 @@ class Verb(Generic[A]):
         """Returns every action whose preconditions hold, good or bad, in an order set by names."""
         return ()
 
+    def actions_for(self, goal: Sequence[Condition], scene: Scene) -> Iterable[A]:
+        """Returns `actions`. A verb with one for each pair of things lists the goal's instead."""
+        return self.actions(scene)
+
     def variants(self, action: A) -> Sequence[A]:
         """Returns the ways of doing an action that are all scored whenever one is proposed."""
         return ()
@@ -46,7 +51,7 @@ class Verb(Generic[A]):
         return scene
 
     def destination(self, action: A) -> str:
-        """Returns the place in which it sets the held object down, if it does."""
+        """Returns the place in which it sets the held object down, or the object on which."""
         return ""
 
     # What the models are told
@@ -96,7 +101,7 @@ class Verb(Generic[A]):
         return failure
 
     def may_move(self, action: A, name: str) -> bool:
-        """Returns whether the named object may be elsewhere afterwards, without blame."""
+        """Returns whether the named object, and what it holds, may move without blame."""
         return name == subject_of(action)
 
     def hindsight(self, since: Sequence[Attempt], verdict: Verdict) -> Verdict | None:

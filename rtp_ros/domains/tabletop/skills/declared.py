@@ -14,9 +14,18 @@ from rtp_ros.domains.tabletop.skills.base import Verb
 from rtp_ros.domains.tabletop.skills.verdicts import success
 from rtp_ros.domains.tabletop.state.actions import Action, subject_of
 from rtp_ros.domains.tabletop.state.conditions import Condition
+from rtp_ros.domains.tabletop.state.feature_extractor import FeatureExtractor
 from rtp_ros.domains.tabletop.state.goals import unmet
 from rtp_ros.domains.tabletop.state.records import Situation
-from rtp_ros.domains.tabletop.state.scene import CUPBOARD, TABLE, Offer, Scene, SceneObject
+from rtp_ros.domains.tabletop.state.scene import (
+    CLOSED,
+    CUPBOARD,
+    OPEN,
+    TABLE,
+    Offer,
+    Scene,
+    SceneObject,
+)
 from rtp_ros.loop.records import Attempt, Verdict
 from rtp_ros.support.errors import TaskError
 
@@ -48,11 +57,16 @@ class Calling(Verb[Call]):
 
     def promise(self, action: Call, item: SceneObject, situation: Situation) -> float:
         """A skill is called only for a reason: the goal asks for what it makes, or it names
-        something on which another step has failed."""
+        something on which another step has failed. A compartment is open while it is needed."""
         scene, goal = situation.scene, situation.goal
         made, left = _made_by(action, scene), unmet(goal, scene)
         if made is None or made.holds(scene):
             return 0.0
+        if made.state in (OPEN, CLOSED) and FeatureExtractor(situation).needs(made.subject):
+            if made.state == CLOSED:
+                return 0.0
+            if scene.is_shut(made.subject):
+                return _WANTED
         if made in left:  # in the goal's order, so that a door is closed after it was used
             return _WANTED if made == left[0] else _MAY_HELP
         return _MAY_HELP if _names_a_failure(f"{action} {made}", situation) else 0.0

@@ -28,6 +28,7 @@ from rtp_ros.domains.tabletop.state.features import (
     described,
     first_that_applies,
 )
+from rtp_ros.domains.tabletop.state.relations import lying_on
 from rtp_ros.domains.tabletop.state.scene import HAND, Scene, SceneObject
 from rtp_ros.loop.outcomes import Cause
 from rtp_ros.loop.records import Attempt, Report, Verdict
@@ -71,7 +72,7 @@ class PickFeatures(Features):
         return first_that_applies(
             (self.broken, "it is broken"),
             (self.grasp == Fit.NONE, "too wide for the hand"),
-            (self.blocks, "it is where another object needs to go"),
+            (self.blocks, "it is in the way of another object"),
             (self.early, "it is not its turn yet"),
             (self.staying != GoalStatus.AGAINST, "the goal does not ask to move it"),
             (not self.free_places, "it has no free place to go"),
@@ -84,13 +85,14 @@ class PickFeatures(Features):
 
 
 class Picking(Verb[Pick]):
-    """Picks any object in reach, with one of three grips."""
+    """Picks any object in reach that nothing lies on or shuts in, with one of three grips."""
 
     action_type = Pick
     is_opaque = False
 
     def actions(self, scene: Scene) -> Iterable[Pick]:
-        return (Pick(item.name, grip) for item in within_reach(scene) for grip in Grip)
+        free = (item for item in within_reach(scene) if not _kept_in(item, scene))
+        return (Pick(item.name, grip) for item in free for grip in Grip)
 
     def variants(self, action: Pick) -> list[Pick]:
         """Returns it with each grip, so that how hard it grips is never left to the draw."""
@@ -108,7 +110,7 @@ class Picking(Verb[Pick]):
             broken=item.broken,
             places=min(len(extractor.places[item.name]), MOST),
             free_places=min(len(extractor.free_places[item.name]), MOST),
-            blocks=min(len(extractor.blocked_by(item)), 2),
+            blocks=min(len(extractor.blocked_by(item)) or extractor.is_in_the_way(item), 2),
             failures=extractor.count_failures(item, action),
             early=extractor.is_early(item.name),
         )
@@ -119,6 +121,8 @@ class Picking(Verb[Pick]):
     def plans(self, action: Pick, reach: Reach) -> Plans:
         if (item := reach.scene.find(action.subject)) is None:
             raise NoPath(f"no {action.subject} is in view", Cause.NO_PATH)
+        if why := _kept_in(item, reach.scene):
+            raise NoPath(why)
         return reach.grasps(item)
 
     def perform(self, action: Pick, move: Move) -> Report:
@@ -135,7 +139,9 @@ class Picking(Verb[Pick]):
         name, before = action.subject, attempt.situation.scene.find(action.subject)
         if attempt.after.find(name).place != HAND:
             return failure(attempt, Cause.SLIPPED, f"The {name} fell out of the hand.")
-        if any(o.place != HAND and is_same_spot(o, before) for o in attempt.after.objects):
+        # What it stood on or in, and what it holds, were at that spot all along.
+        were_there = {o.name for o in attempt.situation.scene.objects if is_same_spot(o, before)}
+        if any(is_same_spot(o, before) for o in attempt.after.objects if o.name not in were_there):
             return unknown(attempt, f"The hand is full, yet something stands where the {name} was.")
         return success(attempt, f"The {name} is {where(HAND)}")
 
@@ -144,3 +150,10 @@ class Picking(Verb[Pick]):
         if failure.cause == Cause.SLIPPED and implicated:
             critique += " A gentler grip would not hold it either."
         return replace(failure, critique=critique, implicated=implicated)
+
+
+def _kept_in(item: SceneObject, scene: Scene) -> str:
+    """Returns what keeps the hand from an object, if anything does."""
+    if above := lying_on(item, scene):
+        return f"the {above[0].name} lies on the {item.name}"
+    return f"the {item.place} is closed" if scene.is_shut(item.place) else ""

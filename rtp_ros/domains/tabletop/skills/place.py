@@ -19,6 +19,7 @@ from rtp_ros.domains.tabletop.state.features import (
     described,
     first_that_applies,
 )
+from rtp_ros.domains.tabletop.state.relations import support_of
 from rtp_ros.domains.tabletop.state.rules import rule_against
 from rtp_ros.domains.tabletop.state.scene import TABLE, Scene, SceneObject, is_compartment, is_table
 from rtp_ros.domains.tabletop.state.spots import has_room
@@ -59,7 +60,7 @@ class PlaceFeatures(Features):
 
     def reason(self) -> str:
         return first_that_applies(
-            (self.occupied, "the compartment is taken"),
+            (self.occupied, "there is no room there"),
             (self.fit == Fit.NONE, "it does not fit"),
             (self.going == GoalStatus.AGAINST, "the goal wants it elsewhere"),
             (self.early, "it is not its turn yet"),
@@ -84,7 +85,10 @@ class Placing(Verb[Place]):
         room = scene.room(scene.here)
         places = sorted(space.name for space in scene.compartments if space.room == scene.here)
         places += [room.table] if room else scene.tables
-        return [Place(held.name, place) for place in places] if (held := scene.held) else []
+        if (held := scene.held) is None:
+            return []
+        own = {held.name, *(item.name for item in scene.load_of(held.name))}
+        return [Place(held.name, place) for place in places if place not in own]
 
     def expected(self, action: Place, scene: Scene) -> Scene:
         return scene.moved(action.subject, action.place)
@@ -106,7 +110,7 @@ class Placing(Verb[Place]):
         return PlaceFeatures(
             on_table=space is None,
             going=GoalStatus.AGAINST if forbidden else extractor.goal_status(item, place),
-            occupied=not has_room(scene, place, item),
+            occupied=scene.is_shut(place) or not has_room(scene, place, item),
             fit=Fit.of(space.clearance(item.size)) if space else Fit.LOOSE,
             free_places=min(len(free), MOST),
             smaller_places=min(len(smaller), MOST),
@@ -129,6 +133,8 @@ class Placing(Verb[Place]):
             raise NoPath(f"there is no {place} compartment", Cause.NO_PATH)
         if reach.held is None or reach.held.name != action.subject:
             raise NoPath(f"the hand does not hold the {action.subject}", Cause.NO_PATH)
+        if scene.is_shut(place):
+            raise NoPath(f"the {place} is closed")
         if not has_room(scene, place, reach.held) and (occupant := scene.occupant(place)):
             raise NoPath(f"the {occupant.name} is already in {place}", Cause.NO_PATH)
         return reach.set_downs(place)
@@ -143,4 +149,7 @@ class Placing(Verb[Place]):
         if place != action.place:
             critique = f"The {name} ended up {where(place)}, not {where(action.place)}."
             return failure(attempt, Cause.MISPLACED, critique)
+        base = support_of(attempt.after.find(name), attempt.after)
+        if base and not attempt.after.is_container(place):
+            return failure(attempt, Cause.MISPLACED, f"The {name} ended up on the {base.name}.")
         return success(attempt, f"The {name} is {where(place)}", neutral_score=60.0)

@@ -10,6 +10,7 @@ from typing import Any
 from rtp_ros.domains.tabletop.skills.base import Verb
 from rtp_ros.domains.tabletop.skills.stroke import Stroking
 from rtp_ros.domains.tabletop.state.actions import SKILL_NAME, Action, Use
+from rtp_ros.domains.tabletop.state.conditions import Condition
 from rtp_ros.domains.tabletop.state.feature_extractor import FeatureExtractor
 from rtp_ros.domains.tabletop.state.features import Option
 from rtp_ros.domains.tabletop.state.scene import Scene
@@ -32,9 +33,12 @@ def verb_of(action: Action) -> Verb[Any]:
     return Verb()
 
 
-def well_formed_actions(scene: Scene) -> list[Action]:
-    """Returns every action on things in view, good or bad, in an order that depends on names."""
-    return [action for verb in installed_verbs() for action in verb.actions(scene)]
+def well_formed_actions(scene: Scene, goal: Sequence[Condition] = ()) -> list[Action]:
+    """Returns every action on things in view, good or bad, in an order that depends on names.
+
+    Those that relate two things are listed only for the relations that `goal` mentions.
+    """
+    return [action for verb in installed_verbs() for action in verb.actions_for(goal, scene)]
 
 
 def variants_of(action: Action) -> Sequence[Action]:
@@ -52,10 +56,10 @@ def option_for(extractor: FeatureExtractor, action: Action) -> Option:
 
 @functools.cache
 def _load(name: str) -> Verb[Any]:
-    if not re.fullmatch(SKILL_NAME, name):
-        raise UsageError(f"a skill's name must be one word in lower case, unlike {name!r}")
     kind = plugins.load(plugins.SKILLS, name)
     if not (isinstance(kind, type) and issubclass(kind, Verb)):
+        if not re.fullmatch(SKILL_NAME, name):
+            raise UsageError(f"a skill's name must be one word in lower case, unlike {name!r}")
         return Stroking(kind(name))
     if (tag := getattr(kind.action_type, "verb", "")) != name:
         raise UsageError(f"the verb {name!r} has actions whose `verb` is {tag!r}; they must agree")

@@ -86,12 +86,7 @@ class Stroking(Verb[Use]):
         return reach.strokes(item, poses)
 
     def perform(self, action: Use, move: Move) -> Report:
-        move.prepare_hand()
-        move.travel()
-        if (short_m := move.approach()) is not None:
-            short = f"{millimetres(short_m)} short of its end"
-            return failed(Cause.CONTACT, f"the hand met resistance {short}")
-        return DONE
+        return make_stroke(move)
 
     def check(self, action: Use, attempt: Attempt) -> Verdict:
         name = action.subject
@@ -99,3 +94,13 @@ class Stroking(Verb[Use]):
         if not self._skill.worked(before, after, action.way):
             return failure(attempt, Cause.MISSED, f"The {name} did not end up as was meant.")
         return success(attempt, f"The {name} is {where(after.place)}")
+
+
+def make_stroke(move: Move) -> Report:
+    """Carries out a plan from `Reach.strokes`."""
+    move.prepare_hand()
+    move.travel()
+    if (short_m := move.approach()) is not None:
+        short = f"{millimetres(short_m)} short of its end"
+        return failed(Cause.CONTACT, f"the hand met resistance {short}")
+    return DONE

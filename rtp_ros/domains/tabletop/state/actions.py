@@ -22,6 +22,8 @@ from rtp_ros.loop.outcomes import Cause
 from rtp_ros.support import plugins
 
 SKILL_NAME = "[a-z][a-z0-9_]*"
+"""A plug-in's. Our newer verbs have a hyphen in theirs, so that none can clash with a plug-in."""
+PICKED, PLACED, PUT_ON, PUT_BESIDE, PUSHED = "picked", "placed", "put on", "put beside", "pushed"
 
 
 class Action:
@@ -30,7 +32,9 @@ class Action:
 
     verb: ClassVar[str]
     """The name of its entry point, and its tag in the store. The action's words start with it,
-    up to any underscore: those of `put_on` start with `put`."""
+    up to any hyphen or underscore: those of `put-on` start with `put`."""
+    handling: ClassVar[str] = ""
+    """How a lesson words what is done to the object. Without it, the verb gets no lessons."""
 
     @classmethod
     def parse(cls, text: str) -> Self | None:
@@ -59,6 +63,7 @@ class Pick(Action):
     """`pick red box firmly`."""
 
     verb: ClassVar[str] = "pick"
+    handling: ClassVar[str] = PICKED
     subject: str
     grip: Grip
 
@@ -85,6 +90,7 @@ class Place(Action):
     """`place red box in long compartment`, or `place red box on table`."""
 
     verb: ClassVar[str] = "place"
+    handling: ClassVar[str] = PLACED
     subject: str
     place: str
     """A compartment's name, or a table's."""
@@ -99,6 +105,24 @@ class Place(Action):
             return cls(match[1], match[2])
         match = re.fullmatch(r"place (.+?) on (.+)", text)
         return cls(match[1], match[2]) if match and is_table(match[2]) else None
+
+
+@dataclass(frozen=True)
+class Relate(Action):
+    """The base of the actions that bring an object onto or beside a `reference`."""
+
+    relations: ClassVar[tuple[str, ...]] = ()
+    subject: str
+    reference: str
+    relation: str
+
+    def __str__(self) -> str:
+        return f"{_first_word(self.verb)} {self.subject} {self.relation} {self.reference}"
+
+    @classmethod
+    def parse(cls, text: str) -> Self | None:
+        pattern = rf"{_first_word(cls.verb)} (.+?) ({'|'.join(cls.relations)}) (.+)"
+        return cls(match[1], match[3], match[2]) if (match := re.fullmatch(pattern, text)) else None
 
 
 @dataclass(frozen=True)
@@ -161,15 +185,20 @@ def subject_of(action: Action) -> str:
 def parse_action(text: str) -> Action:
     """Returns the action with these words. It loads only the plug-ins that they could name."""
     word = text.partition(" ")[0]
-    named = _installed(n for n in plugins.names(plugins.SKILLS) if n.partition("_")[0] == word)
+    named = _installed(n for n in plugins.names(plugins.SKILLS) if _first_word(n) == word)
     for kinds in (_FORMAT_1, named):
         for kind in kinds:
             if action := kind.parse(text):
                 return action
     raise ValueError(
         f"{text!r} is not an action; write 'pick OBJECT {'|'.join(Grip)}', "
-        "'place OBJECT in NAME compartment', 'place OBJECT on table' or 'go to ROOM from ROOM'"
+        "'place OBJECT in NAME compartment', 'place OBJECT on table', 'put OBJECT on OBJECT', "
+        "'put OBJECT next to OBJECT', 'push OBJECT left of OBJECT' or 'go to ROOM from ROOM'"
     )
+
+
+def _first_word(verb: str) -> str:
+    return re.split("[-_]", verb)[0]
 
 
 def _installed(names: Iterable[str]) -> Iterable[type[Action]]:

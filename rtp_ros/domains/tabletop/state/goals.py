@@ -148,7 +148,7 @@ def _check_names(condition: Condition, goal: Goal, scene: Scene) -> None:
 
     if condition.state:
         known = list(dict.fromkeys((*scene.states, *(offer.makes for offer in scene.offers))))
-        can_move = {f"{condition.subject} {state}" for state in (OPEN, CLOSED)} & {*scene.states}
+        can_move = scene.is_shut(condition.subject) or f"{condition.subject} {OPEN}" in scene.states
         if str(condition) not in known and not (can_move and condition.state in (OPEN, CLOSED)):
             raise absent(f"no skill makes '{condition}'", known)
         return
@@ -171,7 +171,7 @@ def _check_names(condition: Condition, goal: Goal, scene: Scene) -> None:
         why = "no compartment is measured, and no bowl, basket, tray or plate is in view"
         raise TaskError(ErrorCode.NOT_GROUNDED, f"there is nowhere to put things away: {why}")
     if condition.subject in (condition.reference, condition.place) and (
-        condition.relation or condition.subject in (space.name for space in scene.containers)
+        condition.relation or scene.is_container(condition.subject)
     ):
         raise TaskError(ErrorCode.CONFLICTING_GOAL, f"'{condition}' relates a thing to itself")
     if condition.relation:

@@ -6,9 +6,20 @@ import math
 import re
 from dataclasses import dataclass
 
-from rtp_ros.domains.tabletop.state.actions import Action, Grip, Pick, Place
+from rtp_ros.domains.tabletop.state.actions import (
+    PICKED,
+    PLACED,
+    PUSHED,
+    PUT_BESIDE,
+    PUT_ON,
+    Action,
+    Grip,
+    Pick,
+    Place,
+    Relate,
+)
 from rtp_ros.domains.tabletop.state.object_filter import ObjectFilter
-from rtp_ros.domains.tabletop.state.scene import SceneObject, is_table
+from rtp_ros.domains.tabletop.state.scene import SceneObject, is_table, unnumbered
 from rtp_ros.loop.outcomes import Cause
 
 VERBS = {
@@ -29,11 +40,13 @@ _MANNER = re.compile(
     r"|placed(?: [io]n (?:the )?(?P<place>.+?)(?: compartment)?"
     r"| with under (?P<spare>\d{1,3}) ?mm to spare)?"
 )
+_RELATING = re.compile(rf"({PUSHED})|({PUT_ON}|{PUT_BESIDE}) (?:something|(?:the |an? )?(.+))")
+_SLIDES = re.compile(r"(.+?) slides? off (?:the |an? )?(.+)")
 
 
 @dataclass(frozen=True)
 class HandlingFilter:
-    """Picking with one of some grips, or else placing."""
+    """Picking with one of some grips, a `way` of relating two things, or else placing."""
 
     grips: tuple[Grip, ...] = ()
     place: str = ""
@@ -41,15 +54,27 @@ class HandlingFilter:
     """If set, only placings with less clearance than this."""
     elsewhere: bool = False
     """If set, the placings in any place but that one."""
+    way: str = ""
+    """`put on`, `put beside` or `pushed`."""
+    reference: str = ""
+    """If set, only putting on or beside a thing of this name."""
+
+    @property
+    def handling(self) -> str:
+        """The `handling` of the actions that it can include."""
+        return self.way or (PICKED if self.grips else PLACED)
 
     @classmethod
     def parse(cls, text: str) -> HandlingFilter:
+        if match := _RELATING.fullmatch(text):
+            return cls(way=match[1] or match[2], reference=match[3] or "")
         match = _MANNER.fullmatch(text)
         named = set(re.split(r",? or |, ", match["grips"])) if match and match["grips"] else set()
         if not match or named - set(Grip):
             raise ValueError(
                 f"{text!r} is no way of handling things; write 'picked', 'gripped normally or "
-                "firmly', 'placed', 'placed in NAME' or 'placed with under 10 mm to spare'"
+                "firmly', 'placed', 'placed in NAME', 'placed with under 10 mm to spare', "
+                "'put on NAME', 'put beside NAME' or 'pushed'"
             )
         if match["spare"] and not int(match["spare"]):
             raise ValueError("nothing is placed with under 0 mm to spare; write 1 mm or more")
@@ -57,6 +82,10 @@ class HandlingFilter:
         return cls(grips, match["place"] or "", int(match["spare"] or 0))
 
     def __str__(self) -> str:
+        if self.way == PUSHED:
+            return self.way
+        if self.way:
+            return f"{self.way} {f'the {self.reference}' if self.reference else 'something'}"
         if self.grips:
             return "picked" if self.grips == tuple(Grip) else f"gripped {' or '.join(self.grips)}"
         if self.place:
@@ -66,12 +95,18 @@ class HandlingFilter:
     def includes(self, action: Action, clearance_m: float) -> bool:
         if isinstance(action, Pick):
             return action.grip in self.grips
-        if not isinstance(action, Place):
+        if isinstance(action, Relate):
+            return self.includes_relating(action.handling, action.reference)
+        if self.way or not isinstance(action, Place):
             return False
         if self.elsewhere:
             return self.place != action.place.removeprefix("the ")
         close = 1000 * clearance_m < self.spare_mm or not self.spare_mm
         return not self.grips and self.place in ("", action.place.removeprefix("the ")) and close
+
+    def includes_relating(self, handling: str, reference: str) -> bool:
+        """Returns whether it includes this way of bringing a thing onto or beside `reference`."""
+        return handling == self.way and self.reference in ("", reference, unnumbered(reference))
 
 
 @dataclass(frozen=True)
@@ -96,6 +131,9 @@ class Hypothesis:
             if not (safe := _UNLESS.fullmatch(match[3])):
                 raise ValueError(f"write one grip after 'unless', not {match[3]!r}")
             return cls(things, cause, HandlingFilter(tuple(g for g in Grip if g != safe[1])))
+        if match := _SLIDES.fullmatch(sentence):
+            manner = HandlingFilter(way=PUT_ON, reference=match[2])
+            return cls(ObjectFilter.parse(match[1]), Cause.MISPLACED, manner)
         if match := _BELONGS.fullmatch(sentence):
             manner = HandlingFilter(place=match[2], elsewhere=True)
             return cls(ObjectFilter.parse(match[1]), Cause.CORRECTED, manner)
@@ -110,6 +148,9 @@ class Hypothesis:
         verb = _singular(verb) if things.is_singular else verb
         if self.is_preference:
             return f"{things} {verb} {'on' if is_table(manner.place) else 'in'} {manner.place}"
+        if (self.cause, manner.way) == (Cause.MISPLACED, PUT_ON) and manner.reference:
+            who = "things" if things == ObjectFilter() else things
+            return f"{who} slide{'s' * things.is_singular} off the {manner.reference}"
         safe = [grip for grip in Grip if grip not in manner.grips]
         if things.is_by_meaning and len(safe) == 1:
             they_are = "it is" if things.is_singular else "they are"
@@ -125,9 +166,13 @@ class Hypothesis:
         """Returns whether it warns of this action on this object."""
         return self.manner.includes(action, clearance_m) and self.things.include(item)
 
+    def warns_of(self, item: SceneObject, handling: str, reference: str) -> bool:
+        """Returns whether it warns of bringing this object onto or beside `reference`."""
+        return self.manner.includes_relating(handling, reference) and self.things.include(item)
+
     def commends(self, item: SceneObject, action: Action) -> bool:
         """Returns whether this action handles the object in the way that it does not warn of."""
-        same_verb = isinstance(action, Pick if self.manner.grips else Place)
+        same_verb = action.handling == self.manner.handling
         return (
             same_verb and not self.manner.includes(action, math.inf) and self.things.include(item)
         )

@@ -6,7 +6,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from rtp_ros.loop.records import LOCAL
 
@@ -33,7 +33,7 @@ TOP = "top"
 FRONT = "front"
 CONTAINERS = ("bowl", "plate", "basket", "tray")
 UNNAMED_CONTAINER = "container"
-OPEN, CLOSED = "open", "closed"
+OPEN, CLOSED, AJAR = "open", "closed", "ajar"
 
 FEASIBLE_CLEARANCE_M = 0.008
 FLOOR_RISE_M = 0.01
@@ -195,6 +195,9 @@ class Compartment:
         return self.contains(pose.x, pose.y) and height > -_LIFT_M and under_roof
 
 
+_Posed = TypeVar("_Posed", SceneObject, Compartment)
+
+
 @dataclass(frozen=True)
 class Room:
     name: str
@@ -256,6 +259,8 @@ class Scene:
     """What the objects and the compartments leave unexplained."""
     origins: tuple[Solid, ...] = field(default=(), metadata=LOCAL)
     """Where the objects stood that this goal moves relative to their own first spot."""
+    unstacked: tuple[str, ...] = field(default=(), metadata=LOCAL)
+    """Objects that were lifted off another during this goal."""
 
     @property
     def unsearched(self) -> list[str]:
@@ -309,6 +314,42 @@ class Scene:
         there = {"place": place, "room": self.room_of(place)}
         objects = (replace(o, **there) if o.name == name else o for o in self.objects)  # type: ignore[arg-type]
         return replace(self, objects=tuple(objects))
+
+    def posed(self, name: str, place: str, pose: Pose) -> Scene:
+        """Returns this scene with one object at a pose. A container takes along what it holds."""
+        if (item := self.find(name)) is None:
+            return self
+        names, room = {name, *(other.name for other in self.load_of(name))}, self.room_of(place)
+
+        def along(thing: _Posed) -> _Posed:
+            if thing.name not in names:
+                return thing
+            return replace(thing, pose=pose.carrying(item.pose.seeing(thing.pose)), room=room)
+
+        objects, spaces = tuple(map(along, self.objects)), tuple(map(along, self.compartments))
+        return replace(self, objects=objects, compartments=spaces).moved(name, place)
+
+    def load_of(self, name: str) -> list[SceneObject]:
+        """Returns what is in a container, and what is in that."""
+        load, names = list[SceneObject](), {name}
+        while more := [o for o in self.objects if o.place in names and o.name not in names]:
+            load, names = load + more, names | {item.name for item in more}
+        return load
+
+    def place_on(self, name: str) -> str:
+        """Returns the place of a thing that is set on a named object, in a place, or on `table`."""
+        if name == TABLE and (room := self.room(self.here)):
+            return room.table
+        base = None if self.compartment(name) else self.find(name)
+        return base.place if base else name
+
+    def is_container(self, name: str) -> bool:
+        """Returns whether a named thing is a found container, which is also listed as an object."""
+        return any(space.name == name for space in self.containers)
+
+    def is_shut(self, place: str) -> bool:
+        """Returns whether a state, such as `drawer closed`, keeps the hand out of a compartment."""
+        return any(f"{place} {state}" in self.states for state in (CLOSED, AJAR))
 
     def entered(self, room: str) -> Scene:
         """This scene with the robot, and what it holds, in another room."""

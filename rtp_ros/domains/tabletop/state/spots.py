@@ -23,6 +23,8 @@ _WALL_GAP_M = 0.03
 _LIP_M = 0.012
 _CONTAINER_GAPS_M = (0.008, 0.012)
 """To the wall and to a neighbour, in a found container. The planner sees to the fingers."""
+_MOST_COVERED = 0.55
+"""The share of a found container's area, halfway up, that footprints may add up to."""
 
 
 def has_room(scene: Scene, place: str, item: SceneObject) -> bool:
@@ -30,6 +32,11 @@ def has_room(scene: Scene, place: str, item: SceneObject) -> bool:
     space = scene.compartment(place)
     if space is None or not (others := neighbours(scene, place, item)):
         return True
+    if space.outer and space.several:  # things may lean on its slope and on each other
+        covered = item.size.area + sum(size.area for _, size in others)
+        area = (space.size.area + space.outer.area) / 2 * (math.pi / 4 if space.is_round else 1)
+        if covered <= _MOST_COVERED * area:
+            return True
     return space.several and bool(free_spots(space, item.size, others))
 
 
