@@ -21,6 +21,7 @@ from rtp_ros.domains.tabletop.state.spots import free_spots, has_room, neighbour
 from rtp_ros.loop.cancel import Cancel
 from rtp_ros.loop.outcomes import Cause, Outcome
 from rtp_ros.loop.records import Report
+from rtp_ros.sim.shapes import SPHERE
 from rtp_ros.sim.world import World
 
 _APART_M = 0.1
@@ -88,10 +89,11 @@ class SymbolicSimulator:
 
     def _relate(self, action: Relate, scene: Scene) -> Report:
         """What is put on a sphere slides off it."""
-        after, base = verb_of(action).expected(action, scene), scene.find(action.reference)
+        after = verb_of(action).expected(action, scene)
+        base = self._world.bodies.get(action.reference)
         if after == scene:
             return Report(Outcome.REFUSED, Cause.OBSTRUCTED, "no spot or way is free")
-        if action.relation == ON and base and base.shape == "sphere":
+        if action.relation == ON and base and base.entry.shape == SPHERE:
             after = _set_down(scene, action.subject, scene.place_on(TABLE))
         return self._let_go(action.subject, replace(after, origins=()))
 

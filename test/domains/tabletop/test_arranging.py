@@ -155,10 +155,8 @@ def test_a_lost_thing_ends_the_goal_and_nothing_else_is_moved(table, goal, lost,
 
 def test_what_slides_off_becomes_a_lesson_that_is_reloaded(config, pretrained, write, tmp_path):
     config = config.changed(learning={"meaning": False, "wait": True})
-    ball = "  - {name: ball, colour: pink, shape: cylinder, size: [0.06, 0.06, 0.06]}\n"
+    ball = "  - {name: ball, colour: pink, shape: sphere, size: [0.06, 0.06, 0.06]}\n"
     world = load_world(write(WORLD + ball))
-    round_ = (replace(o, shape="sphere") if o.name == "ball" else o for o in world.scene.objects)
-    world = replace(world, scene=replace(world.scene, objects=tuple(round_)))
     with contextlib.closing(Assembly(config, tmp_path / "kept", pretrained=pretrained)) as parts:
         table = Table(parts, world)
         result = table.run("red box on ball")
