@@ -35,6 +35,7 @@ _PHRASES = {
     ON: "(?:on|onto) (?:the )?top of|atop|on to|onto|upon|on",
     _OFF: "off of|off|from",
 }
+_IDIOMS = ("apart from", "aside from", "followed by", "preceded by")
 _UP_TO = "(?:up )?(?:to|towards?|against)"
 _WAYS = {"left": "left of", "right": "right of", "forward": "behind", "backward": "in front of"}
 _WAY = re.compile(rf"(?:to (?:the|your) )?({'|'.join(_WAYS)})s?(?= [,.?]| and | then | please|$)")
@@ -61,7 +62,8 @@ class Relating:
         names = (name for name in _NAMES if name not in words and name not in scene.places)
         at, verb, verb_at = 0, "", 0
         while at < len(words):
-            if (spot := _spot_at(words[at:], verb in _PUSHING, scene)) is None:
+            is_idiom = " ".join(words[max(at - 1, 0) : at + 1]) in _IDIOMS
+            if is_idiom or (spot := _spot_at(words[at:], verb in _PUSHING, scene)) is None:
                 if words[at] in _VERBS:
                     verb, verb_at = words[at], len(self.words)
                 self.words.append(words[at])
