@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import json
 import warnings
 from pathlib import Path
 from typing import Any
@@ -72,6 +73,8 @@ def read_mesh(path: Path, needs_looks: bool = True) -> tuple[list[Piece], str]:
             unit_m, up = _conventions(suffix, content)
             if suffix == ".obj":  # its comments and names may be in any encoding
                 content = content.decode("utf-8-sig", "replace").encode()
+            if suffix == ".gltf":  # trimesh would hide the syntax error, and look for another file
+                json.loads(content)
             scene = trimesh.load_scene(io.BytesIO(content), suffix[1:], resolver, process=False)
             nodes = [scene.graph[node] for node in scene.graph.nodes_geometry]
             placed = [(matrix, scene.geometry[name]) for matrix, name in nodes]

@@ -98,7 +98,11 @@ def read_body(path: Path) -> tuple[list[Piece], float]:
 
 def _compile(path: Path) -> mujoco.MjModel:
     try:
-        spec = mujoco.MjSpec.from_file(str(path.absolute()))
+        if path.suffix == ".xml":
+            spec = mujoco.MjSpec.from_file(str(path.absolute()))
+        else:  # MuJoCo chooses its parser by the suffix
+            spec = mujoco.MjSpec.from_string(path.read_text("utf-8-sig"))
+            spec.modelfiledir = f"{path.absolute().parent}/"
         for what, assets, folder in (
             ("mesh", spec.meshes, spec.meshdir),
             ("texture", spec.textures, spec.texturedir),
@@ -110,7 +114,7 @@ def _compile(path: Path) -> mujoco.MjModel:
         return spec.compile()
     except ModelError:
         raise
-    except (ValueError, mujoco.FatalError) as error:
+    except (OSError, ValueError, mujoco.FatalError) as error:
         raise ModelError(f"MuJoCo cannot load it: {' '.join(str(error).split()):.300}") from error
 
 

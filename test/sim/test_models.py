@@ -107,11 +107,11 @@ def test_a_concave_mesh_holds_things_and_is_split_only_once(config, tmp_path, mo
     assert len(again.bodies["dish"].model.solids) == len(world.bodies["dish"].model.solids) > 1
     monkeypatch.undo()
     monkeypatch.setenv("RTP_CACHE", str(tmp_path / "cache"))
-    (tmp_path / "dish.xml").write_text(
+    (tmp_path / "dish.mjcf").write_text(
         '<mujoco><asset><mesh file="dish.stl"/></asset>'
         '<worldbody><body><geom type="mesh" mesh="dish"/></body></worldbody></mujoco>'
     )
-    wrapped = world_of(tmp_path, {"name": "dish", "model": "dish.xml"})
+    wrapped = world_of(tmp_path, {"name": "dish", "model": "dish.mjcf"})
     assert len(wrapped.bodies["dish"].model.solids) > 1
 
 
@@ -125,6 +125,7 @@ def test_a_concave_mesh_holds_things_and_is_split_only_once(config, tmp_path, mo
         ({"m.obj": TETRAHEDRON + "f 1 2 9\n"}, "damaged"),
         ({"m.obj": TETRAHEDRON.replace(".05 0 0", "nan 0 0")}, "not finite"),
         ({"m.glb": "glTF, but no more"}, "is no glTF file"),
+        ({"m.gltf": '{"asset": {},}'}, "is no glTF file"),
         ({"m.dae": "<COLLADA"}, "is no COLLADA file"),
         ({"m.obj": TETRAHEDRON.replace(".05", "80")}, "in millimetres, give `scale: 0.001`"),
         ({"m.obj": TETRAHEDRON.replace(".05", ".0005")}, "the least is 0.01 m"),
