@@ -64,6 +64,7 @@ def measure(config: Config) -> Json:
             idle_s[(begun or [Phase.OBSERVING])[-1].name.lower()] += elapsed
     steps = [feedback.step for _, feedback in phases if feedback.phase == Phase.STEP_DONE]
     return {
+        "total_s": motion_s + sum(idle_s.values()),
         "motion_s": motion_s,
         "only_fingers_s": fingers_s,
         "idle_s": sum(idle_s.values()),

@@ -65,14 +65,14 @@ def time_waypoints(
     velocities = curve(progress(times), 1) * progress(times, 1)[:, None] / stretch
     velocities[-1] = 0
     trajectory = Trajectory(times * stretch, curve(progress(times)), velocities)
-    return trajectory, stretch * np.interp(along, grid, passed_s)
+    return trajectory, np.asarray(stretch * np.interp(along, grid, passed_s))
 
 
 def _looser(limits: Array) -> Array:
     return np.asarray(np.maximum(limits[1:], limits[:-1]))
 
 
-class _Limits(LinearConstraint):  # type: ignore[misc]
+class _Limits(LinearConstraint):
     """toppra's own limits on acceleration cannot vary along a path."""
 
     def __init__(self, velocity: Array, acceleration: Array) -> None:
