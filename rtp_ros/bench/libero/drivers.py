@@ -23,6 +23,9 @@ _SHORTER_M = 0.0065
 """How much nearer to the wrist robosuite mounts the fingers than Franka does."""
 _GRIP_N = 20.0
 """The limit of its fingers' servos. LIBERO's actions cannot choose a force."""
+_FASTEST_RAD_S = (0.75, 1.5, 0.75, 1.5, 0.9, 0.9, 0.7)
+"""robosuite gives the fingers the inertia of metre-sized boxes, and MuJoCo their air drag. The
+wrist's motors cannot turn the hand faster than about 1.3 rad/s against it."""
 _OPEN_M = 0.08
 
 
@@ -33,6 +36,9 @@ def libero_panda(panda: Arm) -> dict[str, Any]:
         for origin in robot.findall(f"joint/child[@link='{link}']/../origin"):
             x, y, z = map(float, origin.attrib["xyz"].split())
             origin.set("xyz", f"{x} {y} {z - _SHORTER_M:.4f}")
+    for joint, fastest in zip(panda.joints, _FASTEST_RAD_S, strict=True):
+        for limit in robot.findall(f"joint[@name='{joint}']/limit"):
+            limit.set("velocity", str(fastest))
     text = ElementTree.tostring(robot)
     urdf = cache_folder() / "descriptions" / f"libero-{hashlib.sha256(text).hexdigest()[:12]}.urdf"
     write_whole(urdf, text)
