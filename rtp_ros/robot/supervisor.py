@@ -29,7 +29,8 @@ _AT_REST_RAD_S, _AT_REST_S = 0.03, 0.05
 _PATIENCE_S = 5.0
 """Fast DDS sends a lost goal or result again only after 3 s."""
 _HOLD_S = 0.25
-_MOST_JOLTS = 3
+_MOST_REBOUNDS, _ONWARDS_M = 3, 0.001
+"""A force that stops the arm this often at one spot is contact, even if it never lasts."""
 _LASTING_SHARE = 0.5
 """Of the contact force. Contact lasts when the arm has stopped, and a jolt does not."""
 
@@ -84,26 +85,29 @@ class Supervisor:
         direction = (end - self._point(line[0])) / np.linalg.norm(end - self._point(line[0]))
         if not np.isfinite(self._kinematics.force(self._drivers.state())).all():
             raise fault("the joint states carry no efforts, so contact cannot be felt")
-        feeler, jolts = Feeler(self._kinematics, direction, self._arm.contact_n), 0
+        feeler = Feeler(self._kinematics, direction, self._arm.contact_n)
         if not (transit and flows_into(transit, line)):
             self.transit(transit, cancel, watch)
             self.settle(cancel)
             on_entry()
             feeler.tare(self._drivers.state())
             transit = ()
-        rest = line
+        rest, nearest_m, stops, rebounds = line, np.inf, 0, 0
         while True:
-            arrived, pieces = self._feel(transit, rest, pushing, feeler, cancel, watch, on_entry)
+            slowly = pushing or stops > 1  # a late piece jolts a slow arm less
+            arrived, pieces = self._feel(transit, rest, slowly, feeler, cancel, watch, on_entry)
             if arrived:
                 return None
             state = self._drivers.state()
             if not feeler.is_tared:  # the readings before the line were missed
                 self.transit([state.positions, line[0]], cancel, watch)
                 return self.probe(line, cancel, pushing, watch, on_entry=on_entry)
-            jolts += not pieces.has_run_out
-            in_doubt = pieces.has_run_out or (feeler.was_held_up and jolts <= _MOST_JOLTS)
+            short_m = float((end - self._point(state.positions)) @ direction)
+            rebounds = 0 if short_m < nearest_m - _ONWARDS_M else rebounds + 1
+            nearest_m, stops = min(nearest_m, short_m), stops + 1
+            in_doubt = pieces.has_run_out or (feeler.was_held_up and rebounds < _MOST_REBOUNDS)
             if not in_doubt or feeler.presses(state, _LASTING_SHARE):
-                return float((end - self._point(state.positions)) @ direction)
+                return short_m
             pieces.locate(state.positions)
             transit, rest = (), pieces.rest()
 
