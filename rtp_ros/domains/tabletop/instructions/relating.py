@@ -35,7 +35,7 @@ _PHRASES = {
     ON: "(?:on|onto) (?:the )?top of|atop|on to|onto|upon|on",
     _OFF: "off of|off|from",
 }
-_IDIOMS = ("apart from", "aside from", "followed by", "preceded by")
+_IDIOMS = ("apart from", "aside from", "followed by", "preceded by", "leave behind")
 _UP_TO = "(?:up )?(?:to|towards?|against)"
 _WAYS = {"left": "left of", "right": "right of", "forward": "behind", "backward": "in front of"}
 _WAY = re.compile(rf"(?:to (?:the|your) )?({'|'.join(_WAYS)})s?(?= [,.?]| and | then | please|$)")
@@ -138,7 +138,8 @@ def _spot_at(words: Sequence[str], pushing: bool, scene: Scene) -> _Spot | None:
         longest = next((n for n, word in enumerate(rest) if word in _ENDS), len(rest))
         for length in range(longest, 0, -1):
             phrase, said = tuple(content(list(rest[:length]))), (*lead, *rest[:length])
-            if phrase in (("it",), ("them",)) and not of_a_place:
+            # In a home, the model takes "beside it" for the place where the last thing went.
+            if phrase in (("it",), ("them",)) and not (of_a_place or scene.rooms):
                 raise _unclear(_Spot(relation, "", said))
             if place := _place(phrase, scene):
                 if lead[0] in ("on", "at") and "side" in lead:  # it may mean within it
@@ -146,7 +147,11 @@ def _spot_at(words: Sequence[str], pushing: bool, scene: Scene) -> _Spot | None:
                 is_taken = not of_a_place or (pattern == _UP_TO and scene.is_container(place))
                 return _Spot(relation, place, said) if is_taken else None
             if name := _object(phrase, scene):
-                return _Spot(relation, name, said)
+                # With nothing on it, "off" is another word: "drop off the tea".
+                is_meant = relation != _OFF or any(
+                    is_related(o, ON, name, scene) for o in scene.objects
+                )
+                return _Spot(relation, name, said) if is_meant else None
     return None
 
 
