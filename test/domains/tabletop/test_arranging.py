@@ -1,4 +1,4 @@
-"""Stacking, putting beside and pushing, as the shipped models order them without physics."""
+"""Stacking, putting beside and pushing, as the shipped models order them."""
 
 import contextlib
 import itertools
@@ -16,7 +16,9 @@ from rtp_ros.loop.cancel import Cancel
 from rtp_ros.loop.episode import Episode
 from rtp_ros.loop.outcomes import Cause
 from rtp_ros.loop.records import Phase, Task
+from rtp_ros.sim.cell import SimulatedCell
 from rtp_ros.sim.symbolic import SymbolicSimulator
+from rtp_ros.sim.truth import true_scene
 from rtp_ros.sim.world import load_world
 
 WORLD = """
@@ -85,6 +87,7 @@ def test_a_tower_is_built_from_the_bottom_after_its_base_has_moved(table):
     ]
 
 
+@pytest.mark.long
 def test_a_tower_is_taken_down_only_as_far_as_is_needed(table):
     table.stack("red box", "blue box", "green box")
     assert table.achieve("blue box in tray") == [
@@ -102,6 +105,7 @@ def test_a_tower_is_turned_over(table):
     ]
 
 
+@pytest.mark.long
 def test_a_top_is_cleared_only_if_it_has_no_room(table):
     table.stack("blue box", "green box")
     assert table.achieve("red box on blue box") == [
@@ -169,6 +173,20 @@ def test_what_slides_off_becomes_a_lesson_that_is_reloaded(config, pretrained, w
         table = Table(parts, world)
         table.run("blue box on ball", "green box on red box")
     assert str(table.steps[1].action) == "put green box on red box"
+
+
+@pytest.mark.long
+def test_the_arm_puts_beside_and_pushes_with_physics(config, pretrained, write):
+    world = "".join(
+        line for line in WORLD.splitlines(True) if "bowl" not in line and "plate" not in line
+    )
+    goal = "red box left of green box", "crate next to blue box"
+    with (
+        contextlib.closing(Assembly(config, pretrained=pretrained)) as parts,
+        SimulatedCell(load_world(write(world)), config) as cell,
+    ):
+        result = Episode(parts.agent(cell), config.planning).run(Task(conditions=goal, max_steps=6))
+        assert result.success and not unmet(goal_of(*goal), true_scene(cell.simulation))
 
 
 def test_the_new_verbs_add_actions_only_for_the_relations_of_the_goal():

@@ -192,7 +192,8 @@ def _check_reference(condition: Condition, scene: Scene) -> None:
         why = f"'{condition}': the arm can put things in the {name}, but not on top of it"
         raise TaskError(ErrorCode.NOT_GROUNDED, why)
     if not (space or scene.find(name) or name == ORIGIN or scene.unsearched):
-        there = ", ".join(dict.fromkeys(x.name for x in (*scene.objects, *scene.compartments)))
+        names = (*(o.name for o in scene.objects), *(s.name for s in scene.compartments))
+        there = ", ".join(dict.fromkeys(names))
         raise TaskError(ErrorCode.NOT_GROUNDED, f"no {name!r} is in view; there is: {there}")
 
 

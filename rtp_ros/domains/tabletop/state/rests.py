@@ -51,7 +51,7 @@ def obstacles(item: SceneObject, scene: Scene) -> list[Body]:
     own = {item.name, *(other.name for other in scene.load_of(item.name))}
     things = [o for o in scene.objects if o.place != HAND and o.room == scene.here]
     spaces = [s for s in scene.compartments if s.room == scene.here and not scene.find(s.name)]
-    return [Body.of(x) for x in (*things, *spaces) if x.name not in own]
+    return [*(Body.of(o) for o in things if o.name not in own), *map(Body.of, spaces)]
 
 
 def _on(item: SceneObject, reference: str, scene: Scene) -> Iterator[Pose]:

@@ -319,12 +319,13 @@ class Scene:
         """Returns this scene with one object at a pose. A container takes along what it holds."""
         if (item := self.find(name)) is None:
             return self
+        start = item.pose
         names, room = {name, *(other.name for other in self.load_of(name))}, self.room_of(place)
 
         def along(thing: _Posed) -> _Posed:
             if thing.name not in names:
                 return thing
-            return replace(thing, pose=pose.carrying(item.pose.seeing(thing.pose)), room=room)
+            return replace(thing, pose=pose.carrying(start.seeing(thing.pose)), room=room)
 
         objects, spaces = tuple(map(along, self.objects)), tuple(map(along, self.compartments))
         return replace(self, objects=objects, compartments=spaces).moved(name, place)
