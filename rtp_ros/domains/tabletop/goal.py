@@ -47,7 +47,7 @@ class TabletopGoal(Goal):
 
     def see(self, observation: Scene) -> None:
         self._tracker.see(observation)
-        self.observation = self._tracker.scene
+        self.observation = self._tracker.as_seen
 
     @property
     def needs_reading(self) -> bool:
@@ -57,7 +57,7 @@ class TabletopGoal(Goal):
         try:
             self._tracker.understand(self._rules())
         finally:
-            self.conditions, self.observation = self._tracker.goal, self._tracker.scene
+            self.conditions, self.observation = self._tracker.goal, self._tracker.as_seen
 
     @property
     def is_met(self) -> bool:
@@ -122,8 +122,8 @@ class TabletopGoal(Goal):
 
     def attempt(self, index: int, situation: Situation, action: Action, report: Report) -> Attempt:
         self._tracker.hear(action, report)
-        self.observation = self._tracker.scene
-        return Attempt(index, situation, action, report, self.observation, self._picture())
+        self.observation = self._tracker.as_seen
+        return Attempt(index, situation, action, report, self._tracker.scene, self._picture())
 
     def remembered(self, attempt: Attempt) -> Attempt:
         return replace(attempt, situation=replace(attempt.situation, picture=b""), picture=b"")

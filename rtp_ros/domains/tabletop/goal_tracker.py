@@ -36,6 +36,7 @@ class GoalTracker:
         self._task, self._reader, self._offers = task, reader, tuple(offers)
         self._texts = task.conditions or self._named_exactly(task.instruction)
         self.scene = Scene((), ())
+        self._seen: tuple[SceneObject, ...] = ()
         self.goal: tuple[Condition, ...] = ()
         self._made: tuple[str, ...] = ()
         self._as_found: dict[str, SceneObject] = {}
@@ -45,6 +46,11 @@ class GoalTracker:
     def unmet(self) -> list[Condition]:
         """The conditions that do not hold."""
         return unmet(self.goal, self.scene)
+
+    @property
+    def as_seen(self) -> Scene:
+        """The scene without remembered objects, since the executor compares it with a new look."""
+        return replace(self.scene, objects=self._seen)
 
     def check_task(self) -> None:
         """Refuses what can be refused without a look."""
@@ -57,7 +63,7 @@ class GoalTracker:
 
     def see(self, scene: Scene) -> None:
         """Takes in a new look, and keeps the history that orders and searches are judged by."""
-        fresh = self.scene.unsearched
+        fresh, self._seen = self.scene.unsearched, scene.objects
         scene = functools.reduce(Scene.with_state, self._made, replace(scene, offers=self._offers))
         self.scene = _with_what_was_lifted(scene, self.scene).continuing(self.scene)
         kept = (o.name for o in scene.objects if o.room not in fresh or o.place == HAND)
