@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import itertools
 from typing import NamedTuple
 
 import cv2
 import numpy as np
-from scipy.sparse.csgraph import connected_components
+from scipy import ndimage
 from scipy.spatial import KDTree
 
 from rtp_ros.domains.tabletop.state.scene import Pose
@@ -15,6 +14,7 @@ from rtp_ros.perception.relief import Mask, Relief, around, box_of, grown
 
 _TOUCHING_M, _AFLOAT_M, _ADRIFT_M = 0.008, 0.025, 0.12
 _SMALL_SHARE, _SMALL_M2 = 0.33, 0.0025
+_SLENDER_M, _FEWEST_LEFT, _SPILLED, _HIDDEN = 0.012, 30, 0.5, 0.4
 _SURROUNDED = 0.85
 """With more of its border on one other thing, it lies on that thing or in it."""
 _CHORD_M, _CREASE_M, _STEEPEST = 0.024, 0.002, 1.2
@@ -56,34 +56,75 @@ def _is_part(relief: Relief, part: Mask, whole: Mask, seam: _Seam) -> bool:
 
 def supported(relief: Relief, pieces: list[Mask], others: Mask) -> list[Mask]:
     """Leaves out what hangs in the air, as an arm does. A thing is supported if it reaches down
-    near the table, or if something that is supported could be under it or hide its foot."""
+    near the table, if the table under it is hidden, as a tall box hides it from above, or if
+    something that is supported could be under it."""
     lowest = [_lowest_m(relief, own) for own in pieces]
     kept, firm = [], others.copy()
     for at in np.argsort(lowest).tolist():
         window = around(box_of(pieces[at]), 8)
-        if lowest[at] < _ADRIFT_M or (grown(pieces[at][window], 8) & firm[window]).any():
+        leans = (grown(pieces[at][window], 8) & firm[window]).any()
+        if lowest[at] < _ADRIFT_M or leans or _hides_its_foot(relief, pieces[at]):
             kept.append(at)
             firm |= pieces[at]
     return [pieces[at] for at in sorted(kept)]
 
 
-def assemblies(relief: Relief, pieces: list[Mask]) -> list[list[int]]:
-    """Groups the pieces that touch while one is small or in mid-air: a pile, or one odd shape."""
-    afloat = [_lowest_m(relief, own) > _AFLOAT_M for own in pieces]
-    links = np.zeros((len(pieces),) * 2, bool)
-    for one, other in itertools.combinations(range(len(pieces)), 2):
-        smaller, larger = sorted(np.count_nonzero(pieces[at]) for at in (one, other))
-        if afloat[one] or afloat[other] or smaller < _SMALL_SHARE / 2 * larger:
-            links[one, other] = 0 < _seam(relief, pieces[other], pieces[one]).share < _SURROUNDED
-    count, labels = connected_components(links, directed=False) if pieces else (0, None)
-    return [np.flatnonzero(labels == label).tolist() for label in range(count)]
+def _hides_its_foot(relief: Relief, mask: Mask) -> bool:
+    feet = relief.core(mask)[::8].astype(float)
+    feet[:, 2] = relief.table_z
+    return bool(np.mean(relief.frame.nearer_than(feet) > _AFLOAT_M) > _HIDDEN)
+
+
+def with_leftovers(relief: Relief, pieces: list[Mask], others: Mask) -> list[Mask]:
+    """Gives each piece what sticks out of it, has no outline, and is too slender or too high to be
+    a thing by itself. The segmenter often leaves out a handle, a shaft or a cap."""
+    left = relief.standing & relief.known & ~np.any([others, *pieces], axis=0)
+    left &= relief.points[..., 2] > relief.table_z + _TOUCHING_M
+    blobs, pieces = ndimage.label(grown(grown(left, -1), 1))[0], [own.copy() for own in pieces]
+    for number, tight in enumerate(ndimage.find_objects(blobs), 1):
+        if np.count_nonzero(blobs[tight] == number) < _FEWEST_LEFT:
+            continue
+        window = around((tight[1].start, tight[0].start, tight[1].stop, tight[0].stop), 6)
+        patch, blob = relief.within(window), blobs[window] == number
+        if len(owners := [own for own in pieces if _touches(patch, blob, own[window])]) != 1:
+            continue
+        owner, pixel_m = owners[0], patch.pixel_m(blob)
+        # A real camera's depth spills over every edge, and so lies along the outline.
+        sticks_out = grown(owner[window], round(_TOUCHING_M / pixel_m))[blob].mean() < _SPILLED
+        is_slender = ndimage.distance_transform_edt(blob).max() * pixel_m < _SLENDER_M
+        is_minor = blob.sum() < np.count_nonzero(owner) and (is_slender or is_afloat(patch, blob))
+        if sticks_out and is_minor:
+            owner[window] |= blob | (grown(blob, 2) & grown(owner[window], 2) & left[window])
+    return pieces
+
+
+def _touches(patch: Relief, one: Mask, other: Mask) -> bool:
+    """Whether two masks meet, both in the image and as seen from above."""
+    near = [
+        patch.points[grown(a, 6) & b & patch.known, :2] for a, b in ((one, other), (other, one))
+    ]
+    return all(map(len, near)) and bool(KDTree(near[0]).query(near[1])[0].min() < _TOUCHING_M)
+
+
+def are_side_by_side(relief: Relief, smaller: Mask, larger: Mask) -> bool:
+    """Whether two pieces touch, and the smaller does not lie on the other or in it."""
+    return 0 < _seam(relief, smaller, larger).share < _SURROUNDED
+
+
+def is_afloat(relief: Relief, mask: Mask) -> bool:
+    """Whether no part of a piece is seen near its floor."""
+    return _lowest_m(relief, mask) > _AFLOAT_M
+
+
+def is_ragged(mask: Mask) -> bool:
+    """Whether an outline is far from convex."""
+    hull = cv2.convexHull(cv2.findNonZero(mask.view(np.uint8)))
+    return bool(np.count_nonzero(mask) < _COMPACT * cv2.contourArea(hull))
 
 
 def is_limb(relief: Relief, mask: Mask) -> bool:
     """Whether a piece is in mid-air and has a ragged outline, unlike most things in a stack."""
-    hull = cv2.convexHull(cv2.findNonZero(mask.view(np.uint8)))
-    is_ragged = np.count_nonzero(mask) < _COMPACT * cv2.contourArea(hull)
-    return bool(is_ragged and _lowest_m(relief, mask) > _AFLOAT_M / 2)
+    return is_ragged(mask) and _lowest_m(relief, mask) > _AFLOAT_M / 2
 
 
 def _lowest_m(relief: Relief, mask: Mask) -> float:

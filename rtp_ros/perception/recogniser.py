@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 
@@ -15,26 +15,18 @@ from rtp_ros.perception.embedder import Embedder, Vectors, close_up
 from rtp_ros.perception.outlines import find_outlines
 from rtp_ros.perception.relief import Mask, Relief, around, box_of, grown
 from rtp_ros.perception.segmenter import Segmenter
-from rtp_ros.perception.vocabulary import Naming, Vocabulary, built_in_names, names_a_container
+from rtp_ros.perception.vocabulary import Vocabulary, built_in_names, names_a_container
+from rtp_ros.perception.wholes import Seen, Thing, joined
 
 _FEWEST_POINTS, _LOWEST_M, _LONGEST_M, _MOSTLY_CUT_OFF = 20, 0.008, 0.65, 1.3
 _MEASURED, _MEASURED_AROUND, _ALONE = 0.5, 0.7, 0.75
 CLEAR_FIT, _NO_FIT = -1.0, -3.0
 """The log-odds above which a picture is clearly of a named thing, and below which it is of none."""
-_SURE_OF_THE_WHOLE, _CERTAIN = 0.7, 0.97
-_BETTER_FIT, _WORSE_FIT, _MERE_PART, _SMALL_PART = 0.3, (1.5, 2.5), 3.0, 0.16
+_LIKELY = 0.35
 _SCRAP_M2, _CROWDED_SCRAP_M2, _CROWDED = 0.0006, 0.003, 0.25
 
 Remembered = Callable[[Mask], Vectors | None]
 """Returns the vector of the thing with this outline, if it has been seen before."""
-
-
-@dataclass(frozen=True, eq=False)
-class Thing:
-    mask: Mask
-    vector: Vectors
-    """What it looks like."""
-    naming: Naming
 
 
 class Recogniser:
@@ -65,11 +57,11 @@ class Recogniser:
                 vector = self._embedder.of_pictures([picture])[0]
             return Thing(mask, vector, self.vocabulary.name(vector))
 
-        things = []
-        for group in parts.assemblies(relief, pieces):
-            things += _whole_or_pile(relief, [pieces[at] for at in group], seen)
+        things = joined(relief, list(map(seen, pieces)), seen)
         walls = set(built_in_names().surroundings) - set(self.vocabulary.asked)
         things = [x for x in things if x.naming.name not in walls and not _is_fragment(relief, x)]
+        masks = parts.with_leftovers(relief, [thing.mask for thing in things], others)
+        things = [replace(thing, mask=mask) for thing, mask in zip(things, masks, strict=True)]
         things = _with_contents(relief, things, others, seen)
         for opening in openings if wanted.any() else ():
             claimed = np.any([~grown(wanted, 6), *(thing.mask for thing in things)], axis=0)
@@ -77,9 +69,7 @@ class Recogniser:
         return things
 
 
-def _with_contents(
-    relief: Relief, things: list[Thing], others: Mask, seen: Callable[[Mask], Thing]
-) -> list[Thing]:
+def _with_contents(relief: Relief, things: list[Thing], others: Mask, seen: Seen) -> list[Thing]:
     """Adds what is in each container and has no outline of its own."""
     found: list[Thing] = []
     for thing in things:
@@ -91,30 +81,11 @@ def _with_contents(
     return found
 
 
-def _whole_or_pile(
-    relief: Relief, pieces: list[Mask], seen: Callable[[Mask], Thing]
-) -> list[Thing]:
-    """Pieces that touch are one thing if together they surely have a name, and none has another.
-    Unless one is plainly a mere part, the whole must fit best, lest two stacked blocks be one."""
-    things = [seen(own) for own in pieces]
-    if len(things) == 1:
-        return things
-    whole = seen(np.any(pieces, axis=0))
-    (name, fit, share), fits = whole.naming, [thing.naming.fit for thing in things]
-    rivals = {x.naming.name for x in things if x.naming.fit > fit - _MERE_PART} - {"", name}
-    areas = [int(own.sum()) for own in pieces]
-    has_part = min(fits) < fit - _MERE_PART or min(areas) < _SMALL_PART * max(areas)
-    has_part |= any(parts.is_limb(relief, own) for own in pieces)
-    margin = -_WORSE_FIT[share > _CERTAIN] if has_part else _BETTER_FIT
-    is_whole = name and share > _SURE_OF_THE_WHOLE and not rivals and fit > max(fits) + margin
-    return [whole] if is_whole else things
-
-
 def _is_fragment(relief: Relief, thing: Thing) -> bool:
     """Whether it fits no name clearly and is cut by the image's edge, or fits none and is a scrap.
     Such things are reported as not made out."""
     if _cut_off(thing.mask):
-        return not thing.naming.name or thing.naming.fit < CLEAR_FIT
+        return thing.naming.share < _LIKELY or thing.naming.fit < CLEAR_FIT
     window = around(box_of(thing.mask), 12)
     ring = _ring(thing.mask[window])
     is_crowded = (relief.standing[window] & relief.known[window])[ring].mean() > _CROWDED

@@ -44,7 +44,7 @@ def without_smear(relief: Relief, mask: Mask) -> Mask:
     pieces = _pieces(relief.points[window][kept])
     inner = grown(grown(own, 2), -2 - round(_EDGE_M / 2 / pixel_m))[kept]
     sizes, inner_sizes = np.bincount(pieces), np.bincount(pieces, inner)
-    is_body = (sizes > _LEAST_PIECE * sizes.max()) | (inner_sizes > 0.5 * sizes) & (sizes > 30)
+    is_body = (sizes > _LEAST_PIECE * sizes.max()) | (inner_sizes > 0.2 * sizes) & (sizes > 30)
     kept[kept] = is_body[pieces]
     # The side of a round thing is as steep, but does not lead far from the rest of it.
     points, trimmed = relief.points[window], own & ~kept

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import safetensors.numpy
 import yaml
+from scipy.special import softmax
 
 from rtp_ros.llm.settings import NAMER
 from rtp_ros.perception.appearance import usual_picture
@@ -24,16 +25,18 @@ _SCALE, _BIAS = 112.7, -16.8
 _LISTED, _MENTIONED = 4.0, 1.5
 """Are added to the log-odds of the user's own names, and of those in an instruction."""
 _HUBNESS = 0.4
-_LEAST_FIT, _LEAST_SHARE = -3.5, 0.35
+_LEAST_FIT, _LEAST_SHARE, _LEAST_NOUN_SHARE = -6.0, 0.5, 0.6
 
 
 class Naming(NamedTuple):
     name: str
-    """Empty if no name is sure enough."""
+    """A bare noun such as `bottle` if only that much is sure, and empty if nothing is."""
     fit: float
     """The log-odds that the best name fits."""
     share: float
     """That name's share of the probability, among all the names."""
+    likeliest: str
+    """That name itself."""
 
 
 class Vocabulary:
@@ -56,14 +59,18 @@ class Vocabulary:
             usual - np.mean(list(self._built_in.values()), axis=0) @ usual_picture()
         )
         self._bonus = np.array([bonuses.get(name, 0.0) for name in self.names])
+        self._nouns, self._noun_at = np.unique(list(map(_noun, self.names)), return_inverse=True)
 
     def name(self, picture: Vectors) -> Naming:
         fits = _SCALE * (self._vectors @ picture - self._hubness) + _BIAS
         best = int((fits + self._bonus).argmax())
-        odds = np.exp(fits + self._bonus - fits.max())
-        share = float(odds[best] / odds.sum())
-        is_sure = fits[best] > _LEAST_FIT and share > _LEAST_SHARE
-        return Naming(self.names[best] if is_sure else "", float(fits[best]), share)
+        shares = softmax(fits + self._bonus)
+        noun_shares, name = np.bincount(self._noun_at, shares), ""
+        if fits[best] > _LEAST_FIT and shares[best] > _LEAST_SHARE:
+            name = self.names[best]
+        elif fits[best] > _LEAST_FIT and noun_shares.max() > _LEAST_NOUN_SHARE:
+            name = str(self._nouns[noun_shares.argmax()])
+        return Naming(name, float(fits[best]), float(shares[best]), self.names[best])
 
     def _vector(self, name: str) -> Vectors:
         if name in self._built_in:
@@ -90,3 +97,8 @@ def built_in_names() -> BuiltIn:
 
 def names_a_container(name: str) -> bool:
     return any(f" {name}".endswith(f" {own}") for own in built_in_names().containers)
+
+
+def _noun(name: str) -> str:
+    """Returns `bottle` for `mustard bottle`, and for `bottle of oil`."""
+    return name.partition(" of ")[0].rpartition(" ")[2]
