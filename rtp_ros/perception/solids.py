@@ -17,6 +17,7 @@ from rtp_ros.perception.relief import Mask, Relief, around, box_of, grown
 _VOXEL_M, _RESTING_M, _THINNEST_M = 0.008, 0.01, 0.004
 _GRAZING, _SLOPE_PIXELS = 1.5, 3
 """The tangent of the steepest slope that is believed, over so many pixels to either side."""
+_LEVEL = 0.15
 _EDGE_M, _SIDE_M, _LEAST_PIECE = 0.012, 0.009, 0.1
 _HALF_CHORD_M, _CREASE_M, _MOST_CREASED = 0.012, 0.004, 0.005
 
@@ -36,9 +37,13 @@ def without_smear(relief: Relief, mask: Mask) -> Mask:
     own, pixel_m = mask[window], relief.pixel_m(mask)
     depth = np.where(relief.known[window], relief.frame.depth_m[window], np.nan)
     kept, least = own.copy(), _SLOPE_PIXELS * _GRAZING * pixel_m
+    height = relief.points[window][..., 2]
     for axis in (0, 1):  # at a sharp edge, the neighbour on one side is still on the same surface
         before, after = (_shifted(depth, axis, n * _SLOPE_PIXELS) - depth for n in (1, -1))
-        kept &= ~((before * after < 0) & (np.minimum(np.abs(before), np.abs(after)) > least))
+        is_steep = (before * after < 0) & (np.minimum(np.abs(before), np.abs(after)) > least)
+        # A low camera sees a level top as steeply, but a smear falls along the line of sight.
+        fall = _shifted(height, axis, _SLOPE_PIXELS) - _shifted(height, axis, -_SLOPE_PIXELS)
+        kept &= ~is_steep | (np.abs(fall) < _LEVEL * np.abs(before - after))
     if np.count_nonzero(kept) < 0.2 * np.count_nonzero(own):
         return mask
     pieces = _pieces(relief.points[window][kept])
