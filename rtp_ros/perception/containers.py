@@ -74,10 +74,13 @@ class Opening:
             name, self.clear, self.pose, TOP, several=True, outer=self.rim, is_round=self.is_round
         )
 
+    def inset(self, points: Points) -> Array:
+        """Returns how far inside the rim each point is, as seen from above."""
+        return _Rim(self.pose, (self.rim.x, self.rim.y), self.is_round).inset(points.astype(float))
+
     def holds(self, points: Points, noise_m: float) -> NDArray[np.bool_]:
         """Returns which points are of things in it: those well above its floor and its wall."""
-        inset = _Rim(self.pose, (self.rim.x, self.rim.y), self.is_round).inset(points.astype(float))
-        wall_m = (self.rim.width - self.clear.width) / 2
+        inset, wall_m = self.inset(points), (self.rim.width - self.clear.width) / 2
         # A wall is taken to be straight, and a curved one lies below that.
         foot = min(FLOOR_RISE_M, self.clear.z)
         surface = np.interp(inset, (_RIM_M, max(wall_m, _RIM_M) + _RIM_M), (self.clear.z, foot))

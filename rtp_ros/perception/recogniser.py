@@ -10,7 +10,7 @@ import numpy as np
 from rtp_ros.llm.settings import Model
 from rtp_ros.perception import parts
 from rtp_ros.perception.containers import Opening
-from rtp_ros.perception.contents import contents_of, things_in
+from rtp_ros.perception.contents import contents_of, things_in, with_walls_joined
 from rtp_ros.perception.embedder import Embedder, Vectors, close_up
 from rtp_ros.perception.outlines import find_outlines
 from rtp_ros.perception.relief import Mask, Relief, around, box_of, grown
@@ -24,6 +24,7 @@ CLEAR_FIT, _NO_FIT = -1.0, -3.0
 """The log-odds above which a picture is clearly of a named thing, and below which it is of none."""
 _LIKELY = 0.35
 _SCRAP_M2, _CROWDED_SCRAP_M2, _CROWDED = 0.0006, 0.003, 0.25
+_BESIDE_M = 0.08
 
 Remembered = Callable[[Mask], Vectors | None]
 """Returns the vector of the thing with this outline, if it has been seen before."""
@@ -47,6 +48,7 @@ class Recogniser:
         are those of the containers among them."""
         pieces = find_outlines(relief, wanted, others, self._segmenter)
         pieces = parts.with_parts_joined(relief, pieces)
+        pieces = with_walls_joined(relief, pieces)
         pieces = parts.supported(relief, pieces, others)
         pieces = [own for own in pieces if _could_be_a_thing(relief, own)]
         everything = np.any([*pieces, others], axis=0)
@@ -88,7 +90,12 @@ def _is_fragment(relief: Relief, thing: Thing) -> bool:
         return thing.naming.share < _LIKELY or thing.naming.fit < CLEAR_FIT
     window = around(box_of(thing.mask), 12)
     ring = _ring(thing.mask[window])
-    is_crowded = (relief.standing[window] & relief.known[window])[ring].mean() > _CROWDED
+    # What merely stands in front of it, or behind it, is not what it could be a scrap of.
+    apart = np.abs(
+        relief.frame.depth_m[window] - np.median(relief.frame.depth_m[thing.mask & relief.known])
+    )
+    beside = relief.standing[window] & relief.known[window] & (apart < _BESIDE_M)
+    is_crowded = beside[ring].mean() > _CROWDED
     area_m2 = np.count_nonzero(thing.mask) * relief.pixel_m(thing.mask) ** 2
     is_scrap = area_m2 < (_CROWDED_SCRAP_M2 if is_crowded else _SCRAP_M2)
     return bool(is_scrap and thing.naming.fit < (CLEAR_FIT if is_crowded else _NO_FIT))
