@@ -9,6 +9,7 @@ from dataclasses import replace
 from rtp_ros.domains.tabletop.state.records import Expectation
 from rtp_ros.domains.tabletop.state.scene import UNNAMED_CONTAINER, Compartment, Pose, is_called
 from rtp_ros.perception.appearance import appearance_of
+from rtp_ros.perception.assignment import assigned
 from rtp_ros.perception.colours import name_colour
 from rtp_ros.perception.detection import Cloud, Detection, Found
 from rtp_ros.perception.mentions import mentioned
@@ -27,6 +28,7 @@ class LearnedFinder:
     def __init__(self, recogniser: Recogniser) -> None:
         self._vocabulary, self._sightings = recogniser.vocabulary, Sightings(recogniser)
         self._instruction, self._base_pose = "", Pose()
+        self._mentioned: list[str] = []
 
     def __call__(self, cloud: Cloud, expectation: Expectation) -> Found:
         if expectation.base_pose != self._base_pose:
@@ -34,12 +36,16 @@ class LearnedFinder:
             self._sightings.forget()
         if expectation.instruction != self._instruction:
             self._instruction = expectation.instruction
-            self._vocabulary.look_for(mentioned(self._instruction, self._vocabulary.names))
+            self._mentioned = mentioned(self._instruction, self._vocabulary.names)
+            self._vocabulary.look_for(self._mentioned)
             self._sightings.rename()
         seen = self._sightings.look(cloud.relief().with_faint_things(), not expectation.glimpse)
-        things = [own for own in seen if own.opening is None]
         taken = {space.name for space in cloud.cell.spaces()}
         taken |= {item.name for item in (*expectation.objects, *expectation.elsewhere)}
+        named = [(own.name, own.vector) for own in seen]
+        names = assigned(self._vocabulary, self._mentioned, named, taken)
+        seen = [replace(own, name=name) for own, name in zip(seen, names, strict=True)]
+        things = [own for own in seen if own.opening is None]
         containers = _named(
             [own for own in seen if own.opening], list(expectation.containers), taken
         )

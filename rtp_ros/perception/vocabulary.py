@@ -61,8 +61,12 @@ class Vocabulary:
         self._bonus = np.array([bonuses.get(name, 0.0) for name in self.names])
         self._nouns, self._noun_at = np.unique(list(map(_noun, self.names)), return_inverse=True)
 
+    def fits(self, picture: Vectors) -> Vectors:
+        """Returns the log-odds that each of `names` fits a picture."""
+        return np.asarray(_SCALE * (self._vectors @ picture - self._hubness) + _BIAS)
+
     def name(self, picture: Vectors) -> Naming:
-        fits = _SCALE * (self._vectors @ picture - self._hubness) + _BIAS
+        fits = self.fits(picture)
         best = int((fits + self._bonus).argmax())
         shares = softmax(fits + self._bonus)
         noun_shares, name = np.bincount(self._noun_at, shares), ""

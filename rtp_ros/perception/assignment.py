@@ -1,0 +1,64 @@
+"""Gives each name in an instruction to the thing that fits it best, if no thing has it yet.
+
+Named alone, a can of one soup is a `soup can`, as every other is. But whoever asks for it says that
+it is there, and the model ranks pictures for one name far better than names for one picture.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from rtp_ros.domains.tabletop.state.scene import is_called
+from rtp_ros.perception.embedder import Vectors
+from rtp_ros.perception.vocabulary import Vocabulary
+
+_NAMED, _UNNAMED, _SHARES_A_WORD = 4.5, 6.5, 9.0
+"""By how much, in log-odds, a phrase may fit a thing worse than its likeliest name does."""
+_TWIN, _NEVER = 2.0, -1e6
+
+
+def assigned(
+    vocabulary: Vocabulary,
+    phrases: Sequence[str],
+    things: Sequence[tuple[str, Vectors]],
+    in_use: Collection[str] = (),
+) -> list[str]:
+    """Returns a name for each of the `things`, which are given by their names and vectors.
+
+    A phrase is left out if it fits nothing well enough, or fits a name that is `in_use`.
+    """
+    names = [name for name, _ in things]
+    free = [at for at, name in enumerate(names) if not any(is_called(name, p) for p in phrases)]
+    wanted = [
+        phrase
+        for phrase in phrases
+        if not _is_plural(phrase) and not any(is_called(x, phrase) for x in (*names, *in_use))
+    ]
+    if not (wanted and free):
+        return names
+    fits = np.array([vocabulary.fits(things[at][1]) for at in free])
+    own = fits[:, [vocabulary.names.index(phrase) for phrase in wanted]]
+    allowed = np.array([[_allowance(names[at], phrase) for phrase in wanted] for at in free])
+    scores = np.where(own + allowed > fits.max(axis=1, keepdims=True), own + allowed, _NEVER)
+    pairs = zip(*linear_sum_assignment(scores, maximize=True), strict=True)
+    chosen = {row: column for row, column in pairs if scores[row, column] > _NEVER}
+    for row, column in chosen.items():
+        phrase = names[free[row]] = wanted[column]
+        # Two bowls that fit `black bowl` equally both are one, and the reader must choose.
+        for other in np.flatnonzero(scores[:, column] > scores[row, column] - _TWIN):
+            if other not in chosen and is_called(things[free[other]][0], phrase.split()[-1]):
+                names[free[other]] = phrase
+    return names
+
+
+def _allowance(name: str, phrase: str) -> float:
+    if set(name.split()) & set(phrase.split()):
+        return _SHARES_A_WORD
+    return _NAMED if name else _UNNAMED
+
+
+def _is_plural(phrase: str) -> bool:
+    return phrase.endswith("s") and not phrase.endswith("ss")
