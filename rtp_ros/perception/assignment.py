@@ -15,8 +15,9 @@ from rtp_ros.domains.tabletop.state.scene import is_called
 from rtp_ros.perception.embedder import Vectors
 from rtp_ros.perception.vocabulary import Vocabulary
 
-_NAMED, _UNNAMED, _SHARES_A_WORD = 4.5, 6.5, 9.0
-"""By how much, in log-odds, a phrase may fit a thing worse than its likeliest name does."""
+_NAMED, _UNNAMED, _SHARES_A_WORD = 1.0, 2.0, 3.0
+"""By how much, in log-odds, a phrase may fit a thing worse than its likeliest name does.
+Wider margins soon give the name of an absent thing to another, which the arm would then move."""
 _TWIN, _NEVER = 2.0, -1e6
 
 
