@@ -131,6 +131,12 @@ def motion(config: Config, options: SuiteOptions) -> Json:
     return _part(motion, config, options)
 
 
+def picks(config: Config, options: SuiteOptions) -> Json:
+    from rtp_ros.bench import picks
+
+    return _part(picks, config, options)
+
+
 def instructions(config: Config, options: SuiteOptions) -> Json:
     options.allow(files=1, methods=0)
     ensure_models(config)

@@ -31,7 +31,7 @@ class DryRun:
         return self._view.scene
 
     def limits(self) -> Limits:
-        return self._planner.limits(self._view.scene)
+        return self._planner.limits(self._view)
 
     def execute(self, action: Action, scene: Scene, cancel: Cancel) -> Report:
         if objection := self.oversight.objection(action, self._grasp, scene):

@@ -101,7 +101,7 @@ class Executor:
         return self._view.scene
 
     def limits(self) -> Limits:
-        return self.planner.limits(self._view.scene)
+        return self.planner.limits(self._view)
 
     def picture(self) -> bytes:
         return self._picture

@@ -19,6 +19,7 @@ from rtp_ros.domains.tabletop.state.scene import (
 )
 from rtp_ros.loop.outcomes import Cause
 from rtp_ros.robot import grasps
+from rtp_ros.robot.central_grasps import fits
 from rtp_ros.robot.collision import Collision, CollisionChecker, Kind, sampled
 from rtp_ros.robot.drivers import Array
 from rtp_ros.robot.fingers import Fingers
@@ -141,14 +142,18 @@ class MotionPlanner:
                 problems.append(problem)
         raise min(problems, key=lambda problem: isinstance(problem, OutOfReach))
 
-    def limits(self, scene: Scene) -> Limits:
-        beyond = (o.name for o in scene.objects if o.place != HAND and not self._reaches(o, scene))
-        return Limits(self.fingers.widest_m, tuple(beyond))
+    def limits(self, view: View) -> Limits:
+        scene, fingers = view.scene, self.fingers
+        wide = (o for o in scene.objects if o.place != HAND and not fits(o.size.width, fingers))
+        by_a_part = tuple(o.name for o in wide if grasps.has_grasp(o, view, fingers))
+        beyond = (o.name for o in scene.objects if o.place != HAND and not self._reaches(o, view))
+        return Limits(fingers.widest_m, tuple(beyond), by_a_part)
 
-    def _reaches(self, item: SceneObject, scene: Scene) -> bool:
+    def _reaches(self, item: SceneObject, view: View) -> bool:
         """What is merely too wide counts as within reach."""
         self._empty.set_scene(None, None)
-        poses = dict(grasps.grasp_poses(item, scene, self.fingers))
+        surface = view.surfaces.get(item.name, b"")
+        poses = dict(grasps.grasp_poses(item, view.scene, self.fingers, surface))
         for target, opening in poses.items():
             try:
                 hits = self._empty.collisions(self.paths.reach(target)[1], opening)

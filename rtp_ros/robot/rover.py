@@ -36,6 +36,7 @@ class Rover:
         self.driver = Driver(base, clock, arm.check_tucked_in)
         self._base_pose, self._room = Pose(), ""
         self._out_of_reach: dict[str, tuple[str, ...]] = {}
+        self._by_a_part: dict[str, tuple[str, ...]] = {}
 
     def observe(self, cancel: Cancel) -> Scene:
         if not self.take_base_pose(cancel):
@@ -50,7 +51,9 @@ class Rover:
         self._out_of_reach[self._room] = limits.out_of_reach
         objects = self.memory.scene.objects
         beyond = (o.name for o in objects if o.name in self._out_of_reach.get(o.room, ()))
-        return replace(limits, out_of_reach=tuple(beyond))
+        self._by_a_part[self._room] = limits.held_by_a_part
+        by_a_part = tuple(name for names in self._by_a_part.values() for name in names)
+        return replace(limits, out_of_reach=tuple(beyond), held_by_a_part=by_a_part)
 
     def execute(self, action: Action, scene: Scene, cancel: Cancel) -> Report:
         if isinstance(action, Go):

@@ -258,6 +258,7 @@ class FeatureExtractor:
     def grasp(self, item: SceneObject) -> Fit:
         """Returns how well the object fits the open hand. A container is taken by its rim."""
         by_its_rim = item.place == HAND or self.scene.is_container(item.name)
+        by_its_rim |= item.name in self._limits.held_by_a_part
         spare = (self._limits.hand_m - item.size.width * (not by_its_rim)) / 2 - _FINGER_GAP_M
         if item.name in self._limits.out_of_reach or spare < -0.003:
             return Fit.NONE

@@ -18,6 +18,8 @@ class Limits:
     hand_m: float = 0.08
     """How far the fingers open."""
     out_of_reach: tuple[str, ...] = ()
+    held_by_a_part: tuple[str, ...] = ()
+    """Things too wide for the hand that have a rim, a neck or a handle."""
 
 
 @dataclass(frozen=True)
