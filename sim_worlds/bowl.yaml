@@ -1,4 +1,4 @@
-# No place is measured. The robot finds the bowl itself, with `perception: {learned: true}`.
+# No place is measured. The robot finds the bowl and measures it.
 format: 1
 instruction: Put the red box in the bowl.
 goal: [red box in bowl]

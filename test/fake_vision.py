@@ -50,7 +50,7 @@ class Embedder:
     def looking_like(self, name):
         usual = np.mean(list(self._known.values()), axis=0)
         own = self._known[name] - usual if name else -usual / 5
-        return usual_picture() + 0.4 * own
+        return usual_picture() + 0.5 * own
 
 
 def _framed_colour(picture):

@@ -49,8 +49,7 @@ def _check(path: Path) -> str:
         scene = load_world(path, prepare=False).scene
         what = f"a home of {len(scene.rooms)} rooms," if scene.rooms else "a world of"
         counts = f"{len(scene.objects)} objects and {len(scene.compartments)} compartments"
-        found = "; the robot finds its containers only with perception.learned"
-        return f"{what} {counts}{found if scene.containers else ''}"
+        return f"{what} {counts}"
 
     config = load_config(path, simulated=not keys & {"workcell", "home"})
     if config.skills:

@@ -13,7 +13,7 @@ from rtp_ros.config.home import Home
 from rtp_ros.config.skills import DeclaredSkill, GoalCheck, Observe, check_actions
 from rtp_ros.config.text import TextSettings
 from rtp_ros.config.workcell import KeepOut, Region, Workcell
-from rtp_ros.domains.tabletop.state.scene import Pose
+from rtp_ros.domains.tabletop.state.scene import CONTAINERS, Pose
 from rtp_ros.llm.settings import Chat, Model, Vllm
 from rtp_ros.loop.domain import FIRST_DOMAIN
 from rtp_ros.loop.settings import Learning, Planning
@@ -152,7 +152,9 @@ class Config(Section):
     @property
     def has_places(self) -> bool:
         """Whether there is anywhere to put things: measured, or for perception to find."""
-        return self.is_measured or (self.perception.learned and self.perception.source == "camera")
+        labelled = any(label.shape in CONTAINERS for label in self.workcell.labels)
+        finds = (self.perception.learned or labelled) and self.perception.source == "camera"
+        return self.is_measured or bool(self.workcell.drawers) or finds
 
     def workcell_at(self, room: str, base_pose: Pose | None = None) -> Workcell:
         return self.home.workcell(self.workcell, room, base_pose) if self.home else self.workcell

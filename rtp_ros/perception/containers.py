@@ -87,6 +87,12 @@ class Opening:
         rise = points[:, 2] - self.pose.z - surface
         return np.asarray((inset > _RIM_M) & (rise > 0.003 + 3 * noise_m))
 
+    def is_wall(self, points: Points, noise_m: float) -> NDArray[np.bool_]:
+        """Returns which points are of the container itself: its rim, its wall or its floor."""
+        margin = 0.004 + 2 * noise_m
+        is_low = points[:, 2] < self.pose.z + self.clear.z + margin
+        return (self.inset(points) > -margin) & is_low & ~self.holds(points, noise_m)
+
 
 class _Rim(NamedTuple):
     pose: Pose

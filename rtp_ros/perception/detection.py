@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -23,10 +23,12 @@ from rtp_ros.domains.tabletop.state.scene import (
     footprint_gap,
 )
 from rtp_ros.perception.colours import name_colour
+from rtp_ros.perception.containers import Opening
 from rtp_ros.perception.frame import Frame, Points
 from rtp_ros.perception.grouping import Mask, group
 from rtp_ros.perception.measuring import Outline, measure
 from rtp_ros.perception.relief import Box, Relief
+from rtp_ros.perception.stacks import storeys
 from rtp_ros.perception.table import find_table, over_table
 
 _LOWEST_M, _HIGHEST_M, _LONGEST_M = 0.004, 0.30, 0.35
@@ -63,11 +65,19 @@ class Detection:
         return self.outline.size(self.floor_z)
 
 
+class FoundContainer(NamedTuple):
+    """A bowl, a basket, a tray or a plate."""
+
+    space: Compartment
+    colour: str
+    appearance: tuple[float, ...] = ()
+
+
 class Found(NamedTuple):
     """All that one look shows."""
 
     detections: Sequence[Detection]
-    containers: Sequence[Compartment] = ()
+    containers: Sequence[FoundContainer] = ()
     asked: Sequence[str] = ()
     """The names that the owner has listed, or that the instruction uses."""
 
@@ -94,9 +104,12 @@ class Cloud:
         loose &= raised[:, 2] > cell.table_z + _SPECK_SIGMAS * self.table.noise_at(raised)
         self._pixels, self._points = pixels[loose], raised[loose]
 
-    def detections(self) -> list[Detection]:
+    def detections(self, hollows: Sequence[tuple[Opening, Compartment]] = ()) -> list[Detection]:
+        """Returns the things that depth shows. The walls of the `hollows` are no part of any."""
         points, cell, found = self._points, self.cell, []
         below = over_table(points, cell) & (points[:, 2] < cell.table_z + _HIGHEST_M)
+        for opening, _ in hollows:
+            below &= ~opening.is_wall(points, self.table.noise_m)
         for space in cell.spaces():
             x, y, z = _local(points, space.pose)
             inside = (np.abs(y) < space.size.y / 2) & (x < space.size.x / 2) & (z > 0)
@@ -107,6 +120,7 @@ class Cloud:
             else:
                 below |= inside & (x > -space.size.x / 2) & (z < _HIGHEST_M)
         trays = [space for space in cell.spaces() if space.opening != FRONT]
+        trays += sorted((space for _, space in hollows), key=lambda space: -space.pose.z)
         found += self._detect(below, cell.table_z, trays)
         return [seen for seen in found if not any(_is_handle(seen, of) for of in found)]
 
@@ -166,18 +180,26 @@ class Cloud:
         points, pixels, found = self._points[chosen], self._pixels[chosen], []
         rgb = self.frame.rgb.reshape(-1, 3)[pixels]
         for members in group(points, rgb, self._cell_m(points)):
-            outline = measure(points[members], self.table.noise_m, floor_z)
-            top = outline.top
-            space = next((space for space in spaces if space.contains(top.x, top.y)), None)
-            floor = space.pose.z if space else floor_z
-            in_mid_air = space is None and floor != self.cell.table_z
-            if not in_mid_air and self._could_be_handled(outline, floor):
-                rows, columns = np.divmod(pixels[members], self.frame.depth_m.shape[1])
-                box = int(columns.min()), int(rows.min()), int(columns.max()), int(rows.max())
-                colour = name_colour(rgb[members], self.table.gain(top.x, top.y))
-                place, lowest = space.name if space else TABLE, float(points[members, 2].min())
-                found.append(Detection(outline, colour, place, floor, box, lowest, points[members]))
+            for storey in storeys(points[members], rgb[members], floor_z):
+                own = members[storey.members]
+                outline = measure(storey.points, self.table.noise_m, storey.floor_z or floor_z)
+                top = outline.top
+                space = next((space for space in spaces if space.contains(top.x, top.y)), None)
+                floor = storey.floor_z or (space.pose.z if space else floor_z)
+                in_mid_air = space is None and floor_z != self.cell.table_z
+                if not in_mid_air and self._could_be_handled(outline, floor):
+                    rows, columns = np.divmod(pixels[own], self.frame.depth_m.shape[1])
+                    box = int(columns.min()), int(rows.min()), int(columns.max()), int(rows.max())
+                    colour = name_colour(rgb[own], self.table.gain(top.x, top.y))
+                    place, lowest = space.name if space else TABLE, float(points[own, 2].min())
+                    found.append(Detection(outline, colour, place, floor, box, lowest, points[own]))
         return found
+
+    def above(self, seen: Detection, lower: SceneObject) -> Detection:
+        """Returns the part of a detection that stands on a known thing."""
+        points = seen.points[seen.points[:, 2] > lower.top + self._lowest_m]
+        outline = measure(points, self.table.noise_m, lower.top)
+        return replace(seen, outline=outline, floor_z=lower.top, points=points)
 
     def _could_be_handled(self, outline: Outline, floor_z: float) -> bool:
         size, noise_m = (

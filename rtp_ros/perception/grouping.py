@@ -18,6 +18,7 @@ Mask = NDArray[np.bool_]
 FEWEST_POINTS = 25
 _BRIDGED_M = 0.012
 """A gap that does not part an object, since a thin rim is seen only in pieces."""
+_COARSE_M, _FEWEST_IN_A_CELL = 0.01, 4
 _SMALLEST_RADIUS_M = 0.008
 _NECK_SHARE = 0.72
 _STEP_M = 0.005
@@ -50,6 +51,18 @@ def group(points: Points, rgb: NDArray[np.uint8], cell_m: float) -> list[Members
     of_points = labels[cells]
     large = np.flatnonzero(np.bincount(of_points) >= FEWEST_POINTS)
     return [np.flatnonzero(of_points == label) for label in large if label]
+
+
+def clusters(points: Points) -> list[Members]:
+    """Groups points as seen from above. Lone specks are dropped, so that noise joins nothing."""
+    if not len(points):
+        return []
+    cells = tuple(((points[:, :2] - points[:, :2].min(axis=0)) / _COARSE_M).astype(np.intp).T)
+    counts = np.zeros([axis.max() + 1 for axis in cells], int)
+    np.add.at(counts, cells, 1)
+    labels, count = ndimage.label(counts >= _FEWEST_IN_A_CELL, np.ones((3, 3)))
+    of_points = labels[cells]
+    return [np.flatnonzero(of_points == label) for label in range(1, count + 1)]
 
 
 def _lobes(blob: Mask, seen: Mask, cell_m: float) -> list[Mask]:

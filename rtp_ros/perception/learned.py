@@ -7,11 +7,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from rtp_ros.domains.tabletop.state.records import Expectation
-from rtp_ros.domains.tabletop.state.scene import UNNAMED_CONTAINER, Compartment, Pose, is_called
+from rtp_ros.domains.tabletop.state.scene import (
+    COLOURS,
+    HAND,
+    UNNAMED_CONTAINER,
+    Pose,
+    is_called,
+)
 from rtp_ros.perception.appearance import appearance_of
 from rtp_ros.perception.assignment import assigned
 from rtp_ros.perception.colours import name_colour
-from rtp_ros.perception.detection import Cloud, Detection, Found
+from rtp_ros.perception.detection import Cloud, Detection, Found, FoundContainer
 from rtp_ros.perception.mentions import mentioned
 from rtp_ros.perception.outside import plain_name
 from rtp_ros.perception.recogniser import Recogniser
@@ -46,37 +52,49 @@ class LearnedFinder:
         names = assigned(self._vocabulary, self._mentioned, named, taken)
         seen = [replace(own, name=name) for own, name in zip(seen, names, strict=True)]
         things = [own for own in seen if own.opening is None]
-        containers = _named(
-            [own for own in seen if own.opening], list(expectation.containers), taken
-        )
+        containers = _named([own for own in seen if own.opening], _expected(expectation), taken)
+        spaces = [own.space for own in containers]
         detections = []
         for own in things:
-            if found := cloud.detection_of(own.points, own.colours, own.box, containers):
+            if found := cloud.detection_of(own.points, own.colours, own.box, spaces):
                 name, appearance = plain_name(own.name), appearance_of(own.vector)
                 detections.append(replace(found, name=name, appearance=appearance))
         asked = [plain_name(name) for name in self._vocabulary.asked]
         return Found(_stacked(detections), containers, asked)
 
 
+def _expected(expectation: Expectation) -> dict[str, Pose]:
+    """Returns where each container may be: where it was seen, or where the arm has put it."""
+    poses = {space.name: space.pose for space in expectation.containers}
+    return poses | {o.name: o.pose for o in expectation.objects if o.place != HAND}
+
+
 def _named(
-    seen: Sequence[Sighting], earlier: list[Compartment], taken: set[str]
-) -> list[Compartment]:
-    """Names each container by its colour and kind. One that stays where it was keeps its name."""
-    found, strangers = [], []
+    seen: Sequence[Sighting], expected: dict[str, Pose], taken: set[str]
+) -> list[FoundContainer]:
+    """Names each container by its colour and kind. One that is where it was left keeps its name."""
+    found: dict[str, FoundContainer] = {}
+    strangers = []
     for own in seen:
         assert own.opening
         space = own.opening.compartment(plain_name(own.name) or UNNAMED_CONTAINER)
-        near = (x for x in earlier if math.dist(x.pose[:2], space.pose[:2]) < _SAME_CONTAINER_M)
-        old = next(near, None)
-        if old and is_called(old.name, space.name):
-            earlier.remove(old)
-            found.append(replace(space, name=old.name))
+        container = FoundContainer(space, name_colour(own.colours), appearance_of(own.vector))
+        near = (
+            name
+            for name, pose in expected.items()
+            if math.dist(pose[:2], space.pose[:2]) < _SAME_CONTAINER_M
+        )
+        if old := next((x for x in near if x not in found and is_called(x, space.name)), None):
+            found[old] = container
         else:
-            strangers.append(replace(space, name=f"{name_colour(own.colours)} {space.name}"))
-    for space in sorted(strangers, key=lambda space: space.pose.y):
-        name = numbered(space.name, taken | {other.name for other in found})
-        found.append(replace(space, name=name))
-    return sorted(found, key=lambda space: space.name)
+            strangers.append(container)
+    for new in sorted(strangers, key=lambda own: own.space.pose.y):
+        kind = new.space.name
+        name = kind if set(kind.split()) & set(COLOURS) else f"{new.colour} {kind}"
+        found[numbered(name, {*taken, *found})] = new
+    return [
+        own._replace(space=replace(own.space, name=name)) for name, own in sorted(found.items())
+    ]
 
 
 def _stacked(detections: list[Detection]) -> list[Detection]:

@@ -32,7 +32,7 @@ from rtp_ros.domains.tabletop.state.scene import (
 from rtp_ros.perception.colours import name_colour
 from rtp_ros.perception.detection import Cloud
 from rtp_ros.perception.frame import Frame, Points
-from rtp_ros.perception.grouping import Mask, Members
+from rtp_ros.perception.grouping import Mask, Members, clusters
 from rtp_ros.perception.table import over_table
 
 Array = NDArray[np.float64]
@@ -44,7 +44,7 @@ _LOWEST_M, _LOWEST_SIGMAS = 0.007, 5.5
 """The height from which leftover points count as a thing."""
 _TOO_NOISY_M = 0.02
 """Depth is too noisy once a thing of this height would be lost in it."""
-_LEAST_SURFACE_M2, _FEWEST_IN_A_CELL = 2e-4, 4
+_LEAST_SURFACE_M2 = 2e-4
 _HANDLE_REACH_M = 0.04
 _EDGE_M = 0.012
 """How far an outline may be off. Depth sensors also give no reading this near to an edge."""
@@ -71,7 +71,7 @@ def _unrecognised(cloud: Cloud, scene: Scene) -> Iterator[Doubt]:
     for space in scene.compartments:
         searched &= ~_is_container(points, space)
     points, colours = points[searched], colours[searched]
-    for members in _clusters(points):
+    for members in clusters(points):
         own = points[members]
         (x, y), sides, yaw = _rectangle(own[:, :2])
         lowest, top = np.percentile(own[:, 2], (2, 98)).tolist()
@@ -88,18 +88,6 @@ def _unrecognised(cloud: Cloud, scene: Scene) -> Iterator[Doubt]:
             colour = name_colour(colours[members], cloud.table.gain(x, y))
             pose, size = Pose(x, y, floor, yaw), Size(*sides, top - floor)
             yield Doubt(DoubtKind.UNRECOGNISED, pose, size, place, colour)
-
-
-def _clusters(points: Points) -> list[Members]:
-    """Groups points as seen from above. Lone specks are dropped, so that noise joins nothing."""
-    if not len(points):
-        return []
-    cells = tuple(((points[:, :2] - points[:, :2].min(axis=0)) / _GRID_M).astype(np.intp).T)
-    counts = np.zeros([axis.max() + 1 for axis in cells], int)
-    np.add.at(counts, cells, 1)
-    labels, count = ndimage.label(counts >= _FEWEST_IN_A_CELL, np.ones((3, 3)))
-    of_points = labels[cells]
-    return [np.flatnonzero(of_points == label) for label in range(1, count + 1)]
 
 
 def _is_container(points: Points, space: Compartment) -> Mask:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,7 +13,10 @@ from scipy.optimize import linear_sum_assignment
 from rtp_ros.config.home import Home
 from rtp_ros.config.workcell import Workcell
 from rtp_ros.domains.tabletop.state.records import Expectation
+from rtp_ros.domains.tabletop.state.relations import Body
 from rtp_ros.domains.tabletop.state.scene import (
+    BOX,
+    CYLINDER,
     ELSEWHERE,
     HAND,
     TABLE,
@@ -26,9 +29,11 @@ from rtp_ros.domains.tabletop.state.scene import (
     footprint_gap,
     unnumbered,
 )
-from rtp_ros.perception.detection import Cloud, Detection, Found
+from rtp_ros.perception.detection import Cloud, Detection, Found, FoundContainer
 from rtp_ros.perception.frame import Frame, Points
+from rtp_ros.perception.labelled_containers import find_by_geometry
 from rtp_ros.perception.leftovers import find_doubts
+from rtp_ros.perception.stacks import covered
 
 Namer = Callable[[Frame, Sequence[Detection]], Sequence[str]]
 """Gives each detection an everyday noun, or none."""
@@ -51,7 +56,7 @@ class Tracker:
         workcell: Workcell,
         namer: Namer | None = None,
         home: Home | None = None,
-        finder: Finder = lambda cloud, _: Found(cloud.detections()),
+        finder: Finder = find_by_geometry,
     ) -> None:
         self._workcell, self._namer, self._home = workcell, namer, home
         self._finder, self._instruction = finder, ""
@@ -70,11 +75,12 @@ class Tracker:
             self._last_id = max([self._last_id, *(item.id for item in expectation.elsewhere)])
         self._remember(expectation.objects)
         cloud = Cloud(frame, cell, expectation.arm)
-        objects = [o for o in expectation.objects if o.place == HAND or is_hidden(o, frame)]
-        hidden = [item for item in objects if item.place != HAND]
-        detections, containers, asked = self._finder(cloud, expectation)
-        detections = [d for d in detections if not any(_is_part(d, o) for o in hidden)]
-        known = [item for item in self._known.values() if item not in objects]
+        detections, found, asked = self._finder(cloud, expectation)
+        containers = [own.space for own in found]
+        hollow = {space.name for space in containers}
+        expected = [item for item in expectation.objects if item.name not in hollow]
+        objects, detections = _out_of_sight(expected, detections, cloud)
+        known = [o for o in self._known.values() if o not in objects and o.name not in hollow]
         matches = _assign([[_mismatch(d, item) for item in known] for d in detections])
         places = {space.name for space in (*cell.spaces(), *containers)}
         objects += [self._follow(known[j], detections[i]) for i, j in matches.items()]
@@ -93,13 +99,38 @@ class Tracker:
             item.name: _thinned(seen.points).tobytes()
             for item, seen in zip(reversed(objects), sources, strict=False)
         }
+        scene = Scene(tuple(objects), (*cell.spaces(), *containers))
+        doubts, clutter = find_doubts(cloud, scene), cloud.clutter(objects)
+        if not self._home:  # there a container is named after its room, and so has to stay in it
+            objects += self._as_objects(found, objects)
         if not expectation.glimpse:
             self._remember(objects)
-        scene = Scene(
-            tuple(sorted(objects, key=lambda item: item.name)), (*cell.spaces(), *containers)
+        objects.sort(key=lambda item: item.name)
+        return View(
+            replace(scene, objects=tuple(objects), doubts=doubts), clutter, surfaces=surfaces
         )
-        scene = replace(scene, doubts=find_doubts(cloud, scene))
-        return View(scene, cloud.clutter(objects), surfaces=surfaces)
+
+    def _as_objects(
+        self, found: Sequence[FoundContainer], others: Sequence[SceneObject]
+    ) -> Iterator[SceneObject]:
+        """A container is a place, and also a thing that the arm can move."""
+        numbers = itertools.count(max([self._last_id, *(item.id for item in others)]) + 1)
+        for space, colour, appearance in found:
+            size, rim_z = space.outer or space.size, space.pose.z + space.size.z
+            larger = (x.space for x in found if (x.space.outer or size).area > size.area)
+            around = (own for own in larger if own.encloses(space.pose))
+            holder = max(around, key=lambda own: own.pose.z, default=None)
+            foot_z = holder.pose.z if holder else rim_z - size.z
+            yield SceneObject(
+                space.name,
+                colour,
+                CYLINDER if space.is_round else BOX,
+                size._replace(z=rim_z - foot_z),
+                space.pose._replace(z=foot_z),
+                holder.name if holder else TABLE,
+                id=old.id if (old := self._known.get(space.name)) else next(numbers),
+                appearance=appearance,
+            )
 
     def _remember(self, objects: Sequence[SceneObject]) -> None:
         for item in objects:
@@ -164,7 +195,7 @@ class Tracker:
         labels = [
             SceneObject(label.name, label.colour, label.shape, Size(*label.size))
             for label in self._workcell.labels
-            if label.name not in self._known
+            if label.name not in self._known and label.name not in taken
         ]
         labelled = _assign([[unlikeness(seen, label) for label in labels] for seen in strangers])
         nouns = (
@@ -189,6 +220,29 @@ class Tracker:
 def numbered(name: str, taken: set[str]) -> str:
     names = itertools.chain([name], (f"{name} {number}" for number in itertools.count(2)))
     return next(name for name in names if name not in taken)
+
+
+def _out_of_sight(
+    expected: Sequence[SceneObject], detections: Sequence[Detection], cloud: Cloud
+) -> tuple[list[SceneObject], list[Detection]]:
+    """Returns the things that cannot be measured now, and are taken to be as expected; and the
+    detections without what is seen of those."""
+    carried = {HAND, *(item.name for item in expected if item.place == HAND)}
+    lower = covered(expected, [seen.outline.top for seen in detections])
+    hidden = [
+        item
+        for item in expected
+        if item.place not in carried and (item in lower or is_hidden(item, cloud.frame))
+    ]
+    rest = []
+    for seen in detections:
+        top = seen.outline.top
+        under = [x for x in lower if Body.of(x).distance(top.x, top.y) < _SAME_M]
+        if under := [item for item in under if item.top < top.z - 2 * _SAME_M]:
+            rest.append(cloud.above(seen, max(under, key=lambda item: item.top)))
+        elif not any(_is_part(seen, item) for item in hidden):
+            rest.append(seen)
+    return [*(item for item in expected if item.place in carried), *hidden], rest
 
 
 def is_hidden(item: SceneObject, frame: Frame) -> bool:

@@ -188,7 +188,7 @@ def build_world(file: WorldFile, seed: int, folder: Path = Path()) -> World:
     subjects = {name for condition in goal for name in condition.choices}
     listed = [own for own in bodies if not own.is_only_a_place or own.item.name in subjects]
     scene = replace(scene, objects=tuple(own.item for own in listed))
-    cell = cell.model_copy(update={"labels": _labels(listed, bool(home))})
+    cell = cell.model_copy(update={"labels": _labels(listed if home else bodies, bool(home))})
     unlisted = tuple(own for own in bodies if not scene.find(own.item.name))
     return World(file, seed, cell, scene, goal, home, tuple(listed), unlisted, imports.scene)
 
@@ -226,16 +226,15 @@ def _furnished(
 def _labels(bodies: Sequence[Body], in_a_home: bool) -> tuple[Label, ...]:
     """Returns the look of each object that perception would not name so by itself."""
     looks = [f"{own.entry.colour} {own.entry.shape}" for own in bodies]
-    return tuple(
-        Label(
-            name=item.name,
-            colour=item.colour,
-            shape=item.shape,
-            size=tuple(max(side, 0.01) for side in item.size),
-        )
-        for (item, entry), look in zip(((b.item, b.entry) for b in bodies), looks, strict=True)
-        if entry.name or looks.count(look) > 1 or entry.shape != entry.outline or in_a_home
-    )
+    labels = []
+    for body, look in zip(bodies, looks, strict=True):
+        item, entry, shape = body.item, body.entry, body.item.shape
+        if body.holds_things and not in_a_home:
+            shape = entry.shape if entry.is_container else "bowl"
+        if entry.name or looks.count(look) > 1 or entry.shape != entry.outline or in_a_home:
+            size = tuple(max(side, 0.01) for side in item.size)
+            labels.append(Label(name=item.name, colour=item.colour, shape=shape, size=size))
+    return tuple(labels)
 
 
 def _check_containers(bodies: Sequence[Body], scene: Scene) -> None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from fake_vision import GREEN, YELLOW, fake_recogniser
-from frames import BLUE, CELL, OBLIQUE, RED, block, bowl, frame_of
+from frames import BLUE, CELL, GREY, OBLIQUE, RED, block, bowl, frame_of
 
 from rtp_ros.domains.tabletop.state.actions import Pick, Place
 from rtp_ros.domains.tabletop.state.conditions import Condition
@@ -139,3 +139,16 @@ def test_each_object_comes_with_its_own_points(monkeypatch, tmp_path):
         for item in view.scene.objects:
             points = np.frombuffer(view.surfaces[item.name], np.float32).reshape(-1, 3)
             assert np.median(points[:, :2], axis=0) == pytest.approx(item.pose[:2], abs=0.01)
+
+
+def test_a_tall_thing_is_seen_from_straight_above(watcher):
+    seen = watcher.look(block(0.5, 0.0, (0.06, 0.1, 0.2), RED), highest_m=0.21)
+    assert seen["ketchup bottle"].size.z == pytest.approx(0.2, abs=0.004)
+
+
+def test_a_shaft_without_an_outline_is_measured_with_its_thing(watcher):
+    shaft = block(0.5, 0.06, (0.012, 0.08, 0.02), GREY)
+    seen = watcher.look(block(0.5, 0.0, (0.06, 0.05, 0.03), RED), shaft)
+    assert [round(item.size.length, 2) for item in seen.values()] == [
+        pytest.approx(0.12, abs=0.011)
+    ]
