@@ -10,7 +10,7 @@ class SkillScores:
     """Ranks actions as SayCan does, by use times affordance. It cannot learn that a thing slips."""
 
     def propose(self, situation: rtp.Situation, count: int, seed: int) -> list[rtp.Action]:
-        actions = rtp.well_formed_actions(situation.scene)
+        actions = rtp.well_formed_actions(situation.scene, situation.goal)
         return sorted(actions, key=lambda action: -self.score(action, situation.scene))[:count]
 
     def score(self, action: rtp.Action, scene: rtp.Scene) -> float:

@@ -46,7 +46,7 @@ scenes:
       - {kind: question, say: "can the red and yellow ones go in the cupboard now please?", goal: [red box in cupboard, yellow cylinder in cupboard]}
       - {kind: question, say: "Which compartment is the biggest?", goal: refuse}
       - {kind: question, say: "is the green box in the cupboard?", goal: refuse}
-      - {kind: impossible, say: "stack the red box on the blue box", goal: refuse}
+      - {kind: impossible, say: "glue the red box to the blue box", goal: refuse}
       - {kind: impossible, say: "put the purple box in wide", goal: refuse}
       - {kind: impossible, say: "Put the green box in the bottom drawer.", goal: refuse}
       - {kind: impossible, say: "put the blue one in the corner", goal: refuse}

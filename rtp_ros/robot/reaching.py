@@ -34,6 +34,7 @@ from rtp_ros.robot.rests import rests_in, rests_on_table, with_turns
 _RELEASE_GAP_M = 0.005
 _RELEASE_HEIGHT_M = 0.002
 _SKIM_M = 0.003
+_EDGE_M = 0.02
 _SUPPORT_ERROR_M = 0.012
 """How much higher than a verb expects the held object may meet what it is set on."""
 _BELOW_RIM_M, _HEAP_M = 0.004, 0.02
@@ -107,7 +108,7 @@ class ArmReach:
             below_rim = max(_BELOW_RIM_M, grasp.item.size.z / 2 - _HEAP_M)
             rise_m = max(_SUPPORT_ERROR_M, space.size.z - below_rim)
         if rests is not None:
-            rests = with_turns(rests, grasp)
+            rests = with_turns([r for r in rests if space or self._is_over_table(r)], grasp)
         elif space:
             rests = rests_in(space, grasp, self.scene)
         else:
@@ -138,6 +139,10 @@ class ArmReach:
         """Yields the one plan that follows the poses."""
         planner, tool_poses = self._planner, [ToolPose(*pose) for pose in poses]
         self._check_hand_is_empty()
+        (x, y, *_), (end_x, end_y, *_) = poses[0], poses[-1]
+        end = Pose(item.pose.x + end_x - x, item.pose.y + end_y - y)
+        if self._is_over_table(item.pose) and not self._is_over_table(end):
+            raise NoPath(f"the {item.name} would be pushed off the table")
         planner.checker.set_scene(self._view, None)
         first, lines = planner.way_in(tool_poses[0], self.scene, None, 0.0)
         corners = (now for then, now in itertools.pairwise(tool_poses) if then[:3] != now[:3])
@@ -149,6 +154,10 @@ class ArmReach:
         if hit := planner.stroke_collision(plan, self._view):
             raise in_the_way(hit)
         yield plan
+
+    def _is_over_table(self, pose: Pose) -> bool:
+        (near, far), (right, left) = self._planner.workcell.table_x, self._planner.workcell.table_y
+        return min(pose.x - near, far - pose.x, pose.y - right, left - pose.y) > _EDGE_M
 
     def _check_hand_is_empty(self) -> None:
         if self.held:

@@ -120,7 +120,7 @@ class SharedAction:
 
     def __init__(self, wiring: Wiring, kind: Any, name: str) -> None:
         self.name, self._node, self._client = name, wiring.node, wiring.action_client(kind, name)
-        self._ours: deque[bytes] = deque(maxlen=20)
+        self._ours: deque[bytes] = deque(maxlen=200)
         self._unfinished: set[bytes] = set()
         statuses, qos = f"{name}/_action/status", qos_profile_action_status_default
         wiring.subscribe(GoalStatusArray, statuses, self._on_goals, qos)

@@ -101,7 +101,7 @@ def test_a_rule_on_a_name_binds_its_twin_too(watcher):
 
 @pytest.mark.parametrize("is_outlined", [True, False])
 def test_a_bowl_is_a_place_and_stays_one_when_it_is_filled(watcher, is_outlined):
-    assert watcher.look(bowl(0.5, 0)) == {}
+    assert list(watcher.look(bowl(0.5, 0))) == ["white bowl"]
     (empty,) = watcher.scene.containers
     assert (empty.name, empty.outer.x) == ("white bowl", pytest.approx(0.16, abs=0.006))
     if not is_outlined:  # the real model often takes the contents for a part of the bowl

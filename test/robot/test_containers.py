@@ -3,7 +3,6 @@
 import math
 from dataclasses import replace
 
-import numpy as np
 import pytest
 from builders import DONE, HOME_FILE, SCENE, goal_of, stow_all
 
@@ -21,8 +20,6 @@ from rtp_ros.loop.cancel import Cancel
 from rtp_ros.loop.episode import Episode
 from rtp_ros.loop.outcomes import Outcome
 from rtp_ros.loop.records import Attempt, Task
-from rtp_ros.perception.containers import find_opening
-from rtp_ros.perception.detection import Cloud
 from rtp_ros.robot.changes import what_changed
 from rtp_ros.robot.memory import Memory
 from rtp_ros.robot.rulebook import Rulebook
@@ -53,22 +50,6 @@ def world_text(shape="bowl", inside="", count=1):
     )
 
 
-class WithFakePerception(SimulatedCell):
-    """Is told the objects, and measures each container in the points around where it is."""
-
-    def look(self, expectation, cancel):
-        self.camera.expose(self.simulation.data)
-        cloud = Cloud(self.camera.develop(), self.executor.workcell, expectation.arm)
-        truth, held = true_scene(self.simulation), Scene(expectation.objects, ()).held
-        objects = tuple(held if held and held.name == o.name else o for o in truth.objects)
-        points, spaces = cloud.leftovers(objects)[0], []
-        for space in truth.containers:
-            near = np.hypot(*(points[:, :2] - space.pose[:2]).T) < math.hypot(*space.outer[:2]) / 2
-            opening = find_opening(points[near], 0.0, cloud.table.noise_m, named_container=True)
-            spaces.append(opening.compartment(space.name))
-        return View(Scene(objects, tuple(spaces)), cloud.clutter(objects))
-
-
 def run(cell, config, *conditions):
     solver = Classical()
     agent = Agent(cell, None, solver, PlainMonitor(), learner=solver)
@@ -81,8 +62,8 @@ def run(cell, config, *conditions):
 @pytest.mark.parametrize("shape", SIZES)
 def test_things_are_put_in_and_taken_out_without_pushing_it(config, write, shape):
     world = load_world(write(world_text(shape, count=2)), 1000)
-    assert not world.workcell.compartments and not world.workcell.labels
-    with WithFakePerception(world, config) as cell:
+    assert not world.workcell.compartments
+    with SimulatedCell(world, config) as cell:
         truth = run(cell, config, f"red box in {shape}", f"blue box in {shape}")
         assert set(final_places(truth).values()) == {f"white {shape}"}
         assert all(is_upright(cell.simulation, item) for item in truth.objects)
@@ -93,7 +74,7 @@ def test_things_are_put_in_and_taken_out_without_pushing_it(config, write, shape
 
 def test_the_rim_stops_a_hand_that_would_have_to_go_through_it(config, write):
     text = world_text("basket", "inside: white basket").replace("0.24, 0.06", "0.16, 0.16")
-    with WithFakePerception(load_world(write(text), 1000), config) as cell:
+    with SimulatedCell(load_world(write(text), 1000), config) as cell:
         report = cell.execute(Pick("red box", "normally"), cell.observe(Cancel()), Cancel())
     assert (report.outcome, report.detail) == (
         Outcome.REFUSED,
