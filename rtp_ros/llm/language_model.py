@@ -15,7 +15,8 @@ import torch
 import transformers
 
 from rtp_ros.llm.cpu_kernels import pack_linear_maps, transpose_storage
-from rtp_ros.llm.download import cached_folder
+from rtp_ros.llm.download import cached_folder, ensure_model
+from rtp_ros.llm.settings import Model
 from rtp_ros.support.errors import UsageError
 
 Weights = dict[str, torch.Tensor]
@@ -203,3 +204,12 @@ def load(loader: Any, name: str, **options: Any) -> Any:
     except (OSError, ValueError) as error:
         cause = str(error).strip().splitlines()[0]
         raise UsageError(f"cannot load the model {name!r}: {cause}") from error
+
+
+def load_frozen(loader: Any, name: str, settings: Model) -> Any:
+    """Returns a vision model on its device, for inference. It is downloaded if need be."""
+    torch.set_num_threads(settings.threads)
+    transformers.utils.logging.disable_progress_bar()
+    ensure_model(name)
+    transformers.utils.logging.set_verbosity_error()  # of parts and token ids that go unused
+    return load(loader, name).to(device_named(settings.device)).eval()

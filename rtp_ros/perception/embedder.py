@@ -12,9 +12,8 @@ import torch
 import transformers
 from numpy.typing import NDArray
 
-from rtp_ros.llm.download import ensure_model
 from rtp_ros.llm.int8 import quantize
-from rtp_ros.llm.language_model import device_named, load
+from rtp_ros.llm.language_model import load, load_frozen
 from rtp_ros.llm.settings import NAMER, Model
 from rtp_ros.perception.relief import Mask, box_of, grown
 
@@ -27,12 +26,8 @@ _CONTEXT, _BLUR = 1.2, 14
 
 class Embedder:
     def __init__(self, settings: Model) -> None:
-        torch.set_num_threads(settings.threads)
-        transformers.utils.logging.disable_progress_bar()
-        ensure_model(NAMER)
-        self._device = device_named(settings.device)
-        transformers.utils.logging.set_verbosity_error()  # its config warns of unused token ids
-        self._network: Any = load(transformers.AutoModel, NAMER).to(self._device).eval()
+        self._network: Any = load_frozen(transformers.AutoModel, NAMER, settings)
+        self._device = self._network.device
         if self._device.type == "cpu":
             quantize(self._network.vision_model.encoder)
 

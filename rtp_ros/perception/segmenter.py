@@ -11,8 +11,7 @@ import torch
 import transformers
 from numpy.typing import NDArray
 
-from rtp_ros.llm.download import ensure_model
-from rtp_ros.llm.language_model import device_named, load
+from rtp_ros.llm.language_model import load_frozen
 from rtp_ros.llm.settings import SEGMENTER, Model
 
 _MEAN, _SPREAD = np.array([[123.675, 116.28, 103.53], [58.395, 57.12, 57.375]], np.float32)
@@ -39,12 +38,8 @@ class Segmenter:
     Its time grows with the area, and most looks need only a small window."""
 
     def __init__(self, settings: Model) -> None:
-        torch.set_num_threads(settings.threads)
-        transformers.utils.logging.disable_progress_bar()
-        ensure_model(SEGMENTER)
-        self._device = device_named(settings.device)
-        transformers.utils.logging.set_verbosity_error()  # of the parts for video that are unused
-        self._network: Any = load(transformers.Sam2Model, SEGMENTER).to(self._device).eval()
+        self._network: Any = load_frozen(transformers.Sam2Model, SEGMENTER, settings)
+        self._device = self._network.device
 
     @torch.inference_mode()
     def encode(self, rgb: NDArray[np.uint8], zoom: float) -> Prompt:

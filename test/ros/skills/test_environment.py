@@ -128,7 +128,7 @@ def test_the_doctor_names_a_missing_server_and_a_wrong_type(door, environment, w
     assert [finding.remedy for finding in healthy] == [""] * 4
     text = CONFIG.replace("/door/pull", "/door/pul").replace("/door/is_open", "/door/pull")
     environment(text)  # a client of that name is no server
-    found = {f.subject: f for f in examine_servers(load_config(write(text)), "/rtp", 2)}
+    found = {f.subject: f for f in examine_servers(load_config(write(text)), "/rtp", 7)}
     assert found["pull the door {manner}"].text == "nothing serves /door/pul"
     assert "not a std_srvs/srv/Trigger" in found["goal_check"].text
 
