@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from rtp_ros.domains.tabletop.state.scene import TOP, Compartment, Pose, Size, Solid
+from rtp_ros.domains.tabletop.state.scene import TOP, Compartment, Pose, Size, Slide, Solid
 
 if TYPE_CHECKING:
     from rtp_ros.config.workcell import MeasuredDrawer
@@ -62,7 +62,9 @@ def drawer_parts(drawer: MeasuredDrawer, table_z: float, extension_m: float = 0.
         *(box(pulled, "handle", (bar_x + half, front - board), y, bar_z) for y in posts),
         bar,
     ]
-    inside = Compartment(drawer.name, Size(*drawer.size), pulled.carrying(Pose(z=floor)), TOP, True)
+    slide = Slide(extension_m, drawer.travel, roof - floor, front - bar_x + half)
+    pose = pulled.carrying(Pose(z=floor))
+    inside = Compartment(drawer.name, Size(*drawer.size), pose, TOP, several=True, slide=slide)
     return DrawerParts(cabinet, moving, bar, inside)
 
 

@@ -24,6 +24,7 @@ from rtp_ros.domains.tabletop.state.scene import (
 )
 from rtp_ros.perception.colours import name_colour
 from rtp_ros.perception.containers import Opening
+from rtp_ros.perception.drawers import Drawers
 from rtp_ros.perception.frame import Frame, Points
 from rtp_ros.perception.grouping import Mask, group
 from rtp_ros.perception.measuring import Outline, measure
@@ -85,12 +86,21 @@ class Found(NamedTuple):
 class Cloud:
     """The loose points of one frame."""
 
-    def __init__(self, frame: Frame, cell: Workcell, arm_boxes: Sequence[float]) -> None:
+    def __init__(
+        self,
+        frame: Frame,
+        cell: Workcell,
+        arm_boxes: Sequence[float],
+        drawers: Sequence[Compartment] = (),
+    ) -> None:
+        """`drawers` are as they were last known."""
         points = frame.points()
         self.frame, self.cell, self.table = frame, cell, find_table(points, frame, cell)
         self.arm_boxes = arm_boxes
         self.table.check()
         self.table.level(points)
+        self.drawers = Drawers(frame, self.table, cell, drawers)
+        self.spaces = (*cell.spaces(), *self.drawers.shown())
         self._image_points = points
         self._lowest_m = max(_LOWEST_M, _SPECK_SIGMAS * self.table.noise_m)
         self._blur_m = cell.tolerance + max(0.0, 3 * self.table.noise_m - 0.002)
@@ -99,6 +109,7 @@ class Cloud:
         loose = np.hypot(raised[:, 0], raised[:, 1]) < _RANGE_M
         for space in cell.spaces():
             loose &= ~self._is_furniture(raised, space)
+        loose &= ~self.drawers.is_furniture(raised, self._blur_m)
         pixels, raised = pixels[loose], raised[loose]
         loose = ~_in_boxes(raised, np.reshape(arm_boxes, (-1, 15)))
         loose &= raised[:, 2] > cell.table_z + _SPECK_SIGMAS * self.table.noise_at(raised)
@@ -110,7 +121,7 @@ class Cloud:
         below = over_table(points, cell) & (points[:, 2] < cell.table_z + _HIGHEST_M)
         for opening, _ in hollows:
             below &= ~opening.is_wall(points, self.table.noise_m)
-        for space in cell.spaces():
+        for space in self.spaces:
             x, y, z = _local(points, space.pose)
             inside = (np.abs(y) < space.size.y / 2) & (x < space.size.x / 2) & (z > 0)
             if space.opening == FRONT:
@@ -119,7 +130,7 @@ class Cloud:
                 below &= ~inside
             else:
                 below |= inside & (x > -space.size.x / 2) & (z < _HIGHEST_M)
-        trays = [space for space in cell.spaces() if space.opening != FRONT]
+        trays = [space for space in self.spaces if space.opening != FRONT]
         trays += sorted((space for _, space in hollows), key=lambda space: -space.pose.z)
         found += self._detect(below, cell.table_z, trays)
         return [seen for seen in found if not any(_is_handle(seen, of) for of in found)]
@@ -128,7 +139,7 @@ class Cloud:
         """Returns the frame pixel by pixel, for learned perception."""
         points, cell = self._image_points, self.cell
         searched = over_table(self._points, cell)
-        for space in cell.spaces():
+        for space in self.spaces:
             x, y, _ = _local(self._points, space.pose)
             searched |= (np.abs(x) < space.size.x / 2 + _OVERHANG_M) & (
                 np.abs(y) < space.size.y / 2
@@ -140,7 +151,8 @@ class Cloud:
             x, y, _ = _local(points[table], space.pose)
             beyond = np.maximum(np.abs(x) - space.size.x / 2, np.abs(y) - space.size.y / 2)
             table[table] = beyond > cell.wall + self._blur_m
-        measures = cell.table_z, self.table.noise_m, cell.spaces()
+        table[table] = ~self.drawers.is_furniture(points[table], self._blur_m)
+        measures = cell.table_z, self.table.noise_m, self.spaces
         return Relief(self.frame, points, standing, table, *measures)
 
     def detection_of(
@@ -150,7 +162,7 @@ class Cloud:
         outline = measure(points, self.table.noise_m, self.cell.table_z)
         lowest = np.percentile(points[:, 2], 2)
         foot = outline.top._replace(z=float(lowest))
-        spaces = [x for x in (*containers, *self.cell.spaces()) if x.encloses(foot)]
+        spaces = [x for x in (*containers, *self.spaces) if x.encloses(foot)]
         space = max(spaces, key=lambda space: space.pose.z, default=None)
         place, floor = (space.name, space.pose.z) if space else (TABLE, self.cell.table_z)
         if not self._could_be_handled(outline, floor):
@@ -207,6 +219,7 @@ class Cloud:
             self.table.noise_at(np.array([outline.top[:3]], np.float32))[0],
         )
         standing = max(self._lowest_m, _OBJECT_SIGMAS * noise_m) < size.z < _HIGHEST_M - 0.015
+        standing &= not self.drawers.is_at_cabinet(outline.top)
         return standing and size.width > _THINNEST_M and size.length < _LONGEST_M
 
     def _cell_m(self, points: Points) -> float:

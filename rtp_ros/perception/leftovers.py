@@ -66,7 +66,7 @@ def find_doubts(cloud: Cloud, scene: Scene) -> tuple[Doubt, ...]:
 def _unrecognised(cloud: Cloud, scene: Scene) -> Iterator[Doubt]:
     points, colours = cloud.leftovers(scene.objects)
     searched = over_table(points, cloud.cell)
-    for space in cloud.cell.spaces():
+    for space in cloud.spaces:
         searched |= _beyond(points, space.pose, space.size) < 0
     for space in scene.compartments:
         searched &= ~_is_container(points, space)
@@ -139,9 +139,9 @@ def _unseen(cloud: Cloud, scene: Scene, things: list[Doubt]) -> Iterator[Doubt]:
     hidden = free & ~outside & (behind | (nearer > _GRASPABLE_M)) & ~(top_nearer < _EDGE_M / 2)
     # Measured furniture always hides the same part of the table, of which the owner knows.
     remote = np.hypot(spots[:, 0], spots[:, 1]) > cell.reach[1]
-    for space in cell.spaces():
+    for box in (*(_box_of(space, cell.wall) for space in cell.spaces()), *_drawer_boxes(cloud)):
         far = hidden & remote
-        hidden[far] = ~_crosses(_box_of(space, cell.wall), camera, spots[far], _EDGE_M)
+        hidden[far] = ~_crosses(box, camera, spots[far], _EDGE_M)
 
     unread = (blank & ~behind).reshape(len(xs), len(ys))
     masks = {
@@ -187,9 +187,14 @@ def _boxes(cloud: Cloud, scene: Scene, things: list[Doubt]) -> list[_Box]:
     return [
         *(_box(f"the {o.name}", o.pose, o.size) for o in scene.objects if o.place != HAND),
         *(_box(f"the unrecognised {t.detail} thing", t.pose, t.size) for t in things),
-        *(_box_of(space, cloud.cell.wall) for space in scene.compartments),
+        *(_box_of(space, cloud.cell.wall) for space in scene.compartments if not space.slide),
+        *_drawer_boxes(cloud),
         *(_Box("the arm", box[:3], box[3:12].reshape(3, 3), box[12:]) for box in arm),
     ]
+
+
+def _drawer_boxes(cloud: Cloud) -> list[_Box]:
+    return [_box(bounds.name, bounds.pose, bounds.size) for bounds in cloud.drawers.bounds]
 
 
 def _box(name: str, pose: Pose, size: Size) -> _Box:

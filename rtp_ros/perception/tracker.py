@@ -73,8 +73,9 @@ class Tracker:
             self._known = self._known if expectation.base_pose == self._base_pose else {}
             self._base_pose = expectation.base_pose
             self._last_id = max([self._last_id, *(item.id for item in expectation.elsewhere)])
+        cloud = Cloud(frame, cell, expectation.arm, expectation.drawers)
+        drawers, expectation = cloud.drawers, cloud.drawers.carry(expectation)
         self._remember(expectation.objects)
-        cloud = Cloud(frame, cell, expectation.arm)
         detections, found, asked = self._finder(cloud, expectation)
         containers = [own.space for own in found]
         hollow = {space.name for space in containers}
@@ -82,7 +83,8 @@ class Tracker:
         objects, detections = _out_of_sight(expected, detections, cloud)
         known = [o for o in self._known.values() if o not in objects and o.name not in hollow]
         matches = _assign([[_mismatch(d, item) for item in known] for d in detections])
-        places = {space.name for space in (*cell.spaces(), *containers)}
+        spaces = (*cell.spaces(), *drawers.spaces, *containers)
+        places = {space.name for space in spaces}
         objects += [self._follow(known[j], detections[i]) for i, j in matches.items()]
         if expectation.instruction != self._instruction and not expectation.glimpse:
             self._instruction = expectation.instruction
@@ -99,7 +101,7 @@ class Tracker:
             item.name: _thinned(seen.points).tobytes()
             for item, seen in zip(reversed(objects), sources, strict=False)
         }
-        scene = Scene(tuple(objects), (*cell.spaces(), *containers))
+        scene = Scene(tuple(objects), spaces, states=drawers.states)
         doubts, clutter = find_doubts(cloud, scene), cloud.clutter(objects)
         if not self._home:  # there a container is named after its room, and so has to stay in it
             objects += self._as_objects(found, objects)
@@ -232,7 +234,8 @@ def _out_of_sight(
     hidden = [
         item
         for item in expected
-        if item.place not in carried and (item in lower or is_hidden(item, cloud.frame))
+        if item.place not in carried
+        and (item in lower or cloud.drawers.hides(item) or is_hidden(item, cloud.frame))
     ]
     rest = []
     for seen in detections:

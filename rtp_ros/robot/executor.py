@@ -131,6 +131,7 @@ class Executor:
         boxes = self.planner.arm_boxes(state.positions, state.opening_m, grasp)
         found = tuple(self._view.scene.containers)
         known = replace(self._whereabouts, objects=tuple(objects), arm=boxes, containers=found)
+        known = replace(known, drawers=tuple(self._view.scene.drawers))
         # A rule binds a thing by its name, so perception is to look for the rules' names too.
         words = ". ".join([self._instruction, *(rule.subject for rule in self.oversight.rules())])
         known = replace(known, glimpse=not self._is_home(), instruction=words)

@@ -11,14 +11,13 @@ import numpy as np
 from rtp_ros.config.drawers import drawer_parts
 from rtp_ros.config.workcell import MeasuredDrawer
 from rtp_ros.domains.tabletop.state.conditions import Condition
+from rtp_ros.domains.tabletop.state.drawers import state_of
 from rtp_ros.domains.tabletop.state.goals import unmet
 from rtp_ros.domains.tabletop.state.relations import is_flat
 from rtp_ros.domains.tabletop.state.scene import (
     BOX,
-    CLOSED,
     ELSEWHERE,
     HAND,
-    OPEN,
     Compartment,
     Pose,
     Scene,
@@ -40,8 +39,6 @@ _RESTING_M = 0.002
 _AT_REST_M_S = 0.02
 _HELD_N = 0.5
 _UPRIGHT_RAD = 0.1
-_CLOSED_M, _OPEN_SHARE = 0.01, 0.6
-"""A drawer is closed within the first, open beyond that share of its travel, and else ajar."""
 
 
 def true_scene(simulation: Simulation) -> Scene:
@@ -68,19 +65,13 @@ def true_scene(simulation: Simulation) -> Scene:
         here=world.table_at(*base.true_pose()[:2])[0] if base else "",
         searched=tuple(world.scene.unsearched),
         placed=tuple(simulation.released),
-        states=tuple(sorted(_state(simulation, drawer) for drawer in world.workcell.drawers)),
+        states=tuple(sorted(state_of(space) for space in spaces.values() if space.slide)),
     )
 
 
 def extension_m(simulation: Simulation, drawer: MeasuredDrawer) -> float:
     """Returns how far a drawer is pulled out."""
     return float(simulation.data.joint(slide_name(drawer)).qpos[0])
-
-
-def _state(simulation: Simulation, drawer: MeasuredDrawer) -> str:
-    out = extension_m(simulation, drawer)
-    state = CLOSED if out <= _CLOSED_M else OPEN if out >= _OPEN_SHARE * drawer.travel else "ajar"
-    return f"{drawer.name} {state}"
 
 
 def _true_container(simulation: Simulation, body: Body) -> Compartment:
@@ -104,7 +95,7 @@ def _true_object(
 
     room, table, table_z = simulation.world.table_at(*pose[:2])
     around = (own for own in spaces if own.name != item.name and own.encloses(pose))
-    holding = [own for own in around if _holds(simulation, own, z, table_z)]
+    holding = [own for own in around if _holds(own, z, table_z)]
     place = table if abs(z - table_z) <= _RESTING_M else ELSEWHERE
     if holding:
         place = max(holding, key=lambda space: space.pose.z).name
@@ -115,12 +106,10 @@ def _true_object(
     return replace(item, pose=pose, place=place, room=room, broken=item.name in simulation.broken)
 
 
-def _holds(simulation: Simulation, space: Compartment, z: float, table_z: float) -> bool:
+def _holds(space: Compartment, z: float, table_z: float) -> bool:
     """Whether a thing that is over a compartment's floor, with its underside at `z`, is in it."""
     height = z - space.pose.z
-    if not (
-        space.outer or any(own.name == space.name for own in simulation.world.workcell.drawers)
-    ):
+    if not (space.outer or space.slide):
         return abs(height) <= _RESTING_M
     # It may lean on the slope or lie on something else in there, but not stand under the rim.
     return -_RESTING_M <= height < space.size.z - _RESTING_M and z - table_z > _RESTING_M

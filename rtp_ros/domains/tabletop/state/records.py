@@ -42,6 +42,8 @@ class Expectation:
     The subjects of the operator's rules follow."""
     containers: tuple[Compartment, ...] = ()
     """Those that were found here at the last look."""
+    drawers: tuple[Compartment, ...] = ()
+    """Where it last saw or left each, with `objects` in them as they stood then."""
 
 
 @dataclass(frozen=True)

@@ -159,6 +159,17 @@ class SceneObject:
         return self.pose.z + self.size.z
 
 
+class Slide(NamedTuple):
+    """How a drawer moves. It comes out along its own -x."""
+
+    out_m: float
+    travel_m: float
+    clear_m: float
+    """From its floor to the cabinet above it."""
+    handle_m: float
+    """How far its front and its handle reach beyond its inside."""
+
+
 @dataclass(frozen=True)
 class Compartment:
     """A clear inner space, posed at the centre of its floor."""
@@ -175,6 +186,8 @@ class Compartment:
     """Of a container that perception found: the sides of its rim, and its whole height."""
     is_round: bool = field(default=False, metadata=LOCAL)
     """Whether that rim is a circle."""
+    slide: Slide | None = field(default=None, metadata=LOCAL)
+    """Of a drawer. Its pose is where it is now."""
 
     def clearance(self, size: Size) -> float:
         """The gap on the tightest side of an object that is centred, long side to long side."""
@@ -252,7 +265,7 @@ class Scene:
     placed: tuple[str, ...] = ()
     """Objects that were set down during this goal, the latest last."""
     states: tuple[str, ...] = field(default=(), metadata=LOCAL)
-    """What holds though no camera shows it, such as `door open`: a thing, and then one word."""
+    """Such as `drawer closed`, or a declared skill's `door open`: a thing, and then one word."""
     offers: tuple[Offer, ...] = field(default=(), metadata=LOCAL)
     """What the config's declared skills can do."""
     doubts: tuple[Doubt, ...] = field(default=(), compare=False, repr=False, metadata=LOCAL)
@@ -278,6 +291,11 @@ class Scene:
     def containers(self) -> list[Compartment]:
         """The compartments that perception found."""
         return [space for space in self.compartments if space.outer]
+
+    @property
+    def drawers(self) -> list[Compartment]:
+        """The compartments that slide."""
+        return [space for space in self.compartments if space.slide]
 
     @property
     def outside_cupboard(self) -> list[str]:
