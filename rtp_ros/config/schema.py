@@ -147,7 +147,7 @@ class Config(Section):
 
     @property
     def is_measured(self) -> bool:
-        return bool(self.workcell.compartments or self.home)
+        return bool(self.workcell.compartments or self.workcell.drawers or self.home)
 
     @property
     def has_places(self) -> bool:

@@ -246,6 +246,10 @@ class Workcell(Section):
     def furniture(self) -> list[Solid]:
         return [*self.floors(), *self.walls(), *self.roofs(), *self.cabinets()]
 
+    def drawer(self, name: str) -> MeasuredDrawer:
+        """Returns the drawer of this name."""
+        return next(drawer for drawer in self.drawers if drawer.name == name)
+
     def cabinets(self) -> list[Solid]:
         """Returns the parts of the drawers that do not move."""
         return [box for own in self.drawers for box in drawer_parts(own, self.table_z).cabinet]

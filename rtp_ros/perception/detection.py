@@ -219,7 +219,7 @@ class Cloud:
             self.table.noise_at(np.array([outline.top[:3]], np.float32))[0],
         )
         standing = max(self._lowest_m, _OBJECT_SIGMAS * noise_m) < size.z < _HIGHEST_M - 0.015
-        standing &= not self.drawers.is_at_cabinet(outline.top)
+        standing &= not self.drawers.spoils(outline.top, size)
         return standing and size.width > _THINNEST_M and size.length < _LONGEST_M
 
     def _cell_m(self, points: Points) -> float:

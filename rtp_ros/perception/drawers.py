@@ -13,7 +13,15 @@ from rtp_ros.config.drawers import drawer_bounds, drawer_parts
 from rtp_ros.config.workcell import MeasuredDrawer, Workcell
 from rtp_ros.domains.tabletop.state.drawers import slid, state_of
 from rtp_ros.domains.tabletop.state.records import Expectation
-from rtp_ros.domains.tabletop.state.scene import Compartment, Pose, Scene, SceneObject, Solid
+from rtp_ros.domains.tabletop.state.scene import (
+    Compartment,
+    Pose,
+    Scene,
+    SceneObject,
+    Size,
+    Solid,
+    footprint_gap,
+)
 from rtp_ros.perception.frame import Frame, Points
 from rtp_ros.perception.table import Table
 
@@ -23,7 +31,7 @@ _FEWEST_PROBES = 6
 """With fewer in sight, a drawer is taken to be where it was, if nothing contradicts that."""
 _NEAR_BEST = 0.85
 _LEAST_SHOWN_M = 0.02
-_COVERED_M = 0.004
+_EDGE_M = 0.006
 
 
 class Drawers:
@@ -38,7 +46,8 @@ class Drawers:
         """The whole inside of each, where it is now."""
         self.bounds: list[Solid] = []
         self._solids: list[Solid] = []
-        self._cabinets = [drawer_parts(own, table_z).cabinet[-1] for own in cell.drawers]
+        self._edge_m = cell.tolerance + _EDGE_M
+        self._roofs = [drawer_parts(own, table_z).cabinet[-1] for own in cell.drawers]
         for drawer in cell.drawers:
             out_m = measure_extension(frame, table, cell, drawer, last.get(drawer.name, 0.0))
             parts = drawer_parts(drawer, table_z, out_m)
@@ -72,17 +81,21 @@ class Drawers:
             found[near] = np.any([_within(own, solid, blur_m) for solid in self._solids], axis=0)
         return found
 
-    def is_at_cabinet(self, pose: Pose) -> bool:
-        """Returns whether a spot is over or under the top of a cabinet."""
-        return any(_beyond(pose, roof) < 0 for roof in self._cabinets)
+    def spoils(self, pose: Pose, size: Size) -> bool:
+        """Returns whether a footprint cannot be measured: it is on a cabinet, or in a drawer and
+        may go on under the cabinet."""
+        for space, roof in zip(self.spaces, self._roofs, strict=True):
+            assert space.slide
+            is_cut = space.size.x - space.slide.out_m > _LEAST_SHOWN_M and space.contains(*pose[:2])
+            extent, margin_m = (size, self._edge_m) if is_cut else (Size(0, 0, 0), 0.0)
+            if footprint_gap(pose, extent, roof.pose, roof.size) < margin_m:
+                return True
+        return False
 
     def hides(self, item: SceneObject) -> bool:
         """Returns whether an object in a drawer is at least partly under the cabinet."""
-        for space, roof in zip(self.spaces, self._cabinets, strict=True):
-            if item.place == space.name:
-                deepest = item.pose._replace(yaw=space.pose.yaw).carrying(Pose(item.size.width / 2))
-                return _beyond(deepest, roof) < -_COVERED_M
-        return False
+        is_inside = any(space.encloses(item.pose) for space in self.spaces) and item.stowed
+        return is_inside and self.spoils(item.pose, item.size)
 
     def carry(self, expectation: Expectation) -> Expectation:
         """Returns it with what is in each drawer moved as far as the drawer has since."""
@@ -134,8 +147,3 @@ def _within(points: Points, box: Solid, margin_m: float) -> NDArray[np.bool_]:
     z = np.abs(points[:, 2] - box.pose.z - box.size.z / 2)
     half_x, half_y, half_z = (side / 2 + margin_m for side in box.size)
     return np.asarray((x < half_x) & (y < half_y) & (z < half_z))
-
-
-def _beyond(pose: Pose, box: Solid) -> float:
-    x, y = box.pose.to_local(pose.x, pose.y)
-    return max(abs(x) - box.size.x / 2, abs(y) - box.size.y / 2)

@@ -139,9 +139,11 @@ def _unseen(cloud: Cloud, scene: Scene, things: list[Doubt]) -> Iterator[Doubt]:
     hidden = free & ~outside & (behind | (nearer > _GRASPABLE_M)) & ~(top_nearer < _EDGE_M / 2)
     # Measured furniture always hides the same part of the table, of which the owner knows.
     remote = np.hypot(spots[:, 0], spots[:, 1]) > cell.reach[1]
-    for box in (*(_box_of(space, cell.wall) for space in cell.spaces()), *_drawer_boxes(cloud)):
+    for space in cell.spaces():
         far = hidden & remote
-        hidden[far] = ~_crosses(box, camera, spots[far], _EDGE_M)
+        hidden[far] = ~_crosses(_box_of(space, cell.wall), camera, spots[far], _EDGE_M)
+    for box in _drawer_boxes(cloud):
+        hidden[hidden] = ~_crosses(box, camera, spots[hidden], _EDGE_M)
 
     unread = (blank & ~behind).reshape(len(xs), len(ys))
     masks = {

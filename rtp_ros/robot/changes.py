@@ -43,6 +43,10 @@ def what_changed(before: View, now: View, cell: Workcell) -> str:
     for space in now.scene.containers:
         if before.scene.compartment(space.name) is None:
             return f"a {space.name} has appeared"
+    for space in before.scene.drawers:
+        again = now.scene.compartment(space.name)
+        if again is None or math.dist(again.pose[:2], space.pose[:2]) > _MOVED_M + cell.tolerance:
+            return f"the {space.name} has moved"
     known = [Solid(o.pose, o.size) for o in before.scene.objects] + list(before.clutter)
     for solid in loose_clutter(now):
         (near, far), (right, left), (x, y, *_) = cell.table_x, cell.table_y, solid.pose

@@ -18,6 +18,7 @@ from rtp_ros.config.workcell import Region, Workcell
 from rtp_ros.domains.tabletop.state.scene import HAND, Pose, SceneObject, Size, Solid, View
 from rtp_ros.robot.containers import container_walls, loose_clutter
 from rtp_ros.robot.description import TOOL, add_solid, hand_bodies, load_spec
+from rtp_ros.robot.drawers import moving_parts
 from rtp_ros.robot.drivers import Array
 from rtp_ros.robot.fingers import Fingers
 from rtp_ros.robot.grasps import Grasp, is_plain, own_clutter
@@ -61,7 +62,7 @@ class CollisionChecker:
         self.set_workcell(config.workcell)
 
     def set_workcell(self, cell: Workcell) -> None:
-        self._fixed = self._bare.copy()
+        self._cell, self._fixed = cell, self._bare.copy()
         self._obstacles: list[tuple[str, Kind]] = []
         table = Solid(Pose(z=cell.table_z - 0.1), Size(4.0, 4.0, 0.1), "the table")
         if (z := cell.table_z) > 0:  # then the arm cannot be standing on it
@@ -84,6 +85,8 @@ class CollisionChecker:
         del self._obstacles[self._fixed_count :]
         for thing, name, kind in _obstacles(view, grasp, target, self._fingers) if view else ():
             self._add(spec, thing, name, kind)
+        for solid in moving_parts(self._cell, view.scene) if view else ():
+            self._add(spec, solid, solid.name, Kind.FURNITURE)
         loads = _add_load(spec, grasp) if grasp else []
         for load, body in itertools.product(loads, self._hand):
             spec.add_exclude(bodyname1=load, bodyname2=body)

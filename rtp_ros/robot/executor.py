@@ -93,6 +93,7 @@ class Executor:
 
     def observe(self, cancel: Cancel) -> Scene:
         self._motion.settle(cancel)
+        self.hand.let_go_of_furniture()
         self.hand.check()
         if not self._is_home():
             self._recover(cancel)
@@ -153,8 +154,8 @@ class Executor:
             self._view = self.look(cancel)
             if change := what_changed(view, self._view, self.workcell):
                 return change
-            hit = self.planner.recheck(plan, replace(self._view, scene=scene))
-            return f"{hit.obstacle} has come into the way" if hit else ""
+            obstacle = self.planner.recheck(plan, replace(self._view, scene=scene))
+            return f"{obstacle} has come into the way" if obstacle else ""
 
         if change := self.oversight.confirm_motion(str(action), plan.path(), look_again, cancel):
             return Report(Outcome.UNKNOWN, Cause.SCENE_CHANGED, f"Not tried: {change}.")
@@ -184,7 +185,10 @@ class Executor:
     def _leave(self, plan: Plan, report: Report, cancel: Cancel) -> None:
         """By the planned way if all went as planned; otherwise by a new one."""
         before = self._view
-        if report == DONE:
+        if plan.is_slide:
+            self.hand.open(plan.opening_m)
+            self._view = self.planner.slid_to(self._drivers.state().positions, plan, before)
+        elif report == DONE:
             self._view = self.planner.outcome(plan, before)[0]
         at_end = is_at(self._drivers.state().positions, plan.lines[-1][-1])
         planned = plan.retreat if report == DONE and at_end else None

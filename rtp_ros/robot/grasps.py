@@ -55,6 +55,8 @@ class Grasp:
     """How far its free side may swing down, as the pads turn a leaning wall upright."""
     is_thin: bool = False
     """Whether the fingers are all but shut when they hold it."""
+    is_fixed: bool = False
+    """Whether it is a part of the furniture, such as a handle, and so cannot be carried."""
 
     @property
     def slant_m(self) -> float:

@@ -64,7 +64,16 @@ class Hand:
                 self._grasp, self._left_at_m = record.grasp, record.opened_to_m
 
     def grasp(self) -> Grasp | None:
-        """What is held now."""
+        """What is carried now."""
+        grasp = self._between_fingers()
+        return None if grasp and grasp.is_fixed else grasp
+
+    def let_go_of_furniture(self) -> None:
+        """Opens the fingers as they were before, if a move was cut short at a handle."""
+        if self._grasp and self._grasp.is_fixed:
+            self.open(self._left_at_m)
+
+    def _between_fingers(self) -> Grasp | None:
         if self._grasp and not _least_m(self._grasp) < self._opening() < _most_m(self._grasp):
             self._remember(None)
         return self._grasp
@@ -85,7 +94,7 @@ class Hand:
             answer = "reported success" if succeeded else "aborted its goal"
             raise fault(f"the gripper {answer} without moving; has it been activated?")
         self._remember(replace(grasp, opening_m=self._opening()))
-        return self.grasp()
+        return self._between_fingers()
 
     def open(self, opening_m: float) -> None:
         """A Franka Hand takes any narrower goal for a grasp, and closes fully: hence two tries."""

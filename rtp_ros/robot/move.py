@@ -65,7 +65,7 @@ class ArmMove:
         return self._approach(lambda: None)
 
     def _approach(self, on_entry: Callable[[], None]) -> float | None:
-        motion, lines, watch = self._motion, self._plan.lines, self._watch()
+        motion, lines, watch = self._motion, self._plan.way_in, self._watch()
         transit, self._pending = self._pending, []
         for at, line in enumerate(lines):
             if at == 0:
@@ -90,6 +90,10 @@ class ArmMove:
         grasp = self._plan.grasp.taken_at(tool) if self._stopped_short else self._plan.grasp
         self._cancel.check()
         return self._hand.take(grasp, self._planner.arm.gripper.force(grip)) is not None
+
+    def slide(self) -> float | None:
+        """Follows the last line with a handle. Returns how far short it stuck, if it did."""
+        return self._motion.probe(self._plan.lines[-1], self._cancel, pushing=True)
 
     def set_down(self) -> Report:
         """Travels, lowers the held object, and lets go unless it met something on the way."""

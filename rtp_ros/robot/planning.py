@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from rtp_ros.config.drawers import BOARD_M, drawer_parts
 from rtp_ros.config.schema import Config
 from rtp_ros.config.workcell import Workcell
+from rtp_ros.domains.tabletop.state.drawers import slid
 from rtp_ros.domains.tabletop.state.records import Limits
 from rtp_ros.domains.tabletop.state.scene import (
     FRONT,
@@ -21,6 +24,7 @@ from rtp_ros.loop.outcomes import Cause
 from rtp_ros.robot import grasps
 from rtp_ros.robot.central_grasps import fits
 from rtp_ros.robot.collision import Collision, CollisionChecker, Kind, sampled
+from rtp_ros.robot.drawers import struck_by
 from rtp_ros.robot.drivers import Array
 from rtp_ros.robot.fingers import Fingers
 from rtp_ros.robot.grasps import Grasp
@@ -58,6 +62,13 @@ class Plan:
     """The hand is empty. After the first line, the object is taken to move with it."""
     floor_rise_m: float = 0.0
     """How much sooner than planned the object may meet its floor, if that slopes."""
+    is_slide: bool = False
+    """The last line slides the drawer that `place` names, by its handle."""
+
+    @property
+    def way_in(self) -> list[Array]:
+        """The lines that come before the fingers close or open."""
+        return self.lines[:-1] if self.is_slide else self.lines
 
     def path(self) -> list[Array]:
         way_in = [*self.transit, *(positions for line in self.lines for positions in line)]
@@ -79,6 +90,8 @@ class MotionPlanner:
 
     def outcome(self, plan: Plan, view: View) -> tuple[View, Grasp | None]:
         """What will be where, if the plan works."""
+        if plan.is_slide:
+            return self.slid_to(plan.lines[-1][-1], plan, view), None
         tool = self.kinematics.tool_pose(plan.lines[-1][-1]).shifted(up=-plan.drop_m)
         moved = plan.grasp.item_at(tool, plan.place)
         picking = plan.place == HAND
@@ -89,21 +102,52 @@ class MotionPlanner:
         then = View(replace(view.scene, objects=objects), clutter, surfaces=surfaces)
         return then, plan.grasp if picking else None
 
+    def slid_to(self, positions: Array, plan: Plan, view: View) -> View:
+        """Returns the view with a plan's drawer where a hand at its handle has brought it."""
+        drawer, tool = view.scene.compartment(plan.place), self.kinematics.tool_pose(positions)
+        assert drawer and drawer.slide
+        start, end = (drawer.pose.to_local(*at[:2])[0] for at in (plan.grasp.item.pose, tool))
+        out_m = max(0.0, drawer.slide.out_m + start - end)
+        return replace(view, scene=slid(view.scene, drawer.name, out_m))
+
+    def slide_obstacle(self, plan: Plan, view: View) -> str:
+        """Returns the first thing that the hand, or the drawer that it slides, would hit."""
+        self.checker.set_scene(view, None)
+        way_in = [*plan.transit, *itertools.chain(*plan.way_in)]
+        if hit := self.checker.first_collision(way_in, plan.opening_m):
+            return hit.obstacle
+        drawer, table_z = self.workcell.drawer(plan.place), self.workcell.table_z
+        own = {box.name for box in drawer_parts(drawer, table_z).moving}
+        own |= {f"the {item.name}" for item in view.scene.load_of(drawer.name)}
+        for positions in plan.lines[-1]:
+            for hit in self.checker.collisions(positions, plan.opening_m):
+                if hit.obstacle not in own:
+                    return hit.obstacle
+        scenes = view.scene, self.outcome(plan, view)[0].scene
+        ends_m = [
+            s.slide.out_m for x in scenes for s in x.drawers if s.slide and s.name == drawer.name
+        ]
+        return struck_by(drawer, table_z, ends_m, view, self.checker.forbidden)
+
     def blended(self, plan: Plan, view: View) -> Plan:
         """Returns the plan with its transit flowing into its first line, if there is room."""
         self._set_way_in(plan, view)
         transit = self.paths.blend(plan.transit, plan.lines[0], plan.opening_m, LEAD_M)
         return replace(plan, transit=transit)
 
-    def recheck(self, plan: Plan, view: View) -> Collision | None:
-        """The way in, against a newer look."""
+    def recheck(self, plan: Plan, view: View) -> str:
+        """Returns what a newer look shows in the way in, if anything."""
+        if plan.is_slide:
+            return self.slide_obstacle(plan, view)
         if plan.is_stroke:
-            return self.stroke_collision(plan, view)
-        self._set_way_in(plan, view)
-        return self.checker.first_collision(replace(plan, retreat=None).path(), plan.opening_m)
+            hit = self.stroke_collision(plan, view)
+        else:
+            self._set_way_in(plan, view)
+            hit = self.checker.first_collision(replace(plan, retreat=None).path(), plan.opening_m)
+        return hit.obstacle if hit else ""
 
     def _set_way_in(self, plan: Plan, view: View) -> None:
-        if plan.is_stroke:
+        if plan.is_stroke or plan.is_slide:
             self.checker.set_scene(view, None)
         elif plan.place == HAND:
             self.checker.set_scene(view, None, plan.grasp.item)
@@ -146,7 +190,9 @@ class MotionPlanner:
         scene, fingers = view.scene, self.fingers
         wide = (o for o in scene.objects if o.place != HAND and not fits(o.size.width, fingers))
         by_a_part = tuple(o.name for o in wide if grasps.has_grasp(o, view, fingers))
-        beyond = (o.name for o in scene.objects if o.place != HAND and not self._reaches(o, view))
+        # What is in a shut drawer will be elsewhere by the time that it is picked.
+        still = (o for o in scene.objects if o.place != HAND and not scene.is_shut(o.place))
+        beyond = (item.name for item in still if not self._reaches(item, view))
         return Limits(fingers.widest_m, tuple(beyond), by_a_part)
 
     def _reaches(self, item: SceneObject, view: View) -> bool:
@@ -196,6 +242,7 @@ class MotionPlanner:
             return [*ways, [tool.shifted(back)], [tool.withdrawn(0.03), tool.shifted(back, 0.02)]]
         tops = [self.workcell.table_z]
         tops += [s.pose.z + s.size.z for s in scene.compartments if s.opening != FRONT]
+        tops += [s.pose.z + s.slide.clear_m + BOARD_M for s in scene.drawers if s.slide]
         shelves = {HAND, *(s.name for s in scene.compartments if s.opening == FRONT)}
         tops += [item.top for item in scene.objects if item.place not in shelves]
         clear = tool._replace(z=max(max(tops) + hang + _HEADROOM_M, tool.z + _HEADROOM_M))

@@ -15,6 +15,7 @@ from rtp_ros.domains.tabletop.state.actions import Action
 from rtp_ros.domains.tabletop.state.scene import (
     FLOOR_RISE_M,
     HAND,
+    Compartment,
     Pose,
     SceneObject,
     View,
@@ -23,6 +24,7 @@ from rtp_ros.loop.cancel import Cancel
 from rtp_ros.loop.outcomes import Cause
 from rtp_ros.robot import grasps
 from rtp_ros.robot.collision import Collision, Kind
+from rtp_ros.robot.drawers import handle_grasps
 from rtp_ros.robot.drivers import Array
 from rtp_ros.robot.failed_grasps import FailedGrasps
 from rtp_ros.robot.grasps import Grasp
@@ -154,6 +156,30 @@ class ArmReach:
         if hit := planner.stroke_collision(plan, self._view):
             raise in_the_way(hit)
         yield plan
+
+    def slides(self, drawer: Compartment, out_m: float) -> Iterator[Plan]:
+        """Yields a plan for each way in which the hand can take the handle and follow it."""
+        planner, cell = self._planner, self._planner.workcell
+        self._check_hand_is_empty()
+        assert drawer.slide
+        now_m = drawer.slide.out_m
+        x, y = Pose(yaw=drawer.pose.yaw).to_base(now_m - out_m, 0.0)
+        ways = handle_grasps(cell.drawer(drawer.name), cell.table_z, now_m, planner.fingers)
+        for target, opening, grasp in ways:
+            self._cancel.check()
+            planner.checker.set_scene(self._view, None)
+            try:
+                at, lines = planner.way_in(target, self.scene, None, opening)
+                planner.check([p for line in lines for p in line], opening, None)
+                lines += planner.lines(lines[-1][-1], [at._replace(x=at.x + x, y=at.y + y)])
+                transit = planner.paths.transit(self._start, lines[0][0], opening)
+                plan = Plan(transit, lines, opening, grasp, drawer.name, is_slide=True)
+                if obstacle := planner.slide_obstacle(plan, self._view):
+                    raise NoPath(f"{obstacle} is in the way of the {drawer.name}")
+            except NoPath as problem:
+                self._problems.append(problem)
+                continue
+            yield plan
 
     def _is_over_table(self, pose: Pose) -> bool:
         (near, far), (right, left) = self._planner.workcell.table_x, self._planner.workcell.table_y

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from rtp_ros.config.drawers import drawer_bounds
 from rtp_ros.config.workcell import Workcell
 from rtp_ros.domains.tabletop.state.scene import (
     CYLINDER,
@@ -80,6 +81,8 @@ def rests_on_table(cell: Workcell, grasp: Grasp, view: View, shunned: list[Solid
     things = [(item.pose, item.size) for item in scene.objects if item.place != HAND]
     things += [(space.pose, space.outer or space.size) for space in scene.compartments]
     things += [(s.pose, s.size) for s in (*view.clutter, *shunned) if s.pose.z < cell.table_z + 0.4]
+    swept = (drawer_bounds(drawer, cell.table_z, drawer.travel) for drawer in cell.drawers)
+    things += [(solid.pose, solid.size) for solid in swept]
     edge = size.length / 2 + 0.02
     grid = itertools.product(
         np.arange(cell.table_x[0] + edge, cell.table_x[1] - edge, 0.03).tolist(),

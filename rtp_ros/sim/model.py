@@ -24,6 +24,7 @@ __all__ = ["CAMERA", "GRIPPER", "WRIST", "body_name", "build_model", "empty_room
 CAMERA = "camera"
 GRIPPER, WRIST = "gripper", "wrist"
 _DRAWER_KG, _RUNNERS_N, _RUNNERS_N_S_M = 0.5, 2.0, 10.0
+_STUCK_N = 200.0
 _WOOD, _PALE_WOOD, _STEEL = (0.55, 0.38, 0.22, 1), (0.8, 0.68, 0.5, 1), (0.3, 0.31, 0.33, 1)
 
 
@@ -40,7 +41,8 @@ def build_model(world: World, arm: Arm, linkage: Fingers) -> mujoco.MjModel:
     for body in sorted(world.bodies.values(), key=lambda body: body.entry.is_container):
         add_body(spec, body, world.file.camera.hidden.size_scale, fingers)
     for drawer in world.workcell.drawers:
-        _add_drawer(spec, drawer, world.workcell.table_z, fingers)
+        friction_n = _STUCK_N if world.is_stuck(drawer.name) else _RUNNERS_N
+        _add_drawer(spec, drawer, world.workcell.table_z, fingers, friction_n)
     with unprefixed():
         return spec.compile()
 
@@ -129,7 +131,11 @@ def _add_furniture(spec: mujoco.MjSpec, world: World) -> None:
 
 
 def _add_drawer(
-    spec: mujoco.MjSpec, drawer: MeasuredDrawer, table_z: float, fingers: list[str]
+    spec: mujoco.MjSpec,
+    drawer: MeasuredDrawer,
+    table_z: float,
+    fingers: list[str],
+    friction_n: float,
 ) -> None:
     parts, name, yaw = drawer_parts(drawer, table_z), slide_name(drawer), drawer.at[2]
     for box in parts.cabinet:
@@ -141,7 +147,8 @@ def _add_drawer(
         axis=(-np.cos(yaw), -np.sin(yaw), 0),
         range=(0, drawer.travel),
         limited=True,
-        frictionloss=_RUNNERS_N,
+        frictionloss=friction_n,
+        solref_friction=STIFF["solref"],
         damping=_RUNNERS_N_S_M,
         solref_limit=STIFF["solref"],
     )

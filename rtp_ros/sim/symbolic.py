@@ -4,14 +4,17 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from rtp_ros.domains.tabletop.skills.open_close import SlideDrawer
 from rtp_ros.domains.tabletop.skills.registry import verb_of
 from rtp_ros.domains.tabletop.state.actions import Action, Go, Pick, Place, Relate
+from rtp_ros.domains.tabletop.state.drawers import slid, why_not_open, why_not_shut
 from rtp_ros.domains.tabletop.state.relations import ON, lying_on
 from rtp_ros.domains.tabletop.state.rests import obstacles
 from rtp_ros.domains.tabletop.state.scene import (
     BOX,
     CYLINDER,
     HAND,
+    OPEN,
     TABLE,
     Compartment,
     Scene,
@@ -38,6 +41,7 @@ class SymbolicSimulator:
         self._scene = replace(self._scene, objects=(*self._scene.objects, *containers))
         self._cracked: set[str] = set()
         self._visited = {self._scene.here}
+        self._unopened = {space.name for space in self._scene.drawers}
 
     @property
     def truth(self) -> Scene:
@@ -46,6 +50,7 @@ class SymbolicSimulator:
 
     def observe(self, cancel: Cancel) -> Scene:
         seen = (item for item in self._scene.objects if item.room in self._visited)
+        seen = (item for item in seen if item.place not in self._unopened)
         held = self._scene.held
         spaces = (s for s in self._scene.compartments if not (held and held.name == s.name))
         return replace(self._scene, objects=tuple(seen), compartments=tuple(spaces))
@@ -60,6 +65,8 @@ class SymbolicSimulator:
             return Report(Outcome.SUCCEEDED)
         if isinstance(action, Relate):
             return self._relate(action, replace(self._scene, origins=seen.origins))
+        if isinstance(action, SlideDrawer):
+            return self._slide(action, doomed)
         if not isinstance(action, Pick | Place):
             self._scene = verb_of(action).expected(action, scene)
             if self._scene == scene:
@@ -67,7 +74,11 @@ class SymbolicSimulator:
             return Report(Outcome.SUCCEEDED)
         name = action.subject
         if isinstance(action, Pick):
-            if (item := scene.find(name)) is None or lying_on(item, scene):
+            if (
+                (item := scene.find(name)) is None
+                or lying_on(item, scene)
+                or scene.is_shut(item.place)
+            ):
                 return Report(Outcome.REFUSED, Cause.OBSTRUCTED, f"the {name} cannot be reached")
             if doomed and self._world.hidden(name).slippery:
                 return Report(Outcome.FAILED, Cause.SLIPPED, f"the {name} slipped")
@@ -77,6 +88,8 @@ class SymbolicSimulator:
             return Report(Outcome.SUCCEEDED)
 
         space, held = scene.compartment(action.place), scene.held
+        if scene.is_shut(action.place):
+            return Report(Outcome.REFUSED, Cause.OBSTRUCTED, f"the {action.place} is closed")
         if (
             space
             and held
@@ -97,6 +110,28 @@ class SymbolicSimulator:
             after = _set_down(scene, action.subject, scene.place_on(TABLE))
         return self._let_go(action.subject, replace(after, origins=()))
 
+    def _slide(self, action: SlideDrawer, is_stuck: bool) -> Report:
+        """A thing that is taller than it looks stops the drawer at the cabinet."""
+        scene, name = self._scene, action.drawer
+        if scene.held or not ((drawer := scene.compartment(name)) and drawer.slide):
+            return Report(
+                Outcome.REFUSED, Cause.NO_PATH, f"the hand is full, or {name} is no drawer"
+            )
+        if why := (why_not_open if action.state == OPEN else why_not_shut)(scene, drawer):
+            return Report(Outcome.REFUSED, Cause.OBSTRUCTED, why)
+        heights = {item.name: item.size.z for item in self._world.scene.objects}
+        mouths_m = [
+            drawer.pose.to_local(*item.pose[:2])[0] + (drawer.size.x + item.size.width) / 2
+            for item in scene.load_of(name)
+            if action.state != OPEN and heights.get(item.name, 0.0) > drawer.slide.clear_m
+        ]
+        if is_stuck or mouths_m:
+            self._scene = slid(scene, name, max(mouths_m, default=drawer.slide.out_m))
+            return Report(Outcome.FAILED, Cause.CONTACT, f"the {name} stuck")
+        self._scene = verb_of(action).expected(action, scene)
+        self._unopened.discard(name)
+        return Report(Outcome.SUCCEEDED)
+
     def _let_go(self, name: str, after: Scene) -> Report:
         self._scene = _with_broken(after, name) if name in self._cracked else after
         return Report(Outcome.SUCCEEDED)
@@ -113,10 +148,12 @@ def _as_object(space: Compartment, scene: Scene) -> SceneObject:
 def _set_down(scene: Scene, name: str, place: str) -> Scene:
     """Gives the object a pose there, except on a shelf, which so never fills up."""
     item, space = scene.find(name), scene.compartment(place)
-    if item is None or (space and space.several and not space.outer):
+    if item is None or (space and space.several and not (space.outer or space.slide)):
         return scene.moved(name, place)
     if space:
-        spots = free_spots(space, item.size, neighbours(scene, place, item)) if space.outer else ()
+        spots = (
+            free_spots(space, item.size, neighbours(scene, place, item)) if space.several else ()
+        )
         return scene.posed(name, place, (*spots, space.pose)[0])
     # The table has no edge, so there is always room beyond all the other things.
     others = obstacles(item, scene)

@@ -14,6 +14,7 @@ from rtp_ros.config.drawers import drawer_parts
 from rtp_ros.config.home import Home
 from rtp_ros.config.schema import Config
 from rtp_ros.config.workcell import Label, Workcell
+from rtp_ros.domains.tabletop.skills.open_close import SlideDrawer
 from rtp_ros.domains.tabletop.state.actions import Action, Go, Grip, Pick, Place
 from rtp_ros.domains.tabletop.state.conditions import Condition
 from rtp_ros.domains.tabletop.state.scene import (
@@ -105,6 +106,10 @@ class World:
     def hidden(self, name: str) -> HiddenInObject:
         return self.bodies[name].entry.hidden
 
+    def is_stuck(self, drawer: str) -> bool:
+        """Returns whether a hidden property keeps a drawer from sliding."""
+        return any(own.name == drawer and own.hidden.stuck for own in self.file.furniture)
+
     def dooms(self, action: Action) -> bool:
         """Whether a hidden property keeps this action from working."""
         if isinstance(action, Go):
@@ -112,6 +117,8 @@ class World:
             return any(
                 d.hidden.blocked and {*d.between} == {action.room, action.origin} for d in doors
             )
+        if isinstance(action, SlideDrawer):
+            return self.is_stuck(action.drawer)
         if not isinstance(action, Pick | Place) or not (item := self.scene.find(action.subject)):
             return False
         if isinstance(action, Pick):

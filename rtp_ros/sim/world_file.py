@@ -50,6 +50,10 @@ class HiddenInCompartment(Section):
     covered: bool = False
 
 
+class HiddenInDrawer(Section):
+    stuck: bool = False
+
+
 class HiddenInDoor(Section):
     blocked: bool = False
 
@@ -135,6 +139,7 @@ class FurnitureEntry(Section):
     kind: Annotated[Literal["drawer"], LOWER_CASE]
     size: Extents
     at: Placement | None = None
+    hidden: HiddenInDrawer = HiddenInDrawer()
 
     @model_validator(mode="after")
     def _has_a_usable_size(self) -> Self:

@@ -7,13 +7,14 @@ from collections.abc import Callable, Sequence
 from rtp_ros.domains.tabletop.state.actions import Action, Pick, subject_of
 from rtp_ros.domains.tabletop.state.arrangement import is_lost
 from rtp_ros.domains.tabletop.state.conditions import Condition
+from rtp_ros.domains.tabletop.state.drawers import why_not_open, why_not_shut
 from rtp_ros.domains.tabletop.state.feature_extractor import FeatureExtractor
 from rtp_ros.domains.tabletop.state.features import Fit, GoalStatus
 from rtp_ros.domains.tabletop.state.goals import settled, unmet
 from rtp_ros.domains.tabletop.state.pushes import routes
 from rtp_ros.domains.tabletop.state.records import Situation
 from rtp_ros.domains.tabletop.state.relations import BESIDE
-from rtp_ros.domains.tabletop.state.scene import RESERVED_PLACES, Scene, SceneObject
+from rtp_ros.domains.tabletop.state.scene import CLOSED, RESERVED_PLACES, Scene, SceneObject
 from rtp_ros.loop.outcomes import Cause
 from rtp_ros.loop.records import Attempt
 
@@ -29,7 +30,13 @@ def hindrances(situation: Situation) -> list[str]:
     """Returns why the objects that the goal wants elsewhere cannot go there, if that is plain."""
     extractor = FeatureExtractor(situation)
     misplaced = (o for o in situation.scene.objects if extractor.staying(o) == GoalStatus.AGAINST)
-    return [why for item in misplaced if not item.broken and (why := _hindrance(item, extractor))]
+    whys = [_hindrance(item, extractor) for item in misplaced if not item.broken]
+    for drawer in situation.scene.drawers:
+        if extractor.is_to_be_opened(drawer.name):
+            whys.append(why_not_open(situation.scene, drawer))
+        elif Condition.of_state(f"{drawer.name} {CLOSED}") in situation.goal:
+            whys.append(why_not_shut(situation.scene, drawer))
+    return list(filter(None, whys))
 
 
 def needless(situation: Situation, trace: Sequence[Attempt]) -> Callable[[Action], bool]:

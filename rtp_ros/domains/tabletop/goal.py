@@ -10,6 +10,7 @@ from rtp_ros.domains.tabletop.dead_ends import hindrances, losses, needless
 from rtp_ros.domains.tabletop.doubts import with_doubts
 from rtp_ros.domains.tabletop.goal_tracker import GoalTracker
 from rtp_ros.domains.tabletop.skills.declared import Call
+from rtp_ros.domains.tabletop.skills.open_close import SlideDrawer
 from rtp_ros.domains.tabletop.skills.registry import variants_of, verb_of, well_formed_actions
 from rtp_ros.domains.tabletop.skills.relating import holds
 from rtp_ros.domains.tabletop.state.actions import Action, Relate, subject_of
@@ -122,7 +123,7 @@ class TabletopGoal(Goal):
 
     def attempt(self, index: int, situation: Situation, action: Action, report: Report) -> Attempt:
         self._tracker.hear(action, report)
-        self.observation = self._tracker.as_seen
+        self.conditions, self.observation = self._tracker.goal, self._tracker.as_seen
         return Attempt(index, situation, action, report, self._tracker.scene, self._picture())
 
     def remembered(self, attempt: Attempt) -> Attempt:
@@ -137,7 +138,10 @@ class TabletopGoal(Goal):
             f"'{attempt.action}' was refused: {attempt.report.detail}": None
             for attempt in trace
             if attempt.report.outcome == Outcome.REFUSED
-            and any(subject_of(attempt.action) in condition.choices for condition in self.unmet)
+            and (
+                isinstance(attempt.action, SlideDrawer)
+                or any(subject_of(attempt.action) in condition.choices for condition in self.unmet)
+            )
         }
         # No object's features can tell why a trip failed, or any other step that handles none.
         failed = {
@@ -155,7 +159,9 @@ class TabletopGoal(Goal):
             and not holds(attempt.action, now.scene)
         }
         reasons = [*losses(now.goal, now.scene), why, *hindrances(now), *refused, *failed]
-        return TaskError(ErrorCode.NO_PROGRESS, "; ".join(reasons))
+        return TaskError(
+            ErrorCode.NO_PROGRESS, "; ".join(filter(None, (self._tracker.not_found, *reasons)))
+        )
 
 
 def _without_the_needless(imagine: Imagine, trace: Sequence[Attempt]) -> Imagine:

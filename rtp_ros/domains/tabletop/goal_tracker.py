@@ -6,6 +6,7 @@ import functools
 from collections.abc import Sequence
 from dataclasses import replace
 
+from rtp_ros.domains.tabletop.drawer_visits import DrawerVisits
 from rtp_ros.domains.tabletop.skills.declared import Call, Calling, condition_of
 from rtp_ros.domains.tabletop.state.actions import Action
 from rtp_ros.domains.tabletop.state.conditions import Condition
@@ -37,10 +38,18 @@ class GoalTracker:
         self._texts = task.conditions or self._named_exactly(task.instruction)
         self.scene = Scene((), ())
         self._seen: tuple[SceneObject, ...] = ()
-        self.goal: tuple[Condition, ...] = ()
+        self._asked: tuple[Condition, ...] = ()
+        self._drawers, self._is_searching = DrawerVisits(), False
+        self.not_found = ""
+        """While drawers are searched, why the task could not be read without that."""
         self._made: tuple[str, ...] = ()
         self._as_found: dict[str, SceneObject] = {}
         self._understood_in: Scene | None = None
+
+    @property
+    def goal(self) -> tuple[Condition, ...]:
+        """The conditions, with those that leave drawers as they were found."""
+        return *self._asked, *self._drawers.closings(self._asked, self.scene)
 
     @property
     def unmet(self) -> list[Condition]:
@@ -66,12 +75,14 @@ class GoalTracker:
         fresh, self._seen = self.scene.unsearched, scene.objects
         scene = functools.reduce(Scene.with_state, self._made, replace(scene, offers=self._offers))
         self.scene = _with_what_was_lifted(scene, self.scene).continuing(self.scene)
+        self._drawers.see(scene)
         kept = (o.name for o in scene.objects if o.room not in fresh or o.place == HAND)
         earlier = {name: self._as_found[name] for name in kept if name in self._as_found}
         self._as_found = {item.name: item for item in scene.objects} | earlier
 
     def hear(self, action: Action, report: Report) -> None:
         """Takes in a declared skill's result, which is the only evidence of the state it makes."""
+        self._drawers.hear(action)
         if not isinstance(action, Call):
             return
         imagined = self._task.dry_run and report.outcome == Outcome.UNKNOWN
@@ -89,16 +100,34 @@ class GoalTracker:
         """Whether there is more to understand the task by. A full hand finishes its job first."""
         if self._understood_in is None:
             return True
+        if self._is_searching:
+            return not self.unmet
         news = self._as_it_was() != self._understood_in
         return bool(self.scene.rooms) and news and not (self.scene.held and self.unmet)
 
     def understand(self, rules: Sequence[Condition]) -> None:
-        """Reads the task. Words such as "what is on the counter" mean how things were found."""
+        """Reads the task. Words such as "what is on the counter" mean how things were found.
+
+        If it is about something unseen, the goal is for now to look in a shut drawer.
+        """
+        words = " ".join(self._texts) or self._task.instruction
+        try:
+            self._read(rules)
+            search, self.not_found = self._drawers.search_before(self._asked, words), ""
+            self._asked, self._is_searching = search or self._asked, bool(search)
+        except TaskError as refusal:
+            if (next_look := self._drawers.search_for(refusal, words)) is None:
+                raise
+            if not (next_look or unmet(self._drawers.closings((), self.scene), self.scene)):
+                raise
+            self._asked, self._is_searching, self.not_found = next_look, True, str(refusal)
+
+    def _read(self, rules: Sequence[Condition]) -> None:
         scene = self._understood_in = self._as_it_was()
         if self._texts or self._reader is None:
-            self.goal = tuple(_with_full_name(self._parse(text), scene) for text in self._texts)
+            self._asked = tuple(_with_full_name(self._parse(text), scene) for text in self._texts)
         else:
-            self.goal = tuple(self._reader.read(self._task.instruction, scene))
+            self._asked = tuple(self._reader.read(self._task.instruction, scene))
         moved_aside = {c.subject for c in self.goal if c.reference == ORIGIN}
         origins = (Solid(o.pose, o.size, o.name) for o in scene.objects if o.name in moved_aside)
         self.scene = replace(self.scene, origins=tuple(origins))

@@ -11,9 +11,11 @@ import itertools
 from collections.abc import Sequence
 from dataclasses import replace
 
+from rtp_ros.domains.tabletop.skills.open_close import CloseDrawer
 from rtp_ros.domains.tabletop.skills.registry import verb_of
 from rtp_ros.domains.tabletop.state.actions import Go, Pick, Place
 from rtp_ros.domains.tabletop.state.conditions import SEARCHED
+from rtp_ros.domains.tabletop.state.drawers import jamming
 from rtp_ros.domains.tabletop.state.feature_extractor import FeatureExtractor
 from rtp_ros.domains.tabletop.state.goals import unmet
 from rtp_ros.loop.outcomes import Cause, Outcome
@@ -59,6 +61,7 @@ class _Review:
             blamed = self._bad_pick(at, action)
         elif isinstance(action, Place):
             blamed = self._took_the_place(at, action) or self._undone(at, action)
+            blamed = self._jammed_the_drawer(at, action) or blamed
         elif isinstance(action, Go):
             blamed = self._wasted_trip(at, action)
         else:
@@ -123,6 +126,20 @@ class _Review:
                 fault = "before its turn" if too_soon else "where it could not stay"
                 critique = f"The {name} was set down {fault}, and step {later.index + 1} undid it."
                 return self._blame(at, Cause.UNDONE, critique)
+        return None
+
+    def _jammed_the_drawer(self, at: int, action: Place) -> Verdict | None:
+        """Putting in a drawer the tallest thing, at whose place the drawer then stuck."""
+        for later, verdict in zip(self._trace[at:], self._verdicts[at:], strict=True):
+            if later.action == CloseDrawer(action.place) and verdict.cause == Cause.CONTACT:
+                if jamming(later.after, action.place) != action.subject:
+                    return None
+                critique = (
+                    f"The {action.subject} is too tall for the {action.place}, "
+                    f"which would not shut in step {later.index + 1}."
+                )
+                blame = self._blame(at, Cause.BLOCKED_OTHER, critique)
+                return replace(blame, cause=Cause.CONTACT, feasibility=0.0)
         return None
 
     def _wasted_trip(self, at: int, trip: Go) -> Verdict | None:

@@ -50,7 +50,7 @@ def _judge_action(attempt: Attempt) -> Verdict:
 
 def _disturbed_objects(attempt: Attempt) -> list[str]:
     action, scene = attempt.action, attempt.situation.scene
-    carried = {item.name for item in scene.load_of(subject_of(action))}
+    carried = {item.name for item in verb_of(action).carried(action, scene)}
     pushed = [
         space.name
         for space in scene.containers

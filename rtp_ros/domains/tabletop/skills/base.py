@@ -100,6 +100,10 @@ class Verb(Generic[A]):
         """Returns a failure with the untried actions that it speaks against too."""
         return failure
 
+    def carried(self, action: A, scene: Scene) -> list[SceneObject]:
+        """Returns the objects that go along with what it moves."""
+        return scene.load_of(subject_of(action))
+
     def may_move(self, action: A, name: str) -> bool:
         """Returns whether the named object, and what it holds, may move without blame."""
         return name == subject_of(action)

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, Protocol
 
 from rtp_ros.domains.tabletop.state.actions import Grip
-from rtp_ros.domains.tabletop.state.scene import Pose, Scene, SceneObject
+from rtp_ros.domains.tabletop.state.scene import Compartment, Pose, Scene, SceneObject
 from rtp_ros.loop.outcomes import Cause, Outcome
 from rtp_ros.loop.records import Report
 
@@ -48,6 +48,9 @@ class Reach(Protocol):
     def strokes(self, item: SceneObject, poses: Sequence[Pose]) -> Plans:
         """Plans to take the closed fingertips through poses, with the object moving along."""
 
+    def slides(self, drawer: Compartment, out_m: float) -> Plans:
+        """Plans to bring the empty hand around a drawer's handle, and slide it to this far out."""
+
 
 class Move(Protocol):
     """One confirmed plan, as it is carried out. The executor brings the arm back afterwards."""
@@ -67,6 +70,12 @@ class Move(Protocol):
 
     def grip(self, grip: Grip) -> bool:
         """Closes the fingers where they are, and returns whether they found the object."""
+
+    def slide(self) -> float | None:
+        """Slides a gripped drawer. Returns how many metres short it stuck, or None.
+
+        The executor lets go of the handle afterwards.
+        """
 
     def set_down(self) -> Report:
         """Travels, lowers the held object, and lets go unless it met something on the way."""

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import ClassVar, TypeVar
 
 from rtp_ros.domains.tabletop.skills.base import Verb, unseen
@@ -19,7 +19,7 @@ from rtp_ros.domains.tabletop.skills.motion import (
 from rtp_ros.domains.tabletop.skills.verdicts import failure, success, unknown
 from rtp_ros.domains.tabletop.state.actions import Action, Grip
 from rtp_ros.domains.tabletop.state.conditions import Condition
-from rtp_ros.domains.tabletop.state.drawers import slid, standing_before, sticking_out
+from rtp_ros.domains.tabletop.state.drawers import slid, why_not_open, why_not_shut
 from rtp_ros.domains.tabletop.state.feature_extractor import FeatureExtractor
 from rtp_ros.domains.tabletop.state.features import Estimate, Features
 from rtp_ros.domains.tabletop.state.scene import CLOSED, OPEN, Compartment, Scene, SceneObject
@@ -28,6 +28,8 @@ from rtp_ros.loop.records import Attempt, Report, Verdict
 
 _WANTED, _LATER, _NEEDLESS = 0.99, 0.2, 0.01
 _SHORT_OF_STOP_M = 0.004
+_RIGHT_OUT_M = 0.03
+"""A drawer this near the end of its travel is not worth another pull."""
 _AT_STOP_M = 0.02
 """Resistance this near the end of the way is the drawer's own stop."""
 
@@ -134,7 +136,11 @@ class Opening(_Sliding[OpenDrawer]):
 
     def actions(self, scene: Scene) -> Iterable[OpenDrawer]:
         slides = {space.name: space.slide for space in scene.drawers if space.slide}
-        names = (name for name, own in slides.items() if own.travel_m - own.out_m > _AT_STOP_M * 1.5 or scene.is_shut(name))
+        names = (
+            name
+            for name, own in slides.items()
+            if own.travel_m - own.out_m > _RIGHT_OUT_M or scene.is_shut(name)
+        )
         return () if scene.held else map(OpenDrawer, sorted(names))
 
     def end_m(self, drawer: Compartment) -> float:
@@ -142,8 +148,7 @@ class Opening(_Sliding[OpenDrawer]):
         return drawer.slide.travel_m - _SHORT_OF_STOP_M
 
     def obstacle(self, drawer: Compartment, scene: Scene) -> str:
-        before = standing_before(scene, drawer)
-        return f"the {before[0].name} stands before the {drawer.name}" if before else ""
+        return why_not_open(scene, drawer)
 
     def _promise(self, action: OpenDrawer, extractor: FeatureExtractor) -> float:
         return _WANTED if extractor.is_to_be_opened(action.drawer) else _NEEDLESS
@@ -165,8 +170,18 @@ class Closing(_Sliding[CloseDrawer]):
         return slid(scene, action.drawer, 0.0)
 
     def obstacle(self, drawer: Compartment, scene: Scene) -> str:
-        tall = sticking_out(scene, drawer)
-        return f"the {tall[0].name} is too tall for the {drawer.name} to shut" if tall else ""
+        return why_not_shut(scene, drawer)
+
+    def hindsight(self, since: Sequence[Attempt], verdict: Verdict) -> Verdict | None:
+        """Shutting was too soon if the same goal had the drawer opened again."""
+        first, name = since[0], since[0].action.drawer
+        for later in since[1:]:
+            if later.action == OpenDrawer(name) and later.situation.goal == first.situation.goal:
+                critique = f"The {name} was shut too soon, and step {later.index + 1} undid it."
+                return replace(
+                    verdict, cause=Cause.UNDONE, critique=critique, score=18.0, alignment=0.1
+                )
+        return None
 
     def _promise(self, action: CloseDrawer, extractor: FeatureExtractor) -> float:
         name = action.drawer

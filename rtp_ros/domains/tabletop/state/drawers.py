@@ -20,6 +20,8 @@ from rtp_ros.domains.tabletop.state.scene import (
 _CLOSED_M, _OPEN_SHARE = 0.01, 0.6
 """A drawer is closed within the first, open beyond that share of its travel, and else ajar."""
 _HEIGHT_ERROR_M = 0.003
+_DOUBTFUL_M = 0.008
+"""With less to spare than this, an object may really be too tall."""
 _FRAME_M = 0.02
 """How far a drawer's front may stand out to each side of its inside."""
 
@@ -70,6 +72,21 @@ def sticking_out(scene: Scene, drawer: Compartment) -> list[SceneObject]:
     return [item for item in scene.load_of(drawer.name) if is_too_tall(item, drawer)]
 
 
+def jamming(scene: Scene, name: str) -> str:
+    """Returns the object that a stuck drawer has likely brought up against its cabinet, if any."""
+    if not ((drawer := scene.compartment(name)) and drawer.slide):
+        return ""
+    mouth = drawer.slide.out_m - drawer.size.x / 2
+    suspects = (
+        item
+        for item in scene.load_of(name)
+        if spare_height_m(item, drawer) < _DOUBTFUL_M
+        and abs(drawer.pose.to_local(*item.pose[:2])[0] - mouth) < item.size.length / 2 + _FRAME_M
+    )
+    tallest = max(suspects, key=lambda item: item.top, default=None)
+    return tallest.name if tallest else ""
+
+
 def swept(drawer: Compartment) -> tuple[Pose, Size]:
     """Returns the footprint of a drawer and its handle, from where it is to right out."""
     assert drawer.slide
@@ -87,3 +104,15 @@ def standing_before(scene: Scene, drawer: Compartment) -> list[SceneObject]:
         and item.top > drawer.pose.z - _FRAME_M
         and footprint_gap(item.pose, item.size, *swept(drawer)) < 0
     ]
+
+
+def why_not_open(scene: Scene, drawer: Compartment) -> str:
+    """Returns in words what plainly keeps a drawer from coming out, if anything does."""
+    before = standing_before(scene, drawer)
+    return f"the {before[0].name} stands before the {drawer.name}" if before else ""
+
+
+def why_not_shut(scene: Scene, drawer: Compartment) -> str:
+    """Returns in words what plainly keeps a drawer from shutting, if anything does."""
+    tall = sticking_out(scene, drawer)
+    return f"the {tall[0].name} is too tall for the {drawer.name} to shut" if tall else ""

@@ -15,12 +15,13 @@ from rtp_ros.domains.tabletop.state.actions import (
 )
 from rtp_ros.domains.tabletop.state.arrangement import Arrangement, can_meet, is_lost
 from rtp_ros.domains.tabletop.state.conditions import EVERY_ROOM, Condition
+from rtp_ros.domains.tabletop.state.drawers import is_too_tall, standing_before
 from rtp_ros.domains.tabletop.state.features import Fit, GoalStatus
 from rtp_ros.domains.tabletop.state.goals import allows, is_early, is_out_of_turn, settled
 from rtp_ros.domains.tabletop.state.records import Situation
 from rtp_ros.domains.tabletop.state.relations import BESIDE, ON, body_of, support_of
 from rtp_ros.domains.tabletop.state.rules import rule_against
-from rtp_ros.domains.tabletop.state.scene import HAND, TABLE, SceneObject, is_table
+from rtp_ros.domains.tabletop.state.scene import HAND, OPEN, TABLE, SceneObject, is_table
 from rtp_ros.domains.tabletop.state.spots import has_room
 from rtp_ros.loop.outcomes import Cause
 from rtp_ros.loop.records import Lesson
@@ -54,6 +55,7 @@ class FeatureExtractor:
             for item in self.scene.objects
         }
         self.arrangement = Arrangement(scene, self.goal, self._can_move)
+        self._before_drawers = self._in_the_way_of_drawers()
         self.set_aside = {item.name for item in scene.objects if self._is_set_aside(item)}
         """Objects that for now are wanted on the table, clear of the others."""
         for item in scene.objects:
@@ -122,6 +124,13 @@ class FeatureExtractor:
             return is_allowed and not self._is_closed(item, place)
 
         fits = {space.name: Fit.of(space.clearance(item.size)) for space in self.scene.compartments}
+        named = {condition.place for condition in own_goal}
+        # A drawer takes what it cannot shut on only if the goal says so.
+        fits |= {
+            s.name: Fit.NONE
+            for s in self.scene.drawers
+            if s.name not in named and is_too_tall(item, s)
+        }
         fitting = [name for name, fit in fits.items() if fit and is_open(name)]
         places = [name for name in fitting if fits[name] >= Fit.SNUG] or fitting
         places += filter(is_open, self.scene.tables)
@@ -180,16 +189,41 @@ class FeatureExtractor:
         )
         if item.place == HAND:
             is_arranged = name in self.scene.unstacked or any(c.relation for c in self.goal)
+            is_arranged |= self._is_wanted_for_a_drawer(name)
         else:
             is_off = is_content and allows(own, name, item.place) and name in arrangement.misplaced
-            is_arranged = name in arrangement.in_the_way or (
+            is_arranged = self.is_in_the_way(item) or (
                 is_off and bool(support_of(item, self.scene) or any(c.relation for c in own))
             )
         return is_arranged and (is_content or self._must_wait(name) or not self.free_places[name])
 
     def is_in_the_way(self, item: SceneObject) -> bool:
-        """Returns whether it lies on something that the goal needs."""
-        return item.name in self.arrangement.in_the_way
+        """Returns whether it lies on something that the goal needs, or before such a drawer."""
+        return item.name in self.arrangement.in_the_way or item.name in self._before_drawers
+
+    def is_to_be_opened(self, drawer: str) -> bool:
+        """Returns whether the goal wants a drawer open, or something in it or out of it."""
+        if any((c.subject, c.state) == (drawer, OPEN) for c in self._ordered):
+            return True
+        own = {name: self.free_places[name] for name in self.waiting}.values()
+        is_last = any(drawer in places and all(map(self.scene.is_shut, places)) for places in own)
+        return is_last or self.needs(drawer)
+
+    def _in_the_way_of_drawers(self) -> set[str]:
+        scene = self.scene
+        moving = [o for o in scene.objects if o.name in self.arrangement.misplaced]
+        wanted = {c.subject for c in self._ordered if c.state == OPEN} | {o.place for o in moving}
+        for places in (self.free_places[item.name] for item in moving):
+            wanted |= set(places) if all(map(scene.is_shut, places)) else set()
+        shut = (s for s in scene.drawers if s.name in wanted and scene.is_shut(s.name))
+        return {item.name for drawer in shut for item in standing_before(scene, drawer)}
+
+    def _is_wanted_for_a_drawer(self, held: str) -> bool:
+        """Whether the hand may have to be emptied, since it has a drawer to work."""
+        drawers, places = {space.name for space in self.scene.drawers}, self.free_places[held]
+        is_shut_out = not drawers.isdisjoint(places) and all(map(self.scene.is_shut, places))
+        has_work = any(map(self.scene.is_shut, drawers)) and held not in self.subjects
+        return is_shut_out or has_work
 
     def needs(self, place: str) -> bool:
         """Returns whether something has yet to come out of a compartment, or can only go in it."""

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from rtp_ros.domains.tabletop.state.conditions import EVERY_ROOM, NOTHING, Condition
+from rtp_ros.domains.tabletop.state.drawers import is_too_tall
 from rtp_ros.domains.tabletop.state.relations import ON, ORIGIN, SIDES, is_flat
 from rtp_ros.domains.tabletop.state.scene import (
     CLOSED,
@@ -76,6 +77,7 @@ def check_goal(goal: Goal, scene: Scene) -> None:
             why = f"these cannot all hold, since a thing has one state at a time: {other}; {state}"
             raise TaskError(ErrorCode.CONFLICTING_GOAL, why)
 
+    _check_headroom(goal, scene)
     plain, claimed = [c for c in settled(goal, scene) if not c.state], dict[str, str]()
     for name, condition in {c.subject: c for c in plain if c.place != EVERY_ROOM}.items():
         places = [r.name for r in scene.rooms] if condition.is_on_robot(scene) else scene.places
@@ -179,6 +181,19 @@ def _check_names(condition: Condition, goal: Goal, scene: Scene) -> None:
     elif condition.place not in (CUPBOARD, TABLE, *scene.places):
         kind = "place" if scene.rooms else "compartment"
         raise absent(f"no {kind} is named {condition.place!r}", scene.places[not scene.rooms :])
+
+
+def _check_headroom(goal: Goal, scene: Scene) -> None:
+    shut = {c.subject for c in goal if c.state == CLOSED}
+    for one in (c for c in goal if c.place in shut and not c.negated):
+        item, drawer = scene.find(one.chosen(scene)), scene.compartment(one.place)
+        if item and drawer and drawer.slide and is_too_tall(item, drawer):
+            height, clear = 1000 * item.size.z, 1000 * drawer.slide.clear_m
+            raise TaskError(
+                ErrorCode.CONFLICTING_GOAL,
+                f"the {item.name} is {height:.0f} mm tall, "
+                f"and the {drawer.name} shuts on no more than {clear:.0f} mm",
+            )
 
 
 def _check_reference(condition: Condition, scene: Scene) -> None:
