@@ -13,7 +13,15 @@ import numpy as np
 from rtp_ros.config.schema import Perception
 from rtp_ros.config.workcell import Workcell
 from rtp_ros.domains.tabletop.state.records import Expectation
-from rtp_ros.domains.tabletop.state.scene import HAND, Pose, Scene, SceneObject, Size, View
+from rtp_ros.domains.tabletop.state.scene import (
+    HAND,
+    Compartment,
+    Pose,
+    Scene,
+    SceneObject,
+    Size,
+    View,
+)
 from rtp_ros.perception.colours import name_colour
 from rtp_ros.perception.detection import Cloud
 from rtp_ros.perception.frame import Frame, Mount, Points
@@ -54,21 +62,23 @@ class BoxAdopter:
         self, boxes: Sequence[DetectedBox], frame: Frame, expectation: Expectation, cell: Workcell
     ) -> View:
         """Whatever the camera sees that is in no box, or in one off the table, is an obstacle."""
-        cloud, points = Cloud(frame, cell, expectation.arm), frame.points()
+        cloud, points = Cloud(frame, cell, expectation.arm, expectation.drawers), frame.points()
+        drawers, expectation = cloud.drawers, cloud.drawers.carry(expectation)
         boxes = [box for box in boxes if not box.score < self._settings.least_score]
         uses, seen = Counter(box.track for box in boxes), []
         for box in boxes:
-            if item := standing_object(box, self._name(box.label), cell):
+            if item := standing_object(box, self._name(box.label), cell, drawers.shown()):
                 number = self._id(box.track) if box.track and uses[box.track] == 1 else 0
                 seen.append(replace(item, colour=_colour(item, frame, points), id=number))
         hidden = [
             old
             for old in expectation.objects
             if old.place != HAND
-            and is_hidden(old, frame)
+            and (drawers.hides(old) or is_hidden(old, frame))
             and not any(_is_again(new, old) for new in seen)
         ]
-        scene = adopt([*seen, *hidden], expectation, cell, tracked=True).scene
+        scene = adopt([*seen, *hidden], expectation, cell, True, drawers.spaces).scene
+        scene = replace(scene, states=drawers.states)
         # A detector's box is not exact, and slivers of the thing itself would block its grasp.
         grown = tuple(_grown(item, cell.tolerance) for item in scene.objects)
         doubts = find_doubts(cloud, replace(scene, objects=grown))
@@ -104,7 +114,9 @@ def upright(box: DetectedBox) -> tuple[Pose, Size]:
     return Pose(x, y, z - size.z / 2, yaw), size
 
 
-def standing_object(box: DetectedBox, name: str, cell: Workcell) -> SceneObject | None:
+def standing_object(
+    box: DetectedBox, name: str, cell: Workcell, drawers: Sequence[Compartment] = ()
+) -> SceneObject | None:
     """Stands a box on the floor that it is near or cuts into. One off the table is no object."""
     where, sides = box.centre.position, box.size
     if not all(map(math.isfinite, where)) or not all(0 < side < math.inf for side in sides):
@@ -113,7 +125,7 @@ def standing_object(box: DetectedBox, name: str, cell: Workcell) -> SceneObject 
     if min(sides) > _LONGEST_M:
         why = f"the detection {name!r} has the size {sides[:]}; sizes are in metres"
         raise TaskError(ErrorCode.PERCEPTION_FAULT, why)
-    (pose, size), spaces = upright(box), Scene((), cell.spaces())
+    (pose, size), spaces = upright(box), Scene((), (*cell.spaces(), *drawers))
     space = spaces.support(pose) or spaces.support(pose._replace(z=where[2]))
     floor, top = space.pose.z if space else cell.table_z, pose.z + size.z
     if not (space or over_table(np.array(where), cell)) or top <= floor or max(size) >= _LONGEST_M:

@@ -10,7 +10,15 @@ from dataclasses import replace
 
 from rtp_ros.config.workcell import Workcell
 from rtp_ros.domains.tabletop.state.records import Expectation
-from rtp_ros.domains.tabletop.state.scene import ELSEWHERE, HAND, TABLE, Scene, SceneObject, View
+from rtp_ros.domains.tabletop.state.scene import (
+    ELSEWHERE,
+    HAND,
+    TABLE,
+    Compartment,
+    Scene,
+    SceneObject,
+    View,
+)
 from rtp_ros.perception.tracker import numbered
 from rtp_ros.support.errors import ErrorCode, TaskError
 
@@ -30,6 +38,7 @@ def adopt(
     expectation: Expectation,
     cell: Workcell,
     tracked: bool = False,
+    drawers: Sequence[Compartment] = (),
 ) -> View:
     """Places come from the geometry. Twins keep the numbers that they had where they stand.
 
@@ -37,7 +46,7 @@ def adopt(
     """
     if len(published) > _MOST_OBJECTS:
         raise _fault(f"has {len(published)} objects; the limit is {_MOST_OBJECTS}")
-    spaces = Scene((), cell.spaces())
+    spaces = Scene((), (*cell.spaces(), *drawers))
     held = [item for item in expectation.objects if item.place == HAND]
     objects, placed, untracked, strangers = list(held), [], [], []
     by_id = {o.id: o for o in expectation.objects if tracked and o.id and o.place != HAND}

@@ -8,8 +8,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from rtp_ros.config.drawers import drawer_parts
 from rtp_ros.config.schema import Config
 from rtp_ros.config.workcell import Workcell
+from rtp_ros.domains.tabletop.skills.open_close import OpenDrawer
 from rtp_ros.domains.tabletop.state.actions import Grip, Place
 from rtp_ros.domains.tabletop.state.scene import (
     CYLINDER,
@@ -62,6 +64,7 @@ def check_reach(config: Config) -> Iterator[Finding]:
     for cell in [config.workcell_at(room.name) for room in rooms] or [config.workcell]:
         planner.set_workcell(cell)
         yield from _check_compartments(planner, cell.spaces())
+        yield from _check_drawers(planner, cell)
 
 
 def _check_compartments(planner: MotionPlanner, spaces: Iterable[Compartment]) -> Iterator[Finding]:
@@ -78,6 +81,18 @@ def _check_compartments(planner: MotionPlanner, spaces: Iterable[Compartment]) -
         except NoPath as problem:
             remedy = "Check its at, size and floor, and the safety section; or move it."
             yield Finding(subject, str(problem), remedy)
+
+
+def _check_drawers(planner: MotionPlanner, cell: Workcell) -> Iterator[Finding]:
+    shut = tuple(drawer_parts(drawer, cell.table_z).inside for drawer in cell.drawers)
+    for space in shut:
+        reach = ArmReach(planner, View(Scene((), shut)), None, planner.paths.home(0.0), Cancel())
+        try:
+            reach.plan(OpenDrawer(space.name))
+            yield Finding(f"reach of {space.name}", "it can be pulled right out")
+        except NoPath as problem:
+            remedy = "Check its at, travel and handle, which the hand takes from above."
+            yield Finding(f"reach of {space.name}", str(problem), remedy)
 
 
 def check_camera_pose(frame: Frame, config: Config) -> Iterator[Finding]:

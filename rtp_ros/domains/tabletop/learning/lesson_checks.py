@@ -57,6 +57,7 @@ class Vocabulary:
         rooms = config.home.rooms if config.home else ()
         places = [room.table for room in rooms] or [TABLE]
         places += (space.name for own in rooms or [config.workcell] for space in own.compartments)
+        places += (drawer.name for drawer in config.workcell.drawers)
         things = [_thing(x.name, x.shape, x.colour) for x in config.workcell.labels]
         things += (_thing(name) for name in config.perception.names if config.perception.detector)
         is_open = config.perception.source != "camera"

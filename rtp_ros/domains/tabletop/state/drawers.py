@@ -87,22 +87,24 @@ def jamming(scene: Scene, name: str) -> str:
     return tallest.name if tallest else ""
 
 
-def swept(drawer: Compartment) -> tuple[Pose, Size]:
-    """Returns the footprint of a drawer and its handle, from where it is to right out."""
+def swept(drawer: Compartment) -> Compartment:
+    """Returns all the space that a drawer and its handle take, from shut to right out."""
     assert drawer.slide
-    ahead_m = drawer.slide.handle_m + drawer.slide.travel_m - drawer.slide.out_m
+    ahead_m = drawer.slide.handle_m + drawer.slide.travel_m
     size = Size(drawer.size.x + ahead_m, drawer.size.y + 2 * _FRAME_M, drawer.slide.clear_m)
-    return drawer.pose.carrying(Pose(-ahead_m / 2)), size
+    pose = drawer.pose.carrying(Pose(drawer.slide.out_m - ahead_m / 2))
+    return replace(drawer, pose=pose, size=size)
 
 
 def standing_before(scene: Scene, drawer: Compartment) -> list[SceneObject]:
     """Returns what stands on the table where the drawer would come out."""
+    way = swept(drawer)
     return [
         item
         for item in scene.objects
         if is_table(item.place)
         and item.top > drawer.pose.z - _FRAME_M
-        and footprint_gap(item.pose, item.size, *swept(drawer)) < 0
+        and footprint_gap(item.pose, item.size, way.pose, way.size) < 0
     ]
 
 

@@ -6,6 +6,7 @@ import itertools
 import math
 from collections.abc import Iterator
 
+from rtp_ros.domains.tabletop.state.drawers import swept
 from rtp_ros.domains.tabletop.state.relations import (
     NEXT_TO,
     ON,
