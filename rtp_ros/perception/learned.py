@@ -46,7 +46,7 @@ class LearnedFinder:
             self._vocabulary.look_for(self._mentioned)
             self._sightings.rename()
         seen = self._sightings.look(cloud.relief().with_faint_things(), not expectation.glimpse)
-        taken = {space.name for space in cloud.cell.spaces()}
+        taken = {space.name for space in (*cloud.cell.spaces(), *cloud.drawers.spaces)}
         taken |= {item.name for item in (*expectation.objects, *expectation.elsewhere)}
         named = [(own.name, own.vector) for own in seen]
         names = assigned(self._vocabulary, self._mentioned, named, taken)

@@ -52,6 +52,7 @@ def obstacles(item: SceneObject, scene: Scene) -> list[Body]:
     own = {item.name, *(other.name for other in scene.load_of(item.name))}
     things = [o for o in scene.objects if o.place != HAND and o.room == scene.here]
     spaces = [s for s in scene.compartments if s.room == scene.here and not scene.find(s.name)]
+    spaces = [swept(space) if space.slide else space for space in spaces]
     return [*(Body.of(o) for o in things if o.name not in own), *map(Body.of, spaces)]
 
 
