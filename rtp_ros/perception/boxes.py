@@ -26,9 +26,9 @@ from rtp_ros.perception.colours import name_colour
 from rtp_ros.perception.detection import Cloud
 from rtp_ros.perception.frame import Frame, Mount, Points
 from rtp_ros.perception.leftovers import find_doubts
+from rtp_ros.perception.occlusion import is_hidden
 from rtp_ros.perception.outside import RESTING_M, adopt
 from rtp_ros.perception.table import over_table
-from rtp_ros.perception.tracker import is_hidden
 from rtp_ros.support.errors import ErrorCode, TaskError
 
 _LONGEST_M = 3.0

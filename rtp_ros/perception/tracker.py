@@ -3,22 +3,18 @@
 from __future__ import annotations
 
 import itertools
-import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from rtp_ros.config.home import Home
 from rtp_ros.config.workcell import Workcell
 from rtp_ros.domains.tabletop.state.records import Expectation
-from rtp_ros.domains.tabletop.state.relations import Body
 from rtp_ros.domains.tabletop.state.scene import (
     BOX,
     CYLINDER,
     ELSEWHERE,
-    HAND,
     TABLE,
     UNNAMED,
     Pose,
@@ -26,26 +22,20 @@ from rtp_ros.domains.tabletop.state.scene import (
     SceneObject,
     Size,
     View,
-    footprint_gap,
     unnumbered,
 )
 from rtp_ros.perception.detection import Cloud, Detection, Found, FoundContainer
 from rtp_ros.perception.frame import Frame, Points
 from rtp_ros.perception.labelled_containers import find_by_geometry
 from rtp_ros.perception.leftovers import find_doubts
-from rtp_ros.perception.stacks import covered
+from rtp_ros.perception.matching import SAME_M, STRANGER, assign, differ, mismatch, unlikeness
+from rtp_ros.perception.occlusion import is_behind_a_wall, out_of_sight
 
 Namer = Callable[[Frame, Sequence[Detection]], Sequence[str]]
 """Gives each detection an everyday noun, or none."""
 
 Finder = Callable[[Cloud, Expectation], Found]
 
-_SAME_M = 0.006
-_SAME_SPOT_M = 0.015
-_STRANGER = 1.0
-"""A mismatch beyond which a detection is a new object."""
-_ALIKE = {True: 0.35, False: 0.65}
-"""The least likeness of two views of one thing, if its colour word is the same and if not."""
 _MOST_REMEMBERED = 200
 _SURFACE_VOXEL_M = 0.003
 
@@ -61,7 +51,7 @@ class Tracker:
         self._workcell, self._namer, self._home = workcell, namer, home
         self._finder, self._instruction = finder, ""
         self._base_pose: Pose | None = None
-        self._same_m = max(_SAME_M, workcell.tolerance + 0.002)
+        self._same_m = max(SAME_M, workcell.tolerance + 0.002)
         self._known: dict[str, SceneObject] = {}
         self._last_id = 0
 
@@ -80,11 +70,13 @@ class Tracker:
         containers = [own.space for own in found]
         hollow = {space.name for space in containers}
         expected = [item for item in expectation.objects if item.name not in hollow]
-        objects, detections = _out_of_sight(expected, detections, cloud)
+        objects, detections = out_of_sight(expected, detections, cloud)
         known = [o for o in self._known.values() if o not in objects and o.name not in hollow]
-        matches = _assign([[_mismatch(d, item) for item in known] for d in detections])
+        matches = assign([[mismatch(d, item) for item in known] for d in detections])
         spaces = (*cell.spaces(), *drawers.spaces, *containers)
         places = {space.name for space in spaces}
+        lost = (o for j, o in enumerate(known) if o in expected and j not in matches.values())
+        objects += [item for item in lost if is_behind_a_wall(item, containers, frame)]
         objects += [self._follow(known[j], detections[i]) for i, j in matches.items()]
         if expectation.instruction != self._instruction and not expectation.glimpse:
             self._instruction = expectation.instruction
@@ -107,10 +99,8 @@ class Tracker:
             objects += self._as_objects(found, objects)
         if not expectation.glimpse:
             self._remember(objects)
-        objects.sort(key=lambda item: item.name)
-        return View(
-            replace(scene, objects=tuple(objects), doubts=doubts), clutter, surfaces=surfaces
-        )
+        by_name = tuple(sorted(objects, key=lambda item: item.name))
+        return View(replace(scene, objects=by_name, doubts=doubts), clutter, surfaces=surfaces)
 
     def _as_objects(
         self, found: Sequence[FoundContainer], others: Sequence[SceneObject]
@@ -151,10 +141,10 @@ class Tracker:
         kept = _turned_like(item.size, size)
         hidden_by_walls = seen.place != TABLE and size.length < kept.length + self._same_m
         if abs(size.z - kept.z) < self._same_m:
-            if hidden_by_walls or _differ(size, kept) < _SAME_M:
+            if hidden_by_walls or differ(size, kept) < SAME_M:
                 return replace(rests, size=kept)
             return replace(rests, size=size, shape=shape)
-        if _differ(sorted(size), sorted(kept)) < self._same_m:  # it has fallen over
+        if differ(sorted(size), sorted(kept)) < self._same_m:  # it has fallen over
             return replace(rests, size=size, shape=shape)
         if size.z < kept.z / 2 and size.area < 1.3 * kept.area:
             return replace(rests, size=size, broken=True)
@@ -188,18 +178,18 @@ class Tracker:
         """Names new objects by the owner's labels, or else by colour, and noun or shape. A labelled
         one may have been brought from another room."""
 
-        def unlikeness(seen: Detection, label: SceneObject) -> float:
+        def misfit(seen: Detection, label: SceneObject) -> float:
             # In a home the label's owner is mostly out of sight, so a colour is not enough.
-            if self._home and _differ(sorted(seen.size), sorted(label.size)) > 2 * self._same_m:
-                return 2 * _STRANGER
-            return _unlikeness(seen, label) + 0.05 * (label.name in elsewhere)
+            if self._home and differ(sorted(seen.size), sorted(label.size)) > 2 * self._same_m:
+                return 2 * STRANGER
+            return unlikeness(seen, label) + 0.05 * (label.name in elsewhere)
 
         labels = [
             SceneObject(label.name, label.colour, label.shape, Size(*label.size))
             for label in self._workcell.labels
             if label.name not in self._known and label.name not in taken
         ]
-        labelled = _assign([[unlikeness(seen, label) for label in labels] for seen in strangers])
+        labelled = assign([[misfit(seen, label) for label in labels] for seen in strangers])
         nouns = (
             self._namer(frame, strangers) if self._namer and strangers else [""] * len(strangers)
         )
@@ -224,90 +214,11 @@ def numbered(name: str, taken: set[str]) -> str:
     return next(name for name in names if name not in taken)
 
 
-def _out_of_sight(
-    expected: Sequence[SceneObject], detections: Sequence[Detection], cloud: Cloud
-) -> tuple[list[SceneObject], list[Detection]]:
-    """Returns the things that cannot be measured now, and are taken to be as expected; and the
-    detections without what is seen of those."""
-    carried = {HAND, *(item.name for item in expected if item.place == HAND)}
-    lower = covered(expected, [seen.outline.top for seen in detections])
-    hidden = [
-        item
-        for item in expected
-        if item.place not in carried
-        and (item in lower or cloud.drawers.hides(item) or is_hidden(item, cloud.frame))
-    ]
-    rest = []
-    for seen in detections:
-        top = seen.outline.top
-        under = [x for x in lower if Body.of(x).distance(top.x, top.y) < _SAME_M]
-        if under := [item for item in under if item.top < top.z - 2 * _SAME_M]:
-            rest.append(cloud.above(seen, max(under, key=lambda item: item.top)))
-        elif not any(_is_part(seen, item) for item in hidden):
-            rest.append(seen)
-    return [*(item for item in expected if item.place in carried), *hidden], rest
-
-
-def is_hidden(item: SceneObject, frame: Frame) -> bool:
-    """Whether something stands before much of it, so that it could not be measured well."""
-    corners = [(0.0, 0.0), *itertools.product((-0.3, 0.3), repeat=2)]
-    spots = [item.pose.to_base(a * item.size.x, b * item.size.y) for a, b in corners]
-    heights = item.pose.z + item.size.z * np.array([0.65, 0.95])
-    points = np.array([(x, y, z) for x, y in spots for z in heights])
-    nearer = frame.nearer_than(points)
-    blocked = nearer > math.hypot(item.size.length, 0.35 * item.size.z) + 0.01
-    # A sight line that passes through where it should be shows that it is not there.
-    return bool(blocked.mean() >= 0.3 and (nearer < -0.02).mean() <= 0.3)
-
-
 def _thinned(points: Points) -> Points:
     """Returns one point of each voxel, which is enough to plan a grasp."""
     voxels = np.floor(points / _SURFACE_VOXEL_M).astype(np.int64) @ (1 << 40, 1 << 20, 1)
     return points[np.unique(voxels, return_index=True)[1]].astype(np.float32)
 
 
-def _is_part(seen: Detection, item: SceneObject) -> bool:
-    within = footprint_gap(seen.pose, Size(0, 0, 0), item.pose, item.size) < 0.004
-    return within and item.pose.z < seen.outline.top.z < item.top + 0.02
-
-
-def _unlikeness(seen: Detection, item: SceneObject) -> float:
-    """Appearance decides, or without it colour. Shape and size only choose among the like, since
-    both change when an object falls over or breaks."""
-    unlike = 0.0
-    if seen.appearance and item.appearance:
-        likeness = float(np.dot(seen.appearance, item.appearance))
-        if likeness < _ALIKE[seen.colour == item.colour]:
-            return 2 * _STRANGER
-        unlike = 0.3 * (1 - likeness)
-    elif seen.colour != item.colour:
-        return 2 * _STRANGER
-    size = seen.size
-    sides = _differ((size.width, size.length), (item.size.width, item.size.length))
-    unlike += 0.1 * (seen.outline.shape != item.shape)
-    return min(unlike + min(5 * sides + abs(size.z - item.size.z), 0.4), 0.55)
-
-
-def _mismatch(seen: Detection, item: SceneObject) -> float:
-    """What stands where it was expected, and is as tall, may look another colour in that light."""
-    apart = math.dist(seen.pose[:3], item.pose[:3])
-    has_looks = seen.appearance and item.appearance
-    is_another = has_looks and np.dot(seen.appearance, item.appearance) < _ALIKE[True]
-    if apart < _SAME_SPOT_M and abs(seen.size.z - item.size.z) < _SAME_M and not is_another:
-        return min(_unlikeness(seen, item), 0.35) + 4 * apart
-    return _unlikeness(seen, item) + 4 * (0.05 if item.place == HAND else min(apart, 0.1))
-
-
-def _assign(costs: list[list[float]]) -> dict[int, int]:
-    if not costs or not costs[0]:
-        return {}
-    pairs = zip(*linear_sum_assignment(np.array(costs)), strict=True)
-    return {int(row): int(column) for row, column in pairs if costs[row][column] < _STRANGER}
-
-
 def _turned_like(size: Size, model: Size) -> Size:
     return size if (size.x > size.y) == (model.x > model.y) else Size(size.y, size.x, size.z)
-
-
-def _differ(one: Sequence[float], other: Sequence[float]) -> float:
-    return max(abs(a - b) for a, b in zip(one, other, strict=True))

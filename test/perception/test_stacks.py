@@ -8,7 +8,7 @@ from frames import BLUE, CELL, OBLIQUE, OVERHEAD, RED, block, bowl, frame_of
 from rtp_ros.config.workcell import Label
 from rtp_ros.domains.tabletop.state.records import Expectation
 from rtp_ros.domains.tabletop.state.relations import support_of
-from rtp_ros.domains.tabletop.state.scene import HAND, Pose
+from rtp_ros.domains.tabletop.state.scene import HAND, Pose, SceneObject, Size
 from rtp_ros.perception.tracker import Tracker
 
 BASE = block(0.5, 0.0, (0.07, 0.07, 0.04), BLUE)
@@ -60,3 +60,14 @@ def test_what_is_in_a_held_bowl_goes_along():
     held = scene_of(*things, cell=WITH_A_BOWL).moved(BOWL.name, HAND)
     scene = scene_of(known=held.objects, cell=WITH_A_BOWL)
     assert scene.objects == held.objects and scene.compartments == ()
+
+
+@pytest.mark.parametrize(("x", "is_kept"), [(0.455, True), (0.54, False)])
+def test_a_flat_thing_behind_a_bowls_wall_is_not_gone(x, is_kept):
+    deep = bowl(0.5, 0.0, floor=0.14)
+    scene = scene_of(deep, cell=WITH_A_BOWL, mount=OBLIQUE)
+    packet = SceneObject(
+        "packet", "red", "box", Size(0.02, 0.06, 0.01), Pose(x, 0, 0.005), BOWL.name
+    )
+    scene = scene_of(deep, known=[*scene.objects, packet], cell=WITH_A_BOWL, mount=OBLIQUE)
+    assert scene.containers and bool(scene.find("packet")) == is_kept

@@ -1,0 +1,75 @@
+"""Tells what is merely out of sight from what is gone."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from rtp_ros.domains.tabletop.state.relations import Body
+from rtp_ros.domains.tabletop.state.scene import (
+    HAND,
+    Compartment,
+    SceneObject,
+    Size,
+    footprint_gap,
+)
+from rtp_ros.perception.detection import Cloud, Detection
+from rtp_ros.perception.frame import Frame
+from rtp_ros.perception.matching import SAME_M
+from rtp_ros.perception.stacks import covered
+
+
+def out_of_sight(
+    expected: Sequence[SceneObject], detections: Sequence[Detection], cloud: Cloud
+) -> tuple[list[SceneObject], list[Detection]]:
+    """Returns the things that cannot be measured now, and are taken to be as expected; and the
+    detections without what is seen of those."""
+    carried = {HAND, *(item.name for item in expected if item.place == HAND)}
+    lower = covered(expected, [seen.outline.top for seen in detections])
+    hidden = [
+        item
+        for item in expected
+        if item.place not in carried
+        and (item in lower or cloud.drawers.hides(item) or is_hidden(item, cloud.frame))
+    ]
+    rest = []
+    for seen in detections:
+        top = seen.outline.top
+        under = [x for x in lower if Body.of(x).distance(top.x, top.y) < SAME_M]
+        if under := [item for item in under if item.top < top.z - 2 * SAME_M]:
+            rest.append(cloud.above(seen, max(under, key=lambda item: item.top)))
+        elif not any(_is_part(seen, item) for item in hidden):
+            rest.append(seen)
+    return [*(item for item in expected if item.place in carried), *hidden], rest
+
+
+def is_hidden(item: SceneObject, frame: Frame) -> bool:
+    """Whether something stands before much of it, so that it could not be measured well."""
+    corners = [(0.0, 0.0), *itertools.product((-0.3, 0.3), repeat=2)]
+    spots = [item.pose.to_base(a * item.size.x, b * item.size.y) for a, b in corners]
+    heights = item.pose.z + item.size.z * np.array([0.65, 0.95])
+    points = np.array([(x, y, z) for x, y in spots for z in heights])
+    nearer = frame.nearer_than(points)
+    blocked = nearer > math.hypot(item.size.length, 0.35 * item.size.z) + 0.01
+    # A sight line that passes through where it should be shows that it is not there.
+    return bool(blocked.mean() >= 0.3 and (nearer < -0.02).mean() <= 0.3)
+
+
+def _is_part(seen: Detection, item: SceneObject) -> bool:
+    within = footprint_gap(seen.pose, Size(0, 0, 0), item.pose, item.size) < 0.004
+    return within and item.pose.z < seen.outline.top.z < item.top + 0.02
+
+
+def is_behind_a_wall(item: SceneObject, containers: Sequence[Compartment], frame: Frame) -> bool:
+    """Whether it lies so low in a container that the wall is between it and the camera."""
+    space = next((own for own in containers if own.name == item.place), None)
+    x, y, z = frame.mount.position
+    if space is None or not item.top < (rim_z := space.pose.z + space.size.z) < z:
+        return False
+    share = (rim_z - item.top) / (z - item.top)
+    return not space.contains(
+        item.pose.x + share * (x - item.pose.x), item.pose.y + share * (y - item.pose.y)
+    )
