@@ -175,7 +175,7 @@ def test_first_attempts_are_counted_apart_from_later_ones():
             won(number=0, steps=[_step("failed"), _PICKED], met_at_s=41.0),
             won(number=1, steps=[_PICKED], met_at_s=12.0),
             won(number=0, task=1, success=False, believed_success=True, miss="wrong object"),
-            won(number=1, task=1, steps=[_PICKED], met_at_s=15.0),
+            won(number=1, task=1, steps=[_PICKED, _step("unknown")], met_at_s=15.0),
         ]
     )
     assert summary["success"] == 0.75 and summary["met_within_600_control_steps"] == 0.5

@@ -30,8 +30,8 @@ Positions = Mapping[str, Sequence[float]]
 
 def identified(scene: Scene | None, truth: Positions) -> list[Json]:
     """Returns what perception found, each with LIBERO's name for the object that is there."""
-    found = []
-    for own in (*scene.objects, *scene.containers) if scene else ():
+    found, things = [], (*scene.objects, *scene.containers) if scene else ()
+    for own in {own.name: own for own in things}.values():  # a bowl is listed as both
         size = getattr(own, "outer", None) or own.size
         middle = (own.pose.x, own.pose.y, own.pose.z + size.z / 2)
         near = [name for name, at in truth.items() if math.dist(at[:2], middle[:2]) < _SAME_M]

@@ -78,7 +78,7 @@ def summarise(episodes: Sequence[Json]) -> Json:
     from rtp_ros.bench.episodes import wilson_interval
 
     won = [episode for episode in episodes if episode["success"]]
-    at_once = [episode for episode in won if all(step["ok"] for step in episode["steps"])]
+    at_once = [episode for episode in won if not any(map(_went_wrong, episode["steps"]))]
     in_time = [e for e in episodes if (e["met_at_s"] or math.inf) <= _LIBERO_BUDGET_S]
     misses = Counter(episode["miss"] for episode in episodes)
     summary = {
@@ -96,6 +96,11 @@ def summarise(episodes: Sequence[Json]) -> Json:
     for task in sorted({episode["task"] for episode in episodes}):
         summary[f"success_in_task_{task}"] = _share(e for e in episodes if e["task"] == task)
     return summary | {f"missed:_{c.replace(' ', '_')}": misses[c] for c in CAUSES if misses[c]}
+
+
+def _went_wrong(step: Json) -> bool:
+    """A step whose outcome could not be seen, as inside a basket, calls for no second attempt."""
+    return not step["ok"] and (step["verdict"] or {}).get("outcome") != "unknown"
 
 
 def _share(episodes: Iterable[Json]) -> float | None:
