@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping, Sequence
 
-from rtp_ros.domains.tabletop.state.scene import Scene
+from rtp_ros.domains.tabletop.state.scene import Compartment, Scene, SceneObject
 from rtp_ros.report.results import Json
 from rtp_ros.support.errors import ErrorCode
 
@@ -30,7 +30,8 @@ Positions = Mapping[str, Sequence[float]]
 
 def identified(scene: Scene | None, truth: Positions) -> list[Json]:
     """Returns what perception found, each with LIBERO's name for the object that is there."""
-    found, things = [], (*scene.objects, *scene.containers) if scene else ()
+    found = []
+    things: list[SceneObject | Compartment] = [*scene.objects, *scene.containers] if scene else []
     for own in {own.name: own for own in things}.values():  # a bowl is listed as both
         size = getattr(own, "outer", None) or own.size
         middle = (own.pose.x, own.pose.y, own.pose.z + size.z / 2)
