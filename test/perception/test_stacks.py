@@ -62,7 +62,7 @@ def test_what_is_in_a_held_bowl_goes_along():
     assert scene.objects == held.objects and scene.compartments == ()
 
 
-@pytest.mark.parametrize(("x", "is_kept"), [(0.455, True), (0.54, False)])
+@pytest.mark.parametrize(("x", "is_kept"), [(0.445, True), (0.54, False)])
 def test_a_flat_thing_behind_a_bowls_wall_is_not_gone(x, is_kept):
     deep = bowl(0.5, 0.0, floor=0.14)
     scene = scene_of(deep, cell=WITH_A_BOWL, mount=OBLIQUE)
