@@ -17,7 +17,7 @@ from rtp_ros.perception.grouping import FEWEST_POINTS, Mask, Members
 
 _LOWEST_M, _NARROWEST_M = 0.018, 0.022
 """A part that is lower or narrower than this is a lid or a cap."""
-_BAND_M, _PURE, _FLUSH = 0.002, 0.9, 0.7
+_BAND_M, _PURE, _FLUSH, _LEDGE = 0.002, 0.9, 0.7, 0.4
 _ABOVE_M = 0.008
 
 
@@ -57,7 +57,7 @@ def _split(
     if min(top - seam, seam - floor_z) < _LOWEST_M or np.count_nonzero(upper) < FEWEST_POINTS:
         return None
     is_plain = np.mean(is_other[upper]) < 1 - _PURE
-    if not is_plain or min(cv2.minAreaRect(points[upper, :2])[1]) < _NARROWEST_M:
+    if not is_plain or np.min(cv2.minAreaRect(points[upper, :2])[1]) < _NARROWEST_M:
         return None
     own, whole = (cv2.contourArea(cv2.convexHull(x[:, :2].copy())) for x in (points[upper], points))
     if own > _FLUSH * whole:
@@ -65,8 +65,8 @@ def _split(
     # A bottle's shoulder slopes, and a thing that is merely beside it does not surround it.
     ledge = points[lower & (heights > seam - 2 * _BAND_M), :2]
     centre = points[upper, :2].mean(axis=0).tolist()
-    is_on = len(ledge) > FEWEST_POINTS and len(ledge) > 0.4 * np.count_nonzero(lower)
-    is_on = is_on and cv2.pointPolygonTest(cv2.convexHull(ledge), centre, False) >= 0
+    is_level = len(ledge) > max(FEWEST_POINTS, _LEDGE * float(np.count_nonzero(lower)))
+    is_on = is_level and cv2.pointPolygonTest(cv2.convexHull(ledge), centre, False) >= 0
     return (upper, lower, seam, False) if is_on else None
 
 

@@ -52,11 +52,11 @@ def joined(relief: Relief, things: list[Thing], seen: Seen) -> list[Thing]:
 def _whole_of(relief: Relief, larger: Thing, smaller: Thing, seen: Seen) -> Thing | None:
     if not parts.are_side_by_side(relief, smaller.mask, larger.mask):
         return None
-    ratio = np.count_nonzero(smaller.mask) / np.count_nonzero(larger.mask)
+    ratio = float(np.count_nonzero(smaller.mask) / np.count_nonzero(larger.mask))
     one, other = larger.naming, smaller.naming
     # A handle is named for its mug. Two bowls are named alike too, but are both whole.
     is_namesake = one.likeliest == other.likeliest
-    is_namesake &= bool(ratio < _TWINS or parts.is_ragged(smaller.mask))
+    is_namesake &= ratio < _TWINS or parts.is_ragged(smaller.mask)
     is_afloat = any(parts.is_afloat(relief, thing.mask) for thing in (larger, smaller))
     if not (is_namesake or is_afloat or ratio < _SMALL_PART):
         return None
