@@ -109,7 +109,7 @@ class Cloud:
         loose = np.hypot(raised[:, 0], raised[:, 1]) < _RANGE_M
         for space in cell.spaces():
             loose &= ~self._is_furniture(raised, space)
-        loose &= ~self.drawers.is_furniture(raised, self._blur_m)
+        loose &= ~self.drawers.is_furniture(raised, max(self._blur_m, self._lowest_m))
         pixels, raised = pixels[loose], raised[loose]
         loose = ~_in_boxes(raised, np.reshape(arm_boxes, (-1, 15)))
         loose &= raised[:, 2] > cell.table_z + _SPECK_SIGMAS * self.table.noise_at(raised)

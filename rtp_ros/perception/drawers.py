@@ -54,7 +54,7 @@ class Drawers:
             self._solids += [*parts.cabinet, *parts.moving]
             self.bounds.append(drawer_bounds(drawer, table_z, out_m))
             # The camera's own error is no gap.
-            out_m = 0.0 if out_m <= cell.tolerance else min(out_m, drawer.travel)
+            out_m = 0.0 if out_m <= cell.tolerance else out_m
             self.spaces.append(drawer_parts(drawer, table_z, out_m).inside)
 
     @property

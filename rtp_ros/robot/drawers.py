@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from rtp_ros.config.drawers import drawer_bounds, drawer_parts
 from rtp_ros.config.workcell import MeasuredDrawer, Workcell
+from rtp_ros.domains.tabletop.state.drawers import slid
 from rtp_ros.domains.tabletop.state.scene import (
     BOX,
     HAND,
+    Compartment,
     Pose,
     Scene,
     SceneObject,
@@ -35,6 +38,34 @@ def moving_parts(cell: Workcell, scene: Scene) -> Iterator[Solid]:
             yield drawer_bounds(drawer, cell.table_z, drawer.travel)
 
 
+def clutter_in(drawer: Compartment, view: View) -> list[Solid]:
+    """Returns the clutter that goes along with a drawer."""
+    return [solid for solid in view.clutter if drawer.encloses(solid.pose)]
+
+
+def slid_view(view: View, drawer: Compartment, out_m: float) -> View:
+    """Returns a view with a drawer, and all that was seen in it, pulled out this far."""
+    scene, own = slid(view.scene, drawer.name, out_m), clutter_in(drawer, view)
+    there = (scene.compartment(drawer.name) or drawer).pose
+    clutter = (
+        replace(s, pose=there.carrying(drawer.pose.seeing(s.pose))) if s in own else s
+        for s in view.clutter
+    )
+    load = {item.name for item in scene.load_of(drawer.name)}
+    surfaces = {name: points for name, points in view.surfaces.items() if name not in load}
+    return View(scene, tuple(clutter), surfaces=surfaces)
+
+
+def without_contents(view: View, drawer: Compartment) -> View:
+    """Returns a view without what is in a drawer, which cannot be in that drawer's way."""
+    load, own = view.scene.load_of(drawer.name), clutter_in(drawer, view)
+    names = {item.name for item in load}
+    objects = tuple(item for item in view.scene.objects if item.name not in names)
+    spaces = tuple(space for space in view.scene.compartments if space.name not in names)
+    clutter = tuple(solid for solid in view.clutter if solid not in own)
+    return View(replace(view.scene, objects=objects, compartments=spaces), clutter)
+
+
 def handle_grasps(
     drawer: MeasuredDrawer, table_z: float, out_m: float, fingers: Fingers
 ) -> Iterator[tuple[ToolPose, float, Grasp]]:
@@ -55,15 +86,13 @@ def struck_by(
     drawer: MeasuredDrawer, table_z: float, ends_m: Sequence[float], view: View, zones: list[Solid]
 ) -> str:
     """Returns the first thing that a drawer would run into between two extensions, if any."""
-    scene, inside = view.scene, {item.name for item in view.scene.load_of(drawer.name)}
     things = [
         Solid(item.pose, item.size, f"the {item.name}")
-        for item in scene.objects
-        if item.place != HAND and item.name not in inside
+        for item in view.scene.objects
+        if item.place != HAND
     ]
     things += (Solid(s.pose, s.size, "something unrecognised") for s in loose_clutter(view))
-    start, length_m = drawer_parts(drawer, table_z, ends_m[0]), abs(ends_m[1] - ends_m[0])
-    things = [t for t in things if not start.inside.contains(*t.pose[:2])]
+    length_m = abs(ends_m[1] - ends_m[0])
     for box in drawer_parts(drawer, table_z, sum(ends_m) / 2).moving:
         size = box.size._replace(x=box.size.x + length_m)
         for thing in (*things, *zones):

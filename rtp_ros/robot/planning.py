@@ -10,7 +10,6 @@ from dataclasses import dataclass, replace
 from rtp_ros.config.drawers import BOARD_M, drawer_parts
 from rtp_ros.config.schema import Config
 from rtp_ros.config.workcell import Workcell
-from rtp_ros.domains.tabletop.state.drawers import slid
 from rtp_ros.domains.tabletop.state.records import Limits
 from rtp_ros.domains.tabletop.state.scene import (
     FRONT,
@@ -24,7 +23,7 @@ from rtp_ros.loop.outcomes import Cause
 from rtp_ros.robot import grasps
 from rtp_ros.robot.central_grasps import fits
 from rtp_ros.robot.collision import Collision, CollisionChecker, Kind, sampled
-from rtp_ros.robot.drawers import struck_by
+from rtp_ros.robot.drawers import slid_view, struck_by, without_contents
 from rtp_ros.robot.drivers import Array
 from rtp_ros.robot.fingers import Fingers
 from rtp_ros.robot.grasps import Grasp
@@ -108,7 +107,7 @@ class MotionPlanner:
         assert drawer and drawer.slide
         start, end = (drawer.pose.to_local(*at[:2])[0] for at in (plan.grasp.item.pose, tool))
         out_m = max(0.0, drawer.slide.out_m + start - end)
-        return replace(view, scene=slid(view.scene, drawer.name, out_m))
+        return slid_view(view, drawer, out_m)
 
     def slide_obstacle(self, plan: Plan, view: View) -> str:
         """Returns the first thing that the hand, or the drawer that it slides, would hit."""
@@ -117,16 +116,14 @@ class MotionPlanner:
         if hit := self.checker.first_collision(way_in, plan.opening_m):
             return hit.obstacle
         drawer, table_z = self.workcell.drawer(plan.place), self.workcell.table_z
-        own = {box.name for box in drawer_parts(drawer, table_z).moving}
-        own |= {f"the {item.name}" for item in view.scene.load_of(drawer.name)}
-        for positions in plan.lines[-1]:
-            for hit in self.checker.collisions(positions, plan.opening_m):
-                if hit.obstacle not in own:
-                    return hit.obstacle
-        scenes = view.scene, self.outcome(plan, view)[0].scene
-        ends_m = [
-            s.slide.out_m for x in scenes for s in x.drawers if s.slide and s.name == drawer.name
-        ]
+        start, end = (v.scene.compartment(drawer.name) for v in (view, self.outcome(plan, view)[0]))
+        assert start and start.slide and end and end.slide
+        view, own = without_contents(view, start), drawer_parts(drawer, table_z).moving
+        self.checker.set_scene(view, None)
+        hits = (hit for at in plan.lines[-1] for hit in self.checker.collisions(at, plan.opening_m))
+        if hit := next((h for h in hits if all(h.obstacle != box.name for box in own)), None):
+            return hit.obstacle
+        ends_m = start.slide.out_m, end.slide.out_m
         return struck_by(drawer, table_z, ends_m, view, self.checker.forbidden)
 
     def blended(self, plan: Plan, view: View) -> Plan:

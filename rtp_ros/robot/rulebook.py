@@ -117,9 +117,8 @@ class Rulebook:
         named = sorted({*(item.name for item in seen if item.has_own_name), *self._labels})
         if rule.subject not in named and not _LOOK.fullmatch(rule.subject):
             return _names_no_object(rule.subject, named)
-        places = [
-            space.name for space in (*self._workcell.compartments, *self._workcell.drawers)
-        ] + self._found
+        places = [space.name for space in self._workcell.compartments] + self._found
+        places += (drawer.name for drawer in self._workcell.drawers)
         places += (n for r in self._rooms for n in (r.table, *(s.name for s in r.compartments)))
         may_be_found = self._finds_containers and any(is_called(rule.place, k) for k in CONTAINERS)
         if rule.place not in (CUPBOARD, TABLE, *places) and not may_be_found:

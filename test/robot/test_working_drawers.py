@@ -7,8 +7,15 @@ from scripted import failing, shape, world_of
 from rtp_ros.config.schema import load_config
 from rtp_ros.domains.tabletop.skills.open_close import CloseDrawer, OpenDrawer
 from rtp_ros.domains.tabletop.state.actions import Grip, Pick, Place
+from rtp_ros.domains.tabletop.state.records import Expectation
+from rtp_ros.domains.tabletop.state.scene import Scene, Size
 from rtp_ros.loop.cancel import Cancel
+from rtp_ros.loop.codec import Json
 from rtp_ros.loop.outcomes import Cause, Outcome
+from rtp_ros.perception.boxes import BoxAdopter, DetectedBox
+from rtp_ros.perception.frame import Mount
+from rtp_ros.robot.dry_run import PLANNED, DryRun
+from rtp_ros.ros.checkup import check_reach
 from rtp_ros.sim.cell import SimulatedCell
 from rtp_ros.support.errors import TaskError
 
@@ -98,3 +105,42 @@ def test_a_pull_that_is_cancelled_leaves_the_handle_before_the_arm_lifts(config,
         scene = cell.observe(Cancel())
         assert scene.states == ("drawer ajar",) and scene.held is None
         assert do(cell, CLOSE).outcome == Outcome.SUCCEEDED and extension(cell) < 0.003
+
+
+@pytest.mark.long
+def test_a_dry_run_plans_through_it_and_moves_nothing(config, tmp_path):
+    with cell_of(tmp_path, config, BOX) as cell:
+        dry = DryRun(cell.executor, lambda name, path: None, Cancel())
+        for action in (OPEN, Pick("red box", Grip.NORMAL), Place("red box", "drawer"), CLOSE):
+            assert do(dry, action) == PLANNED
+        scene = dry.observe(Cancel())
+        assert scene.states == ("drawer closed",) and extension(cell) < 0.001
+        assert scene.drawers[0].encloses(scene.find("red box").pose)
+        assert Json(Scene).load(Json(Scene).dump(scene)) == scene
+
+
+def test_the_doctor_says_whether_the_handle_can_be_taken(config, tmp_path):
+    config = world_of(tmp_path, goal=["drawer open"], furniture=[DRAWER]).measured(config)
+    assert [finding.remedy for finding in check_reach(config)] == [""]
+    (drawer,) = config.workcell.model_dump()["drawers"]
+    drawer["handle"] |= {"height": 0.04, "standoff": 0.02}
+    (finding,) = check_reach(config.changed(workcell={"drawers": [drawer]}))
+    assert "the hand would hit" in finding.text and finding.remedy
+
+
+def test_an_owners_detector_finds_things_in_it(config, tmp_path):
+    with cell_of(tmp_path, config, BOX | {"in": "drawer"}) as cell:
+        adopter, known = BoxAdopter(config.perception), Expectation()
+        for out_m, state in ((0.18, "open"), (0.0, "closed")):
+            pull_by_hand(cell, out_m)
+            cell.camera.expose(cell.simulation.data)
+            centre = Mount((*free_joint(cell).qpos[:2], 0.058), (0, 0, 0, 1))
+            boxes = [
+                DetectedBox(
+                    label="soap", score=1.0, track="", centre=centre, size=Size(*BOX["size"])
+                )
+            ]
+            frame, workcell = cell.camera.develop(), cell.executor.workcell
+            scene = adopter.perceive(boxes if out_m else [], frame, known, workcell).scene
+            assert scene.states == (f"drawer {state}",) and scene.find("soap").place == "drawer"
+            known = Expectation(scene.objects, drawers=tuple(scene.drawers))

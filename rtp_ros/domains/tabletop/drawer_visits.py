@@ -31,10 +31,10 @@ class DrawerVisits:
             self._found_shut, self._unseen = shut, set(shut)
         self._unseen &= shut
 
-    def hear(self, action: Action) -> None:
-        """Takes note of a shut drawer that the robot has set out to open."""
-        if isinstance(action, OpenDrawer) and action.drawer in (self._found_shut or ()):
-            self._opened.add(action.drawer)
+    def hear(self, action: Action, after: Scene) -> None:
+        """Takes note of a drawer that was found shut, and that this action has moved."""
+        if isinstance(action, OpenDrawer) and not CloseDrawer(action.drawer).makes.holds(after):
+            self._opened |= {action.drawer} & (self._found_shut or set())
 
     def closings(self, goal: Sequence[Condition], scene: Scene) -> tuple[Condition, ...]:
         """Returns `closed` for each drawer that was opened only on the way to the goal, unless

@@ -82,7 +82,7 @@ class GoalTracker:
 
     def hear(self, action: Action, report: Report) -> None:
         """Takes in a declared skill's result, which is the only evidence of the state it makes."""
-        self._drawers.hear(action)
+        self._drawers.hear(action, self.scene)
         if not isinstance(action, Call):
             return
         imagined = self._task.dry_run and report.outcome == Outcome.UNKNOWN

@@ -158,6 +158,7 @@ class Closing(_Sliding[CloseDrawer]):
     """Pushes a drawer shut if the goal says so, once nothing more may go in or must come out."""
 
     action_type = CloseDrawer
+    is_opaque = False
 
     def actions(self, scene: Scene) -> Iterable[CloseDrawer]:
         every = (CloseDrawer(name) for name in sorted(space.name for space in scene.drawers))

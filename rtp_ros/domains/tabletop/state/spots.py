@@ -20,8 +20,8 @@ _GRID_M = 0.02
 _NEIGHBOUR_GAP_M = 0.025
 """For a finger, and for what a camera gets wrong."""
 _WALL_GAP_M = 0.03
-_DRAWER_GAP_M = 0.015
-"""To a drawer's side, which is low and thin. The planner sees to the fingers."""
+_DRAWER_GAP_M, _DRAWER_HAND_M = 0.015, 0.045
+"""From a drawer's walls to an object, and to its middle, where the hand comes down."""
 _LIP_M = 0.012
 _CONTAINER_GAPS_M = (0.008, 0.012)
 """To the wall and to a neighbour, in a found container. The planner sees to the fingers."""
@@ -55,7 +55,8 @@ def free_spots(
     the opening and from the middle come first, since those leave the most room."""
     front, footprint = space.opening == FRONT, Size(size.length, size.width, size.z)
     wall_gap, gap = _CONTAINER_GAPS_M if space.outer else (_WALL_GAP_M, _NEIGHBOUR_GAP_M)
-    wall_gap = _DRAWER_GAP_M if space.slide else wall_gap
+    if space.slide:
+        wall_gap = max(_DRAWER_GAP_M, _DRAWER_HAND_M - size.width / 2)
     back = (space.size.x - footprint.x) / 2 - wall_gap
     lip = back + (wall_gap - _LIP_M) * front
     side = (space.size.y - footprint.y) / 2 - wall_gap
