@@ -2,75 +2,110 @@
 
 import sys
 import textwrap
+from collections.abc import Sequence
+from typing import NamedTuple
+from unittest import mock
 
-import cv2
 import mujoco
 import numpy as np
+from PIL import Image, ImageDraw, ImageFont
 
 from rtp_ros.bench.episodes import run_deployment
-from rtp_ros.config.schema import load_config
+from rtp_ros.cli.demo import DEMO_WORLD
+from rtp_ros.config.schema import Config, load_config
 from rtp_ros.sim.camera import Camera
+from rtp_ros.sim.cell import SimulatedCell
 from rtp_ros.sim.simulation import Simulation
-from rtp_ros.sim.world import DEFAULT_WORLD, load_world
+from rtp_ros.sim.world import World, load_world
 
-WIDTH, HEIGHT = 520, 400
-LIFTED_M = 0.17
-
-
-def main(out: str) -> None:
-    config, world = load_config(), load_world(DEFAULT_WORLD)
-    lifts = record_lifts(config.arm.tool_frame)
-    (episode,) = run_deployment(config, "full", 0, [world])
-    steps = episode["steps"]
-    slip = next(index for index, step in enumerate(steps) if not step["ok"])
-    slipped = steps[slip]["action"].rsplit(" ", 1)[0]
-    retry = next(i for i, s in enumerate(steps) if s["ok"] and s["action"].startswith(slipped))
-
-    simulation = Simulation(world, config.arm)
-    camera = Camera(simulation.model, world, (2 * WIDTH, 2 * HEIGHT))
-    camera.view.type = mujoco.mjtCamera.mjCAMERA_FREE
-    camera.view.lookat, camera.view.distance = (0.45, 0.03, 0.12), 1.05
-    camera.view.azimuth, camera.view.elevation = 180, -32
-    panels = []
-    for index in (slip, retry, len(steps) - 1):
-        simulation.data.qpos = lifts[index]
-        mujoco.mj_forward(simulation.model, simulation.data)
-        camera.expose(simulation.data)
-        view = cv2.resize(camera.render()[0], (WIDTH, HEIGHT), interpolation=cv2.INTER_AREA)
-        panels.append(np.vstack([view[..., ::-1], caption(index, steps[index])]))
-    camera.close()
-    cv2.imwrite(
-        out, np.hstack([np.pad(p, ((0, 0), (3, 3), (0, 0)), constant_values=255) for p in panels])
-    )
+WIDTH, HEIGHT, CAPTION, GAP = 520, 400, 104, 6
+LIFTED_M, BACKGROUND_M = 0.09, 4.0
+INK, RED, GREEN, PURPLE = "#1e1e1e", "#be1e1e", "#14781e", "#7828a0"
 
 
-def record_lifts(tool: str) -> list[np.ndarray]:
-    """Fills a list with the world's state each time that the hand rises from a pick or a place."""
-    lifts, sleep, was_low = [], Simulation.sleep, False
+class Moment(NamedTuple):
+    hand_z: float
+    qpos: np.ndarray
+
+
+def play(config: Config, world: World) -> tuple[dict, list[list[Moment]]]:
+    """Returns the episode, and the states that the world went through in each step."""
+    moves: list[list[Moment]] = [[]]
+    sleep, execute = Simulation.sleep, SimulatedCell.execute
 
     def watched_sleep(simulation: Simulation, seconds: float) -> None:
-        nonlocal was_low
         sleep(simulation, seconds)
-        height = simulation.data.body(tool).xpos[2]
-        if was_low and height > LIFTED_M:
-            lifts.append(simulation.data.qpos.copy())
-        was_low = height < LIFTED_M - 0.06 or (was_low and height <= LIFTED_M)
+        data = simulation.data
+        moves[-1].append(Moment(data.body(config.arm.tool_frame).xpos[2], data.qpos.copy()))
 
-    Simulation.sleep = watched_sleep
-    return lifts
+    def watched_execute(*arguments: object) -> object:
+        moves.append([])
+        return execute(*arguments)
+
+    with (
+        mock.patch.object(Simulation, "sleep", watched_sleep),
+        mock.patch.object(SimulatedCell, "execute", watched_execute),
+    ):
+        (episode,) = run_deployment(config, "full", 0, [world])
+    return episode, moves[1:]
 
 
-def caption(index: int, step: dict) -> np.ndarray:
-    title = f"Step {index + 1}, adapters v{step['adapter_version']}: {step['action']}"
-    lines = [*textwrap.wrap(title, 52), *textwrap.wrap(step["verdict"]["critique"], 52)]
-    image = np.full((110, WIDTH, 3), 255, np.uint8)
-    for row, line in enumerate(lines):
-        colour = (30, 30, 30) if line in title else (30, 120, 20) if step["ok"] else (30, 30, 190)
-        cv2.putText(
-            image, line, (6, 24 + 25 * row), cv2.FONT_HERSHEY_SIMPLEX, 0.6, colour, 1, cv2.LINE_AA
+def draw(config: Config, world: World, episode: dict, moves: list[list[Moment]]) -> Image.Image:
+    """Shows the slip, the first try at the other slippery thing, and the last placing."""
+    steps = episode["steps"]
+    words = [step["action"].split() for step in steps]
+    slip = next(at for at, step in enumerate(steps) if step["verdict"]["cause"] == "slipped")
+    others = {name for name in world.bodies if world.hidden(name).slippery} - {words[slip][1]}
+    other = next(at for at, own in enumerate(words) if own[0] == "pick" and own[1] in others)
+    last = max(at for at, own in enumerate(words) if own[0] == "place")
+    lessons = [(f"Lesson: {lesson.split(' (')[0]}.", PURPLE) for lesson in episode["lessons"]]
+
+    simulation = Simulation(world, config.arm)
+    camera = side_camera(simulation)
+    picture = Image.new("RGB", (3 * WIDTH + 2 * GAP, HEIGHT + CAPTION), "white")
+    for column, at in enumerate((slip, other, last)):
+        left, step = column * (WIDTH + GAP), steps[at]
+        picture.paste(
+            view(simulation, camera, lifted(moves[at], LIFTED_M * (2 if at == last else 1))),
+            (left, 0),
         )
-    return image
+        title = f"Step {at + 1}: {step['action']}" + ", at the first try" * (at == other)
+        lines = [(title, INK), (step["verdict"]["critique"], GREEN if step["ok"] else RED)]
+        write(picture, left, lines + lessons * (at == slip))
+    camera.close()
+    return picture
+
+
+def lifted(move: Sequence[Moment], rise_m: float) -> Moment:
+    """Returns the moment at which the hand has risen so far from its lowest point."""
+    lowest = int(np.argmin([moment.hand_z for moment in move]))
+    return next(own for own in move[lowest:] if own.hand_z > move[lowest].hand_z + rise_m)
+
+
+def side_camera(simulation: Simulation) -> Camera:
+    camera = Camera(simulation.model, simulation.world, (3 * WIDTH, 3 * HEIGHT))
+    camera.view.type = mujoco.mjtCamera.mjCAMERA_FREE
+    camera.view.lookat, camera.view.distance = (0.48, 0.0, 0.09), 1.0
+    camera.view.azimuth, camera.view.elevation = 180, -38
+    return camera
+
+
+def view(simulation: Simulation, camera: Camera, moment: Moment) -> Image.Image:
+    simulation.data.qpos = moment.qpos
+    mujoco.mj_forward(simulation.model, simulation.data)
+    camera.expose(simulation.data)
+    colour, depth = camera.render()
+    colour[depth > BACKGROUND_M] = 88, 98, 112
+    return Image.fromarray(colour).reduce(3)
+
+
+def write(picture: Image.Image, left: int, paragraphs: Sequence[tuple[str, str]]) -> None:
+    pen, font = ImageDraw.Draw(picture), ImageFont.load_default(19)
+    lines = [(line, colour) for text, colour in paragraphs for line in textwrap.wrap(text, 56)]
+    for row, (line, colour) in enumerate(lines):
+        pen.text((left + 6, HEIGHT + 5 + 24 * row), line, colour, font)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    setting = load_config(), load_world(DEMO_WORLD)
+    draw(*setting, *play(*setting)).save(sys.argv[1], optimize=True)

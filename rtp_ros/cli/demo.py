@@ -12,12 +12,15 @@ from rtp_ros.report.episodes import read_episodes
 from rtp_ros.report.page import write_page
 from rtp_ros.report.results import truth_json
 from rtp_ros.ros.stack import ISOLATED_DISCOVERY, NODES, absolute_namespace
-from rtp_ros.sim.world import load_world
-from rtp_ros.support.paths import home_folder, timestamp
+from rtp_ros.sim.world import World, load_world
+from rtp_ros.support.paths import SHARE, home_folder, timestamp
+
+DEMO_WORLD = SHARE / "sim_worlds" / "everyday.yaml"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_world(parser)
+    parser.set_defaults(world=DEMO_WORLD)
     options.add_viewer(parser)
     options.add_json(parser)
     options.add_config(parser)
@@ -30,9 +33,10 @@ def run(arguments: argparse.Namespace) -> int:
     unattended = {"safety": {"confirm": False}, "workcell": {"compartments": ()}, "home": None}
     config = options.config_from(arguments).changed(deployment=deployment, **unattended)
     world = load_world(arguments.world, config.planning.seed)
-    # The reader knows no states and the simulation has none, so such a goal is sent as conditions,
-    # and only the skills' own results can say that it was met.
-    has_states = any(condition.state for condition in world.goal)
+    # The reader and the simulation know no states but a drawer's. A goal with another is sent as
+    # conditions, and only the skills' own results can say that it was met.
+    drawers = {drawer.name for drawer in world.workcell.drawers}
+    has_states = any(own.state and own.subject not in drawers for own in world.goal)
     instruction, conditions = world.file.instruction, [str(c) for c in world.goal if has_states]
     namespace = absolute_namespace(arguments.namespace)
     if arguments.viewer:
@@ -46,6 +50,7 @@ def run(arguments: argparse.Namespace) -> int:
 
     with running(NODES, config, arguments.world, namespace, arguments.viewer) as (nodes, client):
         display = Display(news=client._lessons.news)
+        display.show_hidden(hidden_properties(world))
         display.show_instruction(instruction)
         with nodes.watching():
             result = client.run(
@@ -69,3 +74,13 @@ def run(arguments: argparse.Namespace) -> int:
         write_page(episodes, deployment, folder / "report.html")
         print(f"See each step at {(folder / 'report.html').as_uri()}")
     return 0 if is_met and result.success else 1
+
+
+def hidden_properties(world: World) -> list[str]:
+    """Returns what the user is told of the objects, and the robot is not: `soap is slippery`."""
+    return [
+        f"{name} is {quality}"
+        for name in world.bodies
+        for quality, has_it in world.hidden(name)
+        if has_it
+    ]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from rich.console import Console
 from rich.text import Text
@@ -28,6 +28,12 @@ class Display:
         self._conditions: list[str] = []
         self._steps: list[Step] = []
         self._announced = -1
+
+    def show_hidden(self, properties: Sequence[str]) -> None:
+        """Shows what a simulated world hides from the robot, if anything."""
+        if properties:
+            remark = " (the robot is not told)"
+            self._line(("Hidden       ", "bold"), "; ".join(properties), (remark, "dim"))
 
     def show_instruction(self, instruction: str) -> None:
         self._line(("Instruction  ", "bold"), instruction)

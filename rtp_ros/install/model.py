@@ -2,12 +2,18 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Collection
 
 from rtp_ros.config.schema import Config
-from rtp_ros.llm.download import ensure_model
+from rtp_ros.llm.download import cached_folder, ensure_model
 from rtp_ros.llm.settings import MEANING_MODELS, NAMER, SEGMENTER
 from rtp_ros.loop.domain import FIRST_DOMAIN, domain_named
+
+_PURPOSES = {
+    MEANING_MODELS: "Learning from the names of things needs the meaning encoder: 1.2 GB",
+    (SEGMENTER, NAMER): "Learned perception needs SAM 2 and SigLIP 2: 1.7 GB",
+}
 
 
 def ensure_models(
@@ -23,12 +29,20 @@ def ensure_models(
     has_names |= config.perception.learned or bool(config.perception.detector)
     encoders = MEANING_MODELS if config.learning.meaning and has_names else ()
     is_learned = config.perception.learned and config.perception.source == "camera"
-    for name, needed_by in (
+    needs = (
         *((encoder, ("planner", "reflector", "learner")) for encoder in encoders),
         (config.model.name, ("planner", "reflector", "learner", *judge)),
         *((name * is_learned, ("perception",)) for name in (SEGMENTER, NAMER)),
         (config.perception.detector, ("perception",)),
         ("" if chat.url else chat.name, [node for node, uses in users.items() if uses]),
-    ):
-        if name and any(nodes is None or node in nodes for node in needed_by):
-            ensure_model(name)
+    )
+    names = [
+        name
+        for name, needed_by in needs
+        if name and any(nodes is None or node in nodes for node in needed_by)
+    ]
+    for models, purpose in _PURPOSES.items():
+        if set(models) <= set(names) and not all(map(cached_folder, models)):
+            print(f"{purpose}, downloaded once from Hugging Face.", file=sys.stderr)
+    for name in names:
+        ensure_model(name)

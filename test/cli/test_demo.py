@@ -1,4 +1,7 @@
-"""Whole runs of `rtp demo`: eight processes, DDS, and the real model."""
+"""Whole runs of `rtp demo`: eight processes, DDS, and the real model.
+
+They run the plain world, which is quicker. `test_demo_scene.py` plays the default one.
+"""
 
 import json
 from pathlib import Path
@@ -11,16 +14,19 @@ from rtp_ros.bench import episodes
 from rtp_ros.ros.stack import NODES
 from rtp_ros.sim.world import DEFAULT_WORLD
 
+PLAIN = "demo", "--world", DEFAULT_WORLD
+
 
 @pytest.mark.real_time
 def test_the_demo_slips_learns_recovers_and_agrees_with_the_in_process_route(config, tmp_path):
-    done = rtp("demo", "--json", tmp_path / "demo.json", timeout=600)
+    done = rtp(*PLAIN, "--json", tmp_path / "demo.json", timeout=600)
     assert done.returncode == 0, done.stdout + done.stderr
     (over_ros,) = json.loads((tmp_path / "demo.json").read_text())["episodes"]
     assert (over_ros["success"], over_ros["believed_success"], over_ros["fit"]) == (True, True, 1)
     slip = next(step for step in over_ros["steps"] if not step["ok"])
     assert (slip["verdict"]["cause"], slip["update"]["accepted"]) == ("slipped", True)
     assert over_ros["steps"][-1]["adapter_version"] > 0
+    assert "blue box is slippery; blue cylinder is slippery" in done.stdout
     assert "update to adapters v1" in done.stdout
     assert done.stdout.index("  lesson: blue") < done.stdout.index("Succeeded in")
     assert "Lesson: blue things slip when gripped gently or normally" in done.stdout
@@ -37,7 +43,7 @@ def test_the_demo_slips_learns_recovers_and_agrees_with_the_in_process_route(con
 
 
 def test_ctrl_c_during_start_up_leaves_no_process(tmp_path):
-    with background([*RTP, "demo"], tmp_path / "log", until="Starting") as demo:
+    with background([*RTP, *PLAIN], tmp_path / "log", until="Starting") as demo:
         nodes = eventually(lambda: len(found := nodes_of(demo)) == len(NODES) and found)
     assert demo.returncode == 130
     assert not any(node.is_running() for node in nodes.values())
@@ -51,7 +57,7 @@ def test_a_bad_world_or_a_missing_model_gives_one_message(write, tmp_path):
         (["--config", write("format: 1\narm: {tool_frame: tip}", "arm.yaml")], "no link 'tip'"),
         (["--model", tmp_path / "absent"], "cannot load the model"),
     ):
-        done = rtp("demo", *arguments)
+        done = rtp(*PLAIN, *arguments)
         (line,) = done.stderr.splitlines()
         assert done.returncode == 2
         assert complaint in line
@@ -68,7 +74,7 @@ def test_send_names_what_it_cannot_send():
 
 
 def test_a_node_that_dies_at_start_up_gives_one_message(write):
-    done = rtp("demo", "--config", write("format: 1\nmodel: {device: 'cuda:99'}"))
+    done = rtp(*PLAIN, "--config", write("format: 1\nmodel: {device: 'cuda:99'}"))
     (line,) = done.stderr.splitlines()
     assert done.returncode == 1
     assert "node died: " in line
