@@ -59,6 +59,8 @@ def _split(
     is_plain = np.mean(is_other[upper]) < 1 - _PURE
     if not is_plain or np.min(cv2.minAreaRect(points[upper, :2])[1]) < _NARROWEST_M:
         return None
+    if np.sort(np.ptp(points[lower] @ _axes(points[lower]), axis=0))[1] < _LOWEST_M / 2:
+        return None  # a line of stray points, as along the wall of a tray
     own, whole = (cv2.contourArea(cv2.convexHull(x[:, :2].copy())) for x in (points[upper], points))
     if own > _FLUSH * whole:
         return upper, lower, seam, True
@@ -68,6 +70,10 @@ def _split(
     is_level = len(ledge) > max(FEWEST_POINTS, _LEDGE * float(np.count_nonzero(lower)))
     is_on = is_level and cv2.pointPolygonTest(cv2.convexHull(ledge), centre, False) >= 0
     return (upper, lower, seam, False) if is_on else None
+
+
+def _axes(points: Points) -> NDArray[np.float64]:
+    return np.linalg.eigh(np.cov(points.T))[1]
 
 
 def covered(expected: Sequence[SceneObject], tops: Sequence[Pose]) -> list[SceneObject]:
