@@ -66,6 +66,7 @@ def test_a_planner_of_ones_own_gains_reflection_and_learning():
     assert "success: True lessons: ['blue " in done.stdout
 
 
+@pytest.mark.long
 def test_a_new_skill_is_proposed_when_picks_fail_is_made_and_is_checked(with_plugin, write):
     done = run([sys.executable, "-c", PUSHING, write(LOW_BOX)], env=with_plugin)
     assert done.returncode == 0, done.stderr
@@ -75,6 +76,7 @@ def test_a_new_skill_is_proposed_when_picks_fail_is_made_and_is_checked(with_plu
     assert refusal == "the keep-out box 'sink' is in the way"
 
 
+@pytest.mark.long
 def test_a_suite_is_found_only_where_it_is_installed(with_plugin, write):
     world = write(small_world(), "two.yaml")
     assert rtp("bench", "first-look", world, env=with_plugin).stdout.split() == ["two", "2"]

@@ -12,6 +12,7 @@ def failures(episode):
     return [step["action"] for step in episode["steps"] if not step["ok"]]
 
 
+@pytest.mark.long
 def test_a_mistake_is_repeated_without_learning_and_not_with_it(config, write):
     files = [write(small_world(red="hidden: {slippery: true}"))] * 2
     first, second = episodes.worlds(files, config, "full", 0)
@@ -38,6 +39,7 @@ def test_a_crash_counts_as_a_failure(config, write, monkeypatch):
     assert (summary["episodes"], summary["success"]) == (1, 0)
 
 
+@pytest.mark.long
 def test_the_command_names_what_cannot_be_met(write, tmp_path):
     too_big = write(small_world().replace("0.10, 0.10", "0.05, 0.05"))
     done = rtp("bench", "worlds", too_big, "--seeds", "3-3", "--json", tmp_path / "out.json")

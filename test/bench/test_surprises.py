@@ -77,6 +77,7 @@ def test_figures_are_paired_by_seed():
     assert summary["full"]["unlearned_in"] == {0: 2, 1: 3, 2: None}
 
 
+@pytest.mark.long
 def test_the_command_writes_tables_and_a_plot_and_counts_learn_of_a_lid(tmp_path):
     out = tmp_path / "out.json"
     done = rtp("bench", "surprises", "--method", "classical", "--seeds", 1006, "--json", out)
@@ -89,6 +90,7 @@ def test_the_command_writes_tables_and_a_plot_and_counts_learn_of_a_lid(tmp_path
     assert (tmp_path / "out.png").read_bytes().startswith(b"\x89PNG")
 
 
+@pytest.mark.long
 def test_the_first_lesson_outlasts_a_replay_store_that_has_turned_over(config, tiny_model):
     small = config.changed(learning={"replay": 40}, model={"name": tiny_model})
     summary = endurance.run(small, "memory", steps=100, seed=1000)["summary"]

@@ -37,6 +37,7 @@ def test_a_cause_twenty_steps_back_gets_the_lowest_score_and_a_short_critique(ki
     ("method", "avoids"),
     [("full", True), pytest.param("no-hindsight", False, marks=pytest.mark.slow)],
 )
+@pytest.mark.long
 def test_the_next_episode_avoids_what_hindsight_blamed(config, method, avoids):
     trap = hindsight.draw_case(Cause.BLOCKED_OTHER, 1000).trap
     assert hindsight.is_avoided(trap, config, method, 1000) == avoids
