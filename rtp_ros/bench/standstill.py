@@ -1,4 +1,4 @@
-"""How long the arm stands and moves in the demo's task, through the real nodes."""
+"""How long the arm stands and moves in the default world's task, through the real nodes."""
 
 from __future__ import annotations
 

@@ -28,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         choices=_NODES,
         help="sim: against MuJoCo; robot: against your drivers; bridge: only simulated drivers",
     )
-    parser.add_argument("--world", type=Path, metavar="FILE", help="default: the demo's")
+    parser.add_argument("--world", type=Path, metavar="FILE", help="default: sim_worlds/demo.yaml")
     parser.add_argument("--dry-run", action="store_true", help="plan and show, but never move")
     parser.add_argument("--nodes", default="", metavar="A,B", help="robot: start only these")
     options.add_viewer(parser)

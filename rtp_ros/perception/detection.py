@@ -194,7 +194,7 @@ class Cloud:
         for members in group(points, rgb, self._cell_m(points)):
             for storey in storeys(points[members], rgb[members], floor_z):
                 own = members[storey.members]
-                outline = measure(storey.points, self.table.noise_m, storey.floor_z or floor_z)
+                outline = measure(points[own], self.table.noise_m, storey.floor_z or floor_z)
                 top = outline.top
                 space = next((space for space in spaces if space.contains(top.x, top.y)), None)
                 floor = storey.floor_z or (space.pose.z if space else floor_z)

@@ -17,6 +17,8 @@ _TOP_BAND_M, _PEAK_M = 0.004, 0.002
 _FLAT_SHARE = 0.55
 _BEYOND_MM, _BEYOND_POINTS = 1.5, 8
 _ROUND = 0.21
+_BULGE_M = 0.006
+_OVAL_SHARE, _OVAL_SPREAD = 0.86, 1.25
 _LARGE_MM2 = 1200
 _SECTORS, _ROUND_SECTORS = 24, 9
 _ELEVATIONS = np.radians(np.arange(0, 91, 5))
@@ -59,7 +61,10 @@ def _footprint(points: Points, top_z: float, noise_m: float, floor_z: float) -> 
     face = np.ascontiguousarray(whole[np.abs(heights - top_z) < band])
     if _area(face) >= _FLAT_SHARE * _area(whole):
         if _is_disc(face):
-            return _disc(face, top_z)
+            # An apple's flat top is much narrower than its body.
+            disc = _disc(face, top_z)
+            body = _turned(whole, rises, cv2.minEnclosingCircle(face)[0], top_z)
+            return body if body and body.sides[0] > disc.sides[0] + _BULGE_M else disc
         if not _reaches_beyond(face, whole, noise_m):
             return _oblong(face, top_z)
     elif turned := _turned(whole, rises, cv2.minEnclosingCircle(face)[0], top_z):
@@ -122,6 +127,13 @@ def _disc(face: Points, top_z: float) -> Outline:
 
 def _oblong(face: Points, top_z: float) -> Outline:
     (x, y), (side_x, side_y), degrees = cv2.minAreaRect(face)
+    if _area(face) < _OVAL_SHARE * side_x * side_y:
+        # All rectangles around an oval have much the same area, so its own axes are steadier.
+        spreads, axes = np.linalg.eigh(np.cov(face.T))
+        if spreads[1] > _OVAL_SPREAD * spreads[0]:
+            low, high = (face @ axes).min(axis=0), (face @ axes).max(axis=0)
+            (x, y), (side_x, side_y) = (axes @ (low + high) / 2).tolist(), (high - low).tolist()
+            degrees = math.degrees(math.atan2(axes[1, 0], axes[0, 0]))
     pose = Pose(x / 1000, y / 1000, top_z, math.radians(degrees))
     return Outline(BOX, pose, (max(side_x, 1) / 1000, max(side_y, 1) / 1000))
 

@@ -17,35 +17,33 @@ from rtp_ros.perception.grouping import FEWEST_POINTS, Mask, Members
 
 _LOWEST_M, _NARROWEST_M = 0.018, 0.022
 """A part that is lower or narrower than this is a lid or a cap."""
-_BAND_M, _PURE, _FLUSH, _LEDGE = 0.002, 0.9, 0.7, 0.4
-_ABOVE_M = 0.008
+_BAND_M, _ABOVE_M = 0.002, 0.008
+_PURE, _LEDGE = 0.9, 0.15
+"""The shares of an upper thing that must be of one colour, and of a lower that must be its top."""
 
 
 class Storey(NamedTuple):
     """One thing of a stack."""
 
     members: Members
-    points: Points
-    """Those members, and the part of its top that the next thing hides."""
     floor_z: float | None
     """The top of the thing under it, if there is one."""
 
 
 def storeys(points: Points, rgb: NDArray[np.uint8], floor_z: float) -> Iterator[Storey]:
-    """Splits a thing, from the top down, where one plain colour stands on another."""
-    hues, left, hidden = families(rgb), np.arange(len(points)), points[:0]
+    """Splits a thing, from the top down, where one plain colour stands on a ledge of another."""
+    hues, left = families(rgb), np.arange(len(points))
     while split := _split(points[left], hues[left], floor_z):
-        upper, lower, seam, is_flush = left[split[0]], left[split[1]], *split[2:]
-        yield Storey(upper, np.r_[points[upper], hidden], seam)
-        left, hidden = lower, points[upper if is_flush else []]
-        hidden[:, 2] = seam
-    yield Storey(left, np.r_[points[left], hidden], None)
+        upper, lower, seam = split
+        yield Storey(left[upper], seam)
+        left = left[lower]
+    yield Storey(left, None)
 
 
 def _split(
     points: Points, hues: NDArray[np.intp], floor_z: float
-) -> tuple[Mask, Mask, float, bool] | None:
-    """Returns the top thing, what is under it, the height between, and whether they are flush."""
+) -> tuple[Mask, Mask, float] | None:
+    """Returns the top thing, what is under it, and the height between them."""
     heights = points[:, 2]
     top = np.percentile(heights, 98)
     is_other = hues != np.bincount(hues[heights > top - _BAND_M]).argmax()
@@ -54,26 +52,20 @@ def _split(
     seam = float(np.percentile(heights[is_other], 90))
     upper = heights > seam + _BAND_M
     lower = ~upper & is_other
-    if min(top - seam, seam - floor_z) < _LOWEST_M or np.count_nonzero(upper) < FEWEST_POINTS:
-        return None
-    is_plain = np.mean(is_other[upper]) < 1 - _PURE
-    if not is_plain or np.min(cv2.minAreaRect(points[upper, :2])[1]) < _NARROWEST_M:
-        return None
-    if np.sort(np.ptp(points[lower] @ _axes(points[lower]), axis=0))[1] < _LOWEST_M / 2:
-        return None  # a line of stray points, as along the wall of a tray
-    own, whole = (cv2.contourArea(cv2.convexHull(x[:, :2].copy())) for x in (points[upper], points))
-    if own > _FLUSH * whole:
-        return upper, lower, seam, True
-    # A bottle's shoulder slopes, and a thing that is merely beside it does not surround it.
+    # A label on a bottle has no ledge, and a thing that is merely beside it does not surround it.
     ledge = points[lower & (heights > seam - 2 * _BAND_M), :2]
-    centre = points[upper, :2].mean(axis=0).tolist()
-    is_level = len(ledge) > max(FEWEST_POINTS, _LEDGE * float(np.count_nonzero(lower)))
-    is_on = is_level and cv2.pointPolygonTest(cv2.convexHull(ledge), centre, False) >= 0
-    return (upper, lower, seam, False) if is_on else None
-
-
-def _axes(points: Points) -> NDArray[np.float64]:
-    return np.linalg.eigh(np.cov(points.T))[1]
+    if (
+        min(top - seam, seam - floor_z) < _LOWEST_M
+        or min(int(upper.sum()), len(ledge)) < FEWEST_POINTS
+        or len(ledge) < _LEDGE * np.count_nonzero(lower)
+        or np.mean(is_other[upper]) > 1 - _PURE
+        or np.min(cv2.minAreaRect(points[upper, :2])[1]) < _NARROWEST_M
+    ):
+        return None
+    own = cv2.convexHull(points[upper, :2])
+    beyond = [-cv2.pointPolygonTest(own, point, True) for point in ledge[::2].tolist()]
+    is_around = cv2.pointPolygonTest(cv2.convexHull(ledge), own.mean((0, 1)).tolist(), False) >= 0
+    return (upper, lower, seam) if is_around and np.percentile(beyond, 75) > _BAND_M else None
 
 
 def covered(expected: Sequence[SceneObject], tops: Sequence[Pose]) -> list[SceneObject]:

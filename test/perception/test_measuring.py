@@ -76,3 +76,12 @@ def test_a_thin_part_is_on_the_surface_and_a_smeared_edge_is_not():
     surface = Relief(frame, points, mask, ~mask, 0.0, NOISE_M).surface(mask)
     assert surface[20, 30:55].all()
     assert not surface[10:30, 10].any()
+
+
+def test_an_oval_keeps_its_own_axes_whatever_the_noise():
+    grid = np.mgrid[-0.04:0.04:0.001, -0.04:0.04:0.001].reshape(2, -1).T
+    oval = grid[np.hypot(grid[:, 0] / 0.036, grid[:, 1] / 0.028) < 1]
+    for seed in range(5):
+        noisy = oval + np.random.default_rng(seed).normal(0, 0.0005, oval.shape)
+        outline = measure(np.c_[noisy, np.full(len(oval), 0.04)].astype(np.float32), 0.0005, 0.0)
+        assert abs(np.sin(2 * outline.top.yaw)) < 0.05

@@ -71,3 +71,10 @@ def test_a_flat_thing_behind_a_bowls_wall_is_not_gone(x, is_kept):
     )
     scene = scene_of(deep, known=[*scene.objects, packet], cell=WITH_A_BOWL, mount=OBLIQUE)
     assert scene.containers and bool(scene.find("packet")) == is_kept
+
+
+def test_a_label_round_a_bottle_is_no_second_thing():
+    frame = frame_of(block(0.5, 0.0, (0.05, 0.05, 0.1), RED), mount=OBLIQUE)
+    frame.rgb[(frame.points()[..., 2] < 0.05) & (frame.rgb == RED).all(axis=2)] = BLUE
+    (bottle,) = Tracker(CELL).perceive(frame, Expectation()).scene.objects
+    assert bottle.size.z == pytest.approx(0.1, abs=0.003)

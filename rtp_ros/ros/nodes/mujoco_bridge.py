@@ -40,7 +40,7 @@ _HALTED = ("inactive", "reflex")
 class MujocoBridgeNode(StackNode):
     def __init__(self, name: str) -> None:
         super().__init__(name)
-        self._world_file = self.parameter("world", "", "A world file; empty for the demo's.")
+        self._world_file = self.parameter("world", "", "A world file; empty for the default one.")
         self._has_viewer = self.parameter("viewer", False, "Open MuJoCo's window.")
         self._moving: dict[bytes, tuple[Motion, Future]] = {}
         self._moving_lock = threading.Lock()
