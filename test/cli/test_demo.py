@@ -17,6 +17,7 @@ from rtp_ros.sim.world import DEFAULT_WORLD
 PLAIN = "demo", "--world", DEFAULT_WORLD
 
 
+@pytest.mark.long
 @pytest.mark.real_time
 def test_the_demo_slips_learns_recovers_and_agrees_with_the_in_process_route(config, tmp_path):
     done = rtp(*PLAIN, "--json", tmp_path / "demo.json", timeout=600)
@@ -73,6 +74,7 @@ def test_send_names_what_it_cannot_send():
         assert (done.returncode, complaint in done.stderr) == (status, True)
 
 
+@pytest.mark.long
 def test_a_node_that_dies_at_start_up_gives_one_message(write):
     done = rtp(*PLAIN, "--config", write("format: 1\nmodel: {device: 'cuda:99'}"))
     (line,) = done.stderr.splitlines()
