@@ -141,7 +141,9 @@ class Feeler:
 
     def must_stop(self, state: ArmState, now_s: float, to_line_s: float) -> bool:
         """Takes in a reading, and returns whether it shows contact or cannot be judged."""
-        self.was_held_up |= now_s - (self._read_s or state.time_s) > _STEADY_S
+        if now_s - (self._read_s or state.time_s) > _STEADY_S:
+            self.was_held_up = True
+            self._readings.clear()  # they are stale, and a wrong tare would feel like contact
         self._read_s = state.time_s
         if to_line_s > 0:
             self._readings += [self._force(state)] if to_line_s < _TARE_S else []
