@@ -192,7 +192,10 @@ class Cloud:
         points, pixels, found = self._points[chosen], self._pixels[chosen], []
         rgb = self.frame.rgb.reshape(-1, 3)[pixels]
         for members in group(points, rgb, self._cell_m(points)):
-            for storey in storeys(points[members], rgb[members], floor_z):
+            # What is left of a tray's rim would pass for the ledge of a lower thing.
+            x, y = points[members, :2].mean(axis=0).tolist()
+            rims = (s.pose.z + s.size.z for s in spaces if s.opening != FRONT and s.contains(x, y))
+            for storey in storeys(points[members], rgb[members], max(rims, default=floor_z)):
                 own = members[storey.members]
                 outline = measure(points[own], self.table.noise_m, storey.floor_z or floor_z)
                 top = outline.top

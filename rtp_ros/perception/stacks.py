@@ -45,7 +45,7 @@ def _split(
 ) -> tuple[Mask, Mask, float] | None:
     """Returns the top thing, what is under it, and the height between them."""
     heights = points[:, 2]
-    top = np.percentile(heights, 98)
+    top = float(np.percentile(heights, 98))
     is_other = hues != np.bincount(hues[heights > top - _BAND_M]).argmax()
     if np.count_nonzero(is_other) < FEWEST_POINTS:
         return None
@@ -59,7 +59,7 @@ def _split(
         or min(int(upper.sum()), len(ledge)) < FEWEST_POINTS
         or len(ledge) < _LEDGE * np.count_nonzero(lower)
         or np.mean(is_other[upper]) > 1 - _PURE
-        or np.min(cv2.minAreaRect(points[upper, :2])[1]) < _NARROWEST_M
+        or min(cv2.minAreaRect(points[upper, :2])[1]) < _NARROWEST_M
     ):
         return None
     own = cv2.convexHull(points[upper, :2])
