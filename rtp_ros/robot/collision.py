@@ -78,7 +78,7 @@ class CollisionChecker:
     def set_scene(
         self, view: View | None, grasp: Grasp | None, target: SceneObject | None = None
     ) -> None:
-        """Only the fingers may touch the `target`."""
+        """Only the fingers may touch the `target`, and not in a transit."""
         if self._shown == (view, grasp, target):
             return
         self._shown, spec = (view, grasp, target), self._fixed.copy()
@@ -116,7 +116,7 @@ class CollisionChecker:
             is_finger = body in self._hand_ids and model.body_weldid[body] != self._palm
             margin = _HELD_MARGIN_M if held else _ARM_MARGIN_M
             margin = _BERTH_M if wide and kind != Kind.ARM else margin
-            if distance < margin and not (kind == Kind.TARGET and is_finger):
+            if distance < margin and not (kind == Kind.TARGET and is_finger and not wide):
                 found.append(Collision(name, kind, held, other, float(distance)))
         return found
 
