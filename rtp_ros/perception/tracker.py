@@ -87,7 +87,7 @@ class Tracker:
         strangers.sort(key=lambda seen: seen.pose.y)
         elsewhere = {o.name: o.id for o in expectation.elsewhere}
         objects += self._introduce(strangers, frame, elsewhere, places | {o.name for o in objects})
-        # Both lists end with what was followed, and then what is new.
+        # `objects` ends with one for each matched detection and then one for each stranger.
         sources = reversed([*(detections[i] for i in matches), *strangers])
         surfaces = {
             item.name: _thinned(seen.points).tobytes()
