@@ -4,8 +4,8 @@ import numpy as np
 import safetensors.numpy
 
 from rtp_ros.llm.settings import Model
-from rtp_ros.perception.embedder import Embedder
-from rtp_ros.perception.vocabulary import FOLDER, built_in_names
+from rtp_ros.perception.learned.embedder import Embedder
+from rtp_ros.perception.learned.vocabulary import FOLDER, built_in_names
 
 names = [name for group in built_in_names() for name in group]
 vectors = Embedder(Model()).of_names(names).astype(np.float16)

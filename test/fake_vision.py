@@ -5,10 +5,10 @@ from frames import BLUE, GREY, RED, WHITE
 from scipy import ndimage
 
 from rtp_ros.llm.settings import Model
-from rtp_ros.perception import recogniser
-from rtp_ros.perception.appearance import usual_picture
-from rtp_ros.perception.segmenter import Proposal
-from rtp_ros.perception.vocabulary import Vocabulary
+from rtp_ros.perception.learned import recogniser
+from rtp_ros.perception.learned.appearance import usual_picture
+from rtp_ros.perception.learned.segmenter import Proposal
+from rtp_ros.perception.learned.vocabulary import Vocabulary
 
 GREEN, YELLOW = (30, 170, 60), (230, 220, 30)
 LOOKS = {RED: "ketchup bottle", BLUE: "stapler", WHITE: "bowl", GREEN: "", YELLOW: "banana"}

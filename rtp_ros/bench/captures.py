@@ -30,8 +30,8 @@ from rtp_ros.support.errors import UsageError
 from rtp_ros.support.files import validate
 
 if TYPE_CHECKING:
-    from rtp_ros.perception.recogniser import Recogniser
-    from rtp_ros.perception.snapshot import SeenThing
+    from rtp_ros.perception.learned.recogniser import Recogniser
+    from rtp_ros.perception.learned.snapshot import SeenThing
 
 _MATCH, _PART, _IGNORED = 0.5, 0.7, 0.5
 
@@ -59,7 +59,7 @@ def captures(config: Config, options: SuiteOptions) -> Json:
             "name a folder of folders, each with colour.png, depth.png and labels.json"
         )
     labelled = {file.parent: _labels(file) for file in files}
-    from rtp_ros.perception.recogniser import Recogniser
+    from rtp_ros.perception.learned.recogniser import Recogniser
 
     recogniser = Recogniser(config.model, config.perception.own_names)
     results = [_measure(folder, labels, recogniser) for folder, labels in labelled.items()]
@@ -124,7 +124,7 @@ def _labels(file: Path) -> Labels:
 
 
 def _measure(folder: Path, labels: Labels, recogniser: Recogniser) -> Json:
-    from rtp_ros.perception.snapshot import look_at
+    from rtp_ros.perception.learned.snapshot import look_at
 
     capture = read_files(
         folder / "colour.png", folder / "depth.png", Intrinsics(*labels.intrinsics)
@@ -146,7 +146,7 @@ def _measure(folder: Path, labels: Labels, recogniser: Recogniser) -> Json:
 
 def _later_look_s(capture: Capture, box: Box, recogniser: Recogniser) -> float | None:
     """Times a look at a table on which the thing nearest to this box is new."""
-    from rtp_ros.perception.sightings import Sightings
+    from rtp_ros.perception.learned.sightings import Sightings
 
     sightings, (relief, corners) = Sightings(recogniser), _relief(capture)
     searched = ~(inset(relief.points, corners) < 0)
@@ -161,7 +161,7 @@ def _later_look_s(capture: Capture, box: Box, recogniser: Recogniser) -> float |
 
 def _by_geometry(capture: Capture) -> list[SeenThing]:
     """The baseline: the geometric path's grouping, above the same table."""
-    from rtp_ros.perception.snapshot import SeenThing
+    from rtp_ros.perception.learned.snapshot import SeenThing
 
     relief, corners = relief_of(capture.rgb, capture.depth_m, capture.intrinsics)
     chosen = relief.standing & (inset(relief.points, corners) > 0) & (relief.points[..., 2] < 0.3)

@@ -45,9 +45,9 @@ def categories_in(folder: Path) -> dict[str, list[Path]]:
 
 def perceived(files: Sequence[Path], settings: Model) -> list[Photograph]:
     """Takes each whole picture for the close-up of one thing. Embeddings are cached."""
-    from rtp_ros.perception.appearance import appearance_of
-    from rtp_ros.perception.embedder import Embedder, close_up
-    from rtp_ros.perception.vocabulary import Vocabulary, built_in_names
+    from rtp_ros.perception.learned.appearance import appearance_of
+    from rtp_ros.perception.learned.embedder import Embedder, close_up
+    from rtp_ros.perception.learned.vocabulary import Vocabulary, built_in_names
 
     embedder = functools.cache(lambda: Embedder(settings))
     vocabulary, found = Vocabulary(lambda names: embedder().of_names(names)), []

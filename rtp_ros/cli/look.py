@@ -19,7 +19,7 @@ from rtp_ros.perception.frame import Intrinsics
 from rtp_ros.support.errors import UsageError
 
 if TYPE_CHECKING:
-    from rtp_ros.perception.snapshot import SeenThing, Snapshot
+    from rtp_ros.perception.learned.snapshot import SeenThing, Snapshot
 
 _PICTURES = (".png", ".jpg", ".jpeg")
 
@@ -65,7 +65,7 @@ def run(arguments: argparse.Namespace) -> int:
     for doubt in found:
         print(f"rtp: warning: {doubt}", file=sys.stderr)
 
-    from rtp_ros.perception.snapshot import look_at  # torch takes seconds to import
+    from rtp_ros.perception.learned.snapshot import look_at  # torch takes seconds to import
 
     snapshot = look_at(capture.rgb, capture.depth_m, capture.intrinsics, arguments.names)
     print(_report(snapshot))

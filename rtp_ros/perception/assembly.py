@@ -9,8 +9,8 @@ from rtp_ros.perception.tracker import Tracker
 def tracker_for(config: Config) -> Tracker:
     settings = config.perception
     if settings.learned:
-        from rtp_ros.perception.learned import LearnedFinder
-        from rtp_ros.perception.recogniser import Recogniser
+        from rtp_ros.perception.learned.recogniser import Recogniser
+        from rtp_ros.perception.learned.workcell import LearnedFinder
 
         finder = LearnedFinder(Recogniser(config.model, settings.own_names))
         return Tracker(config.workcell, home=config.home, finder=finder)

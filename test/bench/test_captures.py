@@ -5,7 +5,7 @@ import pytest
 from rtp_ros.bench.captures import Labels, captures, score
 from rtp_ros.bench.options import SuiteOptions
 from rtp_ros.domains.tabletop.state.scene import Size
-from rtp_ros.perception.snapshot import SeenThing
+from rtp_ros.perception.learned.snapshot import SeenThing
 from rtp_ros.support.errors import UsageError
 
 LABELS = Labels(

@@ -39,7 +39,7 @@ def asked(monkeypatch, tmp_path):
         )
 
     monkeypatch.setitem(
-        sys.modules, "rtp_ros.perception.snapshot", SimpleNamespace(look_at=look_at)
+        sys.modules, "rtp_ros.perception.learned.snapshot", SimpleNamespace(look_at=look_at)
     )
     monkeypatch.chdir(tmp_path)
     save("c.png", FRAME.rgb[..., ::-1])

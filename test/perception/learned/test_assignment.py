@@ -3,8 +3,8 @@
 import pytest
 from fake_vision import Embedder
 
-from rtp_ros.perception.assignment import assigned
-from rtp_ros.perception.vocabulary import Vocabulary
+from rtp_ros.perception.learned.assignment import assigned
+from rtp_ros.perception.learned.vocabulary import Vocabulary
 
 EMBEDDER = Embedder(None)
 

@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
 from rtp_ros.perception.containers import Opening, find_opening
-from rtp_ros.perception.embedder import Vectors
 from rtp_ros.perception.frame import Points
-from rtp_ros.perception.recogniser import Recogniser
+from rtp_ros.perception.learned.embedder import Vectors
+from rtp_ros.perception.learned.recogniser import Recogniser
+from rtp_ros.perception.learned.solids import without_smear
+from rtp_ros.perception.learned.vocabulary import names_a_container
+from rtp_ros.perception.learned.wholes import Thing
 from rtp_ros.perception.relief import Box, Mask, Relief, box_of, grown
-from rtp_ros.perception.solids import without_smear
-from rtp_ros.perception.vocabulary import names_a_container
-from rtp_ros.perception.wholes import Thing
 
 _SAME_M, _SAME_SIGMAS, _SAME_COLOUR = 0.004, 3, 60
 _CHANGE_M = 0.003

@@ -13,8 +13,8 @@ import yaml
 from scipy.special import softmax
 
 from rtp_ros.llm.settings import NAMER
-from rtp_ros.perception.appearance import usual_picture
-from rtp_ros.perception.embedder import Vectors, caption
+from rtp_ros.perception.learned.appearance import usual_picture
+from rtp_ros.perception.learned.embedder import Vectors, caption
 from rtp_ros.support.files import write_whole
 from rtp_ros.support.paths import SHARE, cache_folder
 

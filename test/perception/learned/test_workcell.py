@@ -12,8 +12,8 @@ from rtp_ros.domains.tabletop.state.conditions import Condition
 from rtp_ros.domains.tabletop.state.records import Expectation
 from rtp_ros.domains.tabletop.state.rules import rule_against
 from rtp_ros.loop.cancel import Cancel
-from rtp_ros.perception.learned import LearnedFinder
-from rtp_ros.perception.segmenter import Proposal
+from rtp_ros.perception.learned.segmenter import Proposal
+from rtp_ros.perception.learned.workcell import LearnedFinder
 from rtp_ros.perception.tracker import Tracker
 from rtp_ros.sim.cell import SimulatedCell
 from rtp_ros.sim.world import load_world

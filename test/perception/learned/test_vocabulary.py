@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from fake_vision import Embedder
 
-from rtp_ros.perception.mentions import mentioned
-from rtp_ros.perception.vocabulary import Vocabulary, built_in_names, names_a_container
+from rtp_ros.perception.learned.mentions import mentioned
+from rtp_ros.perception.learned.vocabulary import Vocabulary, built_in_names, names_a_container
 
 
 @pytest.fixture
@@ -53,7 +53,7 @@ def test_a_container_is_known_by_its_last_words():
 
 @pytest.mark.long
 def test_the_shipped_vectors_are_the_models(config):
-    from rtp_ros.perception.embedder import Embedder as Real
+    from rtp_ros.perception.learned.embedder import Embedder as Real
 
     own = Real(config.model).of_names(["mug", "wall"])
     vocabulary = Vocabulary(None)

@@ -14,9 +14,9 @@ import cv2
 import numpy as np
 from scipy import ndimage
 
+from rtp_ros.perception.learned.segmenter import Prompt, Proposal, Segmenter
+from rtp_ros.perception.learned.solids import cohesion, is_convex
 from rtp_ros.perception.relief import Mask, Relief, Window, around, box_of, grown
-from rtp_ros.perception.segmenter import Prompt, Proposal, Segmenter
-from rtp_ros.perception.solids import cohesion, is_convex
 
 _PIXEL_M, _MOST_PIXELS, _MARGIN_M = 0.001, 400_000, 0.04
 """The segmenter is shown the table at this scale, as far as the image is no larger for it."""

@@ -8,15 +8,15 @@ from dataclasses import replace
 import numpy as np
 
 from rtp_ros.llm.settings import Model
-from rtp_ros.perception import parts
 from rtp_ros.perception.containers import Opening
-from rtp_ros.perception.contents import contents_of, things_in, with_walls_joined
-from rtp_ros.perception.embedder import Embedder, Vectors, close_up
-from rtp_ros.perception.outlines import find_outlines
+from rtp_ros.perception.learned import parts
+from rtp_ros.perception.learned.contents import contents_of, things_in, with_walls_joined
+from rtp_ros.perception.learned.embedder import Embedder, Vectors, close_up
+from rtp_ros.perception.learned.outlines import find_outlines
+from rtp_ros.perception.learned.segmenter import Segmenter
+from rtp_ros.perception.learned.vocabulary import Vocabulary, built_in_names, names_a_container
+from rtp_ros.perception.learned.wholes import Seen, Thing, joined
 from rtp_ros.perception.relief import Mask, Relief, around, box_of, grown
-from rtp_ros.perception.segmenter import Segmenter
-from rtp_ros.perception.vocabulary import Vocabulary, built_in_names, names_a_container
-from rtp_ros.perception.wholes import Seen, Thing, joined
 
 _FEWEST_POINTS, _LOWEST_M, _LONGEST_M, _MOSTLY_CUT_OFF = 20, 0.008, 0.65, 1.3
 _MEASURED, _MEASURED_AROUND, _ALONE = 0.5, 0.7, 0.75

@@ -14,15 +14,15 @@ from rtp_ros.domains.tabletop.state.scene import (
     Pose,
     is_called,
 )
-from rtp_ros.perception.appearance import appearance_of
-from rtp_ros.perception.assignment import assigned
 from rtp_ros.perception.colours import name_colour
 from rtp_ros.perception.detection import Cloud, Detection, Found, FoundContainer
-from rtp_ros.perception.mentions import mentioned
+from rtp_ros.perception.learned.appearance import appearance_of
+from rtp_ros.perception.learned.assignment import assigned
+from rtp_ros.perception.learned.mentions import mentioned
+from rtp_ros.perception.learned.recogniser import Recogniser
+from rtp_ros.perception.learned.sightings import Sighting, Sightings
+from rtp_ros.perception.learned.solids import carried_at
 from rtp_ros.perception.outside import plain_name
-from rtp_ros.perception.recogniser import Recogniser
-from rtp_ros.perception.sightings import Sighting, Sightings
-from rtp_ros.perception.solids import carried_at
 from rtp_ros.perception.tracker import numbered
 
 _SAME_CONTAINER_M = 0.05

@@ -8,7 +8,7 @@ import pytest
 from fake_vision import YELLOW, fake_recogniser
 from frames import BLUE, OBLIQUE, OVERHEAD, RED, block, bowl, frame_of
 
-from rtp_ros.perception.snapshot import look_at
+from rtp_ros.perception.learned.snapshot import look_at
 from rtp_ros.perception.uncalibrated import relief_of
 from rtp_ros.support.errors import UsageError
 

@@ -12,8 +12,8 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from rtp_ros.domains.tabletop.state.scene import is_called
-from rtp_ros.perception.embedder import Vectors
-from rtp_ros.perception.vocabulary import Vocabulary
+from rtp_ros.perception.learned.embedder import Vectors
+from rtp_ros.perception.learned.vocabulary import Vocabulary
 
 _NAMED, _UNNAMED, _SHARES_A_WORD = 1.0, 2.0, 3.0
 """By how much, in log-odds, a phrase may fit a thing worse than its likeliest name does.

@@ -13,12 +13,12 @@ from PIL import Image
 from rtp_ros.domains.tabletop.state.scene import UNNAMED, Size
 from rtp_ros.llm.settings import Model
 from rtp_ros.perception.frame import Intrinsics
+from rtp_ros.perception.learned.recogniser import CLEAR_FIT, Recogniser
+from rtp_ros.perception.learned.sightings import Sighting, sighting_of
+from rtp_ros.perception.learned.solids import carried_at
 from rtp_ros.perception.measuring import measure
 from rtp_ros.perception.picture import boxed
-from rtp_ros.perception.recogniser import CLEAR_FIT, Recogniser
 from rtp_ros.perception.relief import Box, Mask, Relief, grown
-from rtp_ros.perception.sightings import Sighting, sighting_of
-from rtp_ros.perception.solids import carried_at
 from rtp_ros.perception.tracker import numbered
 from rtp_ros.perception.uncalibrated import inset, relief_of
 

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rtp_ros.perception import parts
-from rtp_ros.perception.embedder import Vectors
+from rtp_ros.perception.learned import parts
+from rtp_ros.perception.learned.embedder import Vectors
+from rtp_ros.perception.learned.vocabulary import Naming
 from rtp_ros.perception.relief import Mask, Relief
-from rtp_ros.perception.vocabulary import Naming
 
 _SURE, _CERTAIN = 0.7, 0.97
 """Shares of the probability that the union's name has."""
