@@ -10,6 +10,7 @@ from collections.abc import Sequence
 
 from rtp_ros import __version__
 from rtp_ros.support.errors import TaskError, UsageError
+from rtp_ros.support.terminal import escaped_output
 
 VERBS = (
     "demo", "look", "doctor", "up", "send", "confirm", "stop", "resume", "learned", "correct",
@@ -31,7 +32,9 @@ def build_parser(names: Sequence[str] = VERBS) -> argparse.ArgumentParser:
     return parser
 
 
+@escaped_output()
 def main(argv: Sequence[str] | None = None) -> int:
+    """Runs a command, and returns its exit status."""
     argv = sys.argv[1:] if argv is None else argv
     # Importing every verb takes seconds, which `rtp stop` cannot spare.
     arguments = build_parser([name for name in argv[:1] if name in VERBS] or VERBS).parse_args(argv)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from rich.console import Console
 from rich.text import Text
 
+from rtp_ros.cli.console import EscapingConsole
 from rtp_ros.loop.outcomes import Outcome
 from rtp_ros.loop.records import Candidate, Feedback, Phase, Result, Step
 from rtp_ros.report.results import Json, result_json, step_json
@@ -24,7 +25,7 @@ class Display:
     ) -> None:
         """`news` returns the lessons and questions that have appeared since it was last called."""
         self._news = news
-        self._console = console or Console(highlight=False, soft_wrap=True)
+        self._console = console or EscapingConsole()
         self._conditions: list[str] = []
         self._steps: list[Step] = []
         self._announced = -1

@@ -4,10 +4,10 @@ import argparse
 from collections.abc import Iterator
 from pathlib import Path
 
-from rich.console import Console
 from rich.text import Text
 
 from rtp_ros.cli import options
+from rtp_ros.cli.console import EscapingConsole
 from rtp_ros.config.schema import Config, load_config
 from rtp_ros.install.interfaces import enter_ros
 from rtp_ros.ros.domain import RosDomain, ros_domain
@@ -27,7 +27,7 @@ def run(arguments: argparse.Namespace) -> int:
     namespace = absolute_namespace(arguments.namespace)
     domain = ros_domain(config)
     enter_ros()
-    console, faults = Console(highlight=False, soft_wrap=True), 0
+    console, faults = EscapingConsole(), 0
     for finding in _findings(domain, config, namespace, arguments.wait):
         mark = ("FAULT ", "bold red") if finding.remedy else ("ok    ", "green")
         console.print(Text.assemble(mark, (f"{finding.subject}: ", "bold"), finding.text))

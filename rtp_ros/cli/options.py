@@ -13,6 +13,7 @@ from rtp_ros.report.results import FORMAT
 from rtp_ros.ros.stack import DEFAULT_NAMESPACE
 from rtp_ros.sim.world import DEFAULT_WORLD
 from rtp_ros.support.errors import UsageError
+from rtp_ros.support.paths import expanded
 
 
 def add_config(parser: argparse.ArgumentParser) -> None:
@@ -24,7 +25,7 @@ def config_from(arguments: argparse.Namespace, simulated: bool = True) -> Config
     config = load_config(arguments.config, simulated)
     if arguments.model is None:
         return config
-    folder = Path(arguments.model).expanduser()
+    folder = expanded(arguments.model, "--model")
     name = str(folder.resolve()) if folder.is_dir() else arguments.model
     return config.changed(model={"name": name})
 

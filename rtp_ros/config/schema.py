@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -20,7 +21,7 @@ from rtp_ros.loop.settings import Learning, Planning
 from rtp_ros.support import plugins
 from rtp_ros.support.errors import UsageError
 from rtp_ros.support.files import FORMAT, Format, read_yaml, validate
-from rtp_ros.support.paths import SHARE
+from rtp_ros.support.paths import SHARE, expanded
 from rtp_ros.support.schema import Section, setting
 
 SIMULATED: dict[str, Any] = {
@@ -180,10 +181,10 @@ def _read(path: Path) -> dict[str, Any]:
     for name, key in (dotted.split(".") for dotted in _PATHS):
         section = data.get(name)
         if isinstance(section, dict) and isinstance(value := section.get(key), str) and value:
-            beside = path.parent / Path(value).expanduser()
+            beside = path.parent / expanded(value, f"{path}: {name}.{key}")
             is_file = key == "urdf" and "://" not in value and not value.startswith(FROM_TOPIC)
-            if is_file or beside.is_dir():
-                section[key] = str(beside.resolve())
+            if is_file or os.path.isdir(beside):  # Path.is_dir raises for a name that is too long
+                section[key] = os.path.realpath(beside)
     return data
 
 
@@ -192,7 +193,7 @@ def _profile(name: object, path: Path | None) -> dict[str, Any]:
     if name == "none":
         return {}
     if path and str(name).endswith((".yaml", ".yml")):
-        file = path.parent / Path(str(name)).expanduser()
+        file = path.parent / expanded(str(name), f"{path}: arm.profile")
     elif (file := shipped.get(str(name), Path())) == Path():
         known = ", ".join(shipped)
         raise UsageError(f"{path}: arm.profile: {name!r} is not {known}, none or a YAML file")

@@ -13,11 +13,13 @@ from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from rtp_ros.config.arm import OptionalRosName, RosName
 from rtp_ros.support.schema import Section
+from rtp_ros.support.text import is_one_line
 
 LONGEST_ACTION = 200
 """In characters."""
 
-_PLACEHOLDER = re.compile(r"\{\{(?P<escaped>[\w-]+)\}\}|\{(?P<name>[\w-]+)\}")
+_WORD = r"(?:[-\dA-Za-z_]|[^\0-\x7f\d])+"
+_PLACEHOLDER = re.compile(rf"\{{\{{(?P<escaped>{_WORD})\}}\}}|\{{(?P<name>{_WORD})\}}")
 _TYPE = re.compile(r"(?P<package>[a-z]\w*)/(?:(?P<kind>\w+)/)?(?P<name>[A-Z]\w*)", re.ASCII)
 
 
@@ -173,7 +175,7 @@ def check_actions(skills: Sequence[DeclaredSkill], limit: int) -> None:
     for index, skill in enumerate(skills):
         for text in (one.text for one in skill.expanded()):
             where = f"skills[{index}].say: {text!r:.80}"
-            if not 0 < len(text) <= LONGEST_ACTION or not text.isprintable():
+            if not 0 < len(text) <= LONGEST_ACTION or not is_one_line(text):
                 raise ValueError(f"{where} must be 1 to {LONGEST_ACTION} printable characters")
             if (other := owners.get(text.casefold())) is not None:
                 raise ValueError(f"{where} has the same words as an action of skills[{other}]")

@@ -8,7 +8,6 @@ from __future__ import annotations
 import itertools
 import math
 import re
-import unicodedata
 from collections.abc import Sequence
 from typing import Annotated, Literal, Self
 
@@ -28,6 +27,7 @@ from rtp_ros.domains.tabletop.state.scene import (
     is_table,
 )
 from rtp_ros.support.schema import Section
+from rtp_ros.support.text import is_one_line, plain_words
 
 _KEYWORDS = {"in", "on", "not", "compartment", "else", "after"}
 _ARMS_REACH_M = 5.0
@@ -41,8 +41,9 @@ def reads_as_one_name(text: str) -> bool:
 
 
 def _check_name(text: str) -> str:
-    name = " ".join(unicodedata.normalize("NFC", text).lower().split())
-    if not re.fullmatch(r"\w[\w '.-]{0,39}", name):
+    name = plain_words(text)
+    # Beyond ASCII, words have vowel signs and punctuation of their own, and our grammars none.
+    if not (re.fullmatch(r"\w([\w '.-]|[^\0-\x7f]){0,39}", name) and is_one_line(name)):
         raise ValueError(f"{text!r:.50} must be 1 to 40 letters, digits, spaces and hyphens")
     if name in (*RESERVED_PLACES, NOTHING) or _KEYWORDS & set(name.split()):
         raise ValueError(f"{name!r} would be misread in actions and conditions; choose another")

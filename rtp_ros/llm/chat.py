@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol
 
+from rtp_ros.support.text import is_one_line
+
 LONGEST_SUGGESTION = 200
 _LONGEST_CRITIQUE = 300
 
@@ -45,5 +47,5 @@ def suggestions(answers: Sequence[object], count: int) -> list[str]:
 
 def one_line(critique: str) -> str:
     """Fit for a terminal and for a ROS message."""
-    printable = "".join(letter if letter.isprintable() else " " for letter in critique)
+    printable = "".join(letter if is_one_line(letter) else " " for letter in critique)
     return " ".join(printable.split())[:_LONGEST_CRITIQUE]

@@ -7,12 +7,14 @@ import sys
 from pathlib import Path
 
 from rtp_ros.support.errors import UsageError
+from rtp_ros.support.paths import expanded
 
 _NEEDED = ["*.json", "*.safetensors", "*.txt", "*.model", "*.jinja"]
+_MOST_QUOTED = 400
 
 
 def ensure_model(name: str) -> None:
-    folder = Path(name).expanduser()
+    folder = expanded(name, "cannot load the model")
     if folder.is_dir():
         if not (folder / "config.json").is_file():
             raise UsageError(f"cannot load the model {name!r}: the folder has no config.json")
@@ -29,9 +31,8 @@ def ensure_model(name: str) -> None:
         print(f"Downloading {name} (once)", file=sys.stderr)
         huggingface_hub.snapshot_download(name, allow_patterns=_NEEDED, ignore_patterns="*/*")
     except (OSError, ValueError, huggingface_hub.errors.HfHubHTTPError) as error:
-        cause = str(error).strip().splitlines()[0]
-        hint = "check its name, and the network"
-        raise UsageError(f"cannot download the model {name!r}; {hint}: {cause}") from error
+        cause = " ".join(str(error).split())[:_MOST_QUOTED]
+        raise UsageError(f"cannot download the model {name!r}: {cause}") from error
 
 
 def cached_folder(name: str) -> Path | None:

@@ -21,6 +21,7 @@ from rtp_ros.domains.tabletop.state.scene import (
 )
 from rtp_ros.perception.tracker import numbered
 from rtp_ros.support.errors import ErrorCode, TaskError
+from rtp_ros.support.text import JOINERS, plain_words
 
 RESTING_M = 0.025
 _SAME_SPOT_M, _STILL_M = 0.05, 0.015
@@ -29,8 +30,12 @@ _MOST_OBJECTS = 200
 
 def plain_name(label: str) -> str:
     """As actions and conditions can hold it: "Salt in Jar #2" becomes "salt-in-jar 2"."""
-    words = re.findall(r"[\w'-]+", unicodedata.normalize("NFC", label).lower())
+    words = "".join(c if _spells(c) else " " for c in plain_words(label)).split()
     return re.sub(r" (in|on|not|else|after)\b ?", r"-\1-", " ".join(words))[:60].strip(" -")
+
+
+def _spells(letter: str) -> bool:
+    return unicodedata.category(letter)[0] in "LMN" or letter in f"_'-{JOINERS}"
 
 
 def adopt(

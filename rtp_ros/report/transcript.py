@@ -5,6 +5,7 @@ from __future__ import annotations
 import textwrap
 
 from rtp_ros.loop.records import Step
+from rtp_ros.support.terminal import printable
 
 
 def transcript_text(step: Step) -> str:
@@ -14,4 +15,4 @@ def transcript_text(step: Step) -> str:
         parts.append(f"--- step {step.index + 1}, {exchange.role}")
         parts.append(textwrap.indent(exchange.prompt.rstrip("\n"), "  | "))
         parts.append(textwrap.indent(exchange.reply.rstrip("\n"), "  > "))
-    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in "\n".join(parts))
+    return printable("\n".join(parts))

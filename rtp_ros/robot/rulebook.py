@@ -27,6 +27,7 @@ from rtp_ros.domains.tabletop.state.scene import (
 from rtp_ros.support.errors import TaskError, UsageError
 from rtp_ros.support.files import Format, read_yaml, validate, write_yaml
 from rtp_ros.support.schema import Section
+from rtp_ros.support.text import plain_words
 
 NAME = "rules.yaml"
 
@@ -136,7 +137,7 @@ class Rulebook:
 
 def parse_rule(text: str, names: Collection[str] = ()) -> Condition:
     """Reads a rule, from a file or a command. `names` are objects', however they may read."""
-    plain = re.sub(r"\bgray\b", "grey", text.lower().strip().removesuffix("."))
+    plain = re.sub(r"\bgray\b", "grey", plain_words(text).removesuffix("."))
     try:
         rule = Condition.parse(re.sub(r"\bthe\b", "", plain))
     except TaskError as error:

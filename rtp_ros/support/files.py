@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import difflib
+import itertools
 import os
 import re
 import typing
@@ -17,6 +18,7 @@ import pydantic
 import yaml
 
 from rtp_ros.support.errors import UsageError
+from rtp_ros.support.text import decoded
 
 FORMAT = 1
 MAX_BYTES = 1_000_000
@@ -24,6 +26,13 @@ MAX_VALUES = 50_000
 """Counted with aliases expanded."""
 
 _SPELLINGS = {"color": "colour"}
+_SPACES = dict.fromkeys(map(ord, "\xa0\u2002\u2003\u2009\u202f\u3000"), " ")
+"""They come with pasted text and with other keyboards, and YAML takes them for letters."""
+_IN_CURLY_QUOTES = re.compile(
+    "[\u201c\u201d\u201e]([^\u201c\u201d]*)[\u201c\u201d]|\u2018([^\u2018]*)\u2019"
+)
+_WHOLE_NUMBER = r"[-+]?\d+"
+_DECIMAL_COMMA = "write a decimal point, not a comma"
 
 Schema = TypeVar("Schema", bound=pydantic.BaseModel)
 
@@ -66,8 +75,11 @@ def _root(path: Path) -> yaml.Node | None:
         content = file.read(MAX_BYTES + 1)
     if len(content) > MAX_BYTES:
         raise UsageError(f"{path}: the file is larger than {MAX_BYTES} bytes")
-    # Text pasted from a web page brings no-break spaces, which YAML takes for letters.
-    return yaml.compose(content.replace("\xa0".encode(), b" "), Loader=yaml.BaseLoader)
+    text = decoded(content, path).translate(_SPACES).expandtabs(4)  # YAML refuses most tabs
+    if found := yaml.reader.Reader.NON_PRINTABLE.search(text):
+        line = text.count("\n", 0, found.start()) + 1
+        raise UsageError(f"{path}: line {line}: delete the control character {found[0]!r}")
+    return yaml.compose(text, Loader=yaml.BaseLoader)
 
 
 @contextlib.contextmanager
@@ -79,8 +91,8 @@ def _reading(path: Path) -> Iterator[None]:
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise UsageError(f"{path}: line {line}: not valid YAML: {error.problem}") from error
-    except yaml.YAMLError as error:
-        raise UsageError(f"{path}: not readable text; save it as UTF-8") from error
+    except (ValueError, OverflowError) as error:  # such as an escape beyond Unicode's end
+        raise UsageError(f"{path}: not valid YAML: {error}") from error
     except RecursionError as error:
         raise UsageError(f"{path}: it is nested too deeply, or an alias holds itself") from error
 
@@ -143,6 +155,7 @@ def _plain(node: yaml.Node, path: Path, key: str, budget: _Budget) -> Any:
         return [_plain(item, path, f"{key}[{at}]", budget) for at, item in enumerate(node.value)]
     if isinstance(node, yaml.MappingNode):
         merged, own = {}, {}
+        _check_commas(node, path, key)
         for name_node, value_node in node.value:
             if not isinstance(name_node, yaml.ScalarNode):
                 line = name_node.start_mark.line + 1
@@ -159,7 +172,24 @@ def _plain(node: yaml.Node, path: Path, key: str, budget: _Budget) -> Any:
         return merged | own
     if node.value in ("", "~", "null") and not getattr(node, "style", None):
         raise UsageError(f"{path}: {key}: the key has no value")
-    return unicodedata.normalize("NFC", node.value)  # macOS writes an accent as a letter of its own
+    if re.search("[\0\ud800-\udfff]", text := node.value):  # which no path or message can hold
+        raise UsageError(f"{path}: {key}: {text!r:.60} has an escape that stands for no letter")
+    if not getattr(node, "style", None) and (quoted := _IN_CURLY_QUOTES.fullmatch(text)):
+        text = quoted[1] or quoted[2] or ""  # an editor has curled the quotes
+    return unicodedata.normalize("NFC", text)  # macOS writes an accent as a letter of its own
+
+
+def _check_commas(node: yaml.MappingNode, path: Path, key: str) -> None:
+    """Between braces a comma ends a value, and the rest of it becomes a key with no colon."""
+    for (name, value), (rest, nothing) in itertools.pairwise(node.value if node.flow_style else ()):
+        parts = name.value, value.value, rest.value
+        has_colon = nothing.end_mark.index > rest.end_mark.index
+        if not has_colon and all(isinstance(part, str) for part in parts):
+            is_number = re.fullmatch(_WHOLE_NUMBER, value.value) and rest.value[:1].isdecimal()
+            remedy = _DECIMAL_COMMA if is_number else "give that a value, or put both in quotes"
+            where = f"{key}.{name.value}".lstrip(".")
+            cause = f"a comma parts {value.value!r:.40} from {rest.value!r:.40}"
+            raise UsageError(f"{path}: {where}: {cause}; {remedy}")
 
 
 def validate(schema: type[Schema], data: dict[str, Any], path: Path | str) -> Schema:
@@ -172,7 +202,19 @@ def validate(schema: type[Schema], data: dict[str, Any], path: Path | str) -> Sc
         )
         parts = (f"[{part}]" if isinstance(part, int) else f".{part}" for part in first["loc"])
         key = "".join(parts).lstrip(".")
-        raise UsageError(f"{path}: {key + ': ' if key else ''}{_cause(schema, first)}") from error
+        cause = _cause(schema, first) + (f"; {_DECIMAL_COMMA}" if _has_decimal_comma(first) else "")
+        raise UsageError(f"{path}: {key + ': ' if key else ''}{cause}") from error
+
+
+def _has_decimal_comma(error: Any) -> bool:
+    """Whether a number was refused for one, or a list of numbers that one has made too long."""
+    found = error["input"]
+    if error["type"] == "float_parsing":
+        return bool(re.fullmatch(rf"{_WHOLE_NUMBER},\d+", found))
+    is_too_long = error["type"] == "too_long" or "three numbers" in error["msg"]
+    if not (is_too_long and isinstance(found, list) and len(found) > 2):
+        return False
+    return all(re.fullmatch(_WHOLE_NUMBER, str(one)) for one in found) and "0" in found[:-1]
 
 
 def _cause(schema: type[pydantic.BaseModel], error: Any) -> str:

@@ -4,6 +4,8 @@ import os
 import time
 from pathlib import Path
 
+from rtp_ros.support.errors import UsageError
+
 PACKAGE = Path(__file__).resolve().parents[1]
 
 
@@ -19,9 +21,19 @@ def _find_share() -> Path:
 SHARE = _find_share()
 
 
+def expanded(path: str, key: str) -> Path:
+    """Returns a path with its `~` expanded. An error begins with `key`."""
+    try:
+        return Path(path).expanduser()
+    except RuntimeError:
+        meant = f"~/{path[1:]}"
+        why = f"{path!r:.80} is in no user's home; did you mean {meant!r:.80}?"
+        raise UsageError(f"{key}: {why}") from None
+
+
 def _user_folder(override: str, xdg: str, default: str) -> Path:
     if os.environ.get(override):
-        return Path(os.environ[override]).expanduser().resolve()
+        return expanded(os.environ[override], override).resolve()
     return Path(os.environ.get(xdg) or Path.home() / default) / "rtp_ros"
 
 

@@ -20,10 +20,12 @@ from rtp_ros.ros.nodes.base import StackNode
 from rtp_ros.ros.stack import BRIDGE, CANNOT_START, NODES
 from rtp_ros.ros.transport import camera_environment
 from rtp_ros.support.errors import ErrorCode
+from rtp_ros.support.terminal import escaped_output
 
 _TIME_TO_STOP_S = 2.0
 
 
+@escaped_output()
 def main() -> NoReturn:
     if sys.argv[1:2] not in [[name] for name in NODES]:
         sys.exit(f"name a node: {', '.join(NODES)}")

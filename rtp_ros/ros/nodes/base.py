@@ -27,6 +27,7 @@ from rtp_ros.loop.cancel import Cancel
 from rtp_ros.ros import heartbeat as heartbeat
 from rtp_ros.ros.wiring import Wiring
 from rtp_ros.support.errors import ErrorCode, TaskError, UsageError
+from rtp_ros.support.terminal import printable
 
 _AUTOSTART_POLL_S = 0.2
 _LISTEN_S = 1.5
@@ -259,7 +260,7 @@ class StackNode(LifecycleNode):
             return
         if self._missing:
             waiting = f"waiting for {', '.join(self._missing)}"
-            self.get_logger().info(waiting, throttle_duration_sec=15)
+            self.get_logger().info(printable(waiting), throttle_duration_sec=15)
         else:
             self._starting.close()
             self.trigger_activate()
@@ -289,7 +290,7 @@ class StackNode(LifecycleNode):
         if self._autostart and not self._offered:
             self.failure = message
         else:
-            self.get_logger().error(message)
+            self.get_logger().error(printable(message))
         return TransitionCallbackReturn.FAILURE
 
     def _with_error(self, response: Any, error: Exception) -> Any:
@@ -303,5 +304,5 @@ class StackNode(LifecycleNode):
     def _explain(self, error: Exception) -> str:
         if isinstance(error, TaskError | UsageError):
             return str(error)
-        self.get_logger().error("".join(traceback.format_exception(error)))
+        self.get_logger().error(printable("".join(traceback.format_exception(error))))
         return f"{self.get_name()} met an unexpected {error!r}"

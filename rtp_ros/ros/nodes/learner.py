@@ -29,6 +29,7 @@ from rtp_ros.ros.wiring import latched
 from rtp_ros.srv import Correct, Learn, Rollback
 from rtp_ros.support.errors import UsageError
 from rtp_ros.support.paths import home_folder
+from rtp_ros.support.terminal import printable
 
 _EDIT_POLL_S = 1.0
 _NICENESS = 15
@@ -79,7 +80,7 @@ class LearnerNode(StackNode):
         if update and update.accepted:
             message += f"; the adapters are at version {update.version}"
         elif update:
-            message += f"; that is stored, but the update was rejected: {update.reason}"
+            message += f"; that is stored, but the update was rejected: {printable(update.reason)}"
         return Correct.Response(success=True, message=message)
 
     def _rollback(self, request: Rollback.Request) -> Rollback.Response:
@@ -97,7 +98,7 @@ class LearnerNode(StackNode):
         try:
             self._announce(self._learner.take_edits())
         except UsageError as error:
-            self.get_logger().error(str(error))
+            self.get_logger().error(printable(error))
 
     def _packed(self, version: int) -> msg.Adapters:
         weights = self._trainer.weights()
@@ -113,7 +114,7 @@ class LearnerNode(StackNode):
         for loss in (update.loss_before, update.loss_after) if update else ():
             self._losses.publish(Float64(data=loss))
         if update and not update.accepted:
-            self.get_logger().warning(f"an update was rejected: {update.reason}")
+            self.get_logger().warning(f"an update was rejected: {printable(update.reason)}")
         version, knowledge = self._learner.version, self._learner.adopt()
         frozen = not self._learner.is_learning
         old_version, was_frozen, old_knowledge = self._announced
@@ -121,7 +122,7 @@ class LearnerNode(StackNode):
         if self._announced == [old_version, was_frozen, old_knowledge]:
             return
         if version != old_version:
-            self.get_logger().info(f"version {version.number}: {version.cause}")
+            self.get_logger().info(f"version {version.number}: {printable(version.cause)}")
             if version.number:
                 adapters = self._packed(version.number)
                 self._sha256 = adapters.sha256

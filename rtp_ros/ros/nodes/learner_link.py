@@ -33,6 +33,7 @@ from rtp_ros.ros.wiring import latched
 from rtp_ros.srv import Correct, Learn, Rollback
 from rtp_ros.support.errors import ErrorCode, TaskError
 from rtp_ros.support.paths import home_folder
+from rtp_ros.support.terminal import printable
 
 _LEARN_S, _WEIGHTS_S, _DISCOVERY_S = 600.0, 20.0, 5.0
 
@@ -140,7 +141,9 @@ class LearnerLink:
                 return self._courier.flush(self._answer_s, cancel)
             except TaskError as error:
                 cancel.check()
-                self._node.get_logger().warning(f"this step waits in the outbox: {error}")
+                self._node.get_logger().warning(
+                    f"this step waits in the outbox: {printable(error)}"
+                )
         return None
 
     @property
@@ -203,7 +206,7 @@ class LearnerLink:
                 self._codec.knowledge.load(announcement.knowledge)
         except ValueError:
             why = f"{self._name} cannot be understood; give both the same release and plug-ins"
-            self._node.get_logger().error(why)
+            self._node.get_logger().error(printable(why))
             return
         before = self._follower.mismatch
         self._follower.hear(announcement)
@@ -223,7 +226,7 @@ class LearnerLink:
 
     def _report_mismatch(self) -> None:
         if why := self._follower.mismatch:
-            self._node.get_logger().error(f"{self._name} cannot be used: {why}")
+            self._node.get_logger().error(f"{self._name} cannot be used: {printable(why)}")
 
     def _on_shared_change(self, learned: Learned) -> None:
         def save() -> None:

@@ -26,6 +26,7 @@ from rtp_ros.ros.transcripts import TranscriptPublisher
 from rtp_ros.ros.wiring import latched
 from rtp_ros.support.errors import ErrorCode
 from rtp_ros.support.paths import home_folder
+from rtp_ros.support.terminal import printable
 
 
 class TaskManagerNode(StackNode):
@@ -101,7 +102,9 @@ class TaskManagerNode(StackNode):
             self._lost = str
         with self._despite_disk_errors():
             self._log.add_result(result)
-        self.get_logger().info(f"episode {episode.id}: {result.error_msg or 'succeeded'}")
+        self.get_logger().info(
+            f"episode {episode.id}: {printable(result.error_msg) or 'succeeded'}"
+        )
         return to_message(result, RunTask.Result)
 
     @contextlib.contextmanager

@@ -40,6 +40,7 @@ from rtp_ros.ros.tabletop.context import CONTEXT
 from rtp_ros.ros.wiring import latched
 from rtp_ros.srv import Perceive, Rules
 from rtp_ros.support.errors import UsageError
+from rtp_ros.support.terminal import printable
 
 _LOOK_S = 180.0
 """A detector on a CPU takes seconds for each new object."""
@@ -61,7 +62,9 @@ class ArmEnvironment(RosEnvironment):
         self._book = Rulebook(path, config.workcell, config.home, config.perception.learned)
         for rule in self._book.rules:
             if doubt := self._book.doubt(rule):
-                node.get_logger().warning(f"the rule '{rule}' binds nothing yet: {doubt}")
+                node.get_logger().warning(
+                    printable(f"the rule '{rule}' binds nothing yet: {doubt}")
+                )
             else:
                 node.get_logger().info(f"rule: {rule}")
         self._description = Description(wiring, node.config.arm)

@@ -27,6 +27,7 @@ from rtp_ros.loop.records import Experience, Verdict
 from rtp_ros.support.errors import UsageError
 from rtp_ros.support.files import Format, read_yaml, validate, write_yaml
 from rtp_ros.support.schema import Section
+from rtp_ros.support.text import plain_words
 
 NAME = "corrections.yaml"
 
@@ -47,7 +48,7 @@ class Case(Section):
     @field_validator("action")
     @classmethod
     def _well_formed(cls, text: str) -> str:
-        if not isinstance(action := parse_action(" ".join(text.lower().split())), Pick | Place):
+        if not isinstance(action := parse_action(plain_words(text)), Pick | Place):
             raise ValueError(
                 "a case is a pick or a placing, since the others are of one robot only"
             )

@@ -17,6 +17,7 @@ from rtp_ros.domains.tabletop.state.scene import (
     is_table,
 )
 from rtp_ros.support.errors import ErrorCode, TaskError
+from rtp_ros.support.text import plain_words
 
 NOTHING = "nothing"
 """As the last choice: it is no failure if none of the others is there."""
@@ -53,12 +54,12 @@ class Condition:
     @classmethod
     def of_state(cls, text: str) -> Condition:
         """Returns the condition that one of a scene's `states` holds."""
-        subject, _, state = " ".join(text.lower().split()).rpartition(" ")
+        subject, _, state = plain_words(text).rpartition(" ")
         return cls(subject, ELSEWHERE, state=state)
 
     @classmethod
     def parse(cls, text: str) -> Condition:
-        words = " ".join(text.lower().split())
+        words = plain_words(text)
         match = _GRAMMAR.fullmatch(words)
         if match is None and words.endswith((f" {OPEN}", f" {CLOSED}")):
             return cls.of_state(words)

@@ -21,6 +21,7 @@ from rtp_ros.domains.tabletop.state.actions import (
 from rtp_ros.domains.tabletop.state.object_filter import ObjectFilter
 from rtp_ros.domains.tabletop.state.scene import SceneObject, is_table, unnumbered
 from rtp_ros.loop.outcomes import Cause
+from rtp_ros.support.text import plain_words
 
 VERBS = {
     Cause.SLIPPED: "slip",
@@ -120,7 +121,7 @@ class Hypothesis:
     @classmethod
     def parse(cls, text: str) -> Hypothesis:
         """Reads a lesson, or raises a ValueError that says what to write."""
-        sentence = " ".join(text.lower().split()).removesuffix(".")
+        sentence = plain_words(text).removesuffix(".")
         for cause, verb in VERBS.items():
             forms = f"{verb}|{_singular(verb)}"
             if not (match := re.fullmatch(f"(.+?) (?:{forms}) (when|unless) (.+)", sentence)):

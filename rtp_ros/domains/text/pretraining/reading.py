@@ -13,6 +13,7 @@ from rtp_ros.domains.text.pretraining import recorded
 from rtp_ros.domains.text.pretraining.demonstrations import DemonstratedStep, Demonstration
 from rtp_ros.support.errors import UsageError
 from rtp_ros.support.files import FORMAT, Format, validate
+from rtp_ros.support.text import decoded
 
 MOST_BYTES = 100_000_000
 MOST_STEPS, MOST_STEPS_AN_EPISODE = 50_000, 1000
@@ -89,11 +90,7 @@ def _text(file: Path) -> str:
         content = opened.read(MOST_BYTES + 1)
     if len(content) > MOST_BYTES:
         raise UsageError(f"{file}: the file is larger than {MOST_BYTES} bytes; split it")
-    try:
-        return content.decode(json.detect_encoding(content))
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise UsageError(f"{file}: line {line}: not readable text; save it as UTF-8") from error
+    return decoded(content, file)
 
 
 def _checked(where: str, episode: Demonstration, limits: TextSettings) -> Demonstration:
