@@ -17,7 +17,7 @@ def json_server(answer):
             self.send_response(status)
             self.send_header("content-type", "application/json")
             self.end_headers()
-            self.wfile.write(json.dumps(reply).encode())
+            self.wfile.write(reply if isinstance(reply, bytes) else json.dumps(reply).encode())
 
         do_GET = do_POST
 

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import base64
-import contextlib
-import json
 import re
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -13,6 +11,7 @@ from typing import Any
 import openai
 
 from rtp_ros.llm.chat import Opinion, Question, one_line, suggestions
+from rtp_ros.llm.chat_reply import answer_in, read_reply
 from rtp_ros.llm.endpoint import Endpoint, Unusable
 from rtp_ros.llm.settings import Chat
 
@@ -27,8 +26,9 @@ _SUGGEST = 'Reply with JSON alone: {{"choices": [up to {count} answers, each of 
 class HostedChat:
     def __init__(self, settings: Chat) -> None:
         self._settings, self._endpoint = settings, Endpoint(settings, "chat")
-        self._refused = {"max_tokens"}
-        """Parameters that this server or model does not take."""
+        self._refused = {"max_completion_tokens"}
+        """Parameters that this server or model does not take. Of the two limits the older goes
+        first, since Ollama ignores the newer without a word."""
 
     def choose(
         self, question: Question, options: Sequence[str], count: int, temperature: float, seed: int
@@ -68,7 +68,8 @@ class HostedChat:
         def ask() -> list[str]:
             sampling = {"temperature": min(temperature, _HOTTEST), "seed": next(seeds)}
             reply, text = self._ask(question, form, fields, sampling)
-            if isinstance(named := reply.get("choices"), list) and (chosen := usable(named)):
+            named = reply.get("choices")
+            if chosen := usable(named if isinstance(named, list) else [named]):
                 return chosen
             lack = "named none of the options" if options else "gave no list of short answers"
             raise Unusable(f"{lack}: {text!r}")
@@ -85,12 +86,12 @@ class HostedChat:
         def ask() -> Opinion:
             sampling = {"temperature": next(temperatures, 0.7)}
             reply, text = self._ask(question, _ASSESS, _OPINION, sampling)
-            critique, score = reply.get("critique"), reply.get("score")
-            if not (isinstance(critique, str) and type(score) in (int, float)):
+            critique, score = reply.get("critique"), str(reply.get("score")).strip()
+            if not (isinstance(critique, str) and re.fullmatch(r"-?\d+(\.\d+)?", score)):
                 raise Unusable(f"gave no critique and score: {text!r}")
-            if not 0 <= reply["score"] <= 100:
+            if not 0 <= float(score) <= 100:
                 raise Unusable(f"gave a score of {score}")
-            return Opinion(one_line(self._endpoint.censored(critique)), float(reply["score"]))
+            return Opinion(one_line(self._endpoint.censored(critique)), float(score))
 
         return self._endpoint.persist(ask)
 
@@ -106,36 +107,40 @@ class HostedChat:
         }
         optional = sampling | {"response_format": {"type": "json_schema", "json_schema": shape}}
         prompt = f"{question.text}\n\n{form}"
-        choice = self._complete(_content(prompt, question.pictures), optional).choices[0]
-        text = choice.message.content or ""
-        question.record(prompt, self._endpoint.censored(str(text)))
-        if choice.message.refusal or choice.finish_reason == "content_filter":
-            raise Unusable(f"refused: {choice.message.refusal or 'its content filter'!r}")
-        if choice.finish_reason == "length":
+        reply = read_reply(self._complete(_content(prompt, question.pictures), optional))
+        question.record(prompt, self._endpoint.censored(reply.text))
+        if reply.refusal:
+            raise Unusable(f"refused: {reply.refusal!r}")
+        answer = answer_in(reply.text, fields)
+        # Under a schema, a model may follow its answer with spaces until it is cut off. After
+        # anything else, what looks like an answer may be a draft.
+        if reply.is_cut_off and not (answer and reply.text.rstrip().endswith("}")):
             raise Unusable(f"was cut off at chat.max_tokens, {self._settings.max_tokens}")
-        with contextlib.suppress(ValueError, RecursionError):
-            if found := re.search(r"\{.*\}", text.rpartition("</think>")[2], re.DOTALL):
-                return json.loads(found[0]), text
-        return {}, text
+        return answer, reply.text
 
-    def _complete(self, content: Any, optional: dict[str, Any]) -> Any:
-        """Endpoints differ in what they take, and each says so by naming the parameter."""
+    def _complete(self, content: Any, optional: dict[str, Any]) -> str:
+        """Returns the response's body.
+
+        Endpoints differ in what they take, and each says so by naming the parameter.
+        """
         limit = self._settings.max_tokens
         optional = optional | {"max_completion_tokens": limit, "max_tokens": limit}
         while True:
             taken = {key: value for key, value in optional.items() if key not in self._refused}
             try:
-                return self._endpoint.client.chat.completions.create(
+                response = self._endpoint.client.chat.completions.with_raw_response.create(
                     model=self._settings.name,
                     messages=[{"role": "user", "content": content}],
                     **taken,
                 )
+                return str(response.http_response.content.decode("utf-8-sig", "replace"))
             except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
-                if not (named := {key for key in taken if key in error.message}):
+                complaint = error.message.replace("json_schema", "response_format")
+                if not (named := {key for key in taken if key in complaint}):
                     raise
                 self._refused |= named
-                if "max_completion_tokens" in named:
-                    self._refused.discard("max_tokens")
+                if "max_tokens" in named:
+                    self._refused.discard("max_completion_tokens")
 
 
 def _content(text: str, pictures: Sequence[bytes]) -> Any:

@@ -44,7 +44,7 @@ class Server(Section):
     @field_validator("url")
     @classmethod
     def _is_plain(cls, url: str) -> str:
-        if not re.fullmatch(r"|https?://[\w.\-\[\]:]+(/[\w./~-]*)?", url):
+        if not re.fullmatch(r"|https?://([\w.-]+|\[[\da-fA-F:.]+\])(:\d{1,5})?(/[\w./~-]*)?", url):
             raise ValueError("write it as http://HOST:PORT/v1, with no password, key or query")
         return url
 

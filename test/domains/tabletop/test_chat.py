@@ -121,12 +121,13 @@ def test_a_retry_can_succeed_and_only_real_options_are_taken(server):
 
 
 def test_a_parameter_that_the_endpoint_refuses_is_left_out_from_then_on(server):
-    refusals = (error(400, f"no {name}") for name in ("temperature", "max_completion_tokens"))
+    refusals = (error(400, f"no {name}") for name in ("temperature", "max_tokens"))
     model = server.chat(*refusals, GOOD, retries=0)
     assert propose(model) == propose(model) == [PICK]
-    assert set(server.requests[-1]) & {"temperature", "max_completion_tokens", "max_tokens"} == {
-        "max_tokens"
-    }
+    sent = [
+        {"temperature", "max_completion_tokens", "max_tokens"} & set(r) for r in server.requests
+    ]
+    assert (sent[0], sent[-1]) == ({"temperature", "max_tokens"}, {"max_completion_tokens"})
 
 
 def test_no_key_is_sent_unless_it_is_named(server, monkeypatch):
