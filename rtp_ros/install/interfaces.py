@@ -12,6 +12,7 @@ import sysconfig
 from collections.abc import Mapping
 from pathlib import Path
 
+from rtp_ros.install.distribution import check_distribution
 from rtp_ros.install.system import ensure_compilers
 from rtp_ros.support.errors import UsageError
 from rtp_ros.support.paths import SHARE, cache_folder
@@ -30,6 +31,7 @@ _PYTHON_FOLDER = "lib/python{}.{}/site-packages".format(*sys.version_info)
 
 def ros_environment() -> dict[str, str]:
     """This process's environment, with ROS and every interface that we use importable."""
+    check_distribution()
     if importlib.util.find_spec("rclpy") is None:
         raise UsageError(
             f"{sys.executable} cannot import rclpy: source a ROS 2 install, "

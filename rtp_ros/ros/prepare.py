@@ -12,6 +12,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from rtp_ros.config.schema import Config, load_config
+from rtp_ros.install.distribution import check_distribution
 from rtp_ros.install.model import ensure_models
 from rtp_ros.ros.domain import ros_domain
 from rtp_ros.ros.rviz import write_rviz_config
@@ -20,6 +21,7 @@ from rtp_ros.ros.stack import BRIDGE, DEFAULT_NAMESPACE, NODE_LIST, NODES, RVIZ_
 from rtp_ros.sim.world import DEFAULT_WORLD
 from rtp_ros.support.errors import UsageError
 from rtp_ros.support.files import write_whole, write_yaml
+from rtp_ros.support.terminal import escaped_output, printable
 
 
 def check_declared_skills(config: Config) -> None:
@@ -63,6 +65,7 @@ def _main() -> None:
     parser.add_argument("--nodes", nargs="+", default=NODES)
     parser.add_argument("--dry-run", action="store_true")
     arguments = parser.parse_args()
+    check_distribution()
     world = None if arguments.world is None else Path(arguments.world or DEFAULT_WORLD)
     if not (world or arguments.config):
         raise UsageError("a robot needs a config: add config:=FILE")
@@ -79,6 +82,7 @@ def _main() -> None:
 
 if __name__ == "__main__":
     try:
-        _main()
+        with escaped_output():
+            _main()
     except UsageError as error:
-        sys.exit(str(error))
+        sys.exit(printable(error))
