@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import contextlib
 import threading
 import uuid
@@ -25,6 +26,8 @@ class ClientNode:
         self._executor = SingleThreadedExecutor(context=self._context)
         self._executor.add_node(self.node)
         self._start()
+        # A thread that is still inside rclpy when Python ends aborts the process.
+        atexit.register(self.close)
 
     def __enter__(self) -> Self:
         return self
@@ -43,6 +46,10 @@ class ClientNode:
                 self._start()
 
     def close(self) -> None:
+        """Stops the thread and destroys the node. A second call does nothing."""
+        atexit.unregister(self.close)
+        if not self._context.ok():
+            return
         self._halt()
         self._executor.shutdown()
         self._wiring.close()

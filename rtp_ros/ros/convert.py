@@ -87,6 +87,11 @@ def size_message(size: Size) -> geometry.Vector3:
     return geometry.Vector3(x=float(size.x), y=float(size.y), z=float(size.z))
 
 
+def text_size(height_m: float) -> Size:
+    """Returns a text marker's scale. rviz takes x for the width of a space, and 0 for a metre."""
+    return Size(0.4 * height_m, 0.0, height_m)
+
+
 def stamp_s(header: Header) -> float:
     return float(header.stamp.sec + 1e-9 * header.stamp.nanosec)
 

@@ -11,9 +11,9 @@ from visualization_msgs.msg import Marker, MarkerArray
 from rtp_ros.config.workcell import KeepOut
 from rtp_ros.domains.tabletop.state.scene import CYLINDER, PAINT, Pose, Size, View
 from rtp_ros.robot.containers import container_walls, loose_clutter
-from rtp_ros.ros.convert import pose_message, size_message
+from rtp_ros.ros.convert import pose_message, size_message, text_size
 
-_TEXT = Size(0.0, 0.0, 0.018)
+_TEXT = text_size(0.018)
 _LINE = Size(0.003, 0.0, 0.0)
 _GREY = (0.7, 0.7, 0.7, 0.3)
 _WHITE, _AMBER, _RED = (1.0, 1.0, 1.0), (1.0, 0.7, 0.0, 0.6), (1.0, 0.0, 0.0, 0.25)

@@ -5,11 +5,12 @@ from __future__ import annotations
 import textwrap
 from typing import Any
 
-from geometry_msgs.msg import Point, Vector3
+from geometry_msgs.msg import Point
 from std_msgs.msg import ColorRGBA, Float64, Header
 from visualization_msgs.msg import Marker, MarkerArray
 
 from rtp_ros.loop.records import Feedback, Phase, Step
+from rtp_ros.ros.convert import size_message, text_size
 from rtp_ros.ros.domain import RosDomain
 from rtp_ros.ros.nodes.base import StackNode
 from rtp_ros.ros.wiring import latched
@@ -48,7 +49,7 @@ class DecisionMarkers:
             ns="reflection",
             type=Marker.TEXT_VIEW_FACING,
             text="\n".join(textwrap.fill(line, _WIDTH) for line in lines),
-            scale=Vector3(z=_LINE_M),
+            scale=size_message(text_size(_LINE_M)),
             color=ColorRGBA(r=1.0, g=calm, b=calm, a=1.0),
             frame_locked=True,
         )

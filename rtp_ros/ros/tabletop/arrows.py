@@ -11,6 +11,7 @@ from visualization_msgs.msg import Marker, MarkerArray
 from rtp_ros.domains.tabletop.state.actions import Action, Go, Place, subject_of
 from rtp_ros.domains.tabletop.state.scene import Pose, Scene
 from rtp_ros.loop.records import Step
+from rtp_ros.ros.convert import size_message, text_size
 from rtp_ros.ros.frames import frame_name
 from rtp_ros.ros.nodes.base import StackNode
 
@@ -40,7 +41,7 @@ class Arrows:
             arrow.scale = Vector3(x=shaft, y=2 * shaft, z=3 * shaft)
             label = Marker(ns="labels", type=Marker.TEXT_VIEW_FACING, **look)
             label.text = f"{candidate.score or 0:.0f} {candidate.action}"
-            label.pose.position, label.scale = tail, Vector3(z=0.8 * _LINE_M)
+            label.pose.position, label.scale = tail, size_message(text_size(0.8 * _LINE_M))
             markers += [arrow, label]
         return MarkerArray(markers=markers)
 

@@ -32,7 +32,7 @@ def pretrain(
     config: Config, folder: Path | None, seed: int, scale: float, cases: Sequence[Case] = ()
 ) -> Path:
     """Returns the folder of adapters. The same call goes on from where it was cut short."""
-    model = _load(config)
+    model = LanguageModel(config.model.name, "cpu")  # only named here, so it takes no GPU memory
     run = repr((__version__, PROMPT_VERSION, model.fingerprint, config.arm, seed, scale))
     work = cache_folder() / "pretraining" / hashlib.sha256(run.encode()).hexdigest()[:12]
     work.mkdir(parents=True, exist_ok=True)
