@@ -9,7 +9,7 @@ from pathlib import Path
 from rtp_ros.support.errors import UsageError
 from rtp_ros.support.paths import expanded
 
-_NEEDED = ["*.json", "*.safetensors", "*.txt", "*.model", "*.jinja"]
+_NEEDED = (".json", ".txt", ".model", ".jinja", ".safetensors")
 _MOST_QUOTED = 400
 
 
@@ -25,14 +25,25 @@ def ensure_model(name: str) -> None:
     if (cached := cached_folder(name)) and _has_weights(cached):
         return
 
-    import huggingface_hub
+    from huggingface_hub.errors import HfHubHTTPError, RevisionResolutionError
 
     try:
         print(f"Downloading {name} (once)", file=sys.stderr)
-        huggingface_hub.snapshot_download(name, allow_patterns=_NEEDED, ignore_patterns="*/*")
-    except (OSError, ValueError, huggingface_hub.errors.HfHubHTTPError) as error:
+        _download(name)
+    except (OSError, ValueError, HfHubHTTPError, RevisionResolutionError) as error:
         cause = " ".join(str(error).split())[:_MOST_QUOTED]
         raise UsageError(f"cannot download the model {name!r}: {cause}") from error
+
+
+def _download(name: str) -> None:
+    """Fetches file by file, as transformers does: not every mirror can list a file tree."""
+    import huggingface_hub as hub
+
+    revision = hub.resolve_revision(name)
+    files = [file.rfilename for file in hub.model_info(name).siblings or ()]
+    # The weights come last, since they mark the model as whole.
+    for file in (f for ending in _NEEDED for f in files if f.endswith(ending) and "/" not in f):
+        hub.hf_hub_download(name, file, revision=revision)
 
 
 def cached_folder(name: str) -> Path | None:

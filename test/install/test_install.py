@@ -7,6 +7,7 @@ import os
 import shutil
 import sys
 import zipfile
+from types import SimpleNamespace
 
 import pytest
 from commands import run
@@ -102,10 +103,20 @@ def test_the_stop_command_imports_no_slow_library():
     assert succeed([sys.executable, "-c", program]) == [""]
 
 
+def test_only_what_loading_needs_is_fetched_and_the_weights_last(monkeypatch):
+    listed = ["model.safetensors", "config.json", "onnx/config.json", "README.md"]
+    info, fetched = SimpleNamespace(siblings=[SimpleNamespace(rfilename=f) for f in listed]), []
+    monkeypatch.setattr("huggingface_hub.resolve_revision", lambda name: "main")
+    monkeypatch.setattr("huggingface_hub.model_info", lambda name: info)
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", lambda _, f, **__: fetched.append(f))
+    download.ensure_model("maker/mirrored")
+    assert fetched == ["config.json", "model.safetensors"]
+
+
 def test_a_model_in_shards_is_fetched_again_only_while_one_is_missing(tmp_path, monkeypatch):
     fetched = []
     monkeypatch.setattr(download, "cached_folder", lambda name: tmp_path)
-    monkeypatch.setattr("huggingface_hub.snapshot_download", lambda name, **_: fetched.append(name))
+    monkeypatch.setattr(download, "_download", fetched.append)
     (tmp_path / "model.safetensors.index.json").write_text('{"weight_map": {"w": "1", "b": "2"}}')
     for shard in "12":
         (tmp_path / shard).touch()
