@@ -8,14 +8,18 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from scipy import ndimage
+from scipy import linalg, ndimage
 from scipy.spatial.transform import Rotation
 
 from rtp_ros.perception.frame import Frame, Intrinsics, Mount, Points
 from rtp_ros.perception.relief import Mask, Relief, grown
 from rtp_ros.support.errors import UsageError
 
-_SAMPLED_COLUMNS, _TRIALS, _MOST_PLANES = 128, 150, 6
+TALLEST_M = 0.45
+"""What rises higher is furniture or an arm, and no thing on the table."""
+_SAMPLED_COLUMNS, _TRIALS, _REFITS, _MOST_PLANES = 128, 100, 4, 8
+_ALIKE, _NORMAL_REACH = 0.8, 3
+"""The least cosine between a plane's normal and a point's, and the samples that spoil one."""
 _BAND_M_AT_1_M = 0.008
 _LEAST_SHARE, _RIVAL_SHARE, _RAISED_SHARE = 0.015, 0.2, 0.06
 _PARALLEL, _BELOW_A_TABLE_M, _NARROWEST_M = 0.97, 0.35, 0.18
@@ -42,7 +46,8 @@ def relief_of(
     frame = Frame(rgb, depth_m, lens, Mount((0.0, 0.0, 0.0), (0.0, 0.0, 0.0, 1.0)))
     stride = max(1, depth_m.shape[1] // _SAMPLED_COLUMNS)
     optical = frame.points()
-    plane = _table_among(planes := _planes(optical[::stride, ::stride]))
+    sample = optical[::stride, ::stride]
+    plane = _table_among(planes := _planes(sample), sample)
     turn = Rotation.align_vectors([[0, 0, 1], [0, -1, 0]], [plane.normal, [1, 0, 0]], [np.inf, 1])[
         0
     ]
@@ -51,12 +56,11 @@ def relief_of(
     points = np.asarray(cv2.transform(optical, to_table), np.float32)
     ripples, noise_m = _ripples(points[::stride, ::stride, 2], plane.support)
     points[..., 2] -= np.asarray(cv2.resize(ripples, depth_m.shape[::-1]))
-    typical_m = np.median(optical[::stride, ::stride, 2][plane.support])
+    typical_m = np.median(sample[plane.support, 2])
     noise = noise_m * np.maximum(optical[..., 2] / typical_m, 1) ** 2
     height = points[..., 2]
     least = np.maximum(_LOWEST_M, _SIGMAS * noise)
-    corners = points[::stride, ::stride, :2][plane.support]
-    corners = np.asarray(cv2.approxPolyDP(cv2.convexHull(corners), _EDGE_M, True), np.float32)[:, 0]
+    corners = _hull(points[::stride, ::stride, :2][plane.support])
     over = (inset(points, corners) > -_OVERHANG_M) & (height < _HIGHEST_M)
     standing, table = over & (height > least), over & (np.abs(height) <= least)
     for wall in planes:
@@ -69,53 +73,96 @@ def relief_of(
 
 
 def _planes(sample: Points) -> list[_Plane]:
-    """Returns the largest connected planes, found by RANSAC. The image's centre counts most."""
-    rng, left, found = np.random.default_rng(0), np.isfinite(sample[..., 2]), list[_Plane]()
-    band = _BAND_M_AT_1_M * np.maximum(sample[..., 2], 0.6)
-    while len(found) < _MOST_PLANES and left.mean() > _LEAST_SHARE:
-        points, bands = sample[left], band[left]
-        first, second, third = points[rng.integers(len(points), size=(3, _TRIALS))]
-        normals = np.cross(second - first, third - first)
-        normals /= np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-12)
-        near = np.abs(points @ normals.T - (normals * first).sum(axis=1)) < bands[:, None]
-        near[:, ~normals.any(axis=1)] = False
+    """Returns the largest connected planes, found by RANSAC.
+
+    A point counts only if its own surface lies as the plane does. Otherwise a slice through a
+    crowd of things would outvote the little that is seen of the table between them.
+    """
+    normals, rng, found = _normals(sample), np.random.default_rng(0), list[_Plane]()
+    band, left = _BAND_M_AT_1_M * np.maximum(sample[..., 2], 0.6), np.isfinite(normals[..., 2])
+    for _ in range(_MOST_PLANES):
+        if left.mean() < _LEAST_SHARE:
+            break
+        points, own = sample[left], normals[left]
+        tried = rng.integers(len(points), size=_TRIALS)
+        near = np.abs(points @ own[tried].T - (own * points)[tried].sum(axis=1)) < band[left, None]
+        near &= own @ own[tried].T > _ALIKE
         on = np.zeros_like(left)
         on[left] = near[:, near.sum(axis=0).argmax()]
-        if on.mean() < _LEAST_SHARE:
-            break
-        for _ in range(3):
+        for _ in range(_REFITS):
+            if on.mean() < _LEAST_SHARE / 2:
+                return found  # even the best of the trials is too small
             centre = sample[on].mean(axis=0)
             normal = np.linalg.eigh(np.cov(sample[on].T))[1][:, 0]
-            on = left & (np.abs((sample - centre) @ normal) < band)
+            normal = -normal if normal @ centre > 0 else normal
+            height = (sample - centre) @ normal
+            on = left & (np.abs(height) < band) & (normals @ normal > _ALIKE)
+        # A normal is not to be trusted near an edge, so the points there are taken back.
+        on = (np.abs(height) < band) & grown(on, _NORMAL_REACH)
         left &= ~on
-        normal = -normal if normal @ centre > 0 else normal
-        if (support := _connected(on)).mean() > _LEAST_SHARE:
-            _, width_m, length_m = np.sqrt(
-                12 * np.abs(np.linalg.eigvalsh(np.cov(sample[support].T)))
-            )
+        if (support := _connected(on, height > band)).any():
+            width_m, length_m = sorted(cv2.minAreaRect(_along(sample[support], normal))[1])
             if width_m > _NARROWEST_M:  # and so more than the top of a box
-                found.append(_Plane(normal, float(-normal @ centre), support, float(length_m)))
+                found.append(_Plane(normal, float(-normal @ centre), support, length_m))
     return found
 
 
-def _connected(on: Mask) -> Mask:
-    """Returns the large pieces, since things that stand on a table can part its image."""
-    labels, _ = ndimage.label(grown(grown(on, -1), 1))
-    sizes = np.bincount(labels.ravel())
-    sizes[0] = 0
-    return np.asarray((sizes > 0.1 * sizes.max())[labels])
+def _normals(sample: Points) -> Points:
+    """Returns the direction in which the surface faces at each point, or NaN."""
+    known = np.isfinite(sample[..., 2])
+    total, count = (
+        cv2.blur(own, (3, 3)) for own in (np.nan_to_num(sample), known.astype(np.float32))
+    )
+    smooth = total / np.where(count > 0.1, count, np.nan)[..., None]
+    down, right = np.gradient(smooth, axis=(0, 1))
+    normals = np.cross(down, right)
+    length = np.linalg.norm(normals, axis=2)
+    return np.asarray(normals / np.where(known & (length > 0), length, np.nan)[..., None])
 
 
-def _table_among(planes: list[_Plane]) -> _Plane:
+def _connected(on: Mask, hidden: Mask) -> Mask:
+    """Returns the large pieces of one surface, whose image may be parted by what stands on it.
+    There are none if all are small, as are those of things that happen to be in line."""
+    solid = grown(grown(grown(on, 1), -2), 1)  # specks without depth are closed first
+    pieces, surfaces = (ndimage.label(own)[0] for own in (solid, solid | grown(hidden, 2)))
+    solid &= surfaces == np.bincount(surfaces[solid], minlength=1).argmax()
+    sizes = np.bincount(pieces[solid], minlength=pieces.max() + 1)
+    is_kept = (sizes > 0.1 * sizes.max()) & (sizes.max() > _LEAST_SHARE * on.size)
+    return np.asarray(on & is_kept[pieces])
+
+
+def _weights(sample: Points, planes: list[_Plane]) -> list[float]:
+    """Returns how much of the image each plane explains: itself, and what stands on it. A point
+    stands on the nearest plane under it. The image's centre counts most."""
+    heights = []
+    for plane in planes:
+        height = sample @ plane.normal + plane.distance_m
+        flat = _along(sample, plane.normal)
+        is_over = (inset(flat, _hull(flat[plane.support])) > 0) & (height > 0)
+        heights.append(np.where(plane.support, 0, np.where(is_over, height, np.inf)))
+    owners = np.where(np.min(heights, axis=0) < TALLEST_M, np.argmin(heights, axis=0), -1)
+    rows, columns = (np.hanning(side) for side in owners.shape)
+    return [float(rows @ (owners == at) @ columns) for at in range(len(planes))]
+
+
+def _along(points: Points, normal: NDArray[np.float64]) -> Points:
+    """Returns the points' two coordinates in a plane."""
+    return np.asarray(points @ linalg.null_space(normal[None]), np.float32)
+
+
+def _hull(flat: Points) -> Points:
+    return np.asarray(cv2.approxPolyDP(cv2.convexHull(flat), _EDGE_M, True), np.float32)[:, 0]
+
+
+def _table_among(planes: list[_Plane], sample: Points) -> _Plane:
     """A floor lies well below a table, and a wall's normal points less up the image than its."""
     if not planes:
         raise UsageError("no table is seen: the depth image has no flat surface 18 cm wide")
-    rows, columns = (np.hanning(side) for side in planes[0].support.shape)
-    weights = [rows @ plane.support @ columns for plane in planes]
+    weights = _weights(sample, planes)
     rivals = [x for x, w in zip(planes, weights, strict=True) if w >= _RIVAL_SHARE * max(weights)]
     up = min(rivals, key=lambda plane: plane.normal[1]).normal
     level = [(w, x) for x, w in zip(planes, weights, strict=True) if x.normal @ up > _PARALLEL]
-    weight, widest = max(level, key=lambda own: own[0])
+    weight, widest = max(level, key=lambda own: own[0] * own[1].support.mean())
     above = [
         (w, plane)
         for w, plane in level
