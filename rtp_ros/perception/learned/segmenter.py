@@ -49,7 +49,9 @@ class Segmenter:
         how = cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC
         scaled = (cv2.resize(rgb, size, interpolation=how) - _MEAN) / _SPREAD
         pixels = torch.from_numpy(scaled).permute(2, 0, 1)[None].to(self._device)
-        finest, fine, coarse = network.vision_encoder(pixels).fpn_hidden_states
+        with torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_amx_tile_supported()):
+            levels = network.vision_encoder(pixels).fpn_hidden_states
+        finest, fine, coarse = (own.float() for own in levels)
         decoder, side = network.mask_decoder, network.prompt_encoder.input_image_size
         detail = [decoder.conv_s0(finest), decoder.conv_s1(fine)]
         coarse = coarse + network.no_memory_embedding.view(1, -1, 1, 1)
