@@ -7,7 +7,7 @@ fitted to as much of it as is seen. The thing is a container if it is lower insi
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -143,6 +143,15 @@ def find_opening(
     clear = Size(side_x, side_y, max(rim.pose.z - floor_z, 0.002))
     whole = Size(*rim.sides, floor_z + clear.z - table_z)
     return Opening(rim.pose._replace(z=floor_z), clear, whole, rim.is_round)
+
+
+def holder_of(foot: Pose, spaces: Iterable[Compartment], area: float = 0.0) -> Compartment | None:
+    """Returns the space that a thing stands in: the highest under it, or of nested containers,
+    whose floors are about level, the innermost. For a container, `area` is that of its rim."""
+    around = [own for own in spaces if own.encloses(foot) and (own.outer or own.size).area > area]
+    highest_z = max((own.pose.z for own in around), default=0.0)
+    level = (own for own in around if own.pose.z > highest_z - FLOOR_RISE_M)
+    return min(level, key=lambda own: (own.outer or own.size).area, default=None)
 
 
 def _top_surface(points: Points) -> Array:

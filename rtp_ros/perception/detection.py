@@ -23,7 +23,7 @@ from rtp_ros.domains.tabletop.state.scene import (
     footprint_gap,
 )
 from rtp_ros.perception.colours import name_colour
-from rtp_ros.perception.containers import Opening
+from rtp_ros.perception.containers import Opening, holder_of
 from rtp_ros.perception.drawers import Drawers
 from rtp_ros.perception.frame import Frame, Points
 from rtp_ros.perception.grouping import Mask, group
@@ -162,8 +162,7 @@ class Cloud:
         outline = measure(points, self.table.noise_m, self.cell.table_z)
         lowest = np.percentile(points[:, 2], 2)
         foot = outline.top._replace(z=float(lowest))
-        spaces = [x for x in (*containers, *self.spaces) if x.encloses(foot)]
-        space = max(spaces, key=lambda space: space.pose.z, default=None)
+        space = holder_of(foot, (*containers, *self.spaces))
         place, floor = (space.name, space.pose.z) if space else (TABLE, self.cell.table_z)
         if not self._could_be_handled(outline, floor):
             return None

@@ -24,6 +24,7 @@ from rtp_ros.domains.tabletop.state.scene import (
     View,
     unnumbered,
 )
+from rtp_ros.perception.containers import holder_of
 from rtp_ros.perception.detection import Cloud, Detection, Found, FoundContainer
 from rtp_ros.perception.frame import Frame, Points
 from rtp_ros.perception.labelled_containers import find_by_geometry
@@ -109,9 +110,7 @@ class Tracker:
         numbers = itertools.count(max([self._last_id, *(item.id for item in others)]) + 1)
         for space, colour, appearance in found:
             size, rim_z = space.outer or space.size, space.pose.z + space.size.z
-            larger = (x.space for x in found if (x.space.outer or size).area > size.area)
-            around = (own for own in larger if own.encloses(space.pose))
-            holder = max(around, key=lambda own: own.pose.z, default=None)
+            holder = holder_of(space.pose, (own.space for own in found), size.area)
             foot_z = holder.pose.z if holder else rim_z - size.z
             yield SceneObject(
                 space.name,

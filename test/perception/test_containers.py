@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from frames import CELL, OBLIQUE, OVERHEAD, block, bowl, frame_of
 
-from rtp_ros.domains.tabletop.state.scene import Pose, Scene
-from rtp_ros.perception.containers import find_opening
+from rtp_ros.domains.tabletop.state.scene import Compartment, Pose, Scene, Size
+from rtp_ros.perception.containers import find_opening, holder_of
 from rtp_ros.perception.detection import Cloud
 from rtp_ros.perception.leftovers import find_doubts
 
@@ -114,3 +114,14 @@ def test_a_found_container_is_no_doubt_but_a_missed_thing_in_it_is():
     assert len(find_doubts(empty, replace(scene, compartments=()))) == 1
     full = Cloud(frame_of(bowl(0.5, 0.05), block(0.5, 0.05, (0.04, 0.04, 0.045))), CELL, ())
     assert [(d.place, d.detail) for d in find_doubts(full, scene)] == [("white bowl", "red")]
+
+
+def test_a_thing_stands_in_the_highest_space_or_the_innermost_container():
+    tray = Compartment("tray", Size(0.3, 0.3, 0.03), Pose(z=0.008), outer=Size(0.32, 0.32, 0.04))
+    dish = Compartment("dish", Size(0.1, 0.1, 0.05), Pose(z=0.006), outer=Size(0.15, 0.15, 0.06))
+    shelf = Compartment("shelf", Size(0.4, 0.4, 0.2), Pose(z=0.3), "front")
+    spaces = tray, dish, shelf
+    assert holder_of(Pose(z=0.01), spaces) == dish
+    assert holder_of(Pose(z=0.31), spaces) == shelf
+    assert holder_of(dish.pose, spaces, dish.outer.area) == tray
+    assert holder_of(Pose(x=0.5), spaces) is None

@@ -14,6 +14,7 @@ import cv2
 import numpy as np
 from scipy import ndimage
 
+from rtp_ros.perception.containers import find_opening
 from rtp_ros.perception.learned.segmenter import Prompt, Proposal, Segmenter
 from rtp_ros.perception.learned.solids import cohesion, is_convex
 from rtp_ros.perception.relief import Mask, Relief, Window, around, box_of, grown
@@ -27,7 +28,9 @@ _STANDING, _COHESIVE, _UNCLAIMED = 0.4, 0.88, 0.6
 """Shares of an outline that must be above the table, in one piece, and not yet another's."""
 _MEASURED = 0.75
 """With less of its depth measured, the holes alone may leave a thing in pieces."""
-_LIKELY, _STABLE, _CLEAN = 0.1, 0.6, 0.8
+_RIM = 0.15
+"""The least share of a container's outline that is above the table."""
+_LIKELY, _STABLE, _SURE, _CLEAN = 0.1, 0.6, 0.75, 0.8
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,11 @@ class _Candidate:
     def is_good(self) -> bool:
         # The model's own quality is low wherever a point could mean a part as well as the whole.
         return self.is_solid and self.quality > _LIKELY and self.stability > _STABLE
+
+    @property
+    def stands_alone(self) -> bool:
+        """Whether it is to be believed although its box gives no clean outline."""
+        return self.stability > _CLEAN or (self.is_good and self.quality > _SURE)
 
     @property
     def worth(self) -> float:
@@ -116,7 +124,7 @@ def _chosen(patch: Relief, pool: list[_Candidate], prompt: Prompt, taken: Mask) 
             again = _judged(patch, prompt(box_of(_without_specks(free)))[0])
             if is_clean := again.is_solid and min(again.stability, again.quality) > _CLEAN:
                 free = again.mask & ~taken
-            if free.sum() > _UNCLAIMED * again.area if is_clean else own.stability > _CLEAN:
+            if free.sum() > _UNCLAIMED * again.area if is_clean else own.stands_alone:
                 taken |= free
                 yield _without_specks(free)
 
@@ -128,7 +136,18 @@ def _judged(patch: Relief, proposal: Proposal) -> _Candidate:
     is_solid = standing > _STANDING * max(measured, 0.3 * area)
     if is_solid and np.count_nonzero(mask & patch.known) > _MEASURED * area:
         is_solid = cohesion(patch.core(mask)) > _COHESIVE
+    # A plate's floor is as low as the table, and a bowl's near wall hides what joins it to the far.
+    if not is_solid and proposal.stability > _CLEAN and standing > _RIM * area:
+        is_solid = _is_one_container(patch, mask)
     return _Candidate(mask, int(area), bool(is_solid), proposal.quality, proposal.stability)
+
+
+def _is_one_container(patch: Relief, mask: Mask) -> bool:
+    """Whether the points have a level rim, and hardly any lie outside it or above it."""
+    points = patch.points[grown(mask, -1) & patch.known]
+    if (opening := find_opening(points, patch.table_z, patch.noise_m)) is None:
+        return False
+    return bool(opening.is_wall(points, patch.noise_m).mean() > _COHESIVE)
 
 
 def _without_specks(mask: Mask) -> Mask:

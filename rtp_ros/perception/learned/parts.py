@@ -116,6 +116,12 @@ def is_afloat(relief: Relief, mask: Mask) -> bool:
     return _lowest_m(relief, mask) > _AFLOAT_M
 
 
+def is_upstanding(relief: Relief, mask: Mask) -> bool:
+    """Whether a piece is seen from its floor to well above it, as a mere scrap seldom is."""
+    top_m = np.percentile(relief.core(mask)[:, 2], 95) - relief.table_z
+    return bool(_lowest_m(relief, mask) < _AFLOAT_M / 2 and top_m > _AFLOAT_M)
+
+
 def is_ragged(mask: Mask) -> bool:
     """Whether an outline is far from convex."""
     hull = cv2.convexHull(cv2.findNonZero(mask.view(np.uint8)))

@@ -95,7 +95,7 @@ def _is_fragment(relief: Relief, thing: Thing) -> bool:
         relief.frame.depth_m[window] - np.median(relief.frame.depth_m[thing.mask & relief.known])
     )
     beside = relief.standing[window] & relief.known[window] & (apart < _BESIDE_M)
-    is_crowded = beside[ring].mean() > _CROWDED
+    is_crowded = beside[ring].mean() > _CROWDED and not parts.is_upstanding(relief, thing.mask)
     area_m2 = np.count_nonzero(thing.mask) * relief.pixel_m(thing.mask) ** 2
     is_scrap = area_m2 < (_CROWDED_SCRAP_M2 if is_crowded else _SCRAP_M2)
     return bool(is_scrap and thing.naming.fit < (CLEAR_FIT if is_crowded else _NO_FIT))

@@ -12,6 +12,7 @@ from PIL import Image
 
 from rtp_ros.domains.tabletop.state.scene import UNNAMED, Size
 from rtp_ros.llm.settings import Model
+from rtp_ros.perception.containers import holder_of
 from rtp_ros.perception.frame import Intrinsics
 from rtp_ros.perception.learned.recogniser import CLEAR_FIT, Recogniser
 from rtp_ros.perception.learned.sightings import Sighting, sighting_of
@@ -20,10 +21,10 @@ from rtp_ros.perception.measuring import measure
 from rtp_ros.perception.picture import boxed
 from rtp_ros.perception.relief import Box, Mask, Relief, grown
 from rtp_ros.perception.tracker import numbered
-from rtp_ros.perception.uncalibrated import inset, relief_of
+from rtp_ros.perception.uncalibrated import TALLEST_M, inset, relief_of
 
 _LONGEST_SIDE = 1280
-_ON_THE_TABLE_M, _BELOW_M, _HIGHEST_M = 0.005, 0.015, 0.45
+_ON_THE_TABLE_M, _BELOW_M = 0.005, 0.015
 _STEP_M = 0.015
 _NOTABLE_M = 0.012
 _DEFAULT = Model()
@@ -71,10 +72,14 @@ def look_at(
     for thing in recogniser.find(relief, wanted, np.zeros_like(wanted)):
         own = sighting_of(thing, relief)
         lowest, highest = np.nanpercentile(relief.points[thing.mask, 2], (5, 99))
-        # Beyond the table's visible part, a thing needs a clear name and must not reach below it.
-        is_vouched_for = own.name and thing.naming.fit > CLEAR_FIT and lowest > -_BELOW_M
-        is_over = np.median(inset(own.points, corners)) > _ON_THE_TABLE_M
-        if (is_over or is_vouched_for) and highest < _HIGHEST_M:
+        is_over, is_partly_over = (
+            np.percentile(inset(own.points, corners), (50, 85)) > _ON_THE_TABLE_M
+        )
+        # A thing at the edge hides the table under it. It must not reach below the table, and
+        # needs a clear name if it lies wholly beyond the part that is seen.
+        is_named = own.name and thing.naming.fit > CLEAR_FIT
+        is_vouched_for = (is_partly_over or is_named) and lowest > -_BELOW_M
+        if (is_over or is_vouched_for) and highest < TALLEST_M:
             seen.append(own)
             left &= ~thing.mask
     objects = [replace(item, box=_scaled(item.box, step)) for item in _described(seen, relief)]
@@ -86,12 +91,12 @@ def _without_tall_things(relief: Relief) -> Mask:
     depth = np.where(relief.known, relief.frame.depth_m, 0)
     steps = cv2.morphologyEx(depth, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
     count, surfaces = cv2.connectedComponents((relief.standing & (steps < _STEP_M)).view(np.uint8))
-    is_tall = np.bincount(surfaces[relief.points[..., 2] > _HIGHEST_M], minlength=count) > 0
+    is_tall = np.bincount(surfaces[relief.points[..., 2] > TALLEST_M], minlength=count) > 0
     is_tall[0] = False
     return (
         relief.standing
         & ~grown(is_tall[np.asarray(surfaces, np.int32)], 3)
-        & ~(relief.points[..., 2] > _HIGHEST_M)
+        & ~(relief.points[..., 2] > TALLEST_M)
     )
 
 
@@ -111,9 +116,7 @@ def _described(seen: list[Sighting], relief: Relief) -> Iterator[SeenThing]:
     for name, own in named.items():
         outline = outlines[name]
         foot = outline.top._replace(z=float(np.percentile(own.points[:, 2], 2)))
-        area = own.opening.rim.area if own.opening else 0.0
-        around = (x for x in spaces if x.encloses(foot) and x.outer and x.outer.area > area)
-        holder = min(around, key=lambda space: space.size.area, default=None)
+        holder = holder_of(foot, spaces, own.opening.rim.area if own.opening else 0.0)
         floor_z = max(holder.pose.z if holder else 0.0, carried_at(outline, foot.z, solid))
         size = own.opening.rim if own.opening else outline.size(floor_z)
         opening = (size.x, size.y) if own.opening else None

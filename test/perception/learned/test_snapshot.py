@@ -5,7 +5,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 import pytest
-from fake_vision import YELLOW, fake_recogniser
+from fake_vision import GREEN, YELLOW, fake_recogniser
 from frames import BLUE, OBLIQUE, OVERHEAD, RED, block, bowl, frame_of
 
 from rtp_ros.perception.learned.snapshot import look_at
@@ -44,6 +44,37 @@ def test_a_table_is_told_from_a_larger_floor():
     depth[60:300, 130:350] -= 0.7
     relief, _ = relief_of(frame.rgb, depth, frame.intrinsics)
     assert relief.frame.mount.position[2] == pytest.approx(0.9, abs=0.003)
+
+
+def test_a_table_with_specks_of_missing_depth_is_found():
+    frame = frame_of(mount=OBLIQUE)
+    specks = np.random.default_rng(0).random(frame.depth_m.shape) < 0.55
+    relief, _ = relief_of(frame.rgb, frame.depth_m * ~specks, frame.intrinsics)
+    assert relief.frame.mount.position[2] == pytest.approx(0.64, abs=0.003)
+
+
+def test_a_small_crowded_table_is_told_from_a_large_wall():
+    boxes = [block(0.5, y, (0.07, 0.07, 0.11)) for y in (-0.08, 0, 0.08)]
+    frame = frame_of(*boxes, mount=OBLIQUE)
+    x, y, _ = np.moveaxis(frame.points(), 2, 0)
+    wall_m = frame.depth_m * 1.4 / x
+    depth = np.where((abs(x - 0.5) < 0.14) & (abs(y) < 0.16), frame.depth_m, wall_m)
+    relief, _ = relief_of(frame.rgb, depth.astype("f4"), frame.intrinsics)
+    assert relief.frame.mount.position[2] == pytest.approx(0.64, abs=0.003)
+
+
+def test_a_dish_whose_floor_is_as_low_as_the_table_is_one_container(look):
+    surface, colour = bowl(0.5, 0, diameter=0.2, height=0.03, floor=0.17)
+    frame = frame_of((surface, colour))
+    depth = np.where(abs(frame.depth_m - 0.895) < 0.002, frame.depth_m + 0.005, frame.depth_m)
+    (dish,) = look(replace(frame, depth_m=depth)).values()
+    assert dish.opening == pytest.approx((0.2, 0.2), abs=0.008)
+
+
+def test_a_small_unnamed_thing_that_stands_among_others_is_no_scrap(look):
+    around = [block(0.5, y, (0.08, 0.05, 0.03), BLUE) for y in (-0.046, 0.046)]
+    seen = look(frame_of(*around, block(0.5, 0, (0.03, 0.03, 0.045), GREEN), mount=OBLIQUE))
+    assert sorted(seen) == ["object", "stapler", "stapler 2"]
 
 
 @pytest.mark.parametrize("depth_m", [0.0, np.random.default_rng(0).uniform(0.5, 2, (360, 480))])
