@@ -3,7 +3,7 @@
 format: 1
 deployment: robot
 arm:
-  profile: fr3  # or panda, ur5e, or a file of your own
+  profile: fr3  # or another of docs/arms.md, or a file that `rtp arm` wrote
   urdf: topic:/robot_description
 camera:
   colour: /camera/camera/color/image_raw

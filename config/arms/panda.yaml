@@ -11,7 +11,7 @@ arm:
   joint_states: /joint_states
   joint_state_sources: [franka/joint_states, franka_gripper/joint_states, panda_gripper/joint_states]
   gripper:
-    action: /franka_gripper/gripper_action
+    action: /panda_gripper/gripper_action
     joint: panda_finger_joint1  # one finger's travel, so a goal is half the opening
     open: 0.04
     closed: 0.0

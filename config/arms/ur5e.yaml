@@ -14,11 +14,14 @@ arm:
     wrist_3_joint: [-3.14, 3.14]
   max_acceleration: [4.0, 4.0, 4.0, 6.0, 6.0, 6.0]
   look_pose: [-0.6, -2.35, 2.05, -1.271, -1.571, -0.6]
+  # From Lyrical on, the driver's is /joint_trajectory_controller/follow_joint_trajectory.
   trajectory_action: /scaled_joint_trajectory_controller/follow_joint_trajectory
   joint_states: /joint_states
   # A UR's joint efforts are motor currents, so contact is felt with its wrist's sensor.
   wrench: /force_torque_sensor_broadcaster/wrench
+  # That measures in the axes of the pendant's TCP. If the TCP is turned, give its RX, RY and RZ.
   wrench_frame: tool0
+  wrench_rotation: [0.0, 0.0, 0.0]
   gripper:
     action: /robotiq_gripper_controller/gripper_cmd
     interface: ParallelGripperCommand
@@ -26,6 +29,7 @@ arm:
     open: 0.0
     closed: 0.7929
     fingers: [robotiq_85_left_finger_tip_link, robotiq_85_right_finger_tip_link]
+    effort_offset_n: 20  # the driver maps efforts of 0 to 235 onto the gripper's 20 to 235 N
     least_n: 20
     most_n: 235
     gentle_n: 20

@@ -128,7 +128,7 @@ def perception(config: Config, options: SuiteOptions) -> Json:
 def motion(config: Config, options: SuiteOptions) -> Json:
     from rtp_ros.bench import motion
 
-    return _part(motion, config, options)
+    return _part(motion, motion.with_reach(config), options)
 
 
 def picks(config: Config, options: SuiteOptions) -> Json:

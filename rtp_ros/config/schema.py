@@ -32,12 +32,18 @@ SIMULATED: dict[str, Any] = {
         "speed": 0.8,
         "max_drop_m": 0.08,
         # The worlds' fragile and slippery things are made for these forces.
-        "gripper": {"least_n": 0, "gentle_n": 8, "normal_n": 20, "firm_n": 70},
+        "gripper": {
+            "least_n": 0,
+            "effort_offset_n": 0,
+            "gentle_n": 8,
+            "normal_n": 20,
+            "firm_n": 70,
+        },
     },
 }
 """Where a simulation's defaults differ from the declared ones, which are a robot's."""
 _USUAL_NAMES = ("mug", "bottle", "tin can", "carton", "bowl")
-_PATHS = ("model.name", "model.adapters", "chat.name", "perception.detector", "arm.urdf")
+_PATHS = ("model.name", "model.adapters", "chat.name", "perception.detector")
 
 
 class CameraTopics(Section):
@@ -182,10 +188,25 @@ def _read(path: Path) -> dict[str, Any]:
         section = data.get(name)
         if isinstance(section, dict) and isinstance(value := section.get(key), str) and value:
             beside = path.parent / expanded(value, f"{path}: {name}.{key}")
-            is_file = key == "urdf" and "://" not in value and not value.startswith(FROM_TOPIC)
-            if is_file or os.path.isdir(beside):  # Path.is_dir raises for a name that is too long
+            if os.path.isdir(beside):  # Path.is_dir raises for a name that is too long
                 section[key] = os.path.realpath(beside)
+    if isinstance(arm := data.get("arm"), dict):
+        _locate_descriptions(arm, path)
     return data
+
+
+def _locate_descriptions(arm: dict[str, Any], path: Path) -> None:
+    def located(value: object, key: str) -> object:
+        if not (isinstance(value, str) and value) or "://" in value or value.startswith(FROM_TOPIC):
+            return value
+        return os.path.realpath(path.parent / expanded(value, f"{path}: {key}"))
+
+    for key, section in (("arm.urdf", arm), ("arm.gripper.urdf", arm.get("gripper"))):
+        if isinstance(section, dict) and "urdf" in section:
+            section["urdf"] = located(section["urdf"], key)
+    if (folders := arm.get("package_path")) is not None:
+        folders = folders if isinstance(folders, list) else [folders]
+        arm["package_path"] = [located(folder, "arm.package_path") for folder in folders]
 
 
 def _profile(name: object, path: Path | None) -> dict[str, Any]:
@@ -198,6 +219,8 @@ def _profile(name: object, path: Path | None) -> dict[str, Any]:
         known = ", ".join(shipped)
         raise UsageError(f"{path}: arm.profile: {name!r} is not {known}, none or a YAML file")
     data = _read(file)
+    if isinstance(arm := data.get("arm"), dict) and arm.get("profile") == "none":
+        del arm["profile"]  # which lets the file serve as a whole config too
     return validate(_ProfileFile, data, file).arm.model_dump(exclude_unset=True)
 
 

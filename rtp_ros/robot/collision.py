@@ -17,7 +17,7 @@ from rtp_ros.config.schema import Config
 from rtp_ros.config.workcell import Region, Workcell
 from rtp_ros.domains.tabletop.state.scene import HAND, Pose, SceneObject, Size, Solid, View
 from rtp_ros.robot.containers import container_walls, loose_clutter
-from rtp_ros.robot.description import TOOL, add_solid, hand_bodies, load_spec
+from rtp_ros.robot.description import ARM_MARGIN_M, TOOL, add_solid, hand_bodies, load_spec
 from rtp_ros.robot.drawers import moving_parts
 from rtp_ros.robot.drivers import Array
 from rtp_ros.robot.fingers import Fingers
@@ -25,7 +25,6 @@ from rtp_ros.robot.grasps import Grasp, is_plain, own_clutter
 from rtp_ros.robot.height_map import height_map
 from rtp_ros.robot.kinematics import ToolPose
 
-_ARM_MARGIN_M = 0.002
 _HELD_MARGIN_M = _SLACK_M = 0.0005
 _BERTH_M = 0.015
 """What a fast, unguarded move keeps from everything, since nothing is measured exactly."""
@@ -96,8 +95,9 @@ class CollisionChecker:
         self._data = mujoco.MjData(model)
         self._load = model.body(_LOAD).id if grasp else -1
         self._swung = model.body(_SWUNG).id if _SWUNG in loads else -1
-        self._palm = model.body(TOOL).weldid[0]
-        self._hand_ids = {model.body(name).id for name in self._hand}
+        palm, pads = model.body(TOOL).weldid[0], self._arm.gripper.fingers
+        hand = map(model.body, self._hand)
+        self._finger_ids = {own.id for own in hand if own.weldid[0] != palm or own.name in pads}
         self._joints = [model.joint(name).qposadr[0] for name in self._arm.joints]
         self._finger_joints = [model.joint(name).qposadr[0] for name in self._fingers.joints]
         self._names = {model.geom(f"#{at}").id: what for at, what in enumerate(self._obstacles)}
@@ -113,8 +113,8 @@ class CollisionChecker:
             held = self._load in bodies or self._swung in bodies
             if self._swung in bodies and not wide:  # a guarded move feels it touch down
                 continue
-            is_finger = body in self._hand_ids and model.body_weldid[body] != self._palm
-            margin = _HELD_MARGIN_M if held else _ARM_MARGIN_M
+            is_finger = body in self._finger_ids
+            margin = _HELD_MARGIN_M if held else ARM_MARGIN_M
             margin = _BERTH_M if wide and kind != Kind.ARM else margin
             if distance < margin and not (kind == Kind.TARGET and is_finger and not wide):
                 found.append(Collision(name, kind, held, other, float(distance)))

@@ -17,6 +17,9 @@ _PATIENCE_S = 90.0
 _HALT_S, _STILL_S = 5.0, 0.2
 _PROGRESS, _STILL = 0.1, 0.002
 """In metres or radians."""
+_ARRIVED_M = 0.35
+"""Nav2's stock goal checker allows 0.25 m. Its planner may end a path further than that from a
+goal that is blocked, and the drive then succeeds."""
 
 
 class Driver:
@@ -25,7 +28,7 @@ class Driver:
         self._base, self._clock, self._check_arm = base, clock, check_arm
 
     def drive(self, goal: Pose, cancel: Cancel) -> bool:
-        """False if navigation gave up. Either way, the base is at rest afterwards."""
+        """False if navigation gave up, or stopped well short. The base is at rest afterwards."""
         cancel.check()
         self._check_arm()
         self._yield_to_others()
@@ -35,8 +38,8 @@ class Driver:
         except BaseException:
             motion.cancel()
             raise
-        self.settle(cancel)
-        return motion.status == Status.SUCCEEDED
+        is_there = math.dist(self.settle(cancel)[:2], goal[:2]) <= _ARRIVED_M
+        return motion.status == Status.SUCCEEDED and is_there
 
     def settle(self, cancel: Cancel) -> Pose:
         earlier, deadline = self._base.pose(), self._clock.now() + _HALT_S

@@ -31,7 +31,8 @@ from rtp_ros.robot.move import ArmMove
 from rtp_ros.robot.paths import NoPath
 from rtp_ros.robot.planning import MotionPlanner, Plan, Retreat
 from rtp_ros.robot.reaching import ArmReach
-from rtp_ros.robot.supervisor import Supervisor, Watch, is_at, unwatched
+from rtp_ros.robot.supervisor import Supervisor, Watch, unwatched
+from rtp_ros.robot.unwrapping import unwrapped
 from rtp_ros.support.errors import ErrorCode, TaskError
 
 _MOST_REPLANS = 5
@@ -80,6 +81,7 @@ class Executor:
         """Without `glance`, nothing watches the way while the arm moves."""
         self.planner, self.oversight = MotionPlanner(config), oversight or Oversight()
         self.workcell, self._glance = config.workcell, glance if config.safety.watch else None
+        drivers = unwrapped(drivers, config.arm)
         self._drivers, self._perceiver, self._whereabouts = drivers, perceiver, Expectation()
         self._motion = Supervisor(config.arm, drivers, clock, self.planner.kinematics)
         widest_m = self.planner.fingers.widest_m
@@ -190,7 +192,7 @@ class Executor:
             self._view = self.planner.slid_to(self._drivers.state().positions, plan, before)
         elif report == DONE:
             self._view = self.planner.outcome(plan, before)[0]
-        at_end = is_at(self._drivers.state().positions, plan.lines[-1][-1])
+        at_end = self._motion.is_at(self._drivers.state().positions, plan.lines[-1][-1])
         planned = plan.retreat if report == DONE and at_end else None
         self._go(planned or self._way_home(self._view, cancel), cancel, before, self._view)
 
@@ -244,5 +246,5 @@ class Executor:
     def _is_home(self) -> bool:
         """With an empty hand, a leaning one will do: an object may have slipped from it."""
         positions, grasp = self._drivers.state().positions, self.hand.grasp()
-        tilts = [grasp.tilt] if grasp else [0.0, *TILTS]
-        return any(is_at(positions, self.planner.paths.home(tilt)) for tilt in tilts)
+        tilts = [grasp.tilt] if grasp else [0.0, *TILTS, *self.planner.arm.tilts]
+        return any(self._motion.is_at(positions, self.planner.paths.home(tilt)) for tilt in tilts)

@@ -21,6 +21,8 @@ _LARGEST_STEP_RAD = 0.2
 """More than this in one step of a line means a singularity, or a flip of the elbow or wrist."""
 _WRIST_TO_TOOL_M = 0.15
 _SLACK_M = 0.0005
+_MOST_SKEW_RAD = 0.15
+"""How far from a grasp's yaw an arm of five joints may take it."""
 
 
 class OutOfReach(NoPath):
@@ -37,7 +39,7 @@ class Paths:
 
     def __init__(self, arm: Arm, kinematics: Kinematics, checker: CollisionChecker) -> None:
         self._kinematics, self._checker = kinematics, checker
-        self._look_pose = np.array(arm.look_pose)
+        self._look_pose, self._max_tilt = np.array(arm.look_pose), arm.max_tilt
         self._ranges, self.search = position_limits(arm), Search(arm)
         self.home = functools.cache(self._home)
 
@@ -54,7 +56,9 @@ class Paths:
     def reach(self, target: ToolPose) -> tuple[ToolPose, Array]:
         """The target, or the same grasp half a turn on, and the arm's most natural pose there."""
         target, upright = self._kinematics.facing(target, self.home(target.tilt))
-        if target.tilt:  # in steps, lest the elbow swing far to one side
+        if target.tilt and len(upright) < 6:
+            target, upright = self._in_plane(target, upright)
+        elif target.tilt:  # in steps, lest the elbow swing far to one side
             start = self._kinematics.tool_pose(upright)
             start = start._replace(
                 yaw=target.yaw + math.remainder(start.yaw - target.yaw, math.tau)
@@ -67,12 +71,32 @@ class Paths:
             raise OutOfReach
         return target, solved
 
+    def is_within_wrist(self, target: ToolPose) -> bool:
+        """Returns whether the wrist can turn to a pose itself, and needs no half turn."""
+        return self._kinematics.facing(target, self._look_pose)[0] == target
+
+    def _in_plane(self, target: ToolPose, start: Array) -> tuple[ToolPose, Array]:
+        """With five joints, the hand can lean only in the arm's own plane."""
+        near = self._kinematics.solve_leaning(target, start, _MOST_SKEW_RAD)
+        if near is None:
+            raise OutOfReach
+        x, y, _ = self._kinematics.pointing(near)
+        skew = math.remainder(math.atan2(y, x) - target.yaw, math.tau)
+        if abs(skew) > _MOST_SKEW_RAD:
+            raise OutOfReach
+        return target._replace(yaw=target.yaw + skew), near
+
     def line(self, start: Array, end: ToolPose) -> Array:
-        """Unchecked. It begins with `start`."""
+        """Unchecked. It begins with `start`. Where a rising hand cannot keep its orientation, it
+        leans by up to `arm.max_tilt`."""
         origin = np.array(self._kinematics.tool_pose(start)[:3])
         steps, line = max(1, math.ceil(math.dist(origin, end[:3]) / _LINE_STEP_M)), [start]
+        may_lean, leans = self._max_tilt > 0 and end.z > origin[2] + _LINE_STEP_M, False
         for x, y, z in np.linspace(origin, end[:3], steps + 1)[1:]:
-            solved = self._kinematics.solve(end._replace(x=x, y=y, z=z), line[-1])
+            target = end._replace(x=x, y=y, z=z)
+            solved = None if leans else self._kinematics.solve(target, line[-1])
+            if leans := solved is None and may_lean:
+                solved = self._kinematics.solve_leaning(target, line[-1], self._max_tilt)
             if solved is None or np.abs(solved - line[-1]).max() > _LARGEST_STEP_RAD:
                 raise OutOfReach
             line.append(solved)

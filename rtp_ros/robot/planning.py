@@ -21,6 +21,7 @@ from rtp_ros.domains.tabletop.state.scene import (
 )
 from rtp_ros.loop.outcomes import Cause
 from rtp_ros.robot import grasps
+from rtp_ros.robot.approaches import jaw_gap, leaning
 from rtp_ros.robot.central_grasps import fits
 from rtp_ros.robot.collision import Collision, CollisionChecker, Kind, sampled
 from rtp_ros.robot.drawers import slid_view, struck_by, without_contents
@@ -169,7 +170,12 @@ class MotionPlanner:
         """From wherever the arm is, even in touch with something, to the look pose."""
         self.checker.set_scene(view, grasp)
         home, problems = self.paths.home(grasp.tilt if grasp else 0.0), []
-        for waypoints in self._ways_out(self.kinematics.tool_pose(start), view.scene, grasp):
+        tool = self.kinematics.tool_pose(start)
+        ways = self._ways_out(tool, view.scene, grasp)
+        if not grasp and self.fingers.is_lopsided:  # a fixed jaw still touches what it has held
+            free = tool.sideways(-jaw_gap(self.fingers, 0.0, self.fingers.widest_m))
+            ways = [[free, *self._ways_out(free, view.scene, None)[0]], *ways]
+        for waypoints in ways:
             try:
                 lines = self.lines(start, waypoints)
                 way = [start, *(positions for line in lines for positions in line)]
@@ -197,6 +203,7 @@ class MotionPlanner:
         self._empty.set_scene(None, None)
         surface = view.surfaces.get(item.name, b"")
         poses = dict(grasps.grasp_poses(item, view.scene, self.fingers, surface))
+        poses |= {own[0]: own[1] for own in leaning(item, view.scene, self.fingers, self.arm.tilts)}
         for target, opening in poses.items():
             try:
                 hits = self._empty.collisions(self.paths.reach(target)[1], opening)

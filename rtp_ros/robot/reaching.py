@@ -14,6 +14,7 @@ from rtp_ros.domains.tabletop.skills.registry import verb_of
 from rtp_ros.domains.tabletop.state.actions import Action
 from rtp_ros.domains.tabletop.state.scene import (
     FLOOR_RISE_M,
+    FRONT,
     HAND,
     Compartment,
     Pose,
@@ -22,7 +23,7 @@ from rtp_ros.domains.tabletop.state.scene import (
 )
 from rtp_ros.loop.cancel import Cancel
 from rtp_ros.loop.outcomes import Cause
-from rtp_ros.robot import grasps
+from rtp_ros.robot import approaches, grasps
 from rtp_ros.robot.collision import Collision, Kind
 from rtp_ros.robot.drawers import handle_grasps
 from rtp_ros.robot.drivers import Array
@@ -83,18 +84,21 @@ class ArmReach:
         if not grasps.has_grasp(item, self._view, planner.fingers):
             width = millimetres(item.size.width)
             raise NoPath(f"the {item.name} is {width} wide, too wide for the hand", Cause.NO_PATH)
-        proposals = grasps.proposals(item, self._view, planner.fingers)
+        proposals = approaches.proposals(
+            item, self._view, planner.fingers, planner.paths, planner.arm.tilts
+        )
         for target, opening, width_m, lean in self._failed.untried(item, proposals):
             self._cancel.check()
             planner.checker.set_scene(self._view, None, item)
+            gap_m = approaches.jaw_gap(planner.fingers, width_m, opening)
             try:
-                target, lines = planner.way_in(target, self.scene, None, opening)
+                target, lines = planner.way_in(target.sideways(-gap_m), self.scene, None, opening)
                 planner.check([p for line in lines for p in line], opening, item)
                 transit = planner.paths.transit(self._start, lines[0][0], opening)
             except NoPath as problem:
                 self._problems.append(problem)
                 continue
-            grasp = grasps.grasp_at(item, target, width_m, self._view, lean)
+            grasp = grasps.grasp_at(item, target.sideways(gap_m), width_m, self._view, lean)
             yield Plan(transit, lines, opening, grasp, HAND)
         if self._failed.forget(item):
             raise NoPath(f"each grasp of the {item.name} that can be reached has failed")
@@ -115,6 +119,8 @@ class ArmReach:
             rests = rests_in(space, grasp, self.scene)
         else:
             rests = rests_on_table(planner.workcell, grasp, view, planner.checker.forbidden)
+        if grasp.tilt in planner.arm.tilts and not (space and space.opening == FRONT):
+            rests = approaches.leaning_outwards(rests, grasp)
         # A bottle is held by its neck, and the fingers must clear all of it as they leave.
         span = max(grasp.opening_m + grasp.slant_m, grasp.item.size.width if grasp.tilt else 0.0)
         opening = min(span + 2 * _RELEASE_GAP_M, planner.fingers.widest_m)
@@ -256,7 +262,7 @@ class ArmReach:
             return grasp.tool_for(rest).shifted(up=_RELEASE_HEIGHT_M)
         for turn in (0.0, math.pi):
             tool = grasp.tool_for(rest._replace(yaw=rest.yaw + turn))
-            if self._planner.kinematics.facing(tool, self._planner.paths.home(0.0))[0] == tool:
+            if self._planner.paths.is_within_wrist(tool):
                 return tool.shifted(up=_RELEASE_HEIGHT_M)
         raise OutOfReach
 

@@ -19,10 +19,10 @@ from rtp_ros.robot.drivers import ArmState, Array, Drivers, Motion, Status, Traj
 from rtp_ros.robot.guard import Feeler, Pieces
 from rtp_ros.robot.kinematics import Kinematics
 from rtp_ros.robot.pacing import Pacing
+from rtp_ros.robot.unwrapping import unwrapped
 from rtp_ros.support.errors import ErrorCode, TaskError
 
 POLL_S = 0.01
-_ARRIVED_RAD = 0.01
 _ASTRAY_RAD = 0.1
 _PROGRESS_RAD = 0.002
 _AT_REST_RAD_S, _AT_REST_S = 0.03, 0.05
@@ -52,7 +52,8 @@ def unwatched(state: ArmState) -> None:
 
 class Supervisor:
     def __init__(self, arm: Arm, drivers: Drivers, clock: Clock, kinematics: Kinematics) -> None:
-        self._arm, self._drivers, self._clock, self._kinematics = arm, drivers, clock, kinematics
+        self._arm, self._clock, self._kinematics = arm, clock, kinematics
+        self._drivers = unwrapped(drivers, arm)
         self._pacing, self._ranges = Pacing(arm, kinematics), position_limits(arm)
         self._goal: Motion
 
@@ -65,7 +66,7 @@ class Supervisor:
     ) -> None:
         """Follows waypoints with no guard. Any `lines` of the tool come first."""
         path = [*(positions for line in lines for positions in line), *way]
-        if not all(is_at(positions, path[0]) for positions in path):
+        if not all(self.is_at(positions, path[0]) for positions in path):
             self._run(path[0], self._pacing.free(lines, way), cancel, watch)
 
     def probe(
@@ -146,6 +147,10 @@ class Supervisor:
             return False, pieces
         return True, pieces
 
+    def is_at(self, positions: Array, goal: Array) -> bool:
+        """Returns whether joints that stand so have arrived at a goal."""
+        return bool(np.abs(positions - goal).max() < self._arm.arrived_rad)
+
     def settle(self, cancel: Cancel) -> None:
         """Waits for the arm to stand still. Not every driver reports velocities."""
         earlier, deadline = self._drivers.state(), self._clock.now() + _PATIENCE_S
@@ -171,7 +176,7 @@ class Supervisor:
     ) -> None:
         """Returns when the arm has arrived. Whatever is raised before that stops it."""
         self._yield_to_others()
-        if np.abs(self._drivers.state().positions - start).max() > 2 * _ARRIVED_RAD:
+        if np.abs(self._drivers.state().positions - start).max() > 2 * self._arm.arrived_rad:
             raise TaskError(ErrorCode.YIELDED, "something else has moved the arm")
         if pieces:
             self._admit(start, trajectory)
@@ -226,7 +231,7 @@ class Supervisor:
             if np.abs(corridor - positions).max(axis=1).min() > _ASTRAY_RAD:
                 raise fault("the arm has left its checked path")
             watch(state)
-            if status == Status.SUCCEEDED and is_whole and is_at(positions, path[-1]):
+            if status == Status.SUCCEEDED and is_whole and self.is_at(positions, path[-1]):
                 return
             if np.abs(positions - last_seen).max() > _PROGRESS_RAD:
                 last_seen, last_moved_s = positions, self._clock.now()
@@ -250,10 +255,6 @@ class Supervisor:
 
     def _point(self, positions: Array) -> Array:
         return np.array(self._kinematics.tool_pose(positions)[:3])
-
-
-def is_at(positions: Array, goal: Array) -> bool:
-    return bool(np.abs(positions - goal).max() < _ARRIVED_RAD)
 
 
 def fault(message: str) -> TaskError:

@@ -56,7 +56,7 @@ def check_reach(config: Config) -> Iterator[Finding]:
     look_pose = np.array(config.arm.look_pose)
     if hits := planner.checker.collisions(look_pose, planner.fingers.widest_m):
         yield Finding("look pose", f"the arm would touch {hits[0].obstacle}", "Move arm.look_pose.")
-    elif abs(tilt := planner.kinematics.tool_pose(look_pose).tilt) > 0.3:
+    elif abs(tilt := planner.kinematics.tool_pose(look_pose).tilt) > max(0.3, config.arm.max_tilt):
         text = f"the hand leans by {math.degrees(abs(tilt)):.0f} degrees"
         yield Finding("look pose", text, "Choose an arm.look_pose in which it points down.")
     if not config.has_places:

@@ -140,11 +140,12 @@ class RosDrivers:
 
     def grip(self, opening_m: float, force_n: float) -> SentGoal:
         goal, position = self._gripper_action.Goal(), self._fingers.position(opening_m)
+        effort = float(self._arm.gripper.effort(force_n))
         if isinstance(goal.command, JointState):
             joint = self._arm.gripper.joint
-            goal.command = JointState(name=[joint], position=[position], effort=[float(force_n)])
+            goal.command = JointState(name=[joint], position=[position], effort=[effort])
         else:
-            goal.command.position, goal.command.max_effort = position, float(force_n)
+            goal.command.position, goal.command.max_effort = position, effort
         self._check_served()
         return SentGoal(self._node, self._gripper_client, goal)
 

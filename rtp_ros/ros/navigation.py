@@ -10,11 +10,43 @@ from std_msgs.msg import Header
 
 from rtp_ros.config.schema import Config
 from rtp_ros.domains.tabletop.state.scene import Pose
+from rtp_ros.robot.drivers import Status
 from rtp_ros.robot.supervisor import fault
 from rtp_ros.ros.calls import SentGoal, SharedAction, wait_until
 from rtp_ros.ros.convert import pose_message
 from rtp_ros.ros.frames import Frames, frame_name
 from rtp_ros.ros.wiring import Wiring
+
+_FAULTS = {
+    101: "its controller is not configured",
+    102: "its controller lacks a transform",
+    201: "its planner is not configured",
+    202: "its planner lacks a transform",
+    9000: "it met an unknown error",
+    9001: "it cannot load its behaviour tree",
+    9002: "it lacks a transform",
+    9003: "one of its servers timed out",
+}
+"""Nav2's error codes that say nothing of the way, which therefore must not count as blocked."""
+
+
+class Drive:
+    """A goal that was sent to Nav2. Reading its status raises if Nav2 itself has failed."""
+
+    def __init__(self, goal: SentGoal) -> None:
+        self._goal = goal
+
+    @property
+    def status(self) -> Status:
+        status = self._goal.status
+        code = getattr(self._goal.result, "error_code", 0)
+        if status == Status.ABORTED and code in _FAULTS:
+            raise fault(f"navigation failed with error {code}: {_FAULTS[code]}")
+        return status
+
+    def cancel(self) -> None:
+        """Asks Nav2 to stop."""
+        self._goal.cancel()
 
 
 class RosNavigation:
@@ -56,8 +88,8 @@ class RosNavigation:
     def has_other_client(self) -> bool:
         return self._action.has_other_client()
 
-    def navigate(self, goal: Pose) -> SentGoal:
+    def navigate(self, goal: Pose) -> Drive:
         if missing := self.missing():
             raise fault(f"nothing serves {missing[0]}")
         pose = PoseStamped(header=Header(frame_id=self._map), pose=pose_message(goal))
-        return self._action.send(NavigateToPose.Goal(pose=pose))
+        return Drive(self._action.send(NavigateToPose.Goal(pose=pose)))

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
 import random
 
 from rtp_ros.domains.tabletop.state.scene import BOX, COLOURS, CYLINDER, FEASIBLE_CLEARANCE_M
+from rtp_ros.sim.layout import LayoutError
 from rtp_ros.sim.world import World, build_world
 from rtp_ros.sim.world_file import CompartmentEntry, CupboardEntry, ObjectEntry, WorldFile
+from rtp_ros.support.errors import UsageError
 
 REPORTING_SEEDS = range(1000)
 TUNING_SEEDS = range(1000, 100_000)
@@ -16,7 +19,7 @@ COMPARTMENT_NAMES = (
     "alpha", "bravo", "charlie", "delta", "echo", "foxtrot", "golf", "hotel",
 )  # fmt: skip
 _WIDTHS_M = (0.026, 0.066)
-_LONGEST_M = 0.135
+_LONGEST_M, _DEPTH_M = 0.135, 0.05
 
 
 def cupboard_world(seed: int) -> World:
@@ -24,6 +27,26 @@ def cupboard_world(seed: int) -> World:
     rng = random.Random(f"cupboard {seed}")
     objects = graded_objects(rng, rng.randint(6, 8))
     return build_world(fitted_world(rng, objects), seed)
+
+
+def scaled_cupboard_world(seed: int, reach: tuple[float, float], scale: float) -> World:
+    """The same for another arm: things are `scale` times the size, and as many as there is room
+    for. The clearance in a compartment stays as it is."""
+    for fewer in range(5):
+        rng = random.Random(f"cupboard {seed}")
+        objects = [
+            own.model_copy(
+                update={
+                    "size": tuple(round(scale * side, 3) for side in own.size),
+                    "mass": round(scale**2 * own.mass, 3),
+                }
+            )
+            for own in graded_objects(rng, rng.randint(6, 8) - fewer)
+        ]
+        file = fitted_world(rng, objects, round(scale * _DEPTH_M, 3))
+        with contextlib.suppress(LayoutError):
+            return build_world(file.model_copy(update={"reach": reach}), seed)
+    raise UsageError(f"there is no room for a cupboard from {reach[0]} to {reach[1]} m")
 
 
 def graded_objects(rng: random.Random, count: int) -> list[ObjectEntry]:
@@ -48,10 +71,12 @@ def around(side: float, rng: random.Random) -> float:
     return round(side + 2 * (FEASIBLE_CLEARANCE_M + rng.uniform(0.0005, 0.002)), 3)
 
 
-def fitted_world(rng: random.Random, objects: list[ObjectEntry]) -> WorldFile:
+def fitted_world(
+    rng: random.Random, objects: list[ObjectEntry], depth_m: float = _DEPTH_M
+) -> WorldFile:
     names = rng.sample(COMPARTMENT_NAMES, len(objects))
     compartments = [
-        CompartmentEntry(name=name, size=(*(around(side, rng) for side in item.size[:2]), 0.05))
+        CompartmentEntry(name=name, size=(*(around(side, rng) for side in item.size[:2]), depth_m))
         for name, item in zip(names, objects, strict=True)
     ]
     compartments.sort(key=lambda compartment: compartment.name)

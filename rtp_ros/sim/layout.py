@@ -7,7 +7,7 @@ import random
 from collections.abc import Mapping, Sequence
 
 from rtp_ros.config.drawers import drawer_bounds
-from rtp_ros.config.workcell import MeasuredCompartment, Workcell
+from rtp_ros.config.workcell import MeasuredCompartment, Span, Workcell
 from rtp_ros.domains.tabletop.state.scene import (
     FRONT,
     TABLE,
@@ -50,13 +50,22 @@ class LayoutError(ValueError):
     """A world that is well formed, but cannot be built. The message starts with the key."""
 
 
-def lay_out_cell(cupboard: CupboardEntry | None) -> Workcell:
+def lay_out_cell(cupboard: CupboardEntry | None, reach: Span | None = None) -> Workcell:
+    overhead = _within(reach) if reach else _OVERHEAD
     if cupboard is None:
-        return _OVERHEAD
+        return overhead
     front = cupboard.opening == FRONT
-    cell = _BEFORE_A_SHELF if front else _OVERHEAD
+    cell = _BEFORE_A_SHELF if front else overhead
     compartments = (_lay_out_shelves if front else lay_out_trays)(cupboard, cell)
     return cell.model_copy(update={"compartments": compartments})
+
+
+def _within(reach: Span) -> Workcell:
+    """Returns the usual work area and camera, scaled about the base to another reach."""
+    scale, usual = reach[1] / _OVERHEAD.reach[1], _OVERHEAD.model_dump()
+    keys = ("table_x", "table_y", "camera_position")
+    scaled = {key: tuple(round(scale * value, 3) for value in usual[key]) for key in keys}
+    return _OVERHEAD.model_copy(update=scaled | {"reach": reach})
 
 
 def check_cupboard(cell: Workcell, obstacles: Sequence[Solid]) -> None:
@@ -114,8 +123,9 @@ def lay_out_trays(
     ]
     comfortable_x, comfortable_y = _COMFORTABLE_CUPBOARD_M
     extent, poses = min(packings, key=lambda p: max(p[0].x / comfortable_x, p[0].y / comfortable_y))
+    scale = cell.reach[1] / _OVERHEAD.reach[1]
     by_default = (
-        max(0.46, 0.28 + extent.x / 2),
+        max(0.46 * scale, 0.28 * scale + extent.x / 2),
         min(extent.y / 2 + 0.02, cell.table_y[1] - 0.03 - extent.y / 2),
         0.0,
     )

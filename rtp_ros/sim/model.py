@@ -5,6 +5,7 @@ from __future__ import annotations
 import cv2
 import mujoco
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from rtp_ros.config.arm import Arm
 from rtp_ros.config.drawers import drawer_parts
@@ -25,6 +26,8 @@ CAMERA = "camera"
 GRIPPER, WRIST = "gripper", "wrist"
 _DRAWER_KG, _RUNNERS_N, _RUNNERS_N_S_M = 0.5, 2.0, 10.0
 _STUCK_N = 200.0
+_STIFFNESS = (1000, 4500)
+"""Of a joint's servo. It goes with the URDF's effort limit, which may be missing or 0."""
 _WOOD, _PALE_WOOD, _STEEL = (0.55, 0.38, 0.22, 1), (0.8, 0.68, 0.5, 1), (0.3, 0.31, 0.33, 1)
 
 
@@ -70,7 +73,7 @@ def _equip_arm(spec: mujoco.MjSpec, arm: Arm, linkage: Fingers) -> list[str]:
     for name in arm.joints:
         joint = spec.joint(name)
         joint.armature = 0.1
-        stiffness = min(4500, 125 * joint.actfrcrange[1])
+        stiffness = np.clip(125 * (joint.actfrcrange[1] or np.inf), *_STIFFNESS)
         servo = spec.add_actuator(name=name, target=name, trntype=mujoco.mjtTrn.mjTRN_JOINT)
         servo.set_to_position(kp=stiffness, kv=stiffness * SERVO_LAG_S)
     # One servo pulls on all the linkage at once, so that its force need not pass the mimics.
@@ -92,6 +95,7 @@ def _equip_arm(spec: mujoco.MjSpec, arm: Arm, linkage: Fingers) -> list[str]:
                 geom.name = f"{name}/{number}"
                 fingers.append(geom.name)
     site = spec.body(arm.wrench_frame or arm.tool_frame).add_site(name=WRIST, group=UNSEEN)
+    site.quat = np.roll(Rotation.from_rotvec(arm.wrench_rotation).as_quat(), 1)
     kinds = {"type": mujoco.mjtSensor.mjSENS_FORCE, "objtype": mujoco.mjtObj.mjOBJ_SITE}
     spec.add_sensor(name=WRIST, objname=site.name, **kinds)
     for mimic in spec.equalities:

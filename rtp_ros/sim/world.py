@@ -79,7 +79,8 @@ class World:
     def measured(self, config: Config) -> Config:
         """The config that an owner would write for this cell."""
         look_pose = config.arm.look_pose
-        if self.file.has_shelves:  # the camera looks over the arm's shoulder
+        # A shelf's camera looks over the arm's shoulder, unless the arm stands aside already.
+        if self.file.has_shelves and abs(look_pose[0]) < _ASIDE_RAD - 0.5:
             look_pose = (look_pose[0] + _ASIDE_RAD, *look_pose[1:])
         if self.workcell.camera_link:
             from rtp_ros.sim import wrist_camera  # `rtp stop` has no time to import MuJoCo
@@ -155,7 +156,7 @@ def build_world(file: WorldFile, seed: int, folder: Path = Path()) -> World:
     if file.cupboard:
         _check_unique("cupboard.compartments", [entry.name for entry in file.compartments])
     _check_unique("objects", [entry.name for entry in file.objects])
-    cell = ON_A_BOOM if file.home else lay_out_cell(file.cupboard)
+    cell = ON_A_BOOM if file.home else lay_out_cell(file.cupboard, file.reach)
     imports = read_imports(file, folder, cell)
     file, bodies = imports.file, bodies_of(imports)
     obstacles = [

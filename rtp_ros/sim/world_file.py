@@ -202,6 +202,8 @@ class WorldFile(Section):
     objects: tuple[ObjectEntry, ...] = Field((), max_length=MOST_OBJECTS)
     furniture: tuple[FurnitureEntry, ...] = Field((), max_length=4)
     scene: FileName | None = None
+    reach: Span | None = None
+    """Distances from the base at which things are laid out. The table and the camera follow."""
 
     @model_validator(mode="after")
     def _objects_are_whole(self) -> Self:
@@ -222,6 +224,10 @@ class WorldFile(Section):
             raise ValueError("home: a home takes neither `furniture` nor a `scene`")
         if self.scene and self.room.textured_table:
             raise ValueError("room.textured_table: a scene brings its own table")
+        if self.reach and (self.home or self.has_shelves or self.camera.mount == "wrist"):
+            raise ValueError("reach: it is for one table with trays, under a fixed camera")
+        if self.reach and not (self.reach[0] >= 0 and 0.15 <= self.reach[1] <= 0.9):
+            raise ValueError("reach: expected two distances, the further from 0.15 to 0.9 m")
         if self.cupboard and self.home:
             raise ValueError("home: give a cupboard or a home, not both")
         if self.home and self.room.textured_table:

@@ -17,8 +17,13 @@ from rtp_ros.sim.handover import driver_names
 from rtp_ros.sim.world import load_world
 from rtp_ros.support.paths import SHARE
 
+# The other profiles need their makers' files, and are tested with the reading of descriptions.
+PROFILES = [SHARE / "config" / "arms" / f"{name}.yaml" for name in ("panda", "fr3", "ur5e")]
 
-@pytest.mark.parametrize("file", [*SHARE.glob("sim_worlds/*"), *SHARE.glob("config/**/*.yaml")])
+
+@pytest.mark.parametrize(
+    "file", [*SHARE.glob("sim_worlds/*"), *SHARE.glob("config/*.yaml"), *PROFILES]
+)
 def test_shipped_files_are_valid(file):
     assert main(["check", str(file)]) == 0
 
@@ -44,7 +49,7 @@ def test_shipped_files_are_valid(file):
         ("format: 1\ndeployment: ../elsewhere", "deployment"),
         (
             "format: 1\narm: {profile: kuka}",
-            "arm.profile: 'kuka' is not fr3, panda, ur5e, none or a YAML file",
+            "arm.profile: 'kuka' is not fr3, gen3, iiwa14, panda, piper, so101, tiago, ur10e, ur5e",
         ),
         (
             "format: 1\narm: {joint_limits: {panda_joint2: [0, 1]}}",

@@ -155,9 +155,10 @@ class MujocoBridgeNode(StackNode):
 
     async def _grip(self, handle: Any) -> Any:
         gripper, fingers = self.config.arm.gripper, self._simulation.fingers
-        position, force_n = _command(handle.request)
+        position, effort = _command(handle.request)
+        force_n = gripper.force_at(effort) if effort else gripper.normal_n
         with self._running.lock:
-            motion = self._simulation.grip(fingers.opening(position), force_n or gripper.normal_n)
+            motion = self._simulation.grip(fingers.opening(position), force_n)
         arrived = await self._outcome(handle, motion) == Status.SUCCEEDED
         with self._running.lock:
             opening_m = self._simulation.state().opening_m

@@ -1,0 +1,1 @@
+"""Works out a first profile from a description alone."""

@@ -1,0 +1,77 @@
+"""Finds the files that a description names, with or without a ROS installation."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from rtp_ros.support.errors import UsageError
+from rtp_ros.support.paths import SHARE
+
+PACKAGE = "package://"
+_LEVELS_UP = 6
+
+
+class Packages:
+    """The packages of the given folders, of a sourced ROS, and beside one file, in that order."""
+
+    def __init__(self, folders: Sequence[str] = (), file: Path | None = None) -> None:
+        self._folders = list(map(Path, folders))
+        self._above = list(file.absolute().parents)[:_LEVELS_UP] if file else []
+        self._own = next((own for own in self._above if (own / "package.xml").is_file()), None)
+        self._found: dict[str, Path | None] = {"rtp_ros": SHARE}
+
+    def resolve(self, address: str) -> Path:
+        """Returns the path for a `package://` or `file://` address, or for a plain name."""
+        address = address.strip().removeprefix("file://")
+        if not address.startswith(PACKAGE):
+            path = Path(*self._above[:1], address)
+            # An expanded xacro has the paths of the machine on which it was expanded.
+            return path if path.exists() or not self._above else self._by_its_end(address) or path
+        name, _, rest = address.removeprefix(PACKAGE).partition("/")
+        if name not in self._found:
+            self._found[name] = next(self._candidates(name), None)
+        if folder := self._found[name]:
+            return folder / rest.lstrip("/")
+        # Inside another package, a file of the same name would be another part's.
+        if not self._own and (found := self._by_its_end(rest)):
+            return found
+        raise UsageError(
+            f"{address} needs the package {name}; source its workspace, or add the folder that "
+            "holds it to arm.package_path (for `rtp arm`, --package-path)"
+        )
+
+    def _candidates(self, name: str) -> Iterator[Path]:
+        for folder in self._folders:
+            yield from _packages_under(folder, name)
+        shares = (prefix / "share" / name for prefix in _listed("AMENT_PREFIX_PATH"))
+        yield from filter(Path.is_dir, shares)
+        # A package's neighbours are in its repository, or in the workspace that holds that.
+        around = [self._own, *self._own.parents][:3] if self._own else []
+        for folder in (*_listed("ROS_PACKAGE_PATH"), *around):
+            yield from _packages_under(folder, name)
+        named = (own for folder in self._above for own in (folder, folder / name))
+        yield from (own for own in named if own.name == name and own.is_dir())
+
+    def _by_its_end(self, written: str) -> Path | None:
+        """Returns the file nearby that shares the most of a path's end, and at least a folder."""
+        parts = Path(written.lstrip("/")).parts
+        ends = (Path(*parts[first:]) for first in range(max(len(parts) - 1, 1)))
+        paths = (folder / end for end in ends for folder in (*self._folders, *self._above))
+        return next(filter(os.path.isfile, paths), None)
+
+
+def _listed(variable: str) -> list[Path]:
+    return [Path(entry) for entry in os.environ.get(variable, "").split(os.pathsep) if entry]
+
+
+def _packages_under(folder: Path, name: str) -> Iterator[Path]:
+    """A clone's folder is named after its repository, so only the manifest tells."""
+    declared = re.compile(rb"<name>\s*%s\s*</name>" % re.escape(name.encode()))
+    for depth in range(3):
+        for manifest in sorted(folder.glob("*/" * depth + "package.xml")):
+            if os.access(manifest, os.R_OK) and declared.search(manifest.read_bytes()):
+                yield manifest.parent
+    yield from (own for own in (folder, folder / name) if own.name == name and own.is_dir())
