@@ -4,7 +4,7 @@ from launch import LaunchDescription
 from rtp_ros.ros import launching, stack
 
 ARGUMENTS = {
-    "world": ("", "A world file; empty for the demo's."),
+    "world": ("", "A world file; empty for sim_worlds/demo.yaml."),
     "config": ("", "A config file; empty for the defaults."),
     "viewer": ("false", "Also open MuJoCo's window."),
     **launching.COMMON,

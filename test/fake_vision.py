@@ -75,4 +75,5 @@ def fake_recogniser(monkeypatch, tmp_path, names=()):
     monkeypatch.setenv("RTP_CACHE", str(tmp_path))
     monkeypatch.setattr(recogniser, "Segmenter", Segmenter)
     monkeypatch.setattr(recogniser, "Embedder", Embedder)
+    recogniser._loaded.cache_clear()
     return recogniser.Recogniser(Model(), names)

@@ -21,4 +21,5 @@ things:
   sports: ball, tennis ball, baseball, golf ball, soccer ball, football, table tennis paddle, shuttlecock, dumbbell
   clothes: shoe, slipper, sock, glove, cap, hat, shirt, belt, glasses, sunglasses, glasses case, wallet, handbag, umbrella
   home: vase, candle, potted plant, flower, picture frame, watering can, lighter, matchbox, coin
+  furniture: cabinet, chest of drawers, stove, microwave, coffee machine, wine rack, shelf
   laboratory: beaker, flask, test tube, petri dish, pipette, syringe

@@ -8,6 +8,7 @@ import json
 import shutil
 import sys
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,23 +16,25 @@ from rtp_ros.support.files import write_whole
 from rtp_ros.support.paths import PACKAGE, SHARE, cache_folder
 from rtp_ros.support.workers import run_all
 
+_ASSETS = ("adapters", "household", "meaning", "perception", "text")
+
+
+def run_folder(recipe: object, inputs: Sequence[Path] = ()) -> Path:
+    """Returns a folder that only runs with the same recipe, code, assets and inputs share."""
+    digest = hashlib.sha256(repr(recipe).encode())
+    for source in (PACKAGE, *(SHARE / "assets" / name for name in _ASSETS), *inputs):
+        for file in sorted(source.rglob("*")) if source.is_dir() else [source]:
+            if file.is_file() and file.suffix != ".pyc":
+                digest.update(file.read_bytes())
+    return cache_folder() / "bench" / digest.hexdigest()[:16]
+
 
 def run_jobs(
     jobs: dict[str, functools.partial[Any]], workers: int, inputs: list[Path]
 ) -> list[Any]:
     """The jobs' arguments name the run. `inputs` are files or folders that they read."""
     recipe = [(job.func.__module__, job.func.__name__, job.args) for job in jobs.values()]
-    digest = hashlib.sha256(repr(recipe).encode())
-    # Results are never mixed across versions of the code, the adapters or the worlds.
-    for source in (
-        PACKAGE,
-        *(SHARE / "assets" / x for x in ("adapters", "household", "meaning", "text")),
-        *inputs,
-    ):
-        for file in sorted(source.rglob("*")) if source.is_dir() else [source]:
-            if file.is_file() and file.suffix != ".pyc":
-                digest.update(file.read_bytes())
-    folder = cache_folder() / "bench" / digest.hexdigest()[:16]
+    folder = run_folder(recipe, inputs)
     folder.mkdir(parents=True, exist_ok=True)
 
     names, started = list(jobs), time.monotonic()

@@ -61,6 +61,10 @@ class Perception(Section):
         False,
         "Outline and name things with learned models. Otherwise depth and colour alone are used.",
     )
+    guess: bool = setting(
+        False,
+        "With `learned`, take the likeliest thing for one that an instruction says is there.",
+    )
     topic: RosName = setting("/detector/detections", "Your detector's `Detection3DArray`.")
     classes: dict[str, str] = setting({}, "A name for each of its class ids that is not one.")
     least_score: float = setting(0.0, "Its boxes with a lower score are only obstacles.", ge=0)

@@ -12,7 +12,7 @@ def tracker_for(config: Config) -> Tracker:
         from rtp_ros.perception.learned.recogniser import Recogniser
         from rtp_ros.perception.learned.workcell import LearnedFinder
 
-        finder = LearnedFinder(Recogniser(config.model, settings.own_names))
+        finder = LearnedFinder(Recogniser(config.model, settings.own_names), settings.guess)
         return Tracker(config.workcell, home=config.home, finder=finder)
     if settings.detector:
         from rtp_ros.perception.detector import Detector

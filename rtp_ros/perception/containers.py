@@ -31,7 +31,7 @@ Array = NDArray[np.float64]
 NARROWEST_M = 0.09
 """Anything narrower, such as a cup, is an object."""
 _CELL_M, _FEWEST_CELLS = 0.004, 40
-_SECTORS = 48
+_SECTORS, _OF_WALL = 48, 0.85
 _RIM_M = 0.008
 _SHALLOWEST_M, _PLATE_HEIGHT_M = 0.018, 0.04
 _SHALLOWEST_BOWL, _DEEPEST_PLATE = 0.1, 0.2
@@ -54,8 +54,13 @@ class Opening:
     clear: Size
     """The sides of the floor on which things can stand, and the depth from the rim to that."""
     rim: Size
-    """The outer sides of the rim, and its height above the table."""
+    """The outer sides of the rim, and its height above what it stands on."""
     is_round: bool
+
+    @property
+    def foot_z(self) -> float:
+        """The height of what it stands on."""
+        return self.pose.z + self.clear.z - self.rim.z
 
     def compartment(self, name: str) -> Compartment:
         """Returns it as a place. Its `encloses` says whether a thing at some pose is in it.
@@ -65,10 +70,10 @@ class Opening:
         """
         depth_share = self.clear.z / self.rim.width
         flares = self.is_round and self.clear.width < _FLARING * self.rim.width
-        is_in_doubt = name in ("plate", "saucer") or (name == UNNAMED_CONTAINER and flares)
-        if is_in_doubt and depth_share > _DEEPEST_PLATE:
+        is_either = name == UNNAMED_CONTAINER and flares
+        if (is_either or name in ("plate", "saucer")) and depth_share > _DEEPEST_PLATE:
             name = "bowl"
-        elif name == "bowl" and depth_share < _SHALLOWEST_BOWL:
+        elif (is_either or name == "bowl") and depth_share < _SHALLOWEST_BOWL:
             name = "plate"
         return Compartment(
             name, self.clear, self.pose, TOP, several=True, outer=self.rim, is_round=self.is_round
@@ -92,6 +97,12 @@ class Opening:
         margin = 0.004 + 2 * noise_m
         is_low = points[:, 2] < self.pose.z + self.clear.z + margin
         return (self.inset(points) > -margin) & is_low & ~self.holds(points, noise_m)
+
+    def is_side(self, points: Points, noise_m: float) -> bool:
+        """Returns whether a piece is a side of the container, which flares up to its rim."""
+        is_outer = self.inset(points) < (self.rim.width - self.clear.width) / 2 + _RIM_M
+        reaches = np.percentile(points[:, 2], 98) > self.pose.z + self.clear.z - _RIM_M
+        return bool(reaches and np.mean(is_outer & self.is_wall(points, noise_m)) > _OF_WALL)
 
 
 class _Rim(NamedTuple):

@@ -81,6 +81,8 @@ class Found(NamedTuple):
     containers: Sequence[FoundContainer] = ()
     asked: Sequence[str] = ()
     """The names that the owner has listed, or that the instruction uses."""
+    guesses: Sequence[str] = ()
+    """The names that were given only because the instruction says that such a thing is there."""
 
 
 class Cloud:
@@ -156,18 +158,27 @@ class Cloud:
         return Relief(self.frame, points, standing, table, *measures)
 
     def detection_of(
-        self, points: Points, rgb: NDArray[np.uint8], box: Box, containers: Sequence[Compartment]
+        self,
+        outline: Outline,
+        points: Points,
+        rgb: NDArray[np.uint8],
+        box: Box,
+        containers: Sequence[Compartment],
+        base_z: float,
     ) -> Detection | None:
-        """Measures one outlined thing. Returns None if it is not one that could be handled."""
-        outline = measure(points, self.table.noise_m, self.cell.table_z)
+        """Places one outlined thing, which may stand on another whose top is at `base_z`. Returns
+        None if it is not one that could be handled."""
         lowest = np.percentile(points[:, 2], 2)
         foot = outline.top._replace(z=float(lowest))
-        space = holder_of(foot, (*containers, *self.spaces))
+        # A container that stands on it does not hold it.
+        space = holder_of(
+            foot, (x for x in (*containers, *self.spaces) if x.pose.z < outline.top.z)
+        )
         place, floor = (space.name, space.pose.z) if space else (TABLE, self.cell.table_z)
-        if not self._could_be_handled(outline, floor):
+        if not any(self._could_be_handled(outline, z) for z in (floor, base_z)):
             return None
         colour = name_colour(rgb, self.table.gain(foot.x, foot.y))
-        return Detection(outline, colour, place, floor, box, foot.z, points)
+        return Detection(outline, colour, place, max(floor, base_z), box, foot.z, points)
 
     def leftovers(self, objects: Iterable[SceneObject]) -> tuple[Points, NDArray[np.uint8]]:
         """Returns every point that is no part of an object, and its colour."""
@@ -261,10 +272,11 @@ def _local(points: Points, pose: Pose) -> tuple[Points, Points, Points]:
 
 
 def _in_boxes(points: Points, boxes: NDArray[np.float64]) -> Mask:
-    inside = np.zeros(len(points), bool)
+    inside, columns = np.zeros(len(points), bool), np.ascontiguousarray(points.T)
     for box in boxes.astype(np.float32):
-        local = (points - box[:3]) @ box[3:12].reshape(3, 3)
-        inside |= (np.abs(local) < box[12:] + _ARM_MARGIN_M).all(axis=1)
+        axes = box[3:12].reshape(3, 3).T
+        local = axes @ columns - (axes @ box[:3])[:, None]
+        inside |= (np.abs(local) < box[12:, None] + _ARM_MARGIN_M).all(axis=0)
     return inside
 
 

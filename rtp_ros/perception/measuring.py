@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
+from scipy import ndimage
 from scipy.spatial import KDTree
 
 from rtp_ros.domains.tabletop.state.scene import BOX, CYLINDER, Pose, Size
@@ -19,7 +20,8 @@ _BEYOND_MM, _BEYOND_POINTS = 1.5, 8
 _ROUND = 0.21
 _BULGE_M = 0.006
 _OVAL_SHARE, _OVAL_SPREAD = 0.86, 1.25
-_LARGE_MM2 = 1200
+_LARGE_MM2, _FURNITURE_MM2 = 1200, 30_000
+_CELL_MM = 6
 _SECTORS, _ROUND_SECTORS = 24, 9
 _ELEVATIONS = np.radians(np.arange(0, 91, 5))
 _ARC_STEPS = 7
@@ -52,6 +54,26 @@ def measure(points: Points, noise_m: float, floor_z: float) -> Outline:
     if peak > top_z + _PEAK_M + 3 * noise_m:  # a ridge or a stem has few points
         return replace(outline, top=outline.top._replace(z=float(peak - noise_m)))
     return outline
+
+
+def measure_body(points: Points, noise_m: float, floor_z: float) -> Outline:
+    """Is `measure`, but of furniture it takes only what lies under the level top. One box around a
+    cabinet and its open drawer would keep the hand from what is in that."""
+    outline = measure(points, noise_m, floor_z)
+    face = 1000 * points[np.abs(points[:, 2] - outline.top.z) < _TOP_BAND_M + noise_m, :2]
+    if outline.shape != BOX or len(face) < len(points) / 8 or _area(face) < _FURNITURE_MM2:
+        return outline
+    cells = tuple(((face - face.min(axis=0)) / _CELL_MM).astype(np.intp).T)
+    filled = np.zeros([axis.max() + 1 for axis in cells], bool)
+    filled[cells] = True
+    broad = ndimage.binary_dilation(ndimage.binary_opening(filled, np.ones((4, 4))), iterations=2)
+    face = face[broad[cells]]  # without the edge of a drawer, which may be as high
+    return _oblong(face, outline.top.z) if len(face) and _area(face) > _FURNITURE_MM2 else outline
+
+
+def is_broad(points: Points) -> bool:
+    """Returns whether points cover as much of the table as a small piece of furniture does."""
+    return len(points) > 0 and _area(1000 * points[:, :2]) > _FURNITURE_MM2
 
 
 def _footprint(points: Points, top_z: float, noise_m: float, floor_z: float) -> Outline:

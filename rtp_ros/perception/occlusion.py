@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -20,6 +21,8 @@ from rtp_ros.perception.detection import Cloud, Detection
 from rtp_ros.perception.frame import Frame
 from rtp_ros.perception.matching import SAME_M
 from rtp_ros.perception.stacks import covered
+
+_LEANING_M = 0.05
 
 
 def out_of_sight(
@@ -63,13 +66,35 @@ def _is_part(seen: Detection, item: SceneObject) -> bool:
     return within and item.pose.z < seen.outline.top.z < item.top + 0.02
 
 
-def is_behind_a_wall(item: SceneObject, containers: Sequence[Compartment], frame: Frame) -> bool:
-    """Whether it lies so low in a container that the wall is between it and the camera."""
+def sticking_out(
+    expected: Sequence[SceneObject],
+    detections: Sequence[Detection],
+    containers: Sequence[Compartment],
+    frame: Frame,
+) -> tuple[list[SceneObject], list[Detection]]:
+    """Returns the things whose top alone shows over a container's wall, and the other detections.
+
+    A bottle's cap neither looks nor measures like the bottle, so it is known by where it is.
+    """
+    found, rest = [], list(detections)
+    for item in (x for x in expected if is_behind_a_wall(x, containers, frame, 0.5)):
+        top = (*item.pose[:2], item.top)
+        apart = {math.dist(x.outline.top[:3], top): x for x in rest if x.place == item.place}
+        if apart and min(apart) < _LEANING_M:
+            rest.remove(seen := apart[min(apart)])
+            found.append(replace(item, pose=item.pose._replace(x=seen.pose.x, y=seen.pose.y)))
+    return found, rest
+
+
+def is_behind_a_wall(
+    item: SceneObject, containers: Sequence[Compartment], frame: Frame, part: float = 1.0
+) -> bool:
+    """Whether it lies so low in a container that the wall hides this `part` of its height."""
     space = next((own for own in containers if own.name == item.place), None)
-    x, y, z = frame.mount.position
-    if space is None or not item.top < (rim_z := space.pose.z + space.size.z) < z:
+    (x, y, z), own_z = frame.mount.position, item.pose.z + part * item.size.z
+    if space is None or not own_z < (rim_z := space.pose.z + space.size.z) < z:
         return False
-    share = (rim_z - item.top) / (z - item.top)
+    share = (rim_z - own_z) / (z - own_z)
     return not space.contains(
         item.pose.x + share * (x - item.pose.x), item.pose.y + share * (y - item.pose.y)
     )

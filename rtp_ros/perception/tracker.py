@@ -17,6 +17,8 @@ from rtp_ros.domains.tabletop.state.scene import (
     ELSEWHERE,
     TABLE,
     UNNAMED,
+    Doubt,
+    DoubtKind,
     Pose,
     Scene,
     SceneObject,
@@ -30,7 +32,7 @@ from rtp_ros.perception.frame import Frame, Points
 from rtp_ros.perception.labelled_containers import find_by_geometry
 from rtp_ros.perception.leftovers import find_doubts
 from rtp_ros.perception.matching import SAME_M, STRANGER, assign, differ, mismatch, unlikeness
-from rtp_ros.perception.occlusion import is_behind_a_wall, out_of_sight
+from rtp_ros.perception.occlusion import is_behind_a_wall, out_of_sight, sticking_out
 
 Namer = Callable[[Frame, Sequence[Detection]], Sequence[str]]
 """Gives each detection an everyday noun, or none."""
@@ -54,6 +56,7 @@ class Tracker:
         self._base_pose: Pose | None = None
         self._same_m = max(SAME_M, workcell.tolerance + 0.002)
         self._known: dict[str, SceneObject] = {}
+        self._guesses: set[str] = set()
         self._last_id = 0
 
     def perceive(self, frame: Frame, expectation: Expectation) -> View:
@@ -67,12 +70,16 @@ class Tracker:
         cloud = Cloud(frame, cell, expectation.arm, expectation.drawers)
         drawers, expectation = cloud.drawers, cloud.drawers.carry(expectation)
         self._remember(expectation.objects)
-        detections, found, asked = self._finder(cloud, expectation)
+        detections, found, asked, guesses = self._finder(cloud, expectation)
         containers = [own.space for own in found]
         hollow = {space.name for space in containers}
         expected = [item for item in expectation.objects if item.name not in hollow]
         objects, detections = out_of_sight(expected, detections, cloud)
-        known = [o for o in self._known.values() if o not in objects and o.name not in hollow]
+        visible = [item for item in expected if item not in objects]
+        sunk, detections = sticking_out(visible, detections, containers, frame)
+        objects += sunk
+        settled = hollow | {item.name for item in objects}
+        known = [o for o in self._known.values() if o.name not in settled]
         matches = assign([[mismatch(d, item) for item in known] for d in detections])
         spaces = (*cell.spaces(), *drawers.spaces, *containers)
         places = {space.name for space in spaces}
@@ -98,8 +105,11 @@ class Tracker:
         doubts, clutter = find_doubts(cloud, scene), cloud.clutter(objects)
         if not self._home:  # there a container is named after its room, and so has to stay in it
             objects += self._as_objects(found, objects)
+        guessed = [o for o in objects if unnumbered(o.name) in {*self._guesses, *guesses}]
+        doubts += tuple(Doubt(DoubtKind.GUESS, o.pose, o.size, o.place, o.name) for o in guessed)
         if not expectation.glimpse:
             self._remember(objects)
+            self._guesses = {unnumbered(name) for name in self._known} & {*self._guesses, *guesses}
         by_name = tuple(sorted(objects, key=lambda item: item.name))
         return View(replace(scene, objects=by_name, doubts=doubts), clutter, surfaces=surfaces)
 

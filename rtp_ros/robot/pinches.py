@@ -31,6 +31,8 @@ _MOST_SKEW, _MOST_TAPER = 0.45, 1.0
 _LEVER_M = 0.04
 """Holding a thing this far from its centre of mass is as bad as the worst skew."""
 _RIM_M = 0.012
+_WALL_DEEPER_M = 0.005
+"""A thin wall that meets only the tips of the pads turns out of them."""
 _NORMAL_CELLS = 2.0
 _STARTS, _MOST_ALIKE, _MOST = 96, 8, 32
 
@@ -155,6 +157,7 @@ class _Cut:
         flaws = skews / _MOST_SKEW + tapers / _MOST_TAPER + levers / _LEVER_M
         # The underside is not seen. A bar that is as thick as it is wide must still meet the pads.
         best = np.maximum(_PAD_HEIGHT_M, (widths + _PAD_HEIGHT_M) / 2)
+        best = best + is_wall * _WALL_DEEPER_M
         misfits = np.abs(overlaps - best) / _PAD_HEIGHT_M
         good = (rooms >= LEAST_GAP_M) & (skews < _MOST_SKEW) & (tapers < _MOST_TAPER)
         good[good] = self._palm_clears(centres[good], across[good])

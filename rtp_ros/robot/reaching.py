@@ -246,15 +246,10 @@ class ArmReach:
         transit = planner.paths.transit(self._start, lines[0][0], opening_m)
         slopes = any(space.name == place for space in self.scene.containers)
         heaped = slopes and bump is not None and bump.kind == Kind.OBJECT
-        return raised + drop + heaped * rise_m, Plan(
-            transit,
-            lines,
-            opening_m,
-            grasp,
-            place,
-            drop,
-            floor_rise_m=FLOOR_RISE_M * slopes + grasp.sag_m,
-        )
+        # A rim is no more even than a floor, so a hand that is to stop at it may touch it early.
+        early_m = slopes * max(FLOOR_RISE_M, min(FLOOR_RISE_M + drop, planner.arm.max_drop_m))
+        plan = Plan(transit, lines, opening_m, grasp, place, drop)
+        return raised + drop + heaped * rise_m, replace(plan, floor_rise_m=early_m + grasp.sag_m)
 
     def _tool_over(self, rest: Pose, grasp: Grasp) -> ToolPose:
         """The wrist may need a half turn, which swings what hangs off-centre to the other side."""

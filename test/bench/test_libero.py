@@ -41,7 +41,8 @@ def stand_in(tmp_path, monkeypatch):
 
 def test_the_executor_picks_what_the_camera_shows(stand_in):
     python, config = stand_in
-    with contextlib.closing(Libero(python, "libero_object", 0)) as task:
+    with contextlib.closing(Libero(python)) as task:
+        task.open("libero_object", 0)
         cell = LiberoCell(task, 1, config)
         assert cell.config.workcell.table_z == pytest.approx(fake_libero.TABLE_Z)
         scene = cell.executor.observe(Cancel())
@@ -89,7 +90,7 @@ def test_a_broken_installation_shows_its_output(tmp_path):
     (python := tmp_path / "python").write_text("#!/bin/sh\necho no module named mujoco; exit 1\n")
     python.chmod(0o755)
     with pytest.raises(LiberoError, match="no module named mujoco"):
-        Libero(python, "libero_object", 0)
+        Libero(python).open("libero_object", 0)
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import pytest
 
 from rtp_ros.domains.tabletop.state.scene import BOX, CYLINDER
 from rtp_ros.perception.frame import SAME_PLACE, Frame, Intrinsics
-from rtp_ros.perception.measuring import measure
+from rtp_ros.perception.measuring import measure, measure_body
 from rtp_ros.perception.relief import Relief
 
 NOISE_M = 0.0003
@@ -85,3 +85,10 @@ def test_an_oval_keeps_its_own_axes_whatever_the_noise():
         noisy = oval + np.random.default_rng(seed).normal(0, 0.0005, oval.shape)
         outline = measure(np.c_[noisy, np.full(len(oval), 0.04)].astype(np.float32), 0.0005, 0.0)
         assert abs(np.sin(2 * outline.top.yaw)) < 0.05
+
+
+def test_a_cabinet_is_measured_without_its_open_drawer():
+    x, y = (own.ravel() for own in np.mgrid[0:0.25:0.002, 0:0.34:0.002])
+    heights = np.where((y < 0.2) | (y > 0.33), 0.22, 0.15)
+    outline = measure_body(np.c_[x, y, heights].astype(np.float32), 0.0005, 0.0)
+    assert sorted(outline.sides) == pytest.approx([0.2, 0.25], abs=0.006)

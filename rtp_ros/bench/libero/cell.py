@@ -41,6 +41,7 @@ class LiberoCell:
         self._tracker = tracker_for(self.config)
         self.first_scene: Scene | None = None
         """What perception found before the first action, for the record."""
+        self._last: tuple[float, View] | None = None
 
     def frame(self) -> Frame:
         """Returns what the camera sees now, with depth in whole millimetres as a sensor's is."""
@@ -51,7 +52,12 @@ class LiberoCell:
         return Frame(shot["rgb"], np.round(shot["depth_m"], 3), lens, mount)
 
     def look(self, expectation: Expectation, cancel: Cancel) -> View:
-        """Is the executor's `Perceiver`."""
+        """Is the executor's `Perceiver`. Until physics has run again, the view stays the same."""
+        if self._last is None or self._last[0] != self.drivers.now():
+            self._last = self.drivers.now(), self._view(expectation)
+        return self._last[1]
+
+    def _view(self, expectation: Expectation) -> View:
         frame = self.frame()
         view = self._tracker.perceive(frame, expectation)
         if self.first_scene is None and not expectation.glimpse:

@@ -23,10 +23,10 @@ class LiberoError(UsageError):
 
 
 class Libero:
-    """One task. The requests are the methods of `server.Server`."""
+    """One task at a time. The requests are the methods of `server.Server`."""
 
-    def __init__(self, python: Path, suite: str, task: int) -> None:
-        self._name = f"{suite}, task {task}"
+    def __init__(self, python: Path) -> None:
+        self._name = "no task"
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         self._pipe, theirs = multiprocessing.Pipe()
         # It needs no signal: it ends when the pipe closes, however this process ends.
@@ -40,11 +40,11 @@ class Libero:
                 env=_DEFAULTS | own_environment(),
                 start_new_session=True,
             )
-        try:
-            self.call("open", suite, task, TIMESTEP_S, SERVO_LAG_S)
-        except BaseException:
-            self.close()
-            raise
+
+    def open(self, suite: str, task: int) -> None:
+        """Loads a task in place of the last. The meshes and textures that they share are kept."""
+        self._name = f"{suite}, task {task}"
+        self.call("open", suite, task, TIMESTEP_S, SERVO_LAG_S)
 
     def call(self, request: str, *arguments: object) -> Any:
         """Returns the answer to a request."""

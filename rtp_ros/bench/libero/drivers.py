@@ -27,6 +27,10 @@ _FASTEST_RAD_S = (0.75, 1.5, 0.75, 1.5, 0.9, 0.9, 0.7)
 """robosuite gives the fingers the inertia of metre-sized boxes, and MuJoCo their air drag. The
 wrist's motors cannot turn the hand faster than about 1.3 rad/s against it."""
 _OPEN_M = 0.08
+_STICKING_M = 0.0015
+"""Friction stops its fingers up to 2 mm short of their goal."""
+_DROP_M = 0.12
+"""Nothing in LIBERO breaks, and its basket is deeper than the fingers are long."""
 
 
 def libero_panda(panda: Arm) -> dict[str, Any]:
@@ -43,7 +47,8 @@ def libero_panda(panda: Arm) -> dict[str, Any]:
     urdf = cache_folder() / "descriptions" / f"libero-{hashlib.sha256(text).hexdigest()[:12]}.urdf"
     write_whole(urdf, text)
     forces = dict.fromkeys(("least_n", "gentle_n", "normal_n", "firm_n", "most_n"), _GRIP_N)
-    return {"urdf": str(urdf), "wrench": "", "gripper": forces | {"grasp_window_m": 0.0}}
+    gripper = forces | {"grasp_window_m": 0.0}
+    return {"urdf": str(urdf), "wrench": "", "gripper": gripper, "max_drop_m": _DROP_M}
 
 
 class LiberoDrivers:
@@ -96,7 +101,8 @@ class LiberoDrivers:
     def grip(self, opening_m: float, force_n: float) -> FingerMove:
         """Starts to move the fingers. They have only one force."""
         _preempt(self._finger_move)
-        self._finger_move = FingerMove(self._opening(), opening_m)
+        widens = opening_m > self._opening()
+        self._finger_move = FingerMove(self._opening(), opening_m + widens * _STICKING_M)
         return self._finger_move
 
     def _opening(self) -> float:

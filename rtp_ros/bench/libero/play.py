@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import contextlib
+import functools
 import sys
 import traceback
 from collections.abc import Sequence
@@ -22,6 +22,8 @@ from rtp_ros.report.results import Json, result_json, step_json
 from rtp_ros.support.errors import ErrorCode
 
 _SETTLING_S = 1.0
+_started = functools.cache(Libero)
+"""One child process serves all of a worker's tasks, and ends with the worker."""
 
 
 def deployment(
@@ -38,18 +40,19 @@ def deployment(
     progress = Progress(folder)
     if not (left := states[len(progress.episodes) :]):
         return progress.episodes
-    with contextlib.closing(Libero(python, suite, task)) as libero:
-        for state in left:
-            cell = LiberoCell(libero, state, METHODS[method].applied_to(config, state))
-            with (
-                progress.next_episode() as (learned, record),
-                agents(cell.config, METHODS[method], learned) as agent_for,
-            ):
-                record |= {"method": method, "task": task, "seed": state}
-                record |= {"number": len(progress.episodes), "instruction": cell.instruction}
-                record |= play(agent_for(cell.executor), cell, libero, max_steps)
-            ending = record["miss"] or "success"
-            print(f"{method}, task {task}, state {state}: {ending}", file=sys.stderr)
+    libero = _started(python)
+    libero.open(suite, task)
+    for state in left:
+        cell = LiberoCell(libero, state, METHODS[method].applied_to(config, state))
+        with (
+            progress.next_episode() as (learned, record),
+            agents(cell.config, METHODS[method], learned) as agent_for,
+        ):
+            record |= {"method": method, "task": task, "seed": state}
+            record |= {"number": len(progress.episodes), "instruction": cell.instruction}
+            record |= play(agent_for(cell.executor), cell, libero, max_steps)
+        ending = record["miss"] or "success"
+        print(f"{method}, task {task}, state {state}: {ending}", file=sys.stderr)
     return progress.episodes
 
 

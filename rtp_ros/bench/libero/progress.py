@@ -3,26 +3,13 @@
 from __future__ import annotations
 
 import contextlib
-import hashlib
 import json
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
 from rtp_ros.report.results import Json
 from rtp_ros.support.files import write_whole
-from rtp_ros.support.paths import PACKAGE, SHARE, cache_folder
-
-
-def run_folder(recipe: object, inputs: Sequence[Path] = ()) -> Path:
-    """Returns a folder that only the same recipe, code, adapters and input folders share."""
-    digest = hashlib.sha256(repr(recipe).encode())
-    assets = (SHARE / "assets" / name for name in ("adapters", "meaning", "perception"))
-    for source in (PACKAGE, *assets, *inputs):
-        for file in sorted(source.rglob("*")):
-            if file.is_file() and file.suffix != ".pyc":
-                digest.update(file.read_bytes())
-    return cache_folder() / "bench" / f"libero-{digest.hexdigest()[:16]}"
 
 
 class Progress:

@@ -1,11 +1,13 @@
-"""One LIBERO task, served to the parent process. This script runs in LIBERO's own environment.
+"""LIBERO's tasks, served one at a time to the parent process.
 
-It imports nothing of rtp_ros. The model, the physics and the success check are LIBERO's, and only
-the arm's controller is ours. Poses are in the frame of the arm's base.
+This script runs in LIBERO's own environment, and imports nothing of rtp_ros. The model, the physics
+and the success check are LIBERO's, and only the arm's controller is ours. Poses are in the frame of
+the arm's base.
 """
 
 from __future__ import annotations
 
+import functools
 import itertools
 import math
 import os
@@ -14,6 +16,7 @@ import traceback
 from multiprocessing.connection import Connection
 from typing import Any
 
+import cv2
 import mujoco
 import numpy as np
 from numpy.typing import NDArray
@@ -29,6 +32,8 @@ _STIFFNESS_NM_RAD = np.array([4500.0] * 5 + [1500.0] * 2)
 _CHECK_EVERY_S = 0.05
 """LIBERO's control period, after each of which it checks for success."""
 _COLLISION_GROUP = 0
+_TEXTURE_SIDE = 1024
+"""No thing covers as many pixels, and uploading larger textures takes seconds."""
 
 
 class Server:
@@ -54,7 +59,7 @@ class Server:
         self._dofs = np.array([model.joint(name).dofadr[0] for name in _JOINTS + _FINGERS])
         self._motors = np.array([model.actuator(name).id for name in _MOTORS])
         self._finger_servos = [model.actuator(name).id for name in _FINGER_SERVOS]
-        self._graphics: tuple[Any, mujoco.MjrContext] | None = None
+        self._graphics: mujoco.MjrContext | None = None
         self._met_at_s: float | None = None
         self._checked_s = 0.0
 
@@ -107,18 +112,21 @@ class Server:
         model, view, options = self._model, mujoco.MjvCamera(), mujoco.MjvOption()
         if self._graphics is None:
             model.vis.global_.offwidth, model.vis.global_.offheight = width, height
-            gl = mujoco.GLContext(width, height)
-            gl.make_current()
-            self._graphics = gl, mujoco.MjrContext(model, mujoco.mjtFontScale.mjFONTSCALE_50)
-            mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, self._graphics[1])
+            model.vis.quality.offsamples = 0
+            if not model.light_castshadow.any():
+                model.vis.quality.shadowsize = 0
+            _shrink_textures(model)
+            _opengl(width, height).make_current()
+            self._graphics = mujoco.MjrContext(model, mujoco.mjtFontScale.mjFONTSCALE_50)
+            mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, self._graphics)
         view.type, view.fixedcamid = mujoco.mjtCamera.mjCAMERA_FIXED, model.camera(_CAMERA).id
         options.geomgroup[_COLLISION_GROUP], options.sitegroup[:] = 0, 0
         scene, viewport = mujoco.MjvScene(model, 5000), mujoco.MjrRect(0, 0, width, height)
         everything = mujoco.mjtCatBit.mjCAT_ALL
         mujoco.mjv_updateScene(model, self._data, options, None, view, everything, scene)
         rgb, buffer = np.empty((height, width, 3), np.uint8), np.empty((height, width), np.float32)
-        mujoco.mjr_render(viewport, scene, self._graphics[1])
-        mujoco.mjr_readPixels(rgb, buffer, viewport, self._graphics[1])
+        mujoco.mjr_render(viewport, scene, self._graphics)
+        mujoco.mjr_readPixels(rgb, buffer, viewport, self._graphics)
         near, far = model.stat.extent * np.array([model.vis.map.znear, model.vis.map.zfar])
         camera, base = self._data.camera(_CAMERA), self._data.body(_BASE)
         return {
@@ -143,21 +151,44 @@ class Server:
             },
         }
 
+    def close(self) -> None:
+        """Frees the textures and meshes that were uploaded."""
+        if self._graphics:
+            self._graphics.free()
+
     def _in_base(self, point: Array) -> list[float]:
         base = self._data.body(_BASE)
         return [float(value) for value in (point - base.xpos) @ base.xmat.reshape(3, 3)]
 
 
+@functools.cache
+def _opengl(width: int, height: int) -> Any:
+    return mujoco.GLContext(width, height)
+
+
+def _shrink_textures(model: mujoco.MjModel) -> None:
+    for at in np.flatnonzero(model.tex_type == mujoco.mjtTexture.mjTEXTURE_2D):
+        shape = model.tex_height[at], model.tex_width[at], model.tex_nchannel[at]
+        if (step := min(shape[:2]) // _TEXTURE_SIDE) > 1:
+            stored = model.tex_data[model.tex_adr[at] :]
+            image, size = stored[: math.prod(shape)].reshape(shape), np.floor_divide(shape, step)
+            small = cv2.resize(image, size[1::-1].tolist(), interpolation=cv2.INTER_AREA)
+            stored[: small.size] = small.ravel()
+            model.tex_height[at], model.tex_width[at] = small.shape[:2]
+
+
 def serve(parent: Connection) -> None:
     """Answers each request with an error's text, or None and the result, until the parent ends."""
-    server = None
+    server: Server | None = None
     while True:
         try:
             name, arguments = parent.recv()
         except (EOFError, OSError):
             return
         try:
-            if server is None:
+            if name == "open":
+                if server:
+                    server.close()
                 server, result = Server(*arguments), None
             else:
                 result = getattr(server, name)(*arguments)

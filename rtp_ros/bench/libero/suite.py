@@ -13,9 +13,9 @@ from pathlib import Path
 from rtp_ros.bench.by_method import by_method
 from rtp_ros.bench.libero.install import PACKAGES, ensure_libero
 from rtp_ros.bench.libero.misses import CAUSES
-from rtp_ros.bench.libero.progress import run_folder
 from rtp_ros.bench.methods import METHODS, with_a_model
 from rtp_ros.bench.options import SuiteOptions
+from rtp_ros.bench.resumable import run_folder
 from rtp_ros.config.schema import Config, load_config
 from rtp_ros.install.model import ensure_models
 from rtp_ros.install.system import ensure_rendering
@@ -47,7 +47,8 @@ def libero(config: Config, options: SuiteOptions) -> Json:
     from rtp_ros.bench.libero.drivers import libero_panda
     from rtp_ros.bench.libero.play import deployment
 
-    config = config.changed(arm=libero_panda(config.arm), perception={"learned": True})
+    perception = {"learned": True, "guess": True}
+    config = config.changed(arm=libero_panda(config.arm), perception=perception)
     ensure_rendering()
     ensure_models(config)
     adapters = [Path(config.model.adapters)] if config.model.adapters else []

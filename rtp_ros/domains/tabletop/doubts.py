@@ -29,14 +29,18 @@ def with_doubts(result: Result, goal: Sequence[Condition], scene: Scene) -> Resu
     doubts = [
         doubt
         for doubt in scene.doubts
-        if doubt.place in places and scene.room_of(doubt.place) not in scene.unsearched
+        if doubt.place in places
+        and doubt.kind != DoubtKind.GUESS
+        and scene.room_of(doubt.place) not in scene.unsearched
     ]
+    named = {name for one in goal for name in (*one.choices, one.place, one.reference)}
+    guesses = [d for d in scene.doubts if d.kind == DoubtKind.GUESS and d.detail in named]
     blind = [doubt for doubt in doubts if doubt.kind in _BLIND_SPOTS]
     unclear = [doubt for doubt in doubts if doubt.kind not in _BLIND_SPOTS]
     if result.success and unclear:
         why = "all that was recognised is in place, but not everything could be made out"
         result = replace(result, success=False, error_code=ErrorCode.NOT_ALL_SEEN, error_msg=why)
-    sentences = [result.error_msg, *_listed(unclear), *_listed(blind)]
+    sentences = [result.error_msg, *_listed(unclear), *_listed(blind), *_listed(guesses)]
     return replace(result, error_msg="; ".join(filter(None, sentences)))
 
 
@@ -50,6 +54,10 @@ def describe(doubt: Doubt) -> str:
         thing = " ".join(filter(None, ("an unrecognised", doubt.detail, "thing")))
         where = f"on the {doubt.place}" if is_table(doubt.place) else f"in {doubt.place}"
         return f"{thing} of {length} x {width} x {height} mm is {where} {at}"
+    if doubt.kind == DoubtKind.GUESS:
+        return (
+            f"'{doubt.detail}' is a guess: of what is in view, the thing {at} looked most like it"
+        )
     if doubt.kind == DoubtKind.NO_DEPTH:
         return f"{patch} of the {doubt.place} {at} gives no depth reading, as glass does"
     if doubt.kind == DoubtKind.NOISE:

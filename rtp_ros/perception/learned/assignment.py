@@ -10,15 +10,22 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
+from scipy.special import logsumexp
 
 from rtp_ros.domains.tabletop.state.scene import is_called
+from rtp_ros.perception.learned.appearance import appearance_of
 from rtp_ros.perception.learned.embedder import Vectors
+from rtp_ros.perception.learned.mentions import is_plural
 from rtp_ros.perception.learned.vocabulary import Vocabulary
 
 _NAMED, _UNNAMED, _SHARES_A_WORD = 1.0, 2.0, 3.0
 """By how much, in log-odds, a phrase may fit a thing worse than its likeliest name does.
 Wider margins soon give the name of an absent thing to another, which the arm would then move."""
 _TWIN, _NEVER = 2.0, -1e6
+_RIVALS, _SAME_NOUN = 0.5, 1.0
+"""In a guess: how much it counts against a thing that other names fit it, and the log-odds in its
+favour if it already has the phrase's noun."""
+_BORNE_OUT, _ALIKE = 5.0, 0.75
 
 
 def assigned(
@@ -36,7 +43,7 @@ def assigned(
     wanted = [
         phrase
         for phrase in phrases
-        if not _is_plural(phrase) and not any(is_called(x, phrase) for x in (*names, *in_use))
+        if not is_plural(phrase) and not any(is_called(x, phrase) for x in (*names, *in_use))
     ]
     if not (wanted and free):
         return names
@@ -55,11 +62,44 @@ def assigned(
     return names
 
 
+def guessed(
+    vocabulary: Vocabulary,
+    phrases: Sequence[str],
+    things: Sequence[tuple[str, Vectors]],
+    borne_out: Collection[tuple[int, str]] = (),
+) -> list[str]:
+    """Gives each phrase to the thing that it fits best, however badly, and to that thing's twins.
+    Returns a phrase or nothing for each of the `things`.
+
+    `borne_out` pairs a thing's index with a phrase, if it is placed as the instruction says.
+    """
+    guesses = [""] * len(things)
+    if not (phrases and things):
+        return guesses
+    # Food is asked for by its own name, and seen in its packaging.
+    packed, nouns = [f"a package of {p}." for p in phrases], [p.split()[-1] for p in phrases]
+    scores = np.array(
+        [
+            np.logaddexp(vocabulary.fits(vector, phrases), vocabulary.fits(vector, packed))
+            - _RIVALS * logsumexp(vocabulary.fits(vector))
+            + _SAME_NOUN * np.array([is_called(name, noun) for noun in nouns])
+            for name, vector in things
+        ]
+    )
+    for row, phrase in borne_out:
+        scores[row, phrases.index(phrase)] += _BORNE_OUT
+    pairs = list(zip(*linear_sum_assignment(scores, maximize=True), strict=True))
+    looks = np.array([appearance_of(vector) for _, vector in things])
+    for row, column in pairs:
+        for other in np.flatnonzero(looks @ looks[row] > _ALIKE):
+            if is_called(things[other][0], nouns[column]):
+                guesses[other] = phrases[column]
+    for row, column in pairs:
+        guesses[row] = phrases[column]
+    return guesses
+
+
 def _allowance(name: str, phrase: str) -> float:
     if set(name.split()) & set(phrase.split()):
         return _SHARES_A_WORD
     return _NAMED if name else _UNNAMED
-
-
-def _is_plural(phrase: str) -> bool:
-    return phrase.endswith("s") and not phrase.endswith("ss")

@@ -12,6 +12,7 @@ import torch
 import transformers
 from numpy.typing import NDArray
 
+from rtp_ros.llm.cpu_kernels import pack_linear_maps
 from rtp_ros.llm.int8 import quantize
 from rtp_ros.llm.language_model import load, load_frozen
 from rtp_ros.llm.settings import NAMER, Model
@@ -28,7 +29,9 @@ class Embedder:
     def __init__(self, settings: Model) -> None:
         self._network: Any = load_frozen(transformers.AutoModel, NAMER, settings)
         self._device = self._network.device
-        if self._device.type == "cpu":
+        if self._device.type == "cpu" and torch.cpu._is_amx_tile_supported():
+            pack_linear_maps(self._network.vision_model.bfloat16().encoder)
+        elif self._device.type == "cpu":
             quantize(self._network.vision_model.encoder)
 
     @torch.inference_mode()
@@ -36,7 +39,8 @@ class Embedder:
         """Each is as `close_up` makes it."""
         pixels = torch.from_numpy(np.stack(pictures)).to(self._device).permute(0, 3, 1, 2)
         tower = self._network.vision_model
-        return _unit([tower(own / 127.5 - 1).pooler_output for own in pixels.split(1)])
+        pixels = (pixels / 127.5 - 1).to(tower.post_layernorm.weight.dtype)
+        return _unit([tower(own).pooler_output.float() for own in pixels.split(1)])
 
     @torch.inference_mode()
     def of_names(self, names: Sequence[str]) -> Vectors:
@@ -52,7 +56,8 @@ class Embedder:
 
 
 def caption(name: str) -> str:
-    return f"this is a close-up photo of a {name.lower()}."
+    """Returns the sentence that stands for a name. One that ends with a full stop is its own."""
+    return name if name.endswith(".") else f"this is a close-up photo of a {name.lower()}."
 
 
 def close_up(rgb: NDArray[np.uint8], mask: Mask, others: Mask) -> NDArray[np.uint8]:

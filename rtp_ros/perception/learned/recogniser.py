@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -12,9 +14,10 @@ from rtp_ros.perception.containers import Opening
 from rtp_ros.perception.learned import parts
 from rtp_ros.perception.learned.contents import contents_of, things_in, with_walls_joined
 from rtp_ros.perception.learned.embedder import Embedder, Vectors, close_up
+from rtp_ros.perception.learned.footing import apart_from_footings
 from rtp_ros.perception.learned.outlines import find_outlines
 from rtp_ros.perception.learned.segmenter import Segmenter
-from rtp_ros.perception.learned.vocabulary import Vocabulary, built_in_names, names_a_container
+from rtp_ros.perception.learned.vocabulary import Vocabulary, built_in_names
 from rtp_ros.perception.learned.wholes import Seen, Thing, joined
 from rtp_ros.perception.relief import Mask, Relief, around, box_of, grown
 
@@ -33,7 +36,7 @@ Remembered = Callable[[Mask], Vectors | None]
 class Recogniser:
     def __init__(self, settings: Model, names: Sequence[str] = ()) -> None:
         """Downloads the models if need be. `names` are the user's, beside the built-in ones."""
-        self._segmenter, self._embedder = Segmenter(settings), Embedder(settings)
+        self._segmenter, self._embedder = _loaded(Segmenter, settings), _loaded(Embedder, settings)
         self.vocabulary = Vocabulary(self._embedder.of_names, names)
 
     def find(
@@ -50,8 +53,9 @@ class Recogniser:
         pieces = parts.with_parts_joined(relief, pieces)
         pieces = with_walls_joined(relief, pieces)
         pieces = parts.supported(relief, pieces, others)
+        raised, bases, pieces = apart_from_footings(relief, pieces, others)
         pieces = [own for own in pieces if _could_be_a_thing(relief, own)]
-        everything = np.any([*pieces, others], axis=0)
+        everything = np.any([*raised, *bases, *pieces, others], axis=0)
 
         def seen(mask: Mask) -> Thing:
             if (vector := remembered(mask)) is None:
@@ -62,6 +66,7 @@ class Recogniser:
         things = joined(relief, list(map(seen, pieces)), seen)
         walls = set(built_in_names().surroundings) - set(self.vocabulary.asked)
         things = [x for x in things if x.naming.name not in walls and not _is_fragment(relief, x)]
+        things += map(seen, [*raised, *bases])
         masks = parts.with_leftovers(relief, [thing.mask for thing in things], others)
         things = [replace(thing, mask=mask) for thing, mask in zip(things, masks, strict=True)]
         things = _with_contents(relief, things, others, seen)
@@ -71,12 +76,18 @@ class Recogniser:
         return things
 
 
+@functools.lru_cache(maxsize=2)
+def _loaded(kind: Callable[[Model], Any], settings: Model) -> Any:
+    """The models keep no state, so one robot after another can use them."""
+    return kind(settings)
+
+
 def _with_contents(relief: Relief, things: list[Thing], others: Mask, seen: Seen) -> list[Thing]:
     """Adds what is in each container and has no outline of its own."""
     found: list[Thing] = []
     for thing in things:
         claimed = np.any([others, *(x.mask for x in (*things, *found) if x is not thing)], axis=0)
-        if masks := contents_of(relief, thing.mask, claimed, names_a_container(thing.naming.name)):
+        if masks := contents_of(relief, thing.mask, claimed, thing.naming.is_container):
             found += map(seen, [thing.mask & ~grown(np.any(masks, axis=0), 1), *masks])
         else:
             found.append(thing)

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+import functools
 from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import ndimage
 from scipy.spatial import KDTree
 
 from rtp_ros.perception.containers import Opening, find_opening
 from rtp_ros.perception.frame import Points
 from rtp_ros.perception.learned.embedder import Vectors
+from rtp_ros.perception.learned.footing import footing_of
 from rtp_ros.perception.learned.recogniser import Recogniser
 from rtp_ros.perception.learned.solids import without_smear
-from rtp_ros.perception.learned.vocabulary import names_a_container
 from rtp_ros.perception.learned.wholes import Thing
+from rtp_ros.perception.measuring import is_broad
 from rtp_ros.perception.relief import Box, Mask, Relief, box_of, grown
 
 _SAME_M, _SAME_SIGMAS, _SAME_COLOUR = 0.004, 3, 60
@@ -22,9 +25,9 @@ _CHANGE_M = 0.003
 """Half the width of the narrowest change that is more than noise along an edge."""
 _SEEN_THROUGH_M, _GONE_SHARE = 0.006, 0.025
 _COVERED_SHARE = {False: 0.5, True: 0.8}
-"""How much of a thing may be covered before it counts as gone. A container is allowed more."""
+"""How much of a thing may be covered before it counts as gone, by whether it takes things."""
 _TOUCHING_M, _FEWEST_TOUCHING = 0.005, 30
-_SAME_THING_SHARE = 0.7
+_SAME_THING_SHARE, _STRAY_M = 0.7, 0.04
 _NEW, _UNEXPLAINED = -2, -1
 _STRIDE, _EDGE_PIXELS, _PROBES = 2, 2, 400
 
@@ -42,17 +45,34 @@ class Sighting:
     probes: Points
     """Some points from its middle as they were measured, before the table was levelled."""
 
+    @functools.cached_property
+    def takes_things(self) -> bool:
+        """Whether it is a container, or as broad as furniture."""
+        return bool(self.opening) or is_broad(self.points)
+
 
 def sighting_of(thing: Thing, relief: Relief) -> Sighting:
-    own = without_smear(relief, relief.surface(thing.mask))
-    whole = relief.points[own | (grown(thing.mask, -2) & relief.table)]
-    opening = find_opening(
-        whole, relief.table_z, relief.noise_m, names_a_container(thing.naming.name)
-    )
+    footing = footing_of(relief, thing.mask)
+    mask, foot_z = (footing.own, footing.z) if footing else (thing.mask, relief.table_z)
+    own = _without_strays(relief, without_smear(relief, relief.surface(mask)))
+    whole = relief.points[own | (grown(mask, -2) & relief.table)]
+    opening = find_opening(whole, foot_z, relief.noise_m, thing.naming.is_container)
     seen = relief.points[own], relief.frame.rgb[own]
     middle = np.argwhere(grown(own, -_EDGE_PIXELS))
     probes = relief.frame.points_at(*middle[:: len(middle) // _PROBES + 1].T)
     return Sighting(thing.naming.name, thing.vector, box_of(thing.mask), *seen, opening, probes)
+
+
+def _without_strays(relief: Relief, mask: Mask) -> Mask:
+    """Drops what lies far from the rest: an outline may take in the edge of a thing before it."""
+    if not len(places := relief.points[mask, :2]):
+        return mask
+    cells = tuple(((places - places.min(axis=0)) / _STRAY_M).astype(np.intp).T)
+    filled = np.zeros([axis.max() + 1 for axis in cells], bool)
+    filled[cells] = True
+    groups, kept = ndimage.label(filled, np.ones((3, 3)))[0][cells], mask.copy()
+    kept[mask] = groups == np.bincount(groups).argmax()
+    return kept
 
 
 class Sightings:
@@ -61,6 +81,11 @@ class Sightings:
     def __init__(self, recogniser: Recogniser) -> None:
         self._recogniser = recogniser
         self.forget()
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether no thing is remembered."""
+        return not self._seen
 
     def forget_one(self, sighting: Sighting) -> None:
         """Has the next look examine this thing as if it were new."""
@@ -77,8 +102,8 @@ class Sightings:
         thin = max(1, round(_CHANGE_M / relief.pixel_m(relief.standing)))
         changed = grown(grown(relief.standing & (owners == _NEW), -thin), thin)
         stale = _touched(relief, changed, owners, 2 * thin)
-        # What is put in a container changes nothing about it, and would hide its rim and floor.
-        stale -= {at for at, old in enumerate(self._seen) if old.opening}
+        # What is put in a container or on furniture changes nothing about it, and hides a part.
+        stale -= {at for at, old in enumerate(self._seen) if old.takes_things}
         stale |= {at for at, old in enumerate(self._seen) if _is_gone(old, relief, changed)}
         again = np.isin(owners, list(stale))
         kept = [at for at in range(len(self._seen)) if at not in stale]
@@ -142,4 +167,4 @@ def _is_gone(old: Sighting, relief: Relief, changed: Mask) -> bool:
     beyond = -relief.frame.nearer_than(probes) > _SEEN_THROUGH_M + _SAME_SIGMAS * relief.noise_m
     columns, rows = np.minimum(relief.frame.pixels(probes), np.subtract(changed.shape[::-1], 1)).T
     covered = changed[rows, columns].mean()
-    return bool(beyond.mean() > _GONE_SHARE or covered > _COVERED_SHARE[bool(old.opening)])
+    return bool(beyond.mean() > _GONE_SHARE or covered > _COVERED_SHARE[old.takes_things])

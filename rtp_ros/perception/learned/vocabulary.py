@@ -37,6 +37,8 @@ class Naming(NamedTuple):
     """That name's share of the probability, among all the names."""
     likeliest: str
     """That name itself."""
+    is_container: bool
+    """Whether its name is a container's, or such names together have most of the probability."""
 
 
 class Vocabulary:
@@ -46,6 +48,8 @@ class Vocabulary:
         self._embed, self._own = embed, [" ".join(name.lower().split()) for name in own]
         shipped = safetensors.numpy.load_file(FOLDER / "names.safetensors")
         self._built_in = {name: vector.astype(np.float32) for name, vector in shipped.items()}
+        self._usual_name = np.mean(list(self._built_in.values()), axis=0)
+        self._is_container = np.array(list(map(names_a_container, self._built_in)))
         self.look_for(())
 
     def look_for(self, words: Sequence[str]) -> None:
@@ -53,17 +57,15 @@ class Vocabulary:
         bonuses = dict.fromkeys(words, _MENTIONED) | dict.fromkeys(self._own, _LISTED)
         self.asked, self.names = list(bonuses), list(bonuses | dict.fromkeys(self._built_in))
         self._vectors = np.array([self._vector(name) for name in self.names])
-        # Some names are near to every picture, and would be given too often.
-        usual = self._vectors @ usual_picture()
-        self._hubness = _HUBNESS * (
-            usual - np.mean(list(self._built_in.values()), axis=0) @ usual_picture()
-        )
         self._bonus = np.array([bonuses.get(name, 0.0) for name in self.names])
         self._nouns, self._noun_at = np.unique(list(map(_noun, self.names)), return_inverse=True)
 
-    def fits(self, picture: Vectors) -> Vectors:
-        """Returns the log-odds that each of `names` fits a picture."""
-        return np.asarray(_SCALE * (self._vectors @ picture - self._hubness) + _BIAS)
+    def fits(self, picture: Vectors, names: Sequence[str] = ()) -> Vectors:
+        """Returns the log-odds that each of these names, or else of its own, fits a picture."""
+        vectors = np.array(list(map(self._vector, names))) if names else self._vectors
+        # Some names are near to every picture, and would be given too often.
+        hubness = _HUBNESS * (vectors - self._usual_name) @ usual_picture()
+        return np.asarray(_SCALE * (vectors @ picture - hubness) + _BIAS)
 
     def name(self, picture: Vectors) -> Naming:
         fits = self.fits(picture)
@@ -74,7 +76,10 @@ class Vocabulary:
             name = self.names[best]
         elif fits[best] > _LEAST_FIT and noun_shares.max() > _LEAST_NOUN_SHARE:
             name = str(self._nouns[noun_shares.argmax()])
-        return Naming(name, float(fits[best]), float(shares[best]), self.names[best])
+        # A name that was asked for says nothing of what kind of thing it is.
+        kinds = softmax(self.fits(picture, list(self._built_in)))[self._is_container].sum()
+        is_container = names_a_container(name) or (fits[best] > _LEAST_FIT and kinds > _LEAST_SHARE)
+        return Naming(name, float(fits[best]), float(shares[best]), self.names[best], is_container)
 
     def _vector(self, name: str) -> Vectors:
         if name in self._built_in:

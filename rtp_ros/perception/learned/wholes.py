@@ -61,7 +61,7 @@ def _whole_of(relief: Relief, larger: Thing, smaller: Thing, seen: Seen) -> Thin
     if not (is_namesake or is_afloat or ratio < _SMALL_PART):
         return None
     whole = seen(larger.mask | smaller.mask)
-    name, fit, share, likeliest = whole.naming
+    name, fit, share, likeliest, _ = whole.naming
     gain = fit - max(one.fit, other.fit)
     if is_namesake and name == one.likeliest and gain > -_WORSE_FIT[0]:
         return whole

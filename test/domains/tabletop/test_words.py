@@ -56,3 +56,8 @@ def test_a_bad_goal_is_named(goal, code):
     with pytest.raises(TaskError) as raised:
         check_goal([Condition.parse(words) for words in goal], SCENE)
     assert raised.value.code == code
+
+
+def test_a_bowl_is_not_called_a_compartment():
+    action = parse_action("place lemon in white bowl 2 compartment")
+    assert str(action) == "place lemon in white bowl 2" and parse_action(str(action)) == action

@@ -7,16 +7,20 @@ import pytest
 from fake_vision import GREEN, YELLOW, fake_recogniser
 from frames import BLUE, CELL, GREY, OBLIQUE, RED, block, bowl, frame_of
 
+from rtp_ros.domains.tabletop.doubts import with_doubts
 from rtp_ros.domains.tabletop.state.actions import Pick, Place
 from rtp_ros.domains.tabletop.state.conditions import Condition
 from rtp_ros.domains.tabletop.state.records import Expectation
+from rtp_ros.domains.tabletop.state.relations import rests_on
 from rtp_ros.domains.tabletop.state.rules import rule_against
 from rtp_ros.loop.cancel import Cancel
+from rtp_ros.loop.records import Result
 from rtp_ros.perception.learned.segmenter import Proposal
 from rtp_ros.perception.learned.workcell import LearnedFinder
 from rtp_ros.perception.tracker import Tracker
 from rtp_ros.sim.cell import SimulatedCell
 from rtp_ros.sim.world import load_world
+from rtp_ros.support.errors import ErrorCode
 from rtp_ros.support.paths import SHARE
 
 KETCHUP = block(0.45, -0.15, (0.04, 0.06, 0.08), RED)
@@ -26,9 +30,10 @@ STAPLER = block(0.55, 0.15, (0.05, 0.1, 0.04), BLUE)
 class Watcher:
     """Passes each look's scene on to the next, as the executor does."""
 
-    def __init__(self, recogniser):
+    def __init__(self, recogniser, guesses=False):
         self.segmenter, self.embedder = recogniser._segmenter, recogniser._embedder
-        self._tracker, self._known = Tracker(CELL, finder=LearnedFinder(recogniser)), Expectation()
+        self._tracker = Tracker(CELL, finder=LearnedFinder(recogniser, guesses))
+        self._known = Expectation()
 
     def look(self, *things, words="", **camera):
         self.segmenter.pixels = self.embedder.pictures = 0
@@ -91,6 +96,45 @@ def test_an_instruction_lends_its_word_unless_the_name_is_in_use(watcher):
     renamed = watcher.look(KETCHUP, STAPLER, words="Put the catsup and the zither away.")
     assert (list(renamed), renamed["catsup"].id) == (["catsup", "stapler"], number)
     assert watcher.embedder.pictures == 0
+
+
+def test_a_guess_is_made_only_if_allowed_and_the_result_says_so(watcher, monkeypatch, tmp_path):
+    things = STAPLER, block(0.5, 0, (0.05, 0.05, 0.05), GREEN)
+    words = "Put the zither by the stapler. knife"
+    assert list(watcher.look(*things, words=words)) == ["green object", "stapler"]
+
+    guesser = Watcher(fake_recogniser(monkeypatch, tmp_path), guesses=True)
+    for _ in range(2):
+        assert list(guesser.look(*things, words=words)) == ["stapler", "zither"]
+    for name, is_noted in (("zither", True), ("stapler", False)):
+        goal = [Condition.parse(f"{name} on table")]
+        result = with_doubts(Result(True, ErrorCode.NONE, ""), goal, guesser.scene)
+        assert result.success and ("'zither' is a guess" in result.error_msg) == is_noted
+
+
+def test_a_bowl_on_a_box_begins_at_its_top_and_the_box_reaches_under_it(watcher):
+    surface, colour = bowl(0.5, 0, 0.12, 0.05, 0.06)
+    raised = lambda x, y: surface(x, y) + 0.05 * (surface(x, y) > 0), colour
+    seen = watcher.look(block(0.5, 0, (0.16, 0.18, 0.05), BLUE), raised)
+    (space,) = watcher.scene.containers
+    upper, (lower,) = seen.pop(space.name), seen.values()
+    assert (upper.pose.z, upper.size.z, space.pose.z) == pytest.approx(
+        (0.05, 0.05, 0.055), abs=4e-3
+    )
+    assert rests_on(upper, lower) and lower.place == "table"
+
+
+def test_furniture_is_not_examined_again_when_a_thing_is_put_on_it(watcher):
+    (cabinet,) = watcher.look(base := block(0.5, 0, (0.2, 0.22, 0.05), BLUE)).values()
+    seen = watcher.look(base, block(0.5, 0, (0.04, 0.04, 0.11)))
+    assert seen[cabinet.name] == cabinet and rests_on(seen["ketchup bottle"], cabinet)
+    assert watcher.embedder.pictures == 1
+
+
+def test_a_first_glimpse_runs_no_model(watcher):
+    view = watcher._tracker.perceive(frame_of(KETCHUP), Expectation(glimpse=True))
+    assert len(view.scene.objects) == 1 and watcher.segmenter.pixels == 0
+    assert list(watcher.look(KETCHUP)) == ["ketchup bottle"]
 
 
 def test_a_rule_on_a_name_binds_its_twin_too(watcher):

@@ -35,6 +35,8 @@ from rtp_ros.loop.records import Attempt, Report, Verdict
 
 _PALM_M = 0.013
 """Contact this close to a grasp is the palm meeting an object that is taller than it looked."""
+_UNDER_M = 0.005
+"""What rises no higher than this above a thing's underside was hidden under it."""
 _STAYING = {
     GoalStatus.AGAINST: "misplaced",
     GoalStatus.SILENT: "unmentioned",
@@ -141,7 +143,8 @@ class Picking(Verb[Pick]):
             return failure(attempt, Cause.SLIPPED, f"The {name} fell out of the hand.")
         # What it stood on or in, and what it holds, were at that spot all along.
         were_there = {o.name for o in attempt.situation.scene.objects if is_same_spot(o, before)}
-        if any(is_same_spot(o, before) for o in attempt.after.objects if o.name not in were_there):
+        new = (o for o in attempt.after.objects if o.name not in were_there)
+        if any(is_same_spot(o, before) and o.top > before.pose.z + _UNDER_M for o in new):
             return unknown(attempt, f"The hand is full, yet something stands where the {name} was.")
         return success(attempt, f"The {name} is {where(HAND)}")
 

@@ -5,7 +5,14 @@ from __future__ import annotations
 import math
 
 from rtp_ros.domains.tabletop.state.goals import unmet
-from rtp_ros.domains.tabletop.state.scene import ELSEWHERE, HAND, Compartment, SceneObject, is_table
+from rtp_ros.domains.tabletop.state.scene import (
+    ELSEWHERE,
+    HAND,
+    Compartment,
+    SceneObject,
+    is_table,
+    with_noun,
+)
 from rtp_ros.loop.outcomes import Cause, Outcome
 from rtp_ros.loop.records import Attempt, Verdict
 
@@ -47,5 +54,5 @@ def is_same_spot(one: SceneObject | Compartment, other: SceneObject | Compartmen
 def where(place: str) -> str:
     """Returns a place as a critique words it: `in the long compartment`."""
     special = {HAND: "in the hand", ELSEWHERE: "resting on something else"}
-    usual = f"on the {place}" if is_table(place) else f"in the {place} compartment"
+    usual = f"on the {place}" if is_table(place) else f"in the {with_noun(place)}"
     return special.get(place, usual)

@@ -17,7 +17,7 @@ from typing import Any, ClassVar, Self
 from pydantic import GetCoreSchemaHandler, TypeAdapter
 from pydantic_core import core_schema
 
-from rtp_ros.domains.tabletop.state.scene import is_table
+from rtp_ros.domains.tabletop.state.scene import is_table, with_noun
 from rtp_ros.loop.outcomes import Cause
 from rtp_ros.support import plugins
 
@@ -96,12 +96,16 @@ class Place(Action):
     """A compartment's name, or a table's."""
 
     def __str__(self) -> str:
-        where = f"on {self.place}" if is_table(self.place) else f"in {self.place} compartment"
+        where = f"on {self.place}" if is_table(self.place) else f"in {with_noun(self.place)}"
         return f"place {self.subject} {where}"
 
     @classmethod
     def parse(cls, text: str) -> Self | None:
         if match := re.fullmatch(r"place (.+?) in (.+) compartment", text):
+            return cls(match[1], match[2])
+        if (match := re.fullmatch(r"place (.+?) in (.+)", text)) and match[2] == with_noun(
+            match[2]
+        ):
             return cls(match[1], match[2])
         match = re.fullmatch(r"place (.+?) on (.+)", text)
         return cls(match[1], match[2]) if match and is_table(match[2]) else None

@@ -62,6 +62,12 @@ def is_called(place: str, words: str) -> bool:
     return any(f" {name}".endswith(f" {words}") for name in (place, unnumbered(place)))
 
 
+def with_noun(place: str) -> str:
+    """Returns `long compartment` for `long`, and `white bowl` as it is."""
+    kinds = ("bowl", "basket", "plate", UNNAMED_CONTAINER)
+    return place if any(is_called(place, kind) for kind in kinds) else f"{place} compartment"
+
+
 def thing_of(state: str) -> str:
     """Returns what a state is about: all of it but the last word, or its only word."""
     return state.rpartition(" ")[0] or state
@@ -236,6 +242,7 @@ class DoubtKind(StrEnum):
     NOISE = "noise"
     HIDDEN = "hidden"
     OUT_OF_VIEW = "out of view"
+    GUESS = "guess"
 
 
 @dataclass(frozen=True)
@@ -248,7 +255,7 @@ class Doubt:
     """With noise, its height is that of the tallest thing that could be missed."""
     place: str = TABLE
     detail: str = ""
-    """The colour of an unrecognised thing, or what a hidden part lies behind."""
+    """The colour of an unrecognised thing, what a hidden part lies behind, or a guessed name."""
 
 
 @dataclass(frozen=True)
