@@ -131,8 +131,6 @@ def test_a_proxy_is_named_when_it_fails_a_remote_server(no_proxies, monkeypatch)
 
 
 def test_which_hosts_are_local():
-    local = (
-        "localhost 127.0.1.1 ::1 0.0.0.0 192.168.1.5 10.0.0.2 gpu-box host.docker.internal a.local"
-    )
+    local = "localhost 127.0.1.1 ::1 0.0.0.0 192.168.1.5 10.0.0.2 gpu docker.internal a.local"
     assert all(map(endpoint.is_local, local.split()))
     assert not any(map(endpoint.is_local, ["api.example.com", "localhost.example.com"]))
