@@ -60,7 +60,6 @@ def _encode(domain: str, experience: Experience) -> bytes:
     return b'%s,"crc32":"%08x"}' % (body, zlib.crc32(body))
 
 
-@functools.lru_cache(maxsize=1024)
 def _decode(domain: str, record: bytes) -> Experience | None:
     """Returns None for a damaged record. Those of release 0.1 have no checksum."""
     stated = _CHECKSUM.search(record)
@@ -82,19 +81,22 @@ class StepTable:
     def __init__(self, database: sqlite3.Connection, folder: Path, domain: str) -> None:
         self._db, self._folder, self._domain = database, folder, domain
         self._reported: set[Key] = set()
+        self._decoded: dict[bytes, Experience] = {}
+        """The records of the last read, so that each is decoded once."""
 
     def read(self) -> list[Experience]:
         """Returns the whole steps, oldest first, and warns once about each damaged one."""
         # As a blob, since a record that is no longer UTF-8 would fail the whole query.
         query = "SELECT episode, step, CAST(record AS BLOB) FROM experiences ORDER BY rowid"
-        whole = []
+        whole = {}
         for episode, step, record in self._db.execute(query).fetchall():
-            if experience := _decode(self._domain, record):
-                whole.append(experience)
+            if experience := self._decoded.get(record) or _decode(self._domain, record):
+                whole[record] = experience
             else:
                 remedy = "`rtp learned import` restores it from an export that holds it"
                 self._warn((episode, step), f"is damaged, and is set aside; {remedy}")
-        return whole
+        self._decoded = whole
+        return list(whole.values())
 
     def any_judged_under(self, version: int) -> bool:
         """Returns whether a rollback to this version would change any step."""

@@ -1,5 +1,6 @@
 """Lessons: their words, how they are drawn, and the file that an operator edits. No model runs."""
 
+import cProfile
 import random
 from dataclasses import replace
 
@@ -267,3 +268,21 @@ def test_named_things_get_a_lesson_on_a_trait_only_if_it_sorts_them_well():
     assert drawn(["blue"] * 5, COLOURS[:5] * 2) == [BLUE]
     assert drawn(["blue"], COLOURS[:5]) == []
     assert drawn(COLOURS[:6], COLOURS[3:6], careful=20) == []
+
+
+def test_revising_ten_times_the_steps_takes_no_more_than_ten_times_the_calls(tmp_path):
+    def calls(count):
+        rng, steps = random.Random(0), []
+        for number in range(count):
+            colour, side = rng.choice(COLOURS), rng.uniform(0.03, 0.05)
+            slips = colour == "blue" or number % 60 == 0  # flukes are weighed one by one
+            steps += handled(number, f"{colour} box", slips=slips, size=(side, side, 0.08))
+        with Store(tmp_path / str(count), ModelId("model", "print")) as store:
+            store.add_experiences(steps, limit=count)
+            lessons = LessonStore(store, retest_after=2)
+            with cProfile.Profile() as profile:
+                lessons.revise()
+        assert BLUE in [str(lesson.claim) for lesson in lessons.lessons]
+        return sum(entry.callcount for entry in profile.getstats())
+
+    assert calls(1800) < 10 * calls(180)

@@ -9,24 +9,23 @@ hypothesis that is too broad, while the next failure widens one that is too narr
 
 from __future__ import annotations
 
-import functools
 import itertools
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import betaln, logsumexp
 
 from rtp_ros.domains.tabletop.learning.lessons import support
+from rtp_ros.domains.tabletop.learning.tallies import Members, Tallies, applicability
 from rtp_ros.domains.tabletop.learning.trials import Trial
 from rtp_ros.domains.tabletop.state.actions import PICKED, PUSHED, Action, Grip, Pick, Place, Relate
-from rtp_ros.domains.tabletop.state.features import described
 from rtp_ros.domains.tabletop.state.hypotheses import HandlingFilter, Hypothesis
 from rtp_ros.domains.tabletop.state.object_filter import SIDES, Bound, ObjectFilter, kind_of
 from rtp_ros.domains.tabletop.state.scene import COLOURS, TABLE, SceneObject, unnumbered
+from rtp_ros.loop.outcomes import Cause
 
 Array = NDArray[np.float64]
 Weighed = dict[ObjectFilter, float]
@@ -76,37 +75,63 @@ def induce(
     # A trait that explains many failures also explains one of the latest few.
     of_kinds = list(filter(is_of_a_kind, trials))
     passed_over = set(map(id, of_kinds[:-_MOST_OF_KINDS]))
+    cases: dict[tuple[Cause, str], _Unexplained] = {}
     for failure in (trial for trial in trials if trial.cause and id(trial) not in passed_over):
-        known = [
-            x for x in (*given, *hypotheses) if x.cause == failure.cause and not x.is_preference
-        ]
-        handling = failure.option.action.handling
+        cause, handling = failure.cause, failure.option.action.handling
+        known = [x for x in (*given, *hypotheses) if x.cause == cause and not x.is_preference]
         if handling and not any(map(failure.falls_under, known)):
-            bearing = (trial for trial in trials if trial.bears_on(failure.cause, handling))
-            unexplained = [trial for trial in bearing if not any(map(trial.falls_under, known))]
-            if not (of_a_kind := is_of_a_kind(failure)):  # those have their own explanation
-                unexplained = list(itertools.filterfalse(is_of_a_kind, unexplained))
-            hypotheses += _explain(failure, unexplained, seen, of_a_kind, not by_meaning)
-    return [
-        hypothesis for hypothesis in hypotheses if not _is_redundant(hypothesis, hypotheses, trials)
-    ]
+            if (cause, handling) not in cases:
+                bearing = [trial for trial in trials if trial.bears_on(cause, handling)]
+                cases[cause, handling] = _Unexplained(bearing, is_of_a_kind)
+            tallies = cases[cause, handling].tallies(known, of_a_kind := is_of_a_kind(failure))
+            hypotheses += _explain(failure, tallies, seen, of_a_kind, not by_meaning)
+    failures = [trial for trial in trials if trial.cause]
+    return [one for one in hypotheses if not _is_redundant(one, hypotheses, failures)]
+
+
+class _Unexplained:
+    """The trials that bear on one cause and handling, and that no hypothesis covers so far."""
+
+    def __init__(self, trials: list[Trial], is_of_a_kind: Callable[[Trial], bool]) -> None:
+        handlings = dict.fromkeys(one for t in trials if t.cause for one in _handlings(t))
+        ways = [(trial.option.action, trial.option.clearance_m) for trial in trials]
+        self._handled = dict(zip(handlings, applicability(handlings, ways), strict=True))
+        self._trials, self._is_of_a_kind = trials, is_of_a_kind
+        self._left, self._known = list(range(len(trials))), 0
+        self._tallies: dict[bool, Tallies] = {}
+
+    def tallies(self, known: list[Hypothesis], with_kinds: bool) -> Tallies:
+        """`known` only ever grows. Failures of a kind have their own explanation, and so count
+        only `with_kinds`."""
+        trials = self._trials
+        for hypothesis in known[self._known :]:
+            self._left = [at for at in self._left if not trials[at].falls_under(hypothesis)]
+            self._tallies = {}
+        self._known = len(known)
+        if with_kinds not in self._tallies:
+            own = [at for at in self._left if with_kinds or not self._is_of_a_kind(trials[at])]
+            chosen = np.array(own)
+            handled = {handling: flags[chosen] for handling, flags in self._handled.items()}
+            self._tallies[with_kinds] = Tallies([trials[at] for at in own], handled)
+        return self._tallies[with_kinds]
 
 
 def _explain(
-    failure: Trial, trials: list[Trial], seen: list[SceneObject], of_a_kind: bool, by_words: bool
+    failure: Trial, tallies: Tallies, seen: list[SceneObject], of_a_kind: bool, by_words: bool
 ) -> list[Hypothesis]:
     """One hypothesis that covers the failure, or none."""
     item, action = failure.option.item, failure.option.action
-    if of_a_kind and len({trial.identity for trial in trials if trial.cause}) < 2:
+    if of_a_kind and tallies.things_failed < 2:
         return []
     things, handlings = _descriptions(item, seen, action, by_words), _handlings(failure)
-    posterior = _posterior(things, handlings, trials, of_a_kind)
+    posterior = _posterior(things, handlings, tallies, of_a_kind)
     sure = _SURE_OF_HARM if failure.cause.is_harmful else _SURE
     if posterior.sum() < sure:
         return []
 
-    kinds = _membership(things, [replace(o, colour=c) for o in (item, *seen) for c in COLOURS])
-    ways = _applicability(handlings, _ways_of_handling(failure))
+    members = Members([replace(o, colour=c) for o in (item, *seen) for c in COLOURS])
+    kinds = np.array([members.of(one) for one in things], float)
+    ways = applicability(handlings, _ways_of_handling(failure)).astype(float)
     affected = kinds.T @ posterior @ ways
     bounds = np.array([len(one.bounds) for one in things])[:, None]
     worth = kinds @ (affected - sure) @ ways.T / kinds.shape[1] / ways.sum(axis=1).max()
@@ -116,49 +141,32 @@ def _explain(
 
 
 def _posterior(
-    things: Weighed, handlings: dict[HandlingFilter, float], trials: list[Trial], of_a_kind: bool
+    things: Weighed, handlings: dict[HandlingFilter, float], tallies: Tallies, of_a_kind: bool
 ) -> Array:
     """The probability that each pairing is the rule and still holds, as [things, handlings]."""
-    failed = np.array([bool(trial.cause) for trial in trials])
-    order = list(dict.fromkeys(trial.experience.episode_id for trial in trials))
-    episodes = np.array([order.index(trial.experience.episode_id) for trial in trials])
-    members = _membership(things, [trial.option.item for trial in trials]) > 0
-    handled = (
-        _applicability(handlings, [(t.option.action, t.option.clearance_m) for t in trials]) > 0
-    )
+    failures, successes, since, vouched = tallies.counts(things, handlings)
 
-    covered = members[:, None] & handled
-    last_failure = (covered[..., failed] * episodes[failed]).max(axis=-1, keepdims=True)
-    failures = covered[..., failed].sum(axis=-1)
-    successes = covered[..., ~failed].sum(axis=-1)
-    since = (covered & (episodes > last_failure)).sum(axis=-1)
-    # No rule may cover a thing that an operator said would not break, unless its like has broken.
-    broken = {described(trial.option.item) for trial in trials if trial.cause}
-    vouched = [t.experience.is_answer and described(t.option.item) not in broken for t in trials]
-
-    def log_likelihood(failures: Array, successes: Array) -> Array:
+    def log_likelihood(failures: NDArray[np.int64], successes: NDArray[np.int64]) -> Array:
         inside = _RATES ** failures[..., None] * (1 - _RATES) ** successes[..., None] @ _RATE_PRIOR
-        outside = failed.sum() - failures, (~failed).sum() - successes
+        outside = tallies.failures - failures, tallies.successes - successes
         return np.log(inside + 1e-300) + betaln(_FLUKES[0] + outside[0], _FLUKES[1] + outside[1])
 
     prior = np.log(np.outer(list(things.values()), list(handlings.values())))
-    prior[covered[..., vouched].any(axis=-1)] = -np.inf
+    prior[vouched > 0] = -np.inf  # no rule may gainsay an operator
     expiry = _EXPIRY * (since > 0)
     holding = prior + np.log1p(-expiry) + log_likelihood(failures, successes)
     expired = prior + np.log(expiry + 1e-300) + log_likelihood(failures, successes - since)
     fluke = log_likelihood(np.array(0), np.array(0))
     others = [float(fluke)]
     if of_a_kind:
-        likeliest_handling = np.argmax(list(handlings.values()))
-        others.append(_weight_of_a_kind(trials, handled[likeliest_handling]))
+        others.append(_weight_of_a_kind(tallies, max(handlings, key=handlings.__getitem__)))
     return np.exp(holding - logsumexp(np.concatenate([holding.ravel(), expired.ravel(), others])))
 
 
-def _weight_of_a_kind(trials: list[Trial], at_risk: NDArray[np.bool_]) -> float:
+def _weight_of_a_kind(tallies: Tallies, risky: HandlingFilter) -> float:
     """The log of its prior times its likelihood, on the scale of `_posterior`'s."""
-    failed = len({trial.identity for trial in trials if trial.cause})
-    risked = (trial for trial, is_so in zip(trials, at_risk, strict=True) if is_so or trial.cause)
-    others = len({trial.identity for trial in risked}) - failed
+    failed = tallies.things_failed
+    others = tallies.things_risked(risky) - failed
     counts = betaln(_SHARE_OF_A_KIND[0] + failed, _SHARE_OF_A_KIND[1] + others)
     return float(np.log(_OF_A_KIND) + counts - betaln(*_SHARE_OF_A_KIND) + betaln(*_FLUKES))
 
@@ -227,38 +235,6 @@ def _ways_of_handling(failure: Trial) -> list[tuple[Action, float]]:
     places = [space.name for space in failure.experience.situation.scene.compartments]
     inside = [(Place("", place), (mm - 0.5) / 1000) for place in places for mm in _SPARES_MM]
     return [*inside, *[(Place("", TABLE), math.inf)] * len(_SPARES_MM)]
-
-
-def _membership(things: Iterable[ObjectFilter], items: Sequence[SceneObject]) -> Array:
-    """`ObjectFilter.include` for many at once, as [things, items]."""
-    colours, kinds = np.array([o.colour for o in items]), np.array([kind_of(o) for o in items])
-    sizes = {
-        word: 1000 * np.array([getattr(item.size, side) for item in items])
-        for word, side in SIDES.items()
-    }
-
-    @functools.cache
-    def passes(test: str, value: Any) -> NDArray[np.bool_]:
-        if test == "bound":
-            return np.asarray((sizes[value.side] >= value.mm) == value.over)
-        if test == "word":
-            return np.array([value in item.name.split() for item in items])
-        return np.asarray((colours if test == "colour" else kinds) == value)
-
-    filters = list(things)
-    rows = np.ones((len(filters), len(items)), bool)
-    for row, one in zip(rows, filters, strict=True):
-        named = ("colour", one.colour), ("kind", one.kind), ("word", one.word)
-        for test, value in (*named, *(("bound", bound) for bound in one.bounds)):
-            if value:
-                row &= passes(test, value)
-    return rows.astype(float)
-
-
-def _applicability(
-    handlings: Iterable[HandlingFilter], ways: Sequence[tuple[Action, float]]
-) -> Array:
-    return np.array([[handling.includes(*way) for way in ways] for handling in handlings], float)
 
 
 def _objects_seen(trials: Sequence[Trial]) -> list[SceneObject]:

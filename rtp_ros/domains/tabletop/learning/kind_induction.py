@@ -7,7 +7,8 @@ case speaks against it. What no kind covers becomes a lesson that lists its exam
 from __future__ import annotations
 
 import contextlib
-from collections import defaultdict
+import functools
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from rtp_ros.domains.tabletop.learning.trials import Trial
@@ -25,11 +26,18 @@ def induce_kinds(
 ) -> list[Hypothesis]:
     """Returns hypotheses for the trials that tell of a kind, and that none given explains."""
     groups: dict[tuple[Cause, HandlingFilter], list[Trial]] = defaultdict(list)
+    by_name: dict[str, list[int]] = defaultdict(list)
+    for at, trial in enumerate(trials):
+        by_name[trial.name].append(at)
+
+    @functools.cache
+    def last_refuted(own: Hypothesis) -> int:
+        return max((at for at in by_name[own.things.like[0]] if trials[at].refutes(own)), default=0)
+
     for at, trial in enumerate(trials):
         if trial.is_wanted or (trial.tells_of_a_kind and trial.name in kinds.vectors):
             own = _of_things(ObjectFilter(like=(trial.name,)), trial)
-            is_outdated = any(t.name == trial.name and t.refutes(own) for t in trials[at + 1 :])
-            if not (is_outdated or any(map(trial.supports, given))):
+            if not (last_refuted(own) > at or any(map(trial.supports, given))):
                 groups[own.cause, own.manner].append(trial)
     return [found for cases in groups.values() for found in _described(cases, trials, kinds)]
 
@@ -40,7 +48,7 @@ def _described(cases: list[Trial], trials: Sequence[Trial], kinds: Kinds) -> lis
     refuted = {kind for t in trials if t.refutes(about_all) for kind in kinds.of(t.name)}
     left, filters = list(dict.fromkeys(case.name for case in cases)), []
     while proposed := [kind for name in left for kind in kinds.of(name) if kind not in refuted]:
-        best = max(proposed, key=proposed.count)
+        best = Counter(proposed).most_common(1)[0][0]
         filters.append(ObjectFilter(kind=best))
         left = [name for name in left if best not in kinds.of(name)]
     for start in range(0, len(left), _MOST_EXAMPLES):

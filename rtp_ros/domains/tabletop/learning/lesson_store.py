@@ -207,7 +207,8 @@ def _best_supported(
 ) -> list[Hypothesis]:
     if len(hypotheses) <= most:
         return hypotheses
-    best = sorted(hypotheses, key=lambda one: len(support(one, trials)))[-most:]
+    telling = [trial for trial in trials if trial.cause or trial.is_wanted]
+    best = sorted(hypotheses, key=lambda one: len(support(one, telling)))[-most:]
     return [hypothesis for hypothesis in hypotheses if hypothesis in best]
 
 

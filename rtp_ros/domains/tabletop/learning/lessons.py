@@ -69,8 +69,9 @@ def _is_due(hypothesis: Hypothesis, bearing: list[Trial], retest_after: int) -> 
     the lesson has held. A descent stops at a touch, so a place that was hit may be tried again
     too. The goal does that only when a thing has nowhere else to go.
     """
-    episodes = list(dict.fromkeys(trial.experience.episode_id for trial in bearing))
-    failed_in = [episodes.index(t.experience.episode_id) for t in support(hypothesis, bearing)]
+    ids = dict.fromkeys(trial.experience.episode_id for trial in bearing)
+    episodes = {episode_id: at for at, episode_id in enumerate(ids)}
+    failed_in = [episodes[trial.experience.episode_id] for trial in support(hypothesis, bearing)]
     if not (retest_after and failed_in) or hypothesis.cause == Cause.CORRECTED:
         return False
     if hypothesis.cause.is_harmful:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import operator
+import weakref
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -103,10 +104,15 @@ def extractor_of(experience: Experience) -> FeatureExtractor:
     return FeatureExtractor(Situation(then.scene, then.goal, limits=then.limits))
 
 
-@functools.lru_cache(maxsize=1024)
+_options: weakref.WeakKeyDictionary[Experience, Option] = weakref.WeakKeyDictionary()
+"""Each lasts as long as its step does. A cache of a fixed size would fail a larger store."""
+
+
 def trial_of(experience: Experience) -> Trial | None:
     """None if the step shows nothing, or if geometry alone explains it."""
-    verdict, option = experience.verdict, option_for(extractor_of(experience), experience.action)
+    if (option := _options.get(experience)) is None:
+        option = _options[experience] = option_for(extractor_of(experience), experience.action)
+    verdict = experience.verdict
     if verdict.cause == Cause.CORRECTED:
         return Trial(experience, option, verdict.cause if verdict.went_wrong else Cause.NONE)
     if verdict.feasibility == 1 and verdict.outcome == Outcome.SUCCEEDED:
