@@ -32,6 +32,7 @@ def table(title: str, fields: dict[str, FieldInfo]) -> Iterator[str]:
         if field.description:
             default = str(field.default).lower() if field.annotation is bool else field.default
             default = "required" if field.is_required() else f"`{default}`".replace("``", "")
+            default = "unset" if field.default is None else default
             span = " ".join(
                 f"{word} {getattr(bound, key):g}"
                 for key, word in BOUNDS.items()

@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import itertools
 import os
 import time
 from pathlib import Path
@@ -9,6 +10,7 @@ from pathlib import Path
 from rtp_ros.cli import options
 from rtp_ros.install.interfaces import enter_ros
 from rtp_ros.install.system import ensure_display
+from rtp_ros.report.node_logs import trim_logs
 from rtp_ros.ros import stack
 from rtp_ros.ros.domain import ros_domain
 from rtp_ros.ros.prepare import write_config
@@ -20,6 +22,7 @@ from rtp_ros.support.errors import UsageError
 _NODES = {"sim": stack.NODES, "robot": (), "bridge": (stack.BRIDGE,)}
 """A robot's are those of its domain."""
 _STATUS_S = 30.0
+_TICKS_A_TRIM = 50
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -69,7 +72,9 @@ def run(arguments: argparse.Namespace) -> int:
             print(f"learning: {client.call(Trigger, STATUS, _STATUS_S).message}")
         print(f"ready: {where}", flush=True)
         with contextlib.suppress(KeyboardInterrupt):
-            while True:
+            for tick in itertools.count(1):
                 processes.respawn()
+                if tick % _TICKS_A_TRIM == 0:
+                    trim_logs(processes.logs, config.records.logs_mb)
                 time.sleep(0.2)
     return 0

@@ -97,6 +97,14 @@ class Records(Section):
     frames_mb: float = setting(
         200.0, "Room for each step's camera frame; the oldest go first. 0 for none.", ge=0, le=1e6
     )
+    episodes_mb: float | None = setting(
+        None,
+        "Room for episodes; the oldest go first. Unset, it is 1000, but a deployment with episodes "
+        "of release 0.1 keeps them all.",
+        gt=0,
+        le=1e9,
+    )
+    logs_mb: float = setting(100.0, "Room for the nodes' logs under `rtp up`.", ge=0.1, le=1e9)
 
 
 class Config(Section):

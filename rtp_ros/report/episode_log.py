@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import functools
 import json
+import logging
+import math
 import os
 from collections import deque
 from collections.abc import Sequence
@@ -10,10 +13,16 @@ from dataclasses import asdict
 from pathlib import Path
 
 from rtp_ros.loop.records import Feedback, Result, Task
+from rtp_ros.report.quota import Quota
 from rtp_ros.report.results import FORMAT, Json, result_json, step_json
 from rtp_ros.support.paths import timestamp
 
+USUAL_MB = 1000.0
 _MOST_UNWRITTEN = 10_000
+_RECORDS = f"{'[0-9]' * 8}-{'[0-9]' * 6}-*.jsonl"
+"""A record that its owner has renamed is never deleted."""
+_LIMITED = ".limited"
+"""Marks a folder that has had a limit since its first episode."""
 
 
 def frame_file(record: Path, step: int) -> Path:
@@ -23,10 +32,9 @@ def frame_file(record: Path, step: int) -> Path:
 class EpisodeLog:
     """A file of JSON lines for each episode, written as they happen: task, steps and result."""
 
-    def __init__(self, folder: Path, frames_mb: float) -> None:
+    def __init__(self, folder: Path, frames_mb: float, episodes_mb: float | None = None) -> None:
         self._folder = self._path = folder
-        self._frame_bytes = int(1e6 * frames_mb)
-        self._frames: dict[Path, int] | None = None
+        self._frames_mb, self._episodes_mb = frames_mb, episodes_mb
         self._unwritten: deque[tuple[Path, bytes]] = deque(maxlen=_MOST_UNWRITTEN)
 
     def add_task(self, episode_id: str, task: Task, lessons: Sequence[str] = ()) -> None:
@@ -36,7 +44,7 @@ class EpisodeLog:
     def add_step(self, feedback: Feedback, picture: bytes, lessons: Sequence[str]) -> None:
         conditions = [str(condition) for condition in feedback.conditions]
         self._add({"step": step_json(feedback.step), "conditions": conditions, "lessons": lessons})
-        if picture and self._frame_bytes:
+        if 0 < len(picture) <= 1e6 * self._frames_mb:
             self._add_frame(frame_file(self._path, feedback.step.index), picture)
 
     def add_result(self, result: Result) -> None:
@@ -44,8 +52,9 @@ class EpisodeLog:
 
     def _add(self, line: Json) -> None:
         """Lines that a full disk refuses wait for the next try, and no half line is left."""
-        self._unwritten.append((self._path, f"{json.dumps(line)}\n".encode()))
+        self._unwritten.append((self._path, content := f"{json.dumps(line)}\n".encode()))
         self._folder.mkdir(parents=True, exist_ok=True)
+        self._records.make_room(self._path, len(content))
         while self._unwritten:
             path, content = self._unwritten[0]
             with path.open("ab", buffering=0) as file:
@@ -61,11 +70,22 @@ class EpisodeLog:
 
     def _add_frame(self, file: Path, picture: bytes) -> None:
         file.parent.mkdir(exist_ok=True)
-        if self._frames is None:
-            self._frames = {old: old.stat().st_size for old in sorted(file.parent.glob("*.jpg"))}
-        self._frames[file] = len(picture)
+        self._frames.make_room(file, len(picture))
         file.write_bytes(picture)
-        excess = sum(self._frames.values()) - self._frame_bytes
-        while excess > 0:
-            excess -= self._frames.pop(oldest := next(iter(self._frames)))
-            oldest.unlink(missing_ok=True)
+
+    @functools.cached_property
+    def _frames(self) -> Quota:
+        return Quota(self._folder / "frames", "*.jpg", self._frames_mb)
+
+    @functools.cached_property
+    def _records(self) -> Quota:
+        """Release 0.1 kept every episode, and its deployments do so until they are told not to."""
+        if not (records := list(self._folder.glob(_RECORDS))):
+            (self._folder / _LIMITED).touch()
+        megabytes = self._episodes_mb or USUAL_MB
+        if not (self._episodes_mb or (self._folder / _LIMITED).exists()):
+            if sum(file.lstat().st_size for file in records) > 1e6 * megabytes:
+                message = "%s holds over %g MB, and is kept whole. records.episodes_mb limits it."
+                logging.getLogger(__name__).warning(message, self._folder, megabytes)
+            megabytes = math.inf
+        return Quota(self._folder, _RECORDS, megabytes)

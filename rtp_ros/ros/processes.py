@@ -17,6 +17,7 @@ from pathlib import Path
 from rcl_interfaces.srv import GetParameters
 
 from rtp_ros.config.schema import Config
+from rtp_ros.report.node_logs import in_use, trim_logs
 from rtp_ros.ros import stack
 from rtp_ros.ros.calls import wait_until
 from rtp_ros.ros.client_node import ClientNode
@@ -123,6 +124,8 @@ def running(
         if world:
             opened.enter_context(announce_simulation(namespace))
         prepare(config, world, processes.config_file, names, namespace)
+        opened.enter_context(in_use(logs))
+        trim_logs(logs, config.records.logs_mb)
         client = opened.enter_context(Client(namespace))
         opened.callback(processes.close)
         with ClientNode("starter", namespace) as client_node:

@@ -161,7 +161,7 @@ def test_an_episode_is_written_whole_once_there_is_room_again(tmp_path):
 
     log = EpisodeLog(tmp_path, frames_mb=0)
     log.add_task("id", Task("tidy up"))
-    (file,) = tmp_path.iterdir()
+    (file,) = tmp_path.glob("*.jsonl")
     before = file.read_bytes()
     with no_room_beyond(len(before) + 20), pytest.raises(OSError, match="too large"):
         add_step(0)

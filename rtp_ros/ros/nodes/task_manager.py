@@ -35,9 +35,8 @@ class TaskManagerNode(StackNode):
         self._domain = ros_domain(self.config)
         self._learner = LearnerLink(self)
         self._peers = Peers(self, self._domain.nodes, self._learner)
-        self._log = EpisodeLog(
-            home_folder() / self.config.deployment / "episodes", self.config.records.frames_mb
-        )
+        folder, records = home_folder() / self.config.deployment / "episodes", self.config.records
+        self._log = EpisodeLog(folder, records.frames_mb, records.episodes_mb)
         for section in ("deployment", "model", "planning", "learning", "safety"):
             self.get_logger().info(f"{section}: {getattr(self.config, section)}")
 
