@@ -51,6 +51,9 @@ class CameraTopics(Section):
     depth: RosName = "/camera/aligned_depth_to_color/image_raw"
     info: RosName = "/camera/color/camera_info"
     check_alignment: bool = setting(True, "Refuse depth that is not aligned with colour.")
+    depth_unit_m: float = setting(
+        0.0, "One unit of depth; 0 for millimetres in `16UC1`, and metres in `32FC1`.", ge=0, le=1
+    )
 
 
 class Perception(Section):
@@ -93,6 +96,18 @@ class Safety(Section):
     keep_out: tuple[KeepOut, ...] = Field((), max_length=100)
 
 
+class MoveIt(Section):
+    use: Literal["auto", "required", "off"] = setting(
+        "auto", "`auto` uses a move_group if one runs; `required` never moves without; or `off`."
+    )
+    namespace: str = setting(
+        "/", "move_group's namespace.", pattern=r"^/?([A-Za-z_][A-Za-z0-9_]*/?)*$"
+    )
+    publish: bool = setting(True, "Put what is perceived into its planning scene.")
+    ignore: tuple[str, ...] = ()
+    """Ids of its objects that are no obstacles, with `*` for any text."""
+
+
 class Records(Section):
     frames_mb: float = setting(
         200.0, "Room for each step's camera frame; the oldest go first. 0 for none.", ge=0, le=1e6
@@ -128,6 +143,7 @@ class Config(Section):
     skills: tuple[DeclaredSkill, ...] = ()
     observe: Observe | None = None
     goal_check: GoalCheck | None = None
+    moveit: MoveIt = MoveIt()
 
     @model_validator(mode="after")
     def _has_usable_skills(self) -> Self:

@@ -38,6 +38,7 @@ _LOAD, _SWUNG = "rtp_load", "rtp_swung_load"
 class Kind(Enum):
     FURNITURE = auto()
     FORBIDDEN = auto()
+    TOLD_OF = auto()
     OBJECT = auto()
     TARGET = auto()
     ARM = auto()
@@ -57,8 +58,26 @@ class CollisionChecker:
         self._arm, self._fingers = config.arm, fingers
         self._bare, self._workspace = load_spec(self._arm, visuals=False), config.safety.workspace
         self._hand = hand_bodies(self._bare.compile())
-        self.forbidden = [z.solid(f"the keep-out box '{z.name}'") for z in config.safety.keep_out]
+        self._keep_out = [z.solid(f"the keep-out box '{z.name}'") for z in config.safety.keep_out]
+        self._told_of: list[Solid] = []
         self.set_workcell(config.workcell)
+
+    @property
+    def forbidden(self) -> list[Solid]:
+        """Where nothing may be set down or slid, though the camera may see nothing there."""
+        above = (s for s in self._told_of if s.pose.z + s.size.z > self._cell.table_z)
+        return [*self._keep_out, *above]
+
+    @property
+    def hand_links(self) -> list[str]:
+        """The links that may touch what is held."""
+        return self._hand
+
+    def avoid(self, solids: list[Solid]) -> None:
+        """Replaces the obstacles that another program has told of."""
+        if solids != self._told_of:
+            self._told_of = solids
+            self.set_workcell(self._cell)
 
     def set_workcell(self, cell: Workcell) -> None:
         self._cell, self._fixed = cell, self._bare.copy()
@@ -68,8 +87,10 @@ class CollisionChecker:
             table = Region(x=cell.table_x, y=cell.table_y, z=(z - 0.1, z)).solid("the table")
         for solid in (table, *cell.furniture()):
             self._add(self._fixed, solid, solid.name, Kind.FURNITURE)
-        for solid in (*self.forbidden, *_around(self._workspace)):
+        for solid in (*self._keep_out, *_around(self._workspace)):
             self._add(self._fixed, solid, solid.name, Kind.FORBIDDEN)
+        for solid in self._told_of:
+            self._add(self._fixed, solid, solid.name, Kind.TOLD_OF)
         self._fixed_count = len(self._obstacles)
         self._shown: object = None
         self.set_scene(None, None)

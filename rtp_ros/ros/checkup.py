@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -21,6 +21,7 @@ from rtp_ros.domains.tabletop.state.scene import (
     Scene,
     SceneObject,
     Size,
+    Solid,
     View,
 )
 from rtp_ros.install.model import ensure_models
@@ -34,7 +35,7 @@ from rtp_ros.robot.reaching import ArmReach
 from rtp_ros.ros.finding import Finding
 from rtp_ros.support.errors import TaskError, UsageError
 
-_DISTINCT, _LEAST_IN_VIEW = 1.2, 0.9
+_DISTINCT, _LEAST_IN_VIEW, _FARTHEST_CAMERA_M = 1.2, 0.9, 10.0
 _PROBE = SceneObject("test object", "", CYLINDER, Size(0.025, 0.025, 0.08), place=HAND)
 _CALIBRATE = "Calibrate the camera, with easy_handeye2 for one, and check workcell.table_z."
 
@@ -50,9 +51,10 @@ def check_grips(config: Config) -> Finding:
     return Finding("grips", f"{text}, so the three grips hardly differ", remedy)
 
 
-def check_reach(config: Config) -> Iterator[Finding]:
+def check_reach(config: Config, obstacles: Sequence[Solid] = ()) -> Iterator[Finding]:
     """Plans to put a small object in each compartment."""
     planner, rooms = MotionPlanner(config), config.home.rooms if config.home else ()
+    planner.checker.avoid([] if rooms else list(obstacles))  # they hold for where the base is now
     look_pose = np.array(config.arm.look_pose)
     if hits := planner.checker.collisions(look_pose, planner.fingers.widest_m):
         yield Finding("look pose", f"the arm would touch {hits[0].obstacle}", "Move arm.look_pose.")
@@ -97,6 +99,10 @@ def _check_drawers(planner: MotionPlanner, cell: Workcell) -> Iterator[Finding]:
 
 def check_camera_pose(frame: Frame, config: Config) -> Iterator[Finding]:
     cell = config.workcell
+    if (away_m := math.hypot(*frame.mount.position)) > _FARTHEST_CAMERA_M:
+        text = f"it is {away_m:.0f} m from the arm's base"
+        yield Finding("camera pose", text, "Give the calibration in metres, and not millimetres.")
+        return
     try:
         table = find_table(frame.points(), frame, cell)
     except TaskError:
@@ -132,5 +138,5 @@ def check_model(config: Config) -> Finding:
 
         Pretrained(config.model)
     except UsageError as error:
-        return Finding("model", str(error), "Mend the config's model section.")
+        return Finding("model", str(error), "docs/models.md says how a model is set up.")
     return Finding("model", f"{config.model.name} loads, with its adapters")

@@ -14,6 +14,7 @@ from rtp_ros.perception.glance import sparse_points
 from rtp_ros.robot.lookout import Glance
 from rtp_ros.ros.feed import Feed
 from rtp_ros.ros.frames import Frames
+from rtp_ros.ros.images import unit_of
 from rtp_ros.ros.wiring import Wiring
 
 _BETWEEN_S = 0.1
@@ -53,7 +54,7 @@ class DepthWatch:
         if is_stuck:
             return None
         values, topic = messages.decode_depth(image), self._config.camera.colour
-        depth_m = messages.in_metres(values, messages.default_unit_m(values))
+        depth_m = messages.in_metres(values, unit_of(image, self._config.camera.depth_unit_m))
         lens = messages.decode_intrinsics(self._info.latest, depth_m.shape, topic)
         mount = mount.carrying(self._calibrated) if self._calibrated else mount
         return Glance(sparse_points(depth_m, lens, mount), time.monotonic() - self._age_s(image))

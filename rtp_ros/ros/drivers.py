@@ -7,6 +7,8 @@ import functools
 import math
 import time
 import uuid
+from collections.abc import Mapping
+from typing import Any
 
 import control_msgs.action
 import numpy as np
@@ -25,6 +27,7 @@ from rtp_ros.robot.fingers import Fingers
 from rtp_ros.robot.supervisor import fault
 from rtp_ros.ros.calls import SentGoal, SharedAction
 from rtp_ros.ros.convert import stamp_s
+from rtp_ros.ros.joint_faults import JointFaults
 from rtp_ros.ros.wiring import Wiring, latched
 from rtp_ros.support.errors import TaskError
 from rtp_ros.support.files import write_whole
@@ -60,28 +63,37 @@ class Readings:
         self.force: tuple[float, ...] | None = None
         self._stamps: dict[tuple[str, str], float] = {}
         self._ranks: dict[str, int] = {}
+        self.faults = JointFaults(wiring, arm)
         self._finger = arm.gripper.joint
         own = arm.gripper.joint_states
         # From the least trusted to the most: for the arm's joints, and for the gripper's.
         self._for_arm = [own, arm.joint_states, *arm.source_topics]
         self._for_finger = [arm.joint_states, *arm.source_topics, own]
-        for topic in set(self._for_arm) - {""}:
+        self.topics = set(self._for_arm) - {""}
+        for topic in self.topics:
             hear = functools.partial(self._on_state, topic)
             wiring.subscribe(JointState, topic, hear, qos_profile_sensor_data)
         if arm.wrench:
             wiring.subscribe(WrenchStamped, arm.wrench, self._on_wrench, qos_profile_sensor_data)
 
-    def _on_state(self, topic: str, message: JointState) -> None:
+    def _on_state(self, topic: str, message: JointState, info: Mapping[str, Any]) -> None:
         """Joints come in any order, may be split over messages, and may lack velocity or effort."""
         stamp, sender = stamp_s(message.header), (topic, next(iter(message.name), ""))
-        if stamp and stamp == self._stamps.get(sender):
-            return  # an old reading, sent again
+        is_repeated = stamp and stamp == self._stamps.get(sender)
         self._stamps[sender], now = stamp, time.monotonic()
+        sequence = info.get("publication_sequence_number")
         columns, news = (message.position, message.velocity, message.effort), {}
         for at, (name, position) in enumerate(zip(message.name, message.position, strict=False)):
             rank = (self._for_finger if name == self._finger else self._for_arm).index(topic)
-            if math.isfinite(position) and rank >= self._ranks.get(name, 0):
+            if rank < self._ranks.get(name, 0):
+                continue
+            if is_repeated:
+                self.faults.note_repeated_stamp(topic, name, stamp)
+            elif not math.isfinite(position):
+                self.faults.note_no_number(topic, name)
+            else:
                 self._ranks[name] = rank
+                self.faults.note_reading(topic, name, position, sequence)
                 news[name] = (now, *(c[at] if at < len(c) else math.nan for c in columns))
         self.joints = self.joints | news
 
@@ -151,10 +163,15 @@ class RosDrivers:
 
     def _fresh_state(self) -> ArmState:
         arm, joints, force = self._arm, self._readings.joints, self._readings.force
-        heard = {f"the joint {name}": joints.get(name) for name in self._names()}
+        if rival := self._readings.faults.rival(only_disagreeing=True):
+            raise fault(f"{rival.text}. {rival.remedy}")
+        heard = {name: joints.get(name) for name in self._names()}
         heard |= {arm.wrench: force} if arm.wrench else {}
-        for what, reading in heard.items():
+        for name, reading in heard.items():
             if reading is None or reading[0] < time.monotonic() - self._stale_s:
+                if ignored := self._readings.faults.why_ignored(name):
+                    raise fault(f"{ignored.text}. {ignored.remedy}")
+                what = name if name == arm.wrench else f"the joint {name}"
                 raise fault(f"nothing new has been heard of {what} for {self._stale_s:g} s")
         times, positions, velocities, efforts = np.array([joints[name] for name in arm.joints]).T
         opening_m = self._fingers.opening(joints[arm.gripper.joint][1])

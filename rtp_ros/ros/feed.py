@@ -15,6 +15,7 @@ from rtp_ros.ros.tf_link import Stamp
 from rtp_ros.ros.wiring import Wiring
 
 _LONGEST_LAG_S, _USUAL_LAG_S, _SLOWEST_DETECTOR_S = 2.0, 0.3, 10.0
+_STUCK_S = 0.6
 
 
 class Feed:
@@ -26,7 +27,7 @@ class Feed:
         self.latest: Any = None
         self._wiring, self._kind, self._reliability = wiring, kind, None
         self._lags: deque[float] = deque(maxlen=30)
-        self._heard_s = 0.0
+        self._heard_s = self._restamped_s = 0.0
         self._subscription = Wiring(wiring.node)
         wiring.callback(self._subscription.close)
         wiring.timer(0.5, self._match_publishers)
@@ -42,6 +43,12 @@ class Feed:
         if self._source and -_USUAL_LAG_S < own - self._source.lag_s < _SLOWEST_DETECTOR_S:
             return self._source.lag_s
         return own
+
+    @property
+    def is_stuck(self) -> bool:
+        """Whether messages still come, but for some time with one and the same stamp."""
+        is_stamped = self.latest is not None and stamp_s(self.latest.header) != 0
+        return is_stamped and self._heard_s > max(self._restamped_s + _STUCK_S, time.time() - 2)
 
     def stamp(self, header: Header) -> Stamp | None:
         """Returns the time of one of its messages, unless that is not set."""
@@ -69,5 +76,7 @@ class Feed:
         if self.latest and stamp_s(message.header) < stamp_s(self.latest.header):
             self._lags.clear()  # its clock was set back
         self._heard_s = time.time()
+        if self.latest is None or message.header.stamp != self.latest.header.stamp:
+            self._restamped_s = self._heard_s
         self._lags.append(self._heard_s - stamp_s(message.header))
         self.latest = message

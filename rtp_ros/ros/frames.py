@@ -18,6 +18,7 @@ from rtp_ros.ros.convert import pose_message, stamp_s
 from rtp_ros.ros.tf_link import Link, Stamp, mount_from
 from rtp_ros.ros.wiring import Wiring, latched
 
+RESTAMP = "Stamp it with the present time, or publish it on /tf_static if it never moves."
 _REPARENTED_S = 2.0
 """A parent on `/tf` that has been silent this much longer than another has been replaced."""
 _SAME_M, _SAME_RAD = 0.002, 0.003
@@ -86,6 +87,14 @@ class Frames:
             return None
         child, parent, link = min(moving, key=lambda step: (step.link.known_until_s, step.child))
         return f"{parent} to {child}", time.monotonic() - link.known_until_s
+
+    def stuck_link(self, frame: str, within: str) -> str:
+        """Says so if a link between two frames comes on `/tf` with a stamp that never changes."""
+        steps = (step for route in self._routes(frame, within)[:1] for step in sum(route, ()))
+        for child, parent, link in steps:
+            if link.is_stuck(time.monotonic()):
+                return f"the transform from {parent} to {child} keeps coming with one stamp"
+        return ""
 
     def root(self, frame: str) -> str:
         return _frames_of(frame, self._chains(frame)[0])[-1]

@@ -17,15 +17,25 @@ from rtp_ros.perception.frame import Frame, Mount
 from rtp_ros.support.errors import ErrorCode, TaskError
 
 
+def unit_of(depth: Image, configured_m: float) -> float:
+    """Returns the config's unit of depth if it has one, and otherwise that of the encoding."""
+    return configured_m or (1.0 if depth.encoding == "32FC1" else 0.001)
+
+
 def frame_from(
-    colour: Image, depth: Image, info: CameraInfo, mount: Mount, colour_topic: str = ""
+    colour: Image,
+    depth: Image,
+    info: CameraInfo,
+    mount: Mount,
+    colour_topic: str = "",
+    unit_m: float = 0.0,
 ) -> Frame:
     """Decodes the camera's three messages. The topic tells whether the image is rectified."""
     rgb, values = messages.decode_colour(colour), messages.decode_depth(depth)
     if rgb.shape[:2] != values.shape:
         why = "the depth image is not aligned with the colour image: their sizes differ"
         raise TaskError(ErrorCode.PERCEPTION_FAULT, f"{why}. {HOW_TO_ALIGN}")
-    depth_m = messages.in_metres(values, messages.default_unit_m(values))
+    depth_m = messages.in_metres(values, unit_of(depth, unit_m))
     return Frame(rgb, depth_m, messages.decode_intrinsics(info, rgb.shape, colour_topic), mount)
 
 

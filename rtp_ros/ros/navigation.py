@@ -80,6 +80,8 @@ class RosNavigation:
         link, there = stale(), self._frames.pose(self._base, self._map)
         if link or not there:
             self._action.forget_others()
+            if stuck := self._frames.stuck_link(self._base, self._map):
+                raise fault(stuck)
             what = f"the transform from {link}" if link else self._base
             raise fault(f"nothing new has been heard of {what} for {self._stale_s:g} s")
         axes, (x, y, _) = there.rotation(), there.position

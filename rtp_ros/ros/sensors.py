@@ -19,14 +19,16 @@ from rtp_ros.config.schema import Config
 from rtp_ros.domains.tabletop.state.scene import Pose, SceneObject, Size
 from rtp_ros.perception.boxes import DetectedBox
 from rtp_ros.perception.capture.alignment import HOW_TO_ALIGN, Verdict, measure_alignment
+from rtp_ros.perception.capture.checks import UNITS_M
 from rtp_ros.perception.capture.messages import differing_frames
 from rtp_ros.perception.frame import Frame, Mount
 from rtp_ros.ros.calls import wait_until
 from rtp_ros.ros.convert import stamp_s
+from rtp_ros.ros.depth_unit import true_unit
 from rtp_ros.ros.detections import box_from
 from rtp_ros.ros.feed import Feed
-from rtp_ros.ros.frames import Frames
-from rtp_ros.ros.images import frame_from
+from rtp_ros.ros.frames import RESTAMP, Frames
+from rtp_ros.ros.images import frame_from, unit_of
 from rtp_ros.ros.tf_link import Stamp, mount_from
 from rtp_ros.ros.wiring import Wiring
 from rtp_ros.support.errors import ErrorCode, TaskError
@@ -50,6 +52,16 @@ class SetupFault(TaskError):
         self.cause, self.remedy = cause, remedy
 
 
+class Silence(TaskError):
+    """Nothing new has come on some topics."""
+
+    def __init__(self, feeds: list[Feed]) -> None:
+        topics = ", ".join(feed.topic for feed in feeds)
+        why = f"nothing new came on {topics} for {_PATIENCE_S:.0f} s"
+        super().__init__(ErrorCode.PERCEPTION_FAULT, why)
+        self.feeds = feeds
+
+
 class Sensor:
     """Topics whose messages lie in a frame on TF. The first one's header names it."""
 
@@ -68,6 +80,16 @@ class Sensor:
         """Returns the frames that TF must know, going by the last message."""
         return [self.feeds[0].latest.header.frame_id or self._base]
 
+    def check_stamps(self) -> None:
+        """Raises if a topic or a transform keeps coming with a stamp that never changes."""
+        for feed in self.feeds[:2]:  # a camera's info may well be a constant
+            if feed.is_stuck:
+                remedy = "Have its publisher stamp each message with the time of its image."
+                raise SetupFault(f"{feed.topic} keeps coming with one stamp", remedy)
+        for frame in self.needed_frames() if self.feeds[0].latest else ():
+            if stuck := self.frames.stuck_link(frame, self._base):
+                raise SetupFault(stuck, RESTAMP)
+
     def _pose(self, frame: str, at: Stamp | None = None) -> Mount | None:
         """Returns None if TF has no such pose, or only one whose publisher has fallen silent."""
         oldest = self.frames.oldest_link(frame, self._base)
@@ -78,6 +100,7 @@ class Sensor:
         """Waits for TF, which may be later than the image."""
         wait_until(lambda: self._pose(frame, at) or not self._pose(frame), _PATIENCE_S)
         if (pose := self._pose(frame, at)) is None:
+            self.check_stamps()
             oldest = self.frames.oldest_link(frame, self._base)
             why = f"; {oldest[0]} was last heard {oldest[1]:.1f} s ago" if oldest else ""
             raise _fault(f"TF does not say where {frame!r} is at the time of the image{why}")
@@ -90,11 +113,13 @@ class Sensor:
         """Each is newer than this call. The arm is at rest, so their stamps need not agree."""
         asked_s = time.time()
 
-        def stale() -> list[str]:
-            return [feed.topic for feed in feeds if not feed.is_after(asked_s)]
+        def stale() -> list[Feed]:
+            return [feed for feed in feeds if not feed.is_after(asked_s)]
 
-        if not wait_until(lambda: not stale(), _PATIENCE_S):
-            raise _fault(f"nothing new came on {', '.join(stale())} for {_PATIENCE_S:.0f} s")
+        wait_until(lambda: not stale(), _PATIENCE_S)
+        if silent := stale():
+            self.check_stamps()
+            raise Silence(silent)
         return [feed.latest for feed in self.feeds]
 
 
@@ -124,7 +149,13 @@ class Camera(Sensor):
         if depth.data == self._last_depth:
             raise _fault(f"{self.feeds[1].topic} repeats one image: the camera is frozen")
         self._last_depth = depth.data
-        frame = frame_from(colour, depth, info, mount, self.feeds[0].topic)
+        unit_m = unit_of(depth, self._config.camera.depth_unit_m)
+        frame = frame_from(colour, depth, info, mount, self.feeds[0].topic, unit_m)
+        if unit := true_unit(frame, unit_m, self._config.workcell):
+            cause = (
+                f"{self.feeds[1].topic} seems to be in {unit}, and is read as {unit_m:g} m a unit"
+            )
+            raise SetupFault(cause, f"Set camera.depth_unit_m to {UNITS_M[unit]:g}.")
         if self._config.camera.check_alignment:
             self._check_alignment(frame)
         return frame, depth.header.stamp

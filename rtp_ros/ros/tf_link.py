@@ -12,7 +12,7 @@ from scipy.spatial.transform import Rotation, Slerp
 
 from rtp_ros.perception.frame import Mount
 
-_HISTORY_S = 10.0
+_HISTORY_S, _STUCK_S = 10.0, 0.5
 _MOST_POSTDATED_S = 2.0
 _SAME_CLOCK_S = 2.0
 """Stamps whose lags differ by more than this are taken to come from different clocks."""
@@ -33,7 +33,7 @@ class Link:
         self.moves = moves
         self.known_until_s = 0.0
         """The steady time up to which a moving link is known."""
-        self._lag_s = 0.0
+        self._lag_s = self._repeated_s = 0.0
         self._samples: deque[tuple[float, Mount]] = deque(maxlen=20_000)
 
     def add(self, stamp_s: float, pose: Mount, now_s: float, steady_s: float) -> None:
@@ -43,6 +43,7 @@ class Link:
         if not self.moves or not stamp_s or stamp_s < newest_s - _SAME_CLOCK_S:
             self._samples = deque([(stamp_s, pose)], samples.maxlen)
         elif stamp_s <= newest_s:
+            self._repeated_s = steady_s if stamp_s == newest_s else self._repeated_s
             return  # an old transform, sent again or overtaken
         else:
             samples.append((stamp_s, pose))
@@ -51,6 +52,10 @@ class Link:
         self._lag_s = now_s - stamp_s
         # AMCL dates its transform ahead, to say that it holds until the next scan.
         self.known_until_s = steady_s + self._ahead_s
+
+    def is_stuck(self, steady_s: float) -> bool:
+        """Returns whether it still comes, but for some time with one and the same stamp."""
+        return self._repeated_s > max(self.known_until_s + _STUCK_S, steady_s - 2 * _STUCK_S)
 
     def pose(self, at: Stamp | None = None) -> Mount | None:
         """Returns the newest pose, or that at a stamp. None means that it is not known then.

@@ -25,7 +25,7 @@ class Wiring(contextlib.ExitStack):
         self.callback(self.node.destroy_publisher, publisher)
         return publisher
 
-    def subscribe(self, kind: Any, topic: str, callback: Callable[[Any], None], qos: Any) -> None:
+    def subscribe(self, kind: Any, topic: str, callback: Callable[..., None], qos: Any) -> None:
         subscription = self.node.create_subscription(kind, topic, callback, qos)
         self.callback(self.node.destroy_subscription, subscription)
 

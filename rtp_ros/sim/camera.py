@@ -40,10 +40,10 @@ class Camera:
             self._gl.make_current()
             self._context = mujoco.MjrContext(model, mujoco.mjtFontScale.mjFONTSCALE_50)
         except Exception as error:
-            raise UsageError(
-                f"cannot render the simulated camera ({error}). "
-                "Run: sudo apt-get install libegl1 libegl-mesa0 libgl1-mesa-dri"
-            ) from error
+            remedy = "Run: sudo apt-get install libegl1 libegl-mesa0 libgl1-mesa-dri"
+            if (chosen := os.getenv("MUJOCO_GL") or "egl") != "egl":
+                remedy = f"MUJOCO_GL asks for {chosen}; unset it to render with EGL."
+            raise UsageError(f"cannot render the simulated camera ({error}). {remedy}") from error
         mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, self._context)
         self._viewport = mujoco.MjrRect(0, 0, width, height)
         self._scene = mujoco.MjvScene(model, maxgeom=max(1000, model.ngeom + model.nsite))

@@ -19,6 +19,7 @@ _DRIVERS = {
     "gripper": ("action", "joint_states"),
     "camera": ("colour", "depth", "info"),
     "home": ("navigate_action",),
+    "moveit": ("namespace",),
 }
 
 
@@ -32,6 +33,8 @@ def simulated_config(config: Config, world_file: Path) -> Config:
     is_a_robots = config.is_measured or (config.has_places and config.deployment != "sim")
     deployment = f"{config.deployment[:60]}-sim" if is_a_robots else config.deployment
     config = load_world(world_file, config.planning.seed).measured(config)
+    moveit = {"use": "auto"} if config.moveit.use == "required" else {}
+    config = config.changed(camera={"depth_unit_m": 0}, moveit=moveit)
     return _renamed(config, PREFIX).changed(deployment=deployment)
 
 
@@ -65,6 +68,7 @@ def _drivers(config: Config) -> dict[str, dict[str, str]]:
         "gripper": config.arm.gripper,
         "camera": config.camera,
         "home": config.home,
+        "moveit": config.moveit,
     }
     return {
         section: {key: name for key in keys if (name := getattr(parts[section], key))}

@@ -46,7 +46,7 @@ def test_an_fr3s_joints_are_read_from_their_sources_once_those_are_heard(write):
     readings = Readings(topics := Topics(), config.arm)
 
     def hear(topic, **joints):
-        topics[topic](JointState(name=list(joints), position=list(joints.values())))
+        topics[topic](JointState(name=list(joints), position=list(joints.values())), {})
 
     hear("/joint_states", fr3_joint1=0.1, fr3_finger_joint1=0.0)
     assert readings.joints["fr3_joint1"][1] == 0.1
@@ -80,6 +80,9 @@ def test_a_pose_is_as_old_as_its_oldest_moving_link(monkeypatch):
     assert tree.oldest_link("camera", "map") == ("map to odom", 4)
     assert tree.oldest_link("camera", "odom") == ("odom to base", 0)
     assert tree.oldest_link("camera", "base") is None
+    assert tree.stuck_link("camera", "map").startswith("the transform from map to odom keeps")
+    clock.sleep(2)
+    assert not tree.stuck_link("camera", "map")  # it has fallen silent, which is another fault
 
 
 class HastyGripper(Clock):

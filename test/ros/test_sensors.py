@@ -1,10 +1,12 @@
 """A camera and a detector over ROS, as the doctor and the perception node meet them."""
 
+import array
 import contextlib
 import json
 import math
 import time
 
+import numpy as np
 import pytest
 import rclpy
 from captures import ABOVE, table
@@ -50,7 +52,9 @@ def transform(parent, child, pose, at_s=0.0):
     return TFMessage(transforms=[one])
 
 
-def publish_camera(wiring, links=(CALIBRATED,), depth_frame="optical", late_s=0.0, **picture):
+def publish_camera(
+    wiring, links=(CALIBRATED,), depth_frame="optical", late_s=0.0, edit=None, **picture
+):
     """Each link has a publisher of its own, and each image comes `late_s` after its stamp."""
     for link in links:
         wiring.publisher(TFMessage, "/tf_static", latched()).publish(transform(*link))
@@ -61,6 +65,8 @@ def publish_camera(wiring, links=(CALIBRATED,), depth_frame="optical", late_s=0.
         at_s = time.time() - late_s
         messages = messages_from(table(**picture), header("optical", at_s))
         messages[1].header = header(depth_frame, at_s)
+        if edit:
+            edit(*messages)
         for publisher, message in zip(publishers, messages, strict=True):
             publisher.publish(message)
 
@@ -109,6 +115,42 @@ def test_unaligned_depth_is_named_and_never_measured(listen, camera, why):
     assert why in fault
     with pytest.raises(TaskError, match="not aligned with colour"):
         sensor.capture()
+
+
+def rescaled(factor, encoding):
+    def edit(colour, depth, info):
+        kind = {"16UC1": "<u2", "32FC1": "<f4"}[encoding]
+        values = (np.frombuffer(depth.data, "<u2") * float(factor)).astype(kind)
+        depth.encoding, depth.step = encoding, depth.width * values.itemsize
+        depth.data = array.array("B", values.tobytes())
+
+    return edit
+
+
+@pytest.mark.parametrize(
+    ("factor", "encoding", "unit"),
+    [(1, "32FC1", "millimetres"), (4, "16UC1", "quarters of a"), (10, "16UC1", "tenths of a")],
+)
+def test_depth_in_another_unit_is_named_and_the_remedy_works(listen, factor, encoding, unit):
+    (fault,) = listen(edit=rescaled(factor, encoding))[1]()
+    assert f"depth seems to be in {unit}" in fault
+    unit_m = float(fault.split()[-1].rstrip("."))
+    assert unit_m == pytest.approx(0.001 / factor)
+    assert listen({"camera": {"depth_unit_m": unit_m}}, edit=rescaled(factor, encoding))[1]() == []
+
+
+def test_a_calibration_in_millimetres_is_not_blamed_on_depth(listen):
+    (fault,) = listen(links=[(BASE, "optical", Mount((500.0, 0.0, 900.0), ABOVE.orientation))])[1]()
+    assert fault.endswith("Give the calibration in metres, and not millimetres.")
+
+
+def test_images_whose_stamp_never_changes_are_named(listen):
+    def edit(colour, depth, info):
+        depth.header = header("optical", 1000.0)
+
+    sensor, faults = listen(edit=edit)
+    eventually(lambda: sensor.feeds[1].is_stuck, 30)
+    assert [fault.split(" / ")[0] for fault in faults()] == ["depth keeps coming with one stamp"]
 
 
 def test_aligned_depth_with_the_wrong_label_is_used_and_the_doctor_mentions_it(listen):

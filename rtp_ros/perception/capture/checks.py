@@ -17,7 +17,7 @@ _FEWEST_PIXELS, _FEWEST_READINGS = 32, 0.05
 _NEAREST_M, _FARTHEST_M = 0.15, 2.5
 _TABLE_M = 0.9
 """A usual range, by which the true unit is guessed."""
-_UNITS_M = {
+UNITS_M = {
     "metres": 1.0,
     "centimetres": 0.01,
     "millimetres": 0.001,
@@ -75,13 +75,13 @@ def _unit_doubts(capture: Capture) -> Iterator[str]:
     if near_m < _FARTHEST_M and median_m > _NEAREST_M:
         return
     median = median_m / capture.unit_m
-    taken = next((n for n, m in _UNITS_M.items() if m == capture.unit_m), f"{capture.unit_m:g} m")
-    others = [name for name in _UNITS_M if name != taken]
-    guess = min(others, key=lambda name: abs(math.log(median * _UNITS_M[name] / _TABLE_M)))
+    taken = next((n for n, m in UNITS_M.items() if m == capture.unit_m), f"{capture.unit_m:g} m")
+    others = [name for name in UNITS_M if name != taken]
+    guess = min(others, key=lambda name: abs(math.log(median * UNITS_M[name] / _TABLE_M)))
     yield (
         f"depth seems to be in the wrong unit: read as {taken}, the scene is {median_m:.3g} m "
         f"away, and a table should be at {_NEAREST_M:g} to {_FARTHEST_M:g} m. If it is in {guess}, "
-        f"add --depth-unit {_UNITS_M[guess]:g}. Depth that was stretched for viewing has no unit."
+        f"add --depth-unit {UNITS_M[guess]:g}. Depth that was stretched for viewing has no unit."
     )
 
 

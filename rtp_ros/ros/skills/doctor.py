@@ -53,7 +53,7 @@ def check_model(config: Config) -> Finding:
         with contextlib.closing(domain_named(config.domain).roles(config)) as roles:
             roles.policy(config.planning)
     except (UsageError, TaskError) as error:
-        return Finding("model", str(error), "Mend the config's model section.")
+        return Finding("model", str(error), "docs/models.md says how a model is set up.")
     return Finding("model", f"{config.model.name} loads")
 
 

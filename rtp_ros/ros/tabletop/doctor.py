@@ -12,11 +12,14 @@ from rclpy.action import get_action_names_and_types
 from rclpy.qos import qos_profile_sensor_data
 
 from rtp_ros.config.schema import Config
+from rtp_ros.domains.tabletop.state.scene import Solid
 from rtp_ros.ros import checkup
 from rtp_ros.ros.calls import wait_until
 from rtp_ros.ros.client_node import ClientNode
 from rtp_ros.ros.drivers import Description, Readings
 from rtp_ros.ros.finding import Finding
+from rtp_ros.ros.joint_faults import RIVAL_S
+from rtp_ros.ros.moveit.connect import moveit_link
 from rtp_ros.ros.navigation import RosNavigation
 from rtp_ros.ros.sensors import sensors_for
 from rtp_ros.ros.tabletop.arm_check import check_arm
@@ -38,6 +41,7 @@ def examine(config: Config, namespace: str, wait_s: float) -> Iterator[Finding]:
             sensors = sensors_for(wiring, config)
             sensors[0].frames.follow_moving_frames()  # a second parent may be on either topic
             base = RosNavigation(wiring, config) if config.home else None
+            moveit = moveit_link(wiring, config)
             kind, qos = JointTrajectoryControllerState, qos_profile_sensor_data
             wiring.subscribe(kind, topic, lambda _: states.append(None), qos)
 
@@ -46,7 +50,8 @@ def examine(config: Config, namespace: str, wait_s: float) -> Iterator[Finding]:
             return bool(description.arm and readings.joints and states and not missing)
 
         wait_until(all_heard, wait_s)
-        time.sleep(_LISTEN_S)
+        is_shared = any(len(wiring.publishers_of(one)) > 1 for one in readings.topics)
+        time.sleep(RIVAL_S if is_shared else _LISTEN_S)
         controller = _check_action(
             wiring, "trajectory_action", arm.trajectory_action, "FollowJointTrajectory"
         )
@@ -56,7 +61,7 @@ def examine(config: Config, namespace: str, wait_s: float) -> Iterator[Finding]:
             controller = Finding(controller.subject, f"{name} is not active", remedy)
         yield controller
         yield _check_action(wiring, "gripper.action", arm.gripper.action, arm.gripper.interface)
-        yield from _check_joints(config, readings)
+        yield from _check_joints(config, readings, wiring)
         standing: Config | None = config
         if base:
             finding, standing = _check_base(config, base)
@@ -65,7 +70,9 @@ def examine(config: Config, namespace: str, wait_s: float) -> Iterator[Finding]:
             standing = None
             yield astray
         yield from check_sensors(config, sensors, standing)
-        yield from _check_arm(config, description)
+        findings, obstacles = moveit.examine() if moveit else ([], [])
+        yield from findings
+        yield from _check_arm(config, description, obstacles)
     yield checkup.check_grips(config)
     yield checkup.check_model(config)
 
@@ -80,7 +87,9 @@ def _check_action(wiring: Wiring, key: str, name: str, kind: str) -> Finding:
     if served.get(full_name) == kind:
         return Finding(subject, f"{full_name} is served")
     if full_name in served:
-        remedy = "Set arm.gripper.interface to that, or name another action."
+        would_do = all(one.endswith("GripperCommand") for one in (kind, served[full_name]))
+        remedy = "Set arm.gripper.interface to that, or name" if would_do else "Name"
+        remedy += " another action."
         return Finding(subject, f"{full_name} is a {served[full_name]}, not a {kind}", remedy)
     family = kind.removeprefix("Parallel")
     alike = [action for action, other in served.items() if other.endswith(family)]
@@ -88,16 +97,29 @@ def _check_action(wiring: Wiring, key: str, name: str, kind: str) -> Finding:
     return Finding(subject, f"nothing serves {full_name}", remedy)
 
 
-def _check_joints(config: Config, readings: Readings) -> Iterator[Finding]:
-    arm, joints = config.arm, readings.joints
-    if not joints:
-        yield Finding("joint states", f"nothing comes on {arm.joint_states}", _start_driver())
-    elif absent := [name for name in (*arm.joints, arm.gripper.joint) if name not in joints]:
+def _check_joints(config: Config, readings: Readings, wiring: Wiring) -> Iterator[Finding]:
+    arm, joints, since_s = config.arm, readings.joints, time.monotonic() - config.safety.stale_s
+    names = (*arm.joints, arm.gripper.joint)
+    stale = [name for name in names if name not in joints or joints[name][0] < since_s]
+    causes = [readings.faults.rival(), *map(readings.faults.why_ignored, stale)]
+    if cause := next(filter(None, causes), None):
+        yield cause
+    elif not joints:
+        others = [
+            topic
+            for topic, kinds in wiring.node.get_topic_names_and_types()
+            if "sensor_msgs/msg/JointState" in kinds and wiring.publishers_of(topic)
+        ]
+        is_misnamed = others and not wiring.publishers_of(arm.joint_states)
+        remedy = f"Did you mean {' or '.join(others)}?" if is_misnamed else _start_driver()
+        yield Finding("joint states", f"nothing comes on {arm.joint_states}", remedy)
+    elif absent := [name for name in names if name not in joints]:
         remedy = "Mend arm.joints or arm.gripper.joint, or set arm.gripper.joint_states."
         text = f"{', '.join(absent)} not among {', '.join(sorted(joints))}"
         yield Finding("joint states", text, remedy)
-    elif time.monotonic() - min(joints[name][0] for name in arm.joints) > config.safety.stale_s:
-        yield Finding("joint states", "they have stopped coming", _start_driver())
+    elif stale:
+        text = f"those of {', '.join(stale)} have stopped coming"
+        yield Finding("joint states", text, "Restart their driver, or raise safety.stale_s.")
     else:
         yield Finding("joint states", f"all {len(arm.joints)} joints and the gripper's are there")
         efforts = [joints[name][3] for name in arm.joints]
@@ -119,7 +141,7 @@ def _check_base(config: Config, base: RosNavigation) -> tuple[Finding, Config | 
     try:
         pose = base.pose()
     except TaskError as error:
-        return Finding("base", str(error), _start_driver()), None
+        return Finding("base", str(error), "Mend the node that publishes that transform."), None
     room = config.home.room_at(pose)
     if room is None or not config.home.is_near(pose, room.dock_pose):
         text = f"it stands at x {pose.x:.2f}, y {pose.y:.2f}, which is no room's dock"
@@ -141,7 +163,9 @@ def _check_looking(config: Config, readings: Readings) -> Finding | None:
     return None
 
 
-def _check_arm(config: Config, description: Description) -> Iterator[Finding]:
+def _check_arm(
+    config: Config, description: Description, obstacles: list[Solid]
+) -> Iterator[Finding]:
     if description.arm is None:
         text = f"nothing comes on {config.arm.urdf_topic}"
         yield Finding("URDF", text, "Start robot_state_publisher, or name a file in arm.urdf.")
@@ -150,10 +174,10 @@ def _check_arm(config: Config, description: Description) -> Iterator[Finding]:
     try:
         check_arm(described)
     except UsageError as error:
-        yield Finding("URDF", str(error), "Mend the arm's profile.")
+        yield Finding("URDF", str(error), "Mend that in the arm's profile, or in the URDF.")
         return
     yield Finding("URDF", "it fits the profile")
-    yield from checkup.check_reach(described)
+    yield from checkup.check_reach(described, obstacles)
 
 
 def _start_driver() -> str:

@@ -33,6 +33,7 @@ from rtp_ros.ros.drivers import Description, Readings, RosDrivers
 from rtp_ros.ros.frames import frame_name
 from rtp_ros.ros.heartbeat import Heartbeat
 from rtp_ros.ros.markers import plan_markers
+from rtp_ros.ros.moveit.connect import moveit_link
 from rtp_ros.ros.navigation import RosNavigation
 from rtp_ros.ros.nodes.executor import ExecutorNode
 from rtp_ros.ros.skills.client import SkillClient
@@ -77,6 +78,7 @@ class ArmEnvironment(RosEnvironment):
         self._glance = (
             DepthWatch(wiring, config).glance if has_camera and config.safety.watch else None
         )
+        self._moveit = moveit_link(wiring, config)
         self._dry_run: tuple[str, DryRun | RoverDryRun] | None = None
         self._seen = Scene((), ())
         self._declared = concrete_skills(node.config.skills)
@@ -88,7 +90,9 @@ class ArmEnvironment(RosEnvironment):
 
     def waiting_for(self) -> list[str]:
         arm = drivers.missing() if (drivers := self._connect()) else [self._config.arm.urdf_topic]
-        return arm + (self._base.missing() if self._base else [])
+        return arm + [
+            name for part in (self._base, self._moveit) if part for name in part.missing()
+        ]
 
     def health(self) -> str:
         missing = self._skill_client.missing()
@@ -137,11 +141,14 @@ class ArmEnvironment(RosEnvironment):
         )
 
     def look(self, expectation: Expectation, cancel: Cancel) -> View:
-        """Asks the perception node, for the executor."""
+        """Asks the perception node, for the executor. Each look is exchanged with MoveIt."""
         request = Perceive.Request(expectation=to_message(expectation))
-        return from_message(
-            call(self._perception, request, _LOOK_S, cancel, self._perceiver).view, View
-        )
+        answer = call(self._perception, request, _LOOK_S, cancel, self._perceiver)
+        view, checker = from_message(answer.view, View), self._arm.planner.checker
+        if self._moveit:
+            checker.avoid(self._moveit.obstacles(self._arm.workcell.table_z, cancel))
+            self._moveit.publish(view, checker.hand_links, cancel)
+        return view
 
     def _connect(self) -> RosDrivers | None:
         if self._drivers is None and (arm := self._description.arm):

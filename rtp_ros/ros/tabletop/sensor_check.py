@@ -9,6 +9,7 @@ from rtp_ros.perception.boxes import standing_object
 from rtp_ros.ros import checkup
 from rtp_ros.ros.feed import Feed
 from rtp_ros.ros.finding import Finding
+from rtp_ros.ros.frames import RESTAMP
 from rtp_ros.ros.sensors import (
     ALIGN,
     ONE_PARENT,
@@ -17,6 +18,7 @@ from rtp_ros.ros.sensors import (
     PublishedScenes,
     Sensor,
     SetupFault,
+    Silence,
 )
 from rtp_ros.ros.transport import lost_images_remedy
 from rtp_ros.support.errors import TaskError
@@ -47,12 +49,16 @@ def check_sensors(
             )
             continue
         try:
+            sensor.check_stamps()
             yield from _check_messages(subject, sensor, standing)
         except SetupFault as fault:
             yield Finding(subject, fault.cause, fault.remedy)
+        except Silence as silence:
+            yield Finding(
+                subject, str(silence), _also_loss("Restart its publisher.", silence.feeds)
+            )
         except TaskError as error:
-            remedy = _also_loss("Mend or restart its publisher.", sensor.feeds)
-            yield Finding(subject, str(error), remedy)
+            yield Finding(subject, str(error), "Mend that in the node that publishes it.")
 
 
 def _check_messages(subject: str, sensor: Sensor, config: Config | None) -> Iterator[Finding]:
@@ -83,6 +89,8 @@ def _join(sensor: Sensor, config: Config) -> str:
     """Says which part of the way from the arm's base to the sensor is missing."""
     frames, base = sensor.frames, config.arm.base_frame
     for frame in sensor.needed_frames():
+        if stuck := frames.stuck_link(frame, base):
+            return f"It is not new: {stuck}. {RESTAMP}"
         if oldest := frames.oldest_link(frame, base):
             return f"Restart the publisher of {oldest[0]}, last heard {oldest[1]:.0f} s ago."
         if (root := frames.root(frame)) not in (frame, frames.root(base)):
