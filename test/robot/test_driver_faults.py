@@ -3,10 +3,9 @@
 test_faults.py causes those that need a running graph, and with --slow these as well.
 """
 
-from types import SimpleNamespace
-
 import numpy as np
 import pytest
+from faulty_drivers import FaultyDrivers
 
 from rtp_ros.bench.classical import Classical
 from rtp_ros.config.schema import load_config
@@ -16,61 +15,13 @@ from rtp_ros.loop.cancel import Cancel
 from rtp_ros.loop.episode import Episode
 from rtp_ros.loop.outcomes import Outcome
 from rtp_ros.loop.records import Knowledge, Task
-from rtp_ros.robot.drivers import Status
 from rtp_ros.robot.executor import Executor
 from rtp_ros.sim.cell import SimulatedCell
 from rtp_ros.sim.fault_injection import FaultInjection
-from rtp_ros.sim.simulation import TICK_S
 from rtp_ros.sim.truth import true_scene
 from rtp_ros.support.errors import ErrorCode
 
 PROMISED_S = 10
-HALTED = ("inactive", "reflex")
-
-
-class Goal:
-    """A goal on a controller that may stop answering."""
-
-    def __init__(self, drivers, motion):
-        self._drivers, self._motion, self.cancel = drivers, motion, motion.cancel
-
-    @property
-    def status(self):
-        return (
-            Status.RUNNING if self._drivers.faults.controller == "silent" else self._motion.status
-        )
-
-
-def ended_goal(status):
-    return SimpleNamespace(status=status, cancel=lambda: None)
-
-
-class FaultyDrivers:
-    """The executor's drivers and clock. They take on `faults` as the bridge does."""
-
-    def __init__(self, simulation):
-        self._simulation, self.faults, self.on_tick = simulation, FaultInjection(), lambda: None
-        self.now, self.state = simulation.now, simulation.state
-        self.has_other_client = simulation.has_other_client
-
-    def sleep(self, seconds):
-        for _ in range(round(seconds / TICK_S)):
-            self._simulation.speed_slider = self.faults.speed_slider
-            if self.faults.controller in HALTED:
-                self._simulation.halt()
-            self._simulation.sleep(TICK_S)
-            self.on_tick()
-
-    def follow(self, trajectory):
-        if self.faults.controller in HALTED:
-            return ended_goal(Status.REJECTED)
-        motion = self._simulation.follow(trajectory)
-        if self.faults.controller == "early_success":
-            return ended_goal(Status.SUCCEEDED)
-        return Goal(self, motion)
-
-    def grip(self, opening_m, force_n):
-        return Goal(self, self._simulation.grip(opening_m, force_n))
 
 
 class RecordingLearner:
