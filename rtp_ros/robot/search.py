@@ -69,7 +69,8 @@ class Search:
         def must_end() -> bool:
             try:
                 self._cancel.check()
-            except TaskError:  # raised again below, since it must not pass through C++
+            except TaskError as error:  # raised again below, since it must not pass through C++
+                error.__traceback__ = None  # it would hold OMPL's objects in a cycle, for ever
                 return True
             return self._checks_left <= floor
 
