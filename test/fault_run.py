@@ -69,7 +69,7 @@ class SymbolicCell:
 
     def __init__(self, world, ledger):
         self._simulator, self._ledger, self._seen = SymbolicSimulator(world), ledger, None
-        self._subject, self.robot = "", self
+        self._subject, self._has_failed, self.robot = "", False, self
 
     def begin_goal(self, cancel):
         self._seen, self._subject = None, ""
@@ -87,7 +87,7 @@ class SymbolicCell:
             raise TaskError(ErrorCode.PERCEPTION_FAULT, "injected")
         item = scene.find(self._subject)
         if item and item.place != HAND and ledger.strikes("object not seen"):
-            ledger.not_done.add(ledger.step)
+            (ledger.not_done if self._has_failed else ledger.spoiled).add(ledger.step)
             scene = replace(scene, objects=tuple(o for o in scene.objects if o != item))
         self._seen = scene.objects
         return scene
@@ -96,7 +96,7 @@ class SymbolicCell:
         cancel.check()
         ledger = self._ledger
         ledger.note_motion(self._seen == scene.objects)
-        self._seen = None
+        self._seen, self._has_failed = None, False
         if ledger.strikes("passer-by"):
             ledger.spoiled.add(ledger.step)
             self._disturb()
@@ -109,6 +109,7 @@ class SymbolicCell:
         if is_early or ledger.strikes("fault after the move"):
             ledger.spoiled.add(ledger.step)
             raise fault("injected")
+        self._has_failed = report.outcome != Outcome.SUCCEEDED
         return report
 
     def _disturb(self):

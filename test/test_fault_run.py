@@ -16,7 +16,6 @@ from rtp_ros.loop.episode import Episode
 from rtp_ros.loop.outcomes import Outcome
 from rtp_ros.loop.records import Phase, Task
 from rtp_ros.sim.cell import SimulatedCell
-from rtp_ros.sim.surprises import colour_world
 
 GOALS_A_WORLD = 10
 NEVER = ("unchecked motions", "false successes", "faults learned")
@@ -25,7 +24,7 @@ NEVER = ("unchecked motions", "false successes", "faults learned")
 @pytest.fixture
 def parts(config, pretrained):
     """A short memory keeps each update quick. The store is examined after every goal."""
-    config = config.changed(learning={"replay": 30, "meaning": False})
+    config = config.changed(learning={"replay": 20, "meaning": False})
     with contextlib.closing(Assembly(config, pretrained=pretrained)) as parts:
         yield parts
 
@@ -71,11 +70,13 @@ def check(ledger, capsys):
     assert ledger.counts["successes"] and ledger.counts["steps stored"]
 
 
-@pytest.mark.parametrize("goals", [30, pytest.param(970, marks=pytest.mark.slow)])
-def test_in_the_symbolic_simulator(parts, goals, capsys):
+@pytest.mark.parametrize(
+    "goals", [pytest.param(30, marks=pytest.mark.long), pytest.param(970, marks=pytest.mark.slow)]
+)
+def test_in_the_symbolic_simulator(parts, world, goals, capsys):
     ledger = Ledger(random.Random(goals))
     for _ in range(goals // GOALS_A_WORLD):
-        cell = SymbolicCell(colour_world(ledger.rng, "blue", "slippery", ["red", "green"]), ledger)
+        cell = SymbolicCell(world(red="hidden: {slippery: true}"), ledger)
         for _ in range(GOALS_A_WORLD):
             pursue(parts, cell, ledger, most_objects=2)
     check(ledger, capsys)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Sequence
 from pathlib import Path
+from typing import Annotated
 
 from pydantic import Field
 
@@ -50,7 +51,7 @@ _WORDING = re.compile(
 
 class RuleFile(Section):
     format: Format
-    rules: tuple[str, ...] = Field((), max_length=_MOST)
+    rules: tuple[Annotated[str, Field(max_length=300)], ...] = Field((), max_length=_MOST)
 
 
 def read_rules(path: Path, names: Collection[str] = ()) -> tuple[Condition, ...]:

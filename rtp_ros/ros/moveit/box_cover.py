@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from typing import Any
 
 import cv2
 import numpy as np
@@ -66,7 +67,7 @@ def _box_of_each(points: Array, pitch_m: float) -> NDArray[np.int64] | None:
     occupied[cells] = True
     left = occupied.copy()
     for label in range(_MOST_BOXES):
-        box = [slice(at, at + 1) for at in np.unravel_index(left.argmax(), shape)]
+        box: list[Any] = [slice(at, at + 1) for at in np.unravel_index(left.argmax(), shape)]
         for axis in range(3):
             while occupied[(*box[:axis], box[axis].stop, *box[axis + 1 :])].all():
                 box[axis] = slice(box[axis].start, box[axis].stop + 1)

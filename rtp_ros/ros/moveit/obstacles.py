@@ -89,7 +89,7 @@ def _primitive(primitive: Any) -> Array:
         case "prism", [height, *_] if len(primitive.polygon.points) > 2:
             ends = (-height / 2, height / 2)
             corners = [(point.x, point.y, z) for point in primitive.polygon.points for z in ends]
-            mesh = trimesh.convex.convex_hull(corners)
+            mesh = trimesh.convex.convex_hull(np.array(corners))
         case _:
             raise ValueError(f"its primitive of type {primitive.type} has the dimensions {sizes}")
     return np.asarray(mesh.triangles)

@@ -116,7 +116,7 @@ class Tallies:
         """Returns how many different things have failed, or were handled so."""
         if handling not in self._risked:
             at_risk = np.flatnonzero(self._handled[self._rows[handling]] | self._failed)
-            self._risked[handling] = len({self._trials[at].identity for at in at_risk})
+            self._risked[handling] = len({self._trials[at].identity for at in at_risk.tolist()})
         return self._risked[handling]
 
     def _count(self, things: ObjectFilter) -> NDArray[np.int64]:
