@@ -53,13 +53,13 @@ class Ledger:
 
 
 class Unreliable:
-    """A policy, a reflector or a monitor whose node dies now and then."""
+    """A policy or a monitor whose node dies now and then."""
 
     def __init__(self, part, ledger):
         self._part, self._ledger = part, ledger
 
     def __getattr__(self, name):
-        if self._ledger.strikes("dead model", CHANCE / 2):
+        if self._ledger.strikes("dead node", CHANCE / 2):
             raise TaskError(ErrorCode.NODE_UNAVAILABLE, "injected")
         return getattr(self._part, name)
 
@@ -122,7 +122,7 @@ class SymbolicCell:
 
 
 class PhysicsCell(FaultyDrivers):
-    """The real executor and perception, with one fault at a random moment of each goal.
+    """The real executor and perception, with the next fault at a random moment of each goal.
 
     A trajectory is checked if a good look has come before it in this goal, no cancel has, and
     the arm would not cut into the true furniture or any true object but the one that it handles.
@@ -138,7 +138,7 @@ class PhysicsCell(FaultyDrivers):
 
     def begin_goal(self, cancel):
         self._has_looked = self._is_cancelled = False
-        name = self._ledger.rng.choice(list(IN_PHYSICS))
+        name = list(IN_PHYSICS)[self._ledger.counts["goals"] % len(IN_PHYSICS)]
         due_s = self.now() + self._ledger.rng.uniform(0, 6)
 
         def on_tick():
