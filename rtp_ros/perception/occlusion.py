@@ -89,10 +89,11 @@ def sticking_out(
 def is_behind_a_wall(
     item: SceneObject, containers: Sequence[Compartment], frame: Frame, part: float = 1.0
 ) -> bool:
-    """Whether it lies so low in a container that the wall hides this `part` of its height."""
-    space = next((own for own in containers if own.name == item.place), None)
-    (x, y, z), own_z = frame.mount.position, item.pose.z + part * item.size.z
-    if space is None or not own_z < (rim_z := space.pose.z + space.size.z) < z:
+    """Whether its container's wall would hide this `part` of its height, were it on the floor."""
+    if (space := next((own for own in containers if own.name == item.place), None)) is None:
+        return False
+    (x, y, z), own_z = frame.mount.position, space.pose.z + part * item.size.z
+    if not own_z < (rim_z := space.pose.z + space.size.z) < z:
         return False
     share = (rim_z - own_z) / (z - own_z)
     return not space.contains(
