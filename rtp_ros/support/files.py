@@ -100,6 +100,11 @@ def _reading(path: Path) -> Iterator[None]:
 class _Dumper(yaml.SafeDumper):
     """Writes a list of numbers on one line, as people do."""
 
+    def represent_scalar(self, tag: str, value: Any, style: Any = None) -> Any:
+        """Without quotes, what reading makes plain could turn into YAML's own marks."""
+        is_changed = value.translate(_SPACES) != value or _IN_CURLY_QUOTES.fullmatch(value)
+        return super().represent_scalar(tag, value, '"' if is_changed else style)
+
     def represent_sequence(self, tag: str, sequence: Any, flow_style: Any = None) -> Any:
         numbers = all(isinstance(item, float) for item in sequence)
         return super().represent_sequence(tag, sequence, numbers)
@@ -214,7 +219,9 @@ def _has_decimal_comma(error: Any) -> bool:
     is_too_long = error["type"] == "too_long" or "three numbers" in error["msg"]
     if not (is_too_long and isinstance(found, list) and len(found) > 2):
         return False
-    return all(re.fullmatch(_WHOLE_NUMBER, str(one)) for one in found) and "0" in found[:-1]
+    are_whole = all(re.fullmatch(_WHOLE_NUMBER, str(one)) for one in found)
+    pairs = itertools.pairwise(found)
+    return are_whole and any(a in ("0", "-0") and b not in ("0", "1") for a, b in pairs)
 
 
 def _cause(schema: type[pydantic.BaseModel], error: Any) -> str:

@@ -14,7 +14,7 @@ from rtp_ros.domains.tabletop.state.hypotheses import Hypothesis
 from rtp_ros.perception.outside import plain_name
 from rtp_ros.robot.rulebook import parse_rule
 from rtp_ros.sim.world import load_world
-from rtp_ros.support.files import read_yaml
+from rtp_ros.support.files import read_yaml, write_yaml
 from rtp_ros.support.terminal import escaped_output
 
 NAMES = {
@@ -68,6 +68,12 @@ def test_tabs_odd_spaces_and_curly_quotes_change_nothing(encoding, write):
 def test_a_slip_of_the_keyboard_is_named(text, complaint, write, capsys):
     assert main(["check", str(write(text))]) == 2
     assert complaint in capsys.readouterr().err
+
+
+def test_what_is_written_reads_back_whatever_its_spaces_and_quotes(tmp_path):
+    texts = ["verre:\xa0fragile", "a\u3000#1", "\u201csaid\u201d", "a\tb\x1b"]
+    write_yaml(file := tmp_path / "file.yaml", "", {"texts": texts})
+    assert read_yaml(file)["texts"] == ["verre: fragile", "a #1", *texts[2:]]
 
 
 def test_another_encoding_is_refused_by_its_line(write, capsys):

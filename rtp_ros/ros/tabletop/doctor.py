@@ -155,7 +155,8 @@ def _check_looking(config: Config, readings: Readings) -> Finding | None:
     """A camera on the arm can be checked only where the arm will hold it."""
     arm, joints = config.arm, readings.joints
     for name, wanted in zip(arm.joints, arm.look_pose, strict=True):
-        if name in joints and abs(joints[name][1] - wanted) > _AT_LOOK_POSE_RAD:
+        off = math.remainder(joints[name][1] - wanted, math.tau) if name in joints else 0.0
+        if abs(off) > _AT_LOOK_POSE_RAD:
             now = ", ".join(f"{joints[one][1]:.3f}" for one in arm.joints if one in joints)
             text = "the camera is on the arm, which is not at its look pose"
             remedy = f"Guide it there. To look from where it is, set arm.look_pose to [{now}]."
