@@ -75,11 +75,17 @@ def _root(path: Path) -> yaml.Node | None:
         content = file.read(MAX_BYTES + 1)
     if len(content) > MAX_BYTES:
         raise UsageError(f"{path}: the file is larger than {MAX_BYTES} bytes")
-    text = decoded(content, path).translate(_SPACES).expandtabs(4)  # YAML refuses most tabs
-    if found := yaml.reader.Reader.NON_PRINTABLE.search(text):
+    text = decoded(content, path).translate(_SPACES)
+
+    def refusal(found: re.Match[str], why: str) -> UsageError:
         line = text.count("\n", 0, found.start()) + 1
-        raise UsageError(f"{path}: line {line}: delete the control character {found[0]!r}")
-    return yaml.compose(text, Loader=yaml.BaseLoader)
+        return UsageError(f"{path}: line {line}: {why}")
+
+    if found := yaml.reader.Reader.NON_PRINTABLE.search(text):
+        raise refusal(found, f"delete the control character {found[0]!r}")
+    if (found := re.search(r"(?m)^\t[ \t]*[^\s#]", text)) and re.search(r"(?m)^ +[^\s#]", text):
+        raise refusal(found, "it is indented with a tab, and others with spaces; use spaces")
+    return yaml.compose(text.expandtabs(4), Loader=yaml.BaseLoader)  # YAML refuses most tabs
 
 
 @contextlib.contextmanager

@@ -60,10 +60,11 @@ def test_tabs_odd_spaces_and_curly_quotes_change_nothing(encoding, write):
         ("format: 1\narm: {profile: ~arms/own.yaml}", "arm.profile: '~arms/own.yaml' is in no"),
         ("format: 1\n# \x1b[2J", "line 2: delete the control character '\\x1b'"),
         ('format: 1\nmodel: {name: "a\\0"}', "model.name: 'a\\x00' has an escape"),
+        ("format: 1\narm:\n  gripper:\n\tspeed: 1", "line 4: it is indented with a tab"),
         ('format: 1\n"\\e[2J": 1', "\\x1b[2J: unknown key"),
         (small_world(red='name: "a\\x9bb"'), "must be 1 to 40 letters"),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_a_slip_of_the_keyboard_is_named(text, complaint, write, capsys):
     assert main(["check", str(write(text))]) == 2
