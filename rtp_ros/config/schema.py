@@ -167,6 +167,12 @@ class Config(Section):
         return self
 
     @model_validator(mode="after")
+    def _sees_all_that_it_guesses_among(self) -> Self:
+        if self.perception.guess and self.home:
+            raise ValueError("perception.guess: in a home, the thing may be in another room")
+        return self
+
+    @model_validator(mode="after")
     def _can_share_its_learner(self) -> Self:
         if shared := self.learning.shared:
             if not re.fullmatch(r"/|(/[A-Za-z_][A-Za-z0-9_]*)+", shared):

@@ -43,6 +43,8 @@ _SUPPORT_ERROR_M = 0.012
 _BELOW_RIM_M, _HEAP_M = 0.004, 0.02
 """What rests on a container's slope or on its contents has its underside at least so far below the
 rim, and its middle at most so far above."""
+_INSIDE_M = 0.015
+"""How much lower than that it must be, if it is let go before it was planned to be."""
 _CENTRED_M = 0.002
 _MOST_COMPROMISES = 24
 
@@ -246,8 +248,9 @@ class ArmReach:
         transit = planner.paths.transit(self._start, lines[0][0], opening_m)
         slopes = any(space.name == place for space in self.scene.containers)
         heaped = slopes and bump is not None and bump.kind == Kind.OBJECT
-        # A rim is no more even than a floor, so a hand that is to stop at it may touch it early.
-        early_m = slopes * max(FLOOR_RISE_M, min(FLOOR_RISE_M + drop, planner.arm.max_drop_m))
+        # A container's inside is partly guessed. Once the object is in it, any contact will do.
+        inside_m = min(rise_m - _INSIDE_M, planner.arm.max_drop_m) - raised
+        early_m = slopes * max(FLOOR_RISE_M, inside_m)
         plan = Plan(transit, lines, opening_m, grasp, place, drop)
         return raised + drop + heaped * rise_m, replace(plan, floor_rise_m=early_m + grasp.sag_m)
 

@@ -176,6 +176,7 @@ SAME_SPOT = f"[{TRAY % ('a', [0.45, 0.3, 0])}, {TRAY % ('b', [0.5, 0.3, 0])}]"
         (ROOM % ([0, 0, 0.7], [1, 1, 90], []), "dock[2]: 90 looks like degrees"),
         (ROOM % ([0, 0, 700], [1, 1, 0], []), "mount[2]: 700 looks like"),
         (ROOM % ([0, 0, 0.7], [1, 1, 0], SAME_SPOT), "'a' and 'b' overlap"),
+        (ROOM % ([0, 0, 0.7], [1, 1, 0], []) + "\nperception: {guess: true}", "in another room"),
         ("lessons: [red boxs slip when picked]", "did you mean 'boxes'?"),
         ("lessons: [things over 80 mm tall and under 40 mm tall fall when picked]", "is both"),
         ("lessons: [things fall when placed in the cupboard]", "name one compartment"),

@@ -72,6 +72,18 @@ def test_things_are_put_in_and_taken_out_without_pushing_it(config, write, shape
     assert math.dist(truth.containers[0].pose[:3], world.scene.containers[0].pose[:3]) < 0.002
 
 
+def test_a_hand_that_touches_the_rim_early_lets_go_of_what_is_inside(config, write):
+    text = world_text("basket").replace("0.24, 0.06", "0.16, 0.1").replace("0.07]", "0.035]")
+    with SimulatedCell(load_world(write(text), 1000), config) as cell:
+        cell.execute(Pick("red box", "normally"), cell.observe(Cancel()), Cancel())
+        scene = cell.observe(Cancel())
+        (basket,) = scene.containers
+        size, outer = (own._replace(z=own.z - 0.009) for own in (basket.size, basket.outer))
+        scene = replace(scene, compartments=(replace(basket, size=size, outer=outer),))
+        assert cell.execute(Place("red box", basket.name), scene, Cancel()) == DONE
+        assert final_places(true_scene(cell.simulation)) == {"red box": "white basket"}
+
+
 def test_the_rim_stops_a_hand_that_would_have_to_go_through_it(config, write):
     text = world_text("basket", "inside: white basket").replace("0.24, 0.06", "0.16, 0.16")
     with SimulatedCell(load_world(write(text), 1000), config) as cell:
