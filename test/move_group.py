@@ -8,13 +8,11 @@ from std_msgs.msg import Header
 
 
 class SceneServer:
-    def __init__(self, node, namespace=""):
+    def __init__(self, node):
         self.world, self.attached, self.allowed, self.refusals = {}, {}, [], 0
         self.services = [
-            node.create_service(GetPlanningScene, f"{namespace}/get_planning_scene", self._get),
-            node.create_service(
-                ApplyPlanningScene, f"{namespace}/apply_planning_scene", self._apply
-            ),
+            node.create_service(GetPlanningScene, "/get_planning_scene", self._get),
+            node.create_service(ApplyPlanningScene, "/apply_planning_scene", self._apply),
         ]
 
     def add_box(self, name, frame, centre, size):

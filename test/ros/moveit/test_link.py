@@ -1,22 +1,30 @@
 """The exchange with a planning scene. It runs wherever moveit_msgs is installed."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
 pytest.importorskip("moveit_msgs")
 
 from builders import SCENE
-from cells import BRISK, bridge, robot
 from commands import eventually
 from move_group import SceneServer
+from rtp_ros.srv import Perceive
+from sensor_msgs.msg import JointState
+from std_msgs.msg import String
 from tf2_msgs.msg import TFMessage
 
+from rtp_ros.domains.tabletop.state.actions import Grip, Pick
 from rtp_ros.domains.tabletop.state.scene import HAND, Pose, Size, Solid, View
 from rtp_ros.loop.cancel import Cancel
+from rtp_ros.robot.dry_run import PLANNED
 from rtp_ros.ros.client_node import ClientNode
+from rtp_ros.ros.convert import to_message
 from rtp_ros.ros.frames import transform_message
+from rtp_ros.ros.heartbeat import topic_of
 from rtp_ros.ros.moveit.connect import moveit_link
+from rtp_ros.ros.tabletop.environment import ArmEnvironment
 from rtp_ros.ros.wiring import latched
 from rtp_ros.support.errors import TaskError
 
@@ -100,19 +108,30 @@ def test_each_look_replaces_our_objects_and_leaves_theirs(connect):
     assert server.refusals == 0
 
 
-@pytest.mark.long
-def test_a_robots_stack_heeds_the_scene_and_fills_it(tmp_path):
-    with bridge(tmp_path) as drivers:
-        with drivers.client_node.paused():
-            server = SceneServer(drivers.client_node.node, drivers.config.moveit.namespace[:-1])
-        (wide,) = (space for space in drivers.config.workcell.spaces() if space.name == "wide")
-        server.add_box("lid", BASE, (*wide.pose[:2], 0.07), [0.14, 0.14, 0.01])
-        with robot(drivers, tmp_path, "/cell", moveit={"use": "required"}, **BRISK) as cell:
-            assert not cell.run("red box in wide", max_steps=2).success
-            assert "MoveIt's 'lid'" in cell.steps[-1].verdict.critique
-            assert list(server.attached) == [f"{OURS}red box"]
-            del server.world["lid"]
-            assert cell.run("red box in wide").success
-    at = server.world[f"{OURS}red box"].pose.position
-    assert (at.x, at.y) == pytest.approx(wide.pose[:2], abs=0.02)
-    assert (server.attached, server.refusals) == ({}, 0)
+def test_the_executor_exchanges_each_look_and_plans_by_it(client, config, world, tmp_path):
+    """A dry run, with joint states and one perceived scene in place of drivers and a camera."""
+    scene, arm = world().scene, config.arm
+    config = world().measured(config).changed(safety={"watch": False, "stale_s": 5})
+    joints = JointState(name=[*arm.joints, arm.gripper.joint], position=[*arm.look_pose, 0.04])
+    with client.paused() as wiring:
+        server, node = SceneServer(client.node), client.node
+        seen = Perceive.Response(view=to_message(View(scene)))
+        node.create_service(Perceive, "perception/perceive", lambda *_: seen)
+        states = wiring.publisher(JointState, arm.joint_states, 1)
+        beats = wiring.publisher(String, topic_of("perception"), 1)
+        wiring.timer(0.1, lambda: (states.publish(joints), beats.publish(String(data="one"))))
+        parts = {"config": config, "wiring": wiring, "folder": tmp_path}
+        environment = ArmEnvironment(SimpleNamespace(serve=lambda *_, **__: None, **parts))
+        environment.offer()
+    eventually(lambda: environment._readings.joints and environment._moveit.is_served(), 30)
+    eventually(environment._perceiver.senders, 30)
+
+    def pick(dry_run_id):
+        observed = environment.observe(dry_run_id, Cancel()).observation
+        return environment.execute(Pick("red box", Grip.NORMAL), observed, dry_run_id, Cancel())
+
+    server.add_box("lid", BASE, (*scene.find("red box").pose[:2], 0.1), [0.2, 0.2, 0.01])
+    assert "MoveIt's 'lid'" in pick("first").detail
+    assert set(server.world) == {"lid", f"{OURS}red box", f"{OURS}blue cylinder"}
+    del server.world["lid"]
+    assert pick("second") == PLANNED
