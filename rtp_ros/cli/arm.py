@@ -53,7 +53,8 @@ def run(arguments: argparse.Namespace) -> int:
     to_confirm = "Left to confirm:\n" + "\n".join(items)
     write_yaml(out, f"A first profile, by `rtp arm`. {to_confirm}", {"arm": draft.arm})
     print(f"Wrote {out}. Found:", *(f"- {own}" for own in draft.findings), to_confirm, sep="\n")
-    print(f"Try it in simulation: rtp bench motion --seeds 0 --config {out}")
+    if draft.fits_the_simulation:
+        print(f"Try it in simulation: rtp bench motion --seeds 0 --config {out}")
     return 0
 
 

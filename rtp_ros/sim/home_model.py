@@ -27,7 +27,7 @@ def mounted(arm: mujoco.MjSpec) -> tuple[mujoco.MjSpec, mujoco.MjsBody]:
     """The arm on a holonomic base, and the body in whose frame the arm stands. Three servos of
     limited force take the place of the wheels."""
     spec = mujoco.MjSpec()
-    base = spec.worldbody.add_body(name="base")
+    base = spec.worldbody.add_body(name="base/chassis")
     for name, axis in zip(BASE_JOINTS, ((1, 0, 0), (0, 1, 0), (0, 0, 1)), strict=True):
         kind = mujoco.mjtJoint.mjJNT_HINGE if axis[2] else mujoco.mjtJoint.mjJNT_SLIDE
         base.add_joint(name=name, type=kind, axis=axis)

@@ -15,6 +15,8 @@ from rtp_ros.robot.drafting import chain
 from rtp_ros.robot.drafting.gripper import MeasuredGripper, measure_gripper
 from rtp_ros.robot.drafting.posture import look_poses
 from rtp_ros.robot.envelope import usable_reach
+from rtp_ros.robot.kinematics import ToolPose
+from rtp_ros.robot.paths import OutOfReach
 from rtp_ros.robot.planning import MotionPlanner
 from rtp_ros.robot.urdf.reading import mount, read_description
 from rtp_ros.robot.urdf.tree import Joint, Tree
@@ -24,6 +26,7 @@ from rtp_ros.support.files import FORMAT, validate
 _MOST_TILT_RAD, _UPRIGHT_RAD = 0.75, 0.02
 _ACCELERATION_RAD_S2 = 3.0
 _SHOULDER_ABOVE_TABLE_M = 0.3
+_SWEEP_RAD, _LOW_M = 0.8, 0.03
 _SHUT_M, _WORTHWHILE_M = 0.003, 0.03
 _FORCES_N = {"gentle_n": 10, "normal_n": 20, "firm_n": 40}
 
@@ -49,6 +52,8 @@ class Draft:
     arm: dict[str, Any]
     findings: list[str]
     to_confirm: list[str]
+    fits_the_simulation: bool
+    """Whether it can work at a table that is level with its base, and along the x axis."""
 
 
 def draft_profile(source: Source) -> Draft:
@@ -77,7 +82,22 @@ def draft_profile(source: Source) -> Draft:
         else "there is no distance straight ahead at which it can work pointing down",
     ]
     doubts = [*_doubts(tree, joints, hand, arm), *_usual_doubts(arm, table_z)]
-    return Draft(robot.get("name") or "arm", arm, findings, doubts)
+    faces_ahead = reach is not None and _turns_both_ways(planner, sum(reach) / 2)
+    if reach and not faces_ahead:
+        why = "so it reaches only a part of the default table and of a simulated one"
+        doubts.insert(0, f"base_frame: the arm does not face along the x axis of {base}, {why}.")
+    return Draft(robot.get("name") or "arm", arm, findings, doubts, faces_ahead and not table_z)
+
+
+def _turns_both_ways(planner: MotionPlanner, distance_m: float) -> bool:
+    z = planner.workcell.table_z + _LOW_M
+    try:
+        for bearing in (-_SWEEP_RAD, _SWEEP_RAD):
+            x, y = distance_m * math.cos(bearing), distance_m * math.sin(bearing)
+            planner.paths.reach(ToolPose(x, y, z, bearing))
+    except OutOfReach:
+        return False
+    return True
 
 
 def _wrist(tree: Tree, named: str) -> Joint:
