@@ -86,8 +86,9 @@ def test_the_tool_may_lie_along_any_axis_of_its_link(tmp_path):
         (urdf(fingers=""), "no gripper is found among the joints (j1, j2"),
         (urdf(FIVE[:3] + FIVE[4:]), "the arm has 4 joints (j1, j2, j3, j4), and needs 5"),
         (urdf((*SIX[:5], ("y", 0.06))), "j6, must turn the hand about its length"),
+        (urdf().replace('<box size=".04 .08 .04"/>', '<mesh filename="a.stl"/>'), "No such file"),
     ],
-    ids=range(3),
+    ids=range(4),
 )
 def test_an_arm_that_cannot_work_is_refused_with_the_cause(text, cause, write, capsys):
     assert main(["arm", str(write(text, "arm.urdf"))]) == 2

@@ -6,6 +6,7 @@ import contextlib
 import hashlib
 import itertools
 import math
+import os
 import warnings
 from collections.abc import Callable
 from pathlib import Path
@@ -49,6 +50,7 @@ def read_triangles(path: Path, scale: Array) -> Array:
     axis does not."""
     import trimesh
 
+    _status(path)
     try:
         with warnings.catch_warnings(action="ignore"):
             scene = trimesh.load_scene(path, process=False, skip_materials=True)
@@ -66,11 +68,16 @@ def read_triangles(path: Path, scale: Array) -> Array:
     return triangles
 
 
-def _cached(path: Path, recipe: tuple[object, ...], make: Callable[[], list[Array]]) -> list[Path]:
+def _status(path: Path) -> os.stat_result:
+    """Raises if there is no such file."""
     try:
-        status = path.stat()
+        return path.stat()
     except OSError as error:
         raise UsageError(f"cannot read the mesh {path}: {error.strerror}") from error
+
+
+def _cached(path: Path, recipe: tuple[object, ...], make: Callable[[], list[Array]]) -> list[Path]:
+    status = _status(path)
     recipe = (_VERSION, path, status.st_size, status.st_mtime_ns, *recipe)
     folder = cache_folder() / "meshes"
     index = folder / hashlib.sha256(repr(recipe).encode()).hexdigest()[:24]

@@ -28,12 +28,9 @@ class Packages:
         address = address.strip().removeprefix("file://")
         if not address.startswith(PACKAGE):
             path = Path(*self._above[:1], address)
-            # An expanded xacro has the paths of the machine on which it was expanded.
-            return path if path.exists() or not self._above else self._by_its_end(address) or path
+            return path if os.path.exists(path) or not self._above else self._moved(address) or path
         name, _, rest = address.removeprefix(PACKAGE).partition("/")
-        if name not in self._found:
-            self._found[name] = next(self._candidates(name), None)
-        if folder := self._found[name]:
+        if folder := self._package(name):
             return folder / rest.lstrip("/")
         # Inside another package, a file of the same name would be another part's.
         if not self._own and (found := self._by_its_end(rest)):
@@ -42,6 +39,18 @@ class Packages:
             f"{address} needs the package {name}; source its workspace, or add the folder that "
             "holds it to arm.package_path (for `rtp arm`, --package-path)"
         )
+
+    def _moved(self, path: str) -> Path | None:
+        """An expanded xacro has the paths of the machine on which it was expanded."""
+        installed = re.fullmatch(r".*/share/([^/]+)/(.+)", path)
+        if installed and (folder := self._package(installed[1])):
+            return folder / installed[2]
+        return self._by_its_end(path)
+
+    def _package(self, name: str) -> Path | None:
+        if name not in self._found:
+            self._found[name] = next(self._candidates(name), None)
+        return self._found[name]
 
     def _candidates(self, name: str) -> Iterator[Path]:
         for folder in self._folders:

@@ -81,6 +81,13 @@ def test_meshes_are_found_in_a_clone_that_is_no_package(tmp_path, address):
     assert f'"file://{mesh}"' in portable_urdf(config_for(tmp_path / "clone" / "urdf", text).arm)
 
 
+def test_another_machines_installed_path_is_found_in_its_package(main_file, tmp_path):
+    mesh = with_parts(tmp_path / "src" / "parts") / "meshes" / "foot.stl"
+    there = '<mesh filename="file:///ws/install/parts/share/parts/meshes/foot.stl"/>'
+    text = urdf().replace('<box size=".1 .1 .04"/>', there)
+    assert f'"file://{mesh}"' in portable_urdf(config_for(main_file.parent, text).arm)
+
+
 def test_a_gripper_is_mounted_unless_the_arm_has_it(tmp_path):
     palm = link("world") + link("base") + joint("j1", "fixed", "world", "base")
     (tmp_path / "hand.urdf").write_text(f"<robot>{palm}{sliding_fingers('base')}</robot>")
