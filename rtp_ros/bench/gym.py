@@ -24,7 +24,7 @@ _EPISODES, _MOST_EPISODES, _EARLY = 30, 100_000, 20
 
 def gym(config: Config, options: SuiteOptions) -> Json:
     """Each seed is one deployment. Only its first reset is seeded, as Gymnasium intends."""
-    options.allow("episodes", "show_prompts", files=1, methods=len(text.METHODS))
+    options.allow("ray", "episodes", "show_prompts", files=1, methods=len(text.METHODS))
     if not options.files:
         raise UsageError("name the environment: rtp bench gym MODULE:ID")
     name = str(options.files[0])
@@ -41,7 +41,7 @@ def gym(config: Config, options: SuiteOptions) -> Json:
         for seed in options.seeds or range(1)
     }
     inputs = [Path(source)] if source else []
-    return by_method(run_jobs(jobs, options.workers, inputs), _summary)
+    return by_method(run_jobs(jobs, options, inputs), _summary)
 
 
 def _deployment(

@@ -44,7 +44,7 @@ _RULE = "fragile"
 
 def looks(config: Config, options: SuiteOptions) -> Json:
     """Every other category is for tuning. Each seed draws those that break, and an order."""
-    options.allow("tuning", files=1)
+    options.allow("ray", "tuning", files=1)
     (method,) = with_a_model(options)
     if not options.files:
         raise UsageError("name a folder that holds `category/picture` files")
@@ -63,7 +63,7 @@ def looks(config: Config, options: SuiteOptions) -> Json:
         for seed in options.seeds or _SEEDS
         for row in ROWS
     }
-    episodes = [episode for run in run_jobs(jobs, options.workers, []) for episode in run]
+    episodes = [episode for run in run_jobs(jobs, options) for episode in run]
     summary = {"named": statistics.fmean(bool(own.name) for own in photographs)}
     for row in ROWS:
         figures = stream.figures([episode for episode in episodes if episode["row"] == row])

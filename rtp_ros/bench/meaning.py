@@ -32,7 +32,7 @@ _SCENES, _A_SCENE = 8, 4
 
 def meaning(config: Config, options: SuiteOptions) -> Json:
     """Each seed is one deployment: a property, and an order of names."""
-    options.allow("tuning", "physics", methods=len(METHODS))
+    options.allow("ray", "tuning", "physics", methods=len(METHODS))
     methods = with_a_model(options)
     ensure_models(config, has_names=True)
     behavior.things()
@@ -46,7 +46,7 @@ def meaning(config: Config, options: SuiteOptions) -> Json:
         for seed in seeds
         for method in methods
     }
-    return by_method(run_jobs(jobs, options.workers, []), stream.figures)
+    return by_method(run_jobs(jobs, options), stream.figures)
 
 
 def _stream(config: Config, method: str, fold: str, seed: int) -> list[Json]:

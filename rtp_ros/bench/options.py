@@ -28,6 +28,7 @@ class SuiteOptions:
     repeated: bool = False
     tasks: tuple[int, ...] = ()
     install: bool = False
+    ray: str | None = None
 
     def allow(self, *flags: str, files: float = 0, methods: float = 1) -> None:
         """Refuses whatever else was given, lest it be silently ignored."""
@@ -35,6 +36,7 @@ class SuiteOptions:
         given |= {"episodes": self.episodes is not None, "level": self.level is not None}
         given |= {"show_prompts": self.show_prompts, "physics": self.physics}
         given |= {"repeated": self.repeated, "tasks": bool(self.tasks), "install": self.install}
+        given |= {"ray": self.ray is not None}
         unused = [
             f"--{x.replace('_', '-')}" for x, there in given.items() if there and x not in flags
         ]
@@ -45,4 +47,5 @@ class SuiteOptions:
 
     @property
     def method(self) -> str:
+        """Returns the first method that was named, or `full`."""
         return self.methods[0] if self.methods else "full"

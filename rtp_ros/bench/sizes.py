@@ -28,7 +28,7 @@ _PATHS = {"learned": True, "geometric": False}
 
 
 def sizes(config: Config, options: SuiteOptions) -> Json:
-    options.allow("tuning", methods=0)
+    options.allow("ray", "tuning", methods=0)
     ensure_rendering()
     ensure_models(config.changed(perception={"learned": True}), ["perception"])
     from rtp_ros.bench import meshes
@@ -36,7 +36,7 @@ def sizes(config: Config, options: SuiteOptions) -> Json:
     meshes.folders()  # fetches them once, before the workers start
     seeds = options.seeds or (TUNING_SEEDS[: len(_SEEDS)] if options.tuning else _SEEDS)
     jobs = {f"seed {s}": functools.partial(measure, config, options.tuning, s) for s in seeds}
-    objects = [own for scene in run_jobs(jobs, options.workers, []) for own in scene]
+    objects = [own for scene in run_jobs(jobs, options) for own in scene]
     summary = summarise(objects)
     return {"summary": summary, "table": table(summary), "objects": objects}
 

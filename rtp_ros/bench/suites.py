@@ -31,7 +31,7 @@ _HOMES = 12
 
 
 def cupboard(config: Config, options: SuiteOptions) -> Json:
-    options.allow()
+    options.allow("ray")
     _ensure_all(config)
     from rtp_ros.bench import episodes
 
@@ -40,7 +40,7 @@ def cupboard(config: Config, options: SuiteOptions) -> Json:
 
 
 def worlds(config: Config, options: SuiteOptions) -> Json:
-    options.allow(files=math.inf)
+    options.allow("ray", files=math.inf)
     if not options.files:
         raise UsageError("name at least one world file")
     for file in options.files:
@@ -55,7 +55,7 @@ def worlds(config: Config, options: SuiteOptions) -> Json:
 
 
 def shelf(config: Config, options: SuiteOptions) -> Json:
-    options.allow()
+    options.allow("ray")
     _ensure_all(config)
     from rtp_ros.bench import shelf
 
@@ -64,7 +64,7 @@ def shelf(config: Config, options: SuiteOptions) -> Json:
 
 
 def surprises(config: Config, options: SuiteOptions) -> Json:
-    options.allow("tuning", methods=math.inf)
+    options.allow("ray", "tuning", methods=math.inf)
     _ensure_all(config)
     from rtp_ros.bench import figures, report, surprises
 
@@ -88,7 +88,7 @@ def surprises(config: Config, options: SuiteOptions) -> Json:
 def household(config: Config, options: SuiteOptions) -> Json:
     if options.repeated:
         return _repeated_household(config, options)
-    options.allow("long", methods=math.inf)
+    options.allow("ray", "long", methods=math.inf)
     _ensure_all(config)
     from rtp_ros.bench import household
 
@@ -99,7 +99,7 @@ def household(config: Config, options: SuiteOptions) -> Json:
 
 
 def hindsight(config: Config, options: SuiteOptions) -> Json:
-    options.allow(methods=0)
+    options.allow("ray", methods=0)
     ensure_models(config)
     from rtp_ros.bench import hindsight
 
@@ -108,7 +108,7 @@ def hindsight(config: Config, options: SuiteOptions) -> Json:
 
 
 def endurance(config: Config, options: SuiteOptions) -> Json:
-    options.allow("steps")
+    options.allow("ray", "steps")
     if (steps := 5000 if options.steps is None else options.steps) < 100:
         raise UsageError(f"--steps must be at least 100, not {steps}")
     ensure_models(config)
@@ -116,7 +116,7 @@ def endurance(config: Config, options: SuiteOptions) -> Json:
 
     seed = (options.seeds or [0])[0]
     job = functools.partial(endurance.run, config, options.method, steps, seed)
-    return dict(run_jobs({f"seed {seed}": job}, 1, [])[0])
+    return dict(run_jobs({f"seed {seed}": job}, options)[0])
 
 
 def perception(config: Config, options: SuiteOptions) -> Json:
@@ -160,7 +160,7 @@ def _repeated_household(config: Config, options: SuiteOptions) -> Json:
     """Runs the tier in which each seed is one home. It needs no rendering."""
     if options.long:
         raise UsageError("--long and --repeated are two tiers of the household suite: give one")
-    options.allow("repeated", "tuning", methods=math.inf)
+    options.allow("ray", "repeated", "tuning", methods=math.inf)
     ensure_models(config.changed(domain="text"))  # that domain always fetches the meaning encoder
     from rtp_ros.bench import repeated_figures, repeated_home
     from rtp_ros.learning import behavior
@@ -174,11 +174,11 @@ def _repeated_household(config: Config, options: SuiteOptions) -> Json:
 
 
 def _part(part: Any, config: Config, options: SuiteOptions) -> Json:
-    options.allow(methods=0)
+    options.allow("ray", methods=0)
     ensure_rendering()
     seeds = options.seeds or range(30)
     jobs = {f"seed {seed}": functools.partial(part.measure, config, seed) for seed in seeds}
-    scenes = run_jobs(jobs, options.workers, [])
+    scenes = run_jobs(jobs, options)
     return {"summary": part.summarise(scenes), "scenes": scenes}
 
 
@@ -199,4 +199,4 @@ def _run(
 ) -> list[Json]:
     inputs = [*options.files, *([Path(config.model.adapters)] if config.model.adapters else [])]
     named = {f"seed {seed}": job for seed, job in jobs.items()}
-    return [episode for seed in run_jobs(named, options.workers, inputs) for episode in seed]
+    return [episode for seed in run_jobs(named, options, inputs) for episode in seed]

@@ -92,7 +92,7 @@ class _Room:
 
 def tidybot(config: Config, options: SuiteOptions) -> Json:
     """The seeds choose scenarios by their number, from 0."""
-    options.allow(files=1, methods=len(METHODS))
+    options.allow("ray", files=1, methods=len(METHODS))
     if not options.files:
         raise UsageError("name TidyBot's scenarios.yml, from github.com/jimmyyhwu/tidybot")
     methods = with_a_model(options)
@@ -106,7 +106,7 @@ def tidybot(config: Config, options: SuiteOptions) -> Json:
         )
         for number in numbers
     }
-    results = by_method(run_jobs(jobs, options.workers, []), _figures)
+    results = by_method(run_jobs(jobs, options), _figures)
     first = [episode for episode in results["episodes"] if episode["method"] == methods[0]]
     return {"unseen_accuracy": _figures(first)["unseen_accuracy"], **results}
 

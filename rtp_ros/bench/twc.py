@@ -20,7 +20,7 @@ _GAMES = {"easy": 100, "default": 50}
 
 def twc(config: Config, options: SuiteOptions) -> Json:
     """The seeds choose the games, and with them the fold. By default they are of the test fold."""
-    options.allow("level", "show_prompts", "tuning", methods=len(text.METHODS))
+    options.allow("ray", "level", "show_prompts", "tuning", methods=len(text.METHODS))
     level = options.level or "default"
     seeds = options.seeds or FOLDS["dev" if options.tuning else "test"][: _GAMES[level]]
     for seed in seeds:
@@ -30,7 +30,7 @@ def twc(config: Config, options: SuiteOptions) -> Json:
         method: functools.partial(_deployment, level, config, method, seeds, options.show_prompts)
         for method in text.check_methods(options.methods)
     }
-    return by_method(run_jobs(jobs, options.workers, []), _summary)
+    return by_method(run_jobs(jobs, options), _summary)
 
 
 def _deployment(

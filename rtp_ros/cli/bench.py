@@ -2,7 +2,6 @@
 
 import argparse
 import contextlib
-import os
 import re
 from importlib import metadata
 from pathlib import Path
@@ -27,9 +26,8 @@ _PASSED_ON = (
     "repeated",
     "tasks",
     "install",
+    "ray",
 )
-_MOST_WORKERS = 8
-"""By default. Each holds a copy of the model."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -74,8 +72,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--install", action="store_true", help="libero: install it (2 GB) without asking"
     )
-    workers = min(len(os.sched_getaffinity(0)), _MOST_WORKERS)
-    parser.add_argument("--workers", type=int, default=workers, metavar="N")
+    options.add_workers(parser)
     options.add_json(parser)
     options.add_config(parser)
 

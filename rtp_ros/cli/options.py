@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import json
 import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,9 @@ from rtp_ros.ros.stack import DEFAULT_NAMESPACE
 from rtp_ros.sim.world import DEFAULT_WORLD
 from rtp_ros.support.errors import UsageError
 from rtp_ros.support.paths import expanded
+
+_MOST_WORKERS = 8
+"""By default. Each holds a copy of the model."""
 
 
 def add_config(parser: argparse.ArgumentParser) -> None:
@@ -42,6 +46,25 @@ def add_viewer(parser: argparse.ArgumentParser) -> None:
 
 def add_namespace(parser: argparse.ArgumentParser, default: str = DEFAULT_NAMESPACE) -> None:
     parser.add_argument("--namespace", default=default, metavar="NAME", help="of the nodes")
+
+
+def add_workers(parser: argparse.ArgumentParser) -> None:
+    """Adds `--workers` and `--ray`, which say where independent jobs run."""
+    workers = min(len(os.sched_getaffinity(0)), _MOST_WORKERS)
+    parser.add_argument("--workers", type=int, default=workers, metavar="N")
+    parser.add_argument(
+        "--ray",
+        type=_ray_address,
+        metavar="ADDRESS",
+        help="run the jobs on the Ray cluster at HOST:PORT, or on a new one: local",
+    )
+
+
+def _ray_address(text: str) -> str:
+    match = re.fullmatch(r"(?:[\w-]{1,63}(?:\.[\w-]{1,63})*|\[[\da-f:]+\]):(\d{1,5})", text, re.A)
+    if text != "local" and not (match and 0 < int(match[1]) < 2**16):
+        raise argparse.ArgumentTypeError(f"{text!r} is not local, or a head node's HOST:PORT")
+    return text
 
 
 def add_json(parser: argparse.ArgumentParser) -> None:

@@ -5,6 +5,7 @@ import compileall
 import subprocess
 import sys
 
+from rtp_ros.install.extras import ensure_extra
 from rtp_ros.install.interfaces import ros_environment
 from rtp_ros.install.system import ensure_rendering
 from rtp_ros.llm.download import ensure_model
@@ -28,6 +29,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     if not (SHARE / "test").is_dir():
         raise UsageError("the tests are not installed; run ./rtp test in a checkout")
+    if arguments.all:
+        ensure_extra("ray", "--all")
     ensure_rendering()
     ensure_model(Model().name)
     environment = ros_environment() | simulation_environment()

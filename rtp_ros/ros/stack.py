@@ -5,13 +5,12 @@
 
 from __future__ import annotations
 
-import os
 import re
 import time
 from pathlib import Path
 
 from rtp_ros.support.errors import UsageError
-from rtp_ros.support.workers import ONE_THREAD
+from rtp_ros.support.threads import one_thread
 
 BRIDGE = "mujoco_bridge"
 LOOP_NODES = ("executor", "monitor", "learner", "planner", "reflector", "task_manager")
@@ -69,7 +68,7 @@ def link_prefix(namespace: str) -> str:
 
 def robot_environment() -> dict[str, str]:
     """Thread counts are capped, lest a model starve the arm's control link."""
-    return {name: os.environ.get(name, value) for name, value in ONE_THREAD.items()}
+    return one_thread()
 
 
 def simulation_environment() -> dict[str, str]:

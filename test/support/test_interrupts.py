@@ -1,11 +1,11 @@
 """Ctrl-C at the worst moment: a child process exists, and its parent has not yet noted it."""
 
 import contextlib
-import multiprocessing.popen_spawn_posix
 import os
 import signal
 import subprocess
 
+import loky.backend.popen_loky_posix
 import psutil
 import pytest
 
@@ -46,7 +46,7 @@ def test_a_node_that_was_just_started_is_ended(interrupt_in, tmp_path):
 
 
 def test_a_worker_that_was_just_started_is_ended(interrupt_in):
-    children = interrupt_in(multiprocessing.popen_spawn_posix.Popen)
+    children = interrupt_in(loky.backend.popen_loky_posix.Popen)
     with pytest.raises(KeyboardInterrupt):
         list(run_all([os.getpid], 1))
     assert [child.is_running() for child in children] == [False]
