@@ -10,7 +10,7 @@ from rtp_ros.llm.settings import Model
 from rtp_ros.support.errors import UsageError
 from rtp_ros.support.files import FORMAT
 
-MANIFEST = "manifest.json"
+MANIFEST, WEIGHTS_FILE = "manifest.json", "adapter_model.safetensors"
 
 PromptVersion = int | str
 

@@ -10,7 +10,8 @@ import torch
 import transformers
 
 from rtp_ros.llm.download import cached_folder, ensure_model
-from rtp_ros.llm.language_model import FINGERPRINTED_TOKENS, fingerprint_of, load
+from rtp_ros.llm.fingerprint import FINGERPRINTED_TOKENS, fingerprint_of
+from rtp_ros.llm.language_model import load
 from rtp_ros.support.errors import UsageError
 
 

@@ -1,6 +1,8 @@
-"""Speeds up short forward passes on a CPU, by how the weights are laid out."""
+"""Speeds up short forward passes on a CPU, and saves memory, by how the weights are laid out."""
 
 from __future__ import annotations
+
+from collections.abc import Callable
 
 import torch
 
@@ -16,15 +18,57 @@ class _PackedLinear(torch.nn.Module):
         self._bias = linear.bias
 
     def forward(self, states: torch.Tensor) -> torch.Tensor:
+        """Applies the map."""
         return torch.ops.mkldnn._linear_pointwise(states, self._packed, self._bias, "none", [], "")
+
+
+class _HalvedLinear(torch.nn.Module):
+    """A frozen linear map that holds its weights in half precision, and computes in single."""
+
+    def __init__(self, linear: torch.nn.Linear) -> None:
+        super().__init__()
+        self.bias = None if linear.bias is None else linear.bias.data.float()
+        self._packed = torch.ops.quantized.linear_prepack_fp16(
+            linear.weight.data.float(), self.bias
+        )
+
+    @property
+    def weight(self) -> torch.Tensor:
+        """A copy, for the few architectures that read their maps' weights themselves."""
+        return torch.as_tensor(torch.ops.quantized.linear_unpack_fp16(self._packed)[0])
+
+    def forward(self, states: torch.Tensor) -> torch.Tensor:
+        """Applies the map."""
+        return torch.ops.quantized.linear_dynamic_fp16(states, self._packed)
 
 
 def pack_linear_maps(layers: torch.nn.Module) -> None:
     """For bfloat16: replaces each linear map inside these layers. They can no longer be trained."""
-    for module in list(layers.modules()):
-        for name, child in list(module.named_children()):
-            if type(child) is torch.nn.Linear:
-                setattr(module, name, _PackedLinear(child))
+    replace_linear_maps(layers, _PackedLinear)
+
+
+def halve_linear_maps(layers: torch.nn.Module) -> None:
+    """For single precision: replaces each linear map that is stored in 16 bits.
+
+    Half precision holds such weights to within 3e-8. FBGEMM, which needs an x86 CPU, then reads
+    half as many bytes, and multiplies a few tokens up to twice as fast.
+    """
+
+    def halved(linear: torch.nn.Linear) -> torch.nn.Module:
+        largest = max(map(abs, torch.aminmax(linear.weight.data)))
+        fits = linear.weight.element_size() == 2 and largest < torch.finfo(torch.half).max
+        return _HalvedLinear(linear) if fits else linear
+
+    if torch.backends.quantized.engine in ("x86", "fbgemm"):
+        replace_linear_maps(layers, halved)
+
+
+def replace_linear_maps(
+    layers: torch.nn.Module, replacement: Callable[[torch.nn.Linear], torch.nn.Module]
+) -> None:
+    """Puts what a function makes of each linear map inside these layers in that map's place."""
+    for name in [name for name, child in layers.named_modules() if type(child) is torch.nn.Linear]:
+        layers.set_submodule(name, replacement(layers.get_submodule(name)))  # type: ignore[arg-type]
 
 
 def transpose_storage(network: torch.nn.Module) -> None:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import torch
 
+from rtp_ros.llm.cpu_kernels import replace_linear_maps
+
 _LEVELS = 127
 
 
@@ -16,6 +18,7 @@ class _Int8Linear(torch.nn.Module):
         self._weights, self._scales, self._bias = weights.T.contiguous(), scales.T, linear.bias
 
     def forward(self, states: torch.Tensor) -> torch.Tensor:
+        """Applies the map."""
         rounded, scales = _rounded(states.flatten(end_dim=-2))
         products = torch._int_mm(rounded, self._weights).float().mul_(scales)
         return torch.addcmul(self._bias, products, self._scales).view(*states.shape[:-1], -1)
@@ -23,12 +26,8 @@ class _Int8Linear(torch.nn.Module):
 
 def quantize(layers: torch.nn.Module) -> None:
     """Replaces each linear map, if this CPU has instructions for it."""
-    if not torch.cpu._is_vnni_supported():
-        return
-    for module in list(layers.modules()):
-        for name, child in list(module.named_children()):
-            if type(child) is torch.nn.Linear:
-                setattr(module, name, _Int8Linear(child))
+    if torch.cpu._is_vnni_supported():
+        replace_linear_maps(layers, _Int8Linear)
 
 
 def _rounded(rows: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import functools
-import hashlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -14,16 +13,16 @@ import safetensors.torch
 import torch
 import transformers
 
-from rtp_ros.llm.cpu_kernels import pack_linear_maps, transpose_storage
+from rtp_ros.llm.adapter_folder import WEIGHTS_FILE
+from rtp_ros.llm.cpu_kernels import halve_linear_maps, pack_linear_maps, transpose_storage
 from rtp_ros.llm.download import cached_folder, ensure_model
+from rtp_ros.llm.fingerprint import fingerprint_of
 from rtp_ros.llm.settings import Model
 from rtp_ros.support.errors import UsageError
 
 Weights = dict[str, torch.Tensor]
 
-WEIGHTS_FILE = "adapter_model.safetensors"
 ALPHA_A_RANK = 2
-FINGERPRINTED_TOKENS = 256
 _CAUSAL = transformers.MODEL_FOR_CAUSAL_LM_MAPPING
 
 
@@ -31,9 +30,18 @@ class LanguageModel:
     """The frozen base model. Not thread-safe: the active adapter is shared state."""
 
     def __init__(
-        self, name: str, device: str = "auto", threads: int = 1, half: bool = False
+        self,
+        name: str,
+        device: str = "auto",
+        threads: int = 1,
+        half: bool = False,
+        adapted_layers: int = 0,
     ) -> None:
-        """With `half`, it computes in bfloat16 on a CPU that has instructions for that too."""
+        """With `half`, it computes in bfloat16 on a CPU that has instructions for that too.
+
+        With `adapted_layers`, only so many top layers can take adapters. On a CPU the others then
+        run faster in less memory, and pass no gradient.
+        """
         torch.set_num_threads(threads)
         transformers.utils.logging.disable_progress_bar()
         self.name, self.device = name, device_named(device)
@@ -41,9 +49,15 @@ class LanguageModel:
             how = "name it as chat.name, with chat.vision: true"
             raise UsageError(f"model.name: {name} is a vision-language model; {how}")
         self.tokenizer: Any = load(transformers.AutoTokenizer, name)
+        dtype = dtype_on(self.device, half)
+        halves = adapted_layers and self.device.type == "cpu" and dtype == torch.float32
+        # Loaded as they are stored, the weights are never all in memory in single precision.
         self.network: Any = load(
-            transformers.AutoModelForCausalLM, name, dtype=dtype_on(self.device, half)
+            transformers.AutoModelForCausalLM, name, dtype="auto" if halves else dtype
         )
+        if halves:
+            halve_linear_maps(self.layers[: max(1, len(self.layers) - adapted_layers)])
+            self.network.float()
         self._is_half_on_cpu = self.device.type == "cpu" and self.network.dtype == torch.bfloat16
         if self._is_half_on_cpu:
             self.network.set_attn_implementation("eager")  # a third faster than the fused kernel
@@ -69,6 +83,7 @@ class LanguageModel:
         return fingerprint_of(self.network.get_input_embeddings().weight)
 
     def encode(self, text: str) -> list[int]:
+        """Returns a text's tokens, with no special ones added."""
         return list(self.tokenizer(text, add_special_tokens=False).input_ids)
 
     def encode_text(self, text: str) -> tuple[int, ...]:
@@ -141,6 +156,7 @@ class LanguageModel:
             self._active = role
 
     def parameters(self, role: str) -> list[torch.nn.Parameter]:
+        """Returns an adapter's trainable parameters."""
         return [value for name, value in self.network.named_parameters() if f".{role}." in name]
 
     def weights(self, role: str) -> Weights:
@@ -151,6 +167,7 @@ class LanguageModel:
         return {key: value.detach().cpu().clone() for key, value in state.items()}
 
     def set_weights(self, role: str, weights: Mapping[str, torch.Tensor]) -> None:
+        """Replaces an adapter's weights, which must have the same names and shapes."""
         expected = self.weights(role)
         if {k: v.shape for k, v in weights.items()} != {k: v.shape for k, v in expected.items()}:
             raise ValueError(f"the weights do not fit the {role} adapter of {self.name}")
@@ -169,13 +186,8 @@ class LanguageModel:
         self.use(role)
 
 
-def fingerprint_of(embeddings: torch.Tensor) -> str:
-    """Returns a hash of a model's first input embeddings, whatever precision they are held in."""
-    sample = embeddings[:FINGERPRINTED_TOKENS].detach().cpu().bfloat16()
-    return hashlib.sha256(sample.float().numpy().tobytes()).hexdigest()[:16]
-
-
 def device_named(name: str) -> torch.device:
+    """Returns the device that `model.device` names."""
     if name.startswith("cuda") and not torch.cuda.is_available():
         raise UsageError(f"the model is to run on {name!r}, but torch finds no CUDA device")
     best = "cuda" if torch.cuda.is_available() else "cpu"
@@ -183,6 +195,7 @@ def device_named(name: str) -> torch.device:
 
 
 def dtype_on(device: torch.device, half: bool = False) -> torch.dtype:
+    """Returns the precision in which a model computes on a device."""
     if device.type == "cuda":
         halved = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
@@ -191,11 +204,12 @@ def dtype_on(device: torch.device, half: bool = False) -> torch.dtype:
 
 
 def sees(name: str) -> bool:
+    """Returns whether a model takes images."""
     return hasattr(load(transformers.AutoConfig, name), "vision_config")
 
 
 def load(loader: Any, name: str, **options: Any) -> Any:
-    """By its folder if it can: given a name, the libraries ask the hub even when told not to."""
+    """Loads a model's part, from its folder if it can: given a name, transformers asks the hub."""
     if folder := cached_folder(name):
         with contextlib.suppress(OSError, ValueError):
             return loader.from_pretrained(folder, **options)
@@ -207,7 +221,10 @@ def load(loader: Any, name: str, **options: Any) -> Any:
 
 
 def load_frozen(loader: Any, name: str, settings: Model) -> Any:
-    """Returns a vision model on its device, for inference. It is downloaded if need be."""
+    """Returns a model on its device, for inference. It is downloaded if need be.
+
+    On a CPU the weights stay mapped from their file, so all processes share one copy.
+    """
     torch.set_num_threads(settings.threads)
     transformers.utils.logging.disable_progress_bar()
     ensure_model(name)

@@ -11,23 +11,27 @@ import copy
 import functools
 from collections import OrderedDict
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import torch
 
-from rtp_ros.llm.language_model import LanguageModel
 from rtp_ros.llm.packing import Pack, Tokens, packs
 from rtp_ros.support.errors import UsageError
+
+if TYPE_CHECKING:
+    from rtp_ros.llm.language_model import LanguageModel
 
 ANSWERS = ((" yes", " no"), (" safe", " risky"), (" good", " bad"))
 """The next words whose log-odds stand for feasibility, safety and alignment."""
 BASE = "base"
 
-RANK, _TOP_LAYERS = 8, 4
+RANK, TOP_LAYERS = 8, 4
 _A_PACK = 256
 
 
 class Scorer(Protocol):
+    """A model with an adapter for each role."""
+
     def shifts(self, role: str, lines: Sequence[str]) -> torch.Tensor:
         """How far an adapter moves each answer's log-odds after each line, as [lines, answers]."""
 
@@ -39,7 +43,19 @@ class _Encoded(NamedTuple):
     """Of each frozen adapter that has read the line."""
 
 
+class _Replay(torch.nn.Module):
+    """Stands in for a layer below the adapters, and returns what the last of those once gave."""
+
+    output: Any = None
+
+    def forward(self, *arguments: Any, **options: Any) -> Any:
+        """Returns `output`."""
+        return self.output
+
+
 class LineScorer:
+    """A `Scorer` on a model in this process."""
+
     def __init__(self, model: LanguageModel, capacity: int = 4096, frozen: bool = True) -> None:
         """Unless the adapters are `frozen`, their answers are not kept, and have gradients."""
         self.model = model
@@ -48,9 +64,11 @@ class LineScorer:
         self._tokens = functools.lru_cache(capacity)(lambda line: tuple(model.encode(line)))
         if len(model.layers) < 2:
             raise UsageError(f"the model {model.name} needs at least two layers")
-        self._top_layers = min(_TOP_LAYERS, len(model.layers) - 1)
+        self._top_layers = min(TOP_LAYERS, len(model.layers) - 1)
         self._lower = list(model.layers[: -self._top_layers])
         self._layers_return_tuples = False
+        self._decoder, self._replay = model.network.get_decoder(), _Replay()
+        self._upper_decoder = _with_stand_in(self._decoder, model.layers, self._lower, self._replay)
         # A new adapter changes nothing, so this one stands for the base model.
         model.add_adapter(BASE, rank=1, top_layers=1)
         head = model.network.get_output_embeddings().weight.detach()
@@ -59,11 +77,13 @@ class LineScorer:
         self._a_pack = _A_PACK if self._can_pack() else 0
 
     def with_own_cache(self) -> LineScorer:
+        """Returns a scorer on the same model, with an empty cache."""
         twin = copy.copy(self)
         twin._cache = OrderedDict()
         return twin
 
     def add_adapter(self, role: str) -> None:
+        """Adds an adapter that changes nothing yet, on the top layers."""
         self.model.add_adapter(role, RANK, self._top_layers)
 
     def shifts(self, role: str, lines: Sequence[str]) -> torch.Tensor:
@@ -88,7 +108,7 @@ class LineScorer:
         for pack in packs(set(lines) - set(found), self._a_pack):
             self.model.use(BASE)
             with self._output_of(self._lower[-1]) as hidden:
-                answers = self._log_odds(pack)
+                answers = self._log_odds(self._decoder, pack)
             for line, path, log_odds in zip(pack.lines, pack.paths, answers, strict=True):
                 found[line] = _Encoded(hidden[0][0, path], log_odds, {})
         for line, one in found.items():
@@ -99,20 +119,14 @@ class LineScorer:
         return found
 
     def _resume(self, role: str, pack: Pack, known: dict[Tokens, _Encoded]) -> torch.Tensor:
-        """Skips layers in place, which leaves positions and norms to the model's own code."""
+        """Runs the top layers, and leaves positions, masks and norms to the model's own code."""
         own = zip(pack.lines, pack.shared, strict=True)
         hidden = torch.cat([known[line].hidden[shared:] for line, shared in own])[None]
-        output = (hidden,) if self._layers_return_tuples else hidden
+        self._replay.output = (hidden,) if self._layers_return_tuples else hidden
         self.model.use(role)
-        for layer in self._lower:
-            layer.forward = lambda *args, **kwargs: output
-        try:
-            return self._log_odds(pack)
-        finally:
-            for layer in self._lower:
-                del layer.forward
+        return self._log_odds(self._upper_decoder, pack)
 
-    def _log_odds(self, pack: Pack) -> torch.Tensor:
+    def _log_odds(self, decoder: torch.nn.Module, pack: Pack) -> torch.Tensor:
         network, device = self.model.network, self.model.device
         inputs = {"input_ids": torch.tensor([pack.tokens], device=device)}
         if len(pack.lines) > 1:
@@ -120,16 +134,16 @@ class LineScorer:
             inputs["attention_mask"] = pack.mask(network.dtype).to(device)
         ends = torch.tensor(pack.ends, device=device)
         with _only_at(ends, getattr(self.model.layers[-1], "mlp", None)):
-            states = network.get_decoder()(**inputs, use_cache=False).last_hidden_state
+            states = decoder(**inputs, use_cache=False).last_hidden_state
         return torch.as_tensor(states[0, ends].float() @ self._readout)
 
     @torch.no_grad()
     def _can_pack(self) -> bool:
         """Some architectures take no mask, or mix tokens by other means than attention."""
         probes = [self._tokens(f"Pick the {thing}:") for thing in ("red box", "tall tin", "toy")]
-        alone = torch.cat([self._log_odds(pack) for pack in packs(probes, 0)])
+        alone = torch.cat([self._log_odds(self._decoder, pack) for pack in packs(probes, 0)])
         try:
-            together = self._log_odds(next(packs(probes, _A_PACK)))
+            together = self._log_odds(self._decoder, next(packs(probes, _A_PACK)))
         except (RuntimeError, TypeError, ValueError):
             return False
         return bool((together - alone).abs().max() < 0.2 * (alone - alone.mean(0)).abs().max())
@@ -146,21 +160,38 @@ class LineScorer:
             yield outputs
 
 
+def _with_stand_in(
+    decoder: torch.nn.Module,
+    layers: torch.nn.ModuleList,
+    replaced: Sequence[torch.nn.Module],
+    stand_in: torch.nn.Module,
+) -> torch.nn.Module:
+    """Returns a decoder that shares all with this one, but has a stand-in for some layers."""
+    shared = (*decoder.parameters(), *decoder.buffers(), *layers, decoder.config)
+    copies = {id(part): part for part in shared} | {id(layer): stand_in for layer in replaced}
+    return copy.deepcopy(decoder, copies)
+
+
 @contextlib.contextmanager
 def _only_at(rows: torch.Tensor, mlp: torch.nn.Module | None) -> Iterator[None]:
     """The last layer's MLP is most of its cost, and is of no use but at the ends of lines."""
     if mlp is None:
         yield
         return
-    whole = mlp.forward
+    shapes: list[torch.Size] = []
 
-    def forward(states: torch.Tensor, *more: Any, **named: Any) -> Any:
-        if more or named or not isinstance(part := whole(states[:, rows]), torch.Tensor):
-            return whole(states, *more, **named)
-        return part.new_zeros(states.shape).index_copy(1, rows, part)
+    def select(_: object, inputs: tuple[Any, ...], options: dict[str, Any]) -> Any:
+        if len(inputs) != 1 or options:  # it also adds the residual, or the like
+            return None
+        shapes.append(inputs[0].shape)
+        return (inputs[0][:, rows],), options
 
-    mlp.forward = forward
-    try:
+    def spread(_: object, __: object, output: Any) -> Any:
+        if not shapes:
+            return None
+        part, *routing = output if isinstance(output, tuple) else (output,)
+        whole = part.new_zeros(shapes.pop()).index_copy(1, rows, part)
+        return (whole, *routing) if isinstance(output, tuple) else whole
+
+    with mlp.register_forward_pre_hook(select, with_kwargs=True), mlp.register_forward_hook(spread):
         yield
-    finally:
-        del mlp.forward

@@ -18,8 +18,9 @@ import openai
 import peft
 import safetensors.torch
 
+from rtp_ros.llm.adapter_folder import WEIGHTS_FILE
 from rtp_ros.llm.endpoint import Endpoint, Reply, Unusable
-from rtp_ros.llm.language_model import ALPHA_A_RANK, WEIGHTS_FILE, Weights
+from rtp_ros.llm.language_model import ALPHA_A_RANK, Weights
 from rtp_ros.llm.settings import Vllm
 from rtp_ros.support.errors import UsageError
 from rtp_ros.support.files import write_whole

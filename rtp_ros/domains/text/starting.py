@@ -7,8 +7,7 @@ import logging
 from pathlib import Path
 
 from rtp_ros.domains.text.prompts import PROMPT_VERSION
-from rtp_ros.llm.adapter_folder import find_adapters
-from rtp_ros.llm.language_model import WEIGHTS_FILE
+from rtp_ros.llm.adapter_folder import WEIGHTS_FILE, find_adapters
 from rtp_ros.llm.settings import Model
 from rtp_ros.support.errors import UsageError
 from rtp_ros.support.paths import SHARE, home_folder
