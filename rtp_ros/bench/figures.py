@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from rtp_ros.bench.intervals import of_sums
 from rtp_ros.domains.tabletop.models.reflector import RETESTING
 from rtp_ros.report.results import Json
 from rtp_ros.sim.surprises import SCENES
@@ -24,7 +25,6 @@ RATIOS = {
 }
 """Each figure's numerator and denominator, among a deployment's totals."""
 _HIGHER_IS_BETTER = ("success", "untouched_stowed")
-_RESAMPLES = 10_000
 
 Totals = dict[int, Counter[str]]
 """By seed."""
@@ -77,7 +77,7 @@ def _figures(totals: Totals) -> Json:
     for name, (top, bottom) in RATIOS.items():
         if each := {seed: t[top] / t[bottom] for seed, t in totals.items() if t[bottom]}:
             worst = (min if name in _HIGHER_IS_BETTER else max)(each, key=each.__getitem__)
-            figure = _ratio(_column(totals, top), _column(totals, bottom))
+            figure = of_sums(np.divide, _column(totals, top), _column(totals, bottom))
             figures[name] = (figure or {}) | {"worst": each[worst], "worst_seed": worst}
     return figures
 
@@ -86,12 +86,12 @@ def _compare(full: Totals, other: Totals) -> Json:
     """Paired by seed."""
 
     def gap(top: str, bottom: str) -> Json | None:
-        return _ratio(_column(full, top) - _column(other, top), _column(full, bottom))
+        return of_sums(np.divide, _column(full, top) - _column(other, top), _column(full, bottom))
 
     return {
         "deployments": len(full),
-        "late_failure_ratio": _ratio(
-            _column(full, "late_failures"), _column(other, "late_failures")
+        "late_failure_ratio": of_sums(
+            np.divide, _column(full, "late_failures"), _column(other, "late_failures")
         ),
         "late_failure_gap": gap(*RATIOS["late_failures"]),
         "success_gap": gap(*RATIOS["success"]),
@@ -113,13 +113,3 @@ def _unlearning(episodes: Sequence[Json]) -> dict[int, int | None]:
 
 def _column(totals: Totals, key: str) -> np.ndarray:
     return np.array([one[key] for one in totals.values()], float)
-
-
-def _ratio(tops: np.ndarray, bottoms: np.ndarray) -> Json | None:
-    """A ratio of sums, with its 95% bootstrap interval."""
-    if not bottoms.sum():
-        return None
-    draws = np.random.default_rng(0).integers(len(tops), size=(_RESAMPLES, len(tops)))
-    draws = draws[bottoms[draws].sum(axis=1) > 0]
-    low, high = np.percentile(tops[draws].sum(axis=1) / bottoms[draws].sum(axis=1), (2.5, 97.5))
-    return {"value": float(tops.sum() / bottoms.sum()), "low": float(low), "high": float(high)}

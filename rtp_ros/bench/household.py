@@ -6,10 +6,9 @@ import statistics
 from collections import Counter
 from collections.abc import Sequence
 
-import numpy as np
-
 from rtp_ros.bench.by_method import grouped_by_method
 from rtp_ros.bench.episodes import run_deployment, wilson_interval
+from rtp_ros.bench.intervals import of_sums
 from rtp_ros.bench.report import markdown
 from rtp_ros.config.schema import Config
 from rtp_ros.report.results import Json
@@ -89,6 +88,6 @@ def _success(episodes: Sequence[Json]) -> Json:
 
 def _lead(full: Sequence[Json], other: Sequence[Json]) -> list[float]:
     """The mean gap in success, and its 95% interval, by a bootstrap over the same tasks."""
-    gaps = np.array([a["success"] - b["success"] for a, b in zip(full, other, strict=True)])
-    means = np.random.default_rng(0).choice(gaps, (_RESAMPLES, len(gaps))).mean(axis=1)
-    return [float(gaps.mean()), *np.percentile(means, (2.5, 97.5)).tolist()]
+    gaps = [a["success"] - b["success"] for a, b in zip(full, other, strict=True)]
+    lead = of_sums(lambda total: total / len(gaps), gaps, draws=_RESAMPLES)
+    return list((lead or {}).values())

@@ -8,11 +8,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from rtp_ros.bench.by_method import grouped_by_method
+from rtp_ros.bench.intervals import of_sums
 from rtp_ros.bench.report import markdown
 from rtp_ros.report.results import Json
 from rtp_ros.support.errors import ErrorCode
 
-_RESAMPLES = 10_000
 _FIGURES = {
     "success": ("Success", "successes", "tasks"),
     "rule_failures": ("Rule failures", "rule_failures", "deployments"),
@@ -35,12 +35,14 @@ def summarise(episodes: Sequence[Json]) -> Json:
             "deployments": len({episode["seed"] for episode in own}),
             "crashes": sum(e["error_code"] == ErrorCode.INTERNAL_ERROR for e in own),
             "episodes_falsely_believed": sum(e["believed_success"] > e["success"] for e in own),
-            "first_half": _intervals(_resampled(own, second_half=False)),
-            "second_half": _intervals(late := _resampled(own, second_half=True)),
+            "first_half": _ratios(_columns(own, second_half=False)),
+            "second_half": _ratios(late := _columns(own, second_half=True)),
         }
         if method != "full" and (full := by_method.get("full")):
-            gaps = {key: x - late[key] for key, x in _resampled(full, second_half=True).items()}
-            summary[method]["full_minus_this"] = _intervals(gaps)
+            summary[method]["full_minus_this"] = {
+                key: of_sums(lambda a, b, c, d: a / b - c / d, *columns, *late[key])
+                for key, columns in _columns(full, second_half=True).items()
+            }
     return summary
 
 
@@ -62,23 +64,19 @@ def table(summary: Json) -> str:
     return "\n".join(filter(None, parts))
 
 
-def _resampled(episodes: Sequence[Json], second_half: bool) -> dict[str, np.ndarray]:
-    """Returns each figure as it is, and then in each resample. It is NaN where nothing counts.
-
-    Every method gets the same resamples, so the difference of two results is paired by seed.
-    """
+def _columns(episodes: Sequence[Json], second_half: bool) -> dict[str, list[list[int]]]:
+    """Returns each figure's numerators and denominators, by seed."""
     totals: dict[int, Counter[str]] = defaultdict(lambda: Counter(deployments=1))
     for episode in (e for e in episodes if e["second_half"] == second_half):
         totals[episode["seed"]].update(_totals(episode))
-    count = len(totals)
-    draws = np.random.default_rng(0).integers(count, size=(_RESAMPLES, count))
-    draws = np.vstack([np.arange(count), draws])
+    return {
+        key: [[totals[seed][name] for seed in sorted(totals)] for name in names]
+        for key, (_, *names) in _FIGURES.items()
+    }
 
-    def summed(key: str) -> np.ndarray:
-        return np.array([totals[seed][key] for seed in sorted(totals)], float)[draws].sum(axis=1)
 
-    with np.errstate(invalid="ignore"):
-        return {key: summed(top) / summed(bottom) for key, (_, top, bottom) in _FIGURES.items()}
+def _ratios(columns: dict[str, list[list[int]]]) -> Json:
+    return {key: of_sums(np.divide, *pair) for key, pair in columns.items()}
 
 
 def _totals(episode: Json) -> dict[str, int]:
@@ -92,16 +90,6 @@ def _totals(episode: Json) -> dict[str, int]:
         "steps_if_won": won * len(episode["steps"]),
         "fewest_if_won": won * episode["fewest_steps"],
     }
-
-
-def _intervals(figures: dict[str, np.ndarray]) -> Json:
-    def interval(values: np.ndarray) -> Json | None:
-        if np.isnan(values[0]):
-            return None
-        low, high = np.nanpercentile(values[1:], (2.5, 97.5))
-        return {"value": float(values[0]), "low": float(low), "high": float(high)}
-
-    return {key: interval(values) for key, values in figures.items()}
 
 
 def _cell(figure: Json | None, is_share: bool, sign: str) -> str:
