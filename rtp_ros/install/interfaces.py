@@ -10,9 +10,11 @@ import subprocess
 import sys
 import sysconfig
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from rtp_ros.install.distribution import check_distribution
+from rtp_ros.install.progress import progress_bar
 from rtp_ros.install.system import ensure_compilers
 from rtp_ros.support.errors import UsageError
 from rtp_ros.support.paths import SHARE, cache_folder
@@ -27,10 +29,23 @@ _DEFINITIONS = (
 )
 _DECLARED = ("tf2_msgs", "control_msgs", "nav2_msgs", "vision_msgs")
 _PYTHON_FOLDER = "lib/python{}.{}/site-packages".format(*sys.version_info)
+_UNITY_BUILD = """
+function(join_sources)
+  get_directory_property(targets BUILDSYSTEM_TARGETS)
+  list(FILTER targets INCLUDE REGEX "^${PROJECT_NAME}__rosidl_typesupport_[a-z_]+$")
+  # Here, a type's template specialization would follow its use by another type.
+  list(FILTER targets EXCLUDE REGEX introspection_cpp)
+  set_target_properties(${targets} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  target_precompile_headers(${PROJECT_NAME}__rosidl_typesupport_introspection_cpp
+    PRIVATE <algorithm> <array> <memory> <stdexcept> <string> <vector>)
+endfunction()
+cmake_language(DEFER CALL join_sources)
+"""
+"""Compiles each type support library as one file, since parsing headers takes most of the time."""
 
 
 def ros_environment() -> dict[str, str]:
-    """This process's environment, with ROS and every interface that we use importable."""
+    """Returns this process's environment, with ROS and every interface that we use importable."""
     check_distribution()
     if importlib.util.find_spec("rclpy") is None:
         raise UsageError(
@@ -43,9 +58,15 @@ def ros_environment() -> dict[str, str]:
         # Not only before our own builds, which a reinstalled venv finds cached: colcon needs it.
         _repair_cmake_exports()
     sources = {name: SHARE / "standalone" / name for name in _DECLARED}
-    for name, source in {**sources, "rtp_ros": SHARE}.items():
-        if not _is_generated(name):
-            environment = _with_prefix(environment, _cached_build(name, source, environment))
+    folders = {
+        _build_folder(name, source): source
+        for name, source in {**sources, "rtp_ros": SHARE}.items()
+        if not _is_generated(name)
+    }
+    if unbuilt := {k: source for k, source in folders.items() if not (k / ".finished").exists()}:
+        _build_all(unbuilt, environment)
+    for folder in folders:
+        environment = _with_prefix(environment, folder / "install")
     return environment
 
 
@@ -88,37 +109,64 @@ def _with_prefix(environment: Mapping[str, str], prefix: Path) -> dict[str, str]
     return extended
 
 
-def _cached_build(name: str, source: Path, environment: Mapping[str, str]) -> Path:
-    files = sorted(file for pattern in _DEFINITIONS for file in source.glob(pattern))
+def _definitions(source: Path) -> list[Path]:
+    return sorted(file for pattern in _DEFINITIONS for file in source.glob(pattern))
+
+
+def _build_folder(name: str, source: Path) -> Path:
     digest = hashlib.sha256(f"{sys.prefix} {os.getenv('ROS_DISTRO')}".encode())
-    for file in files:
+    for file in _definitions(source):
         digest.update(file.name.encode() + file.read_bytes())
-    folder = cache_folder() / "interfaces" / f"{name}-{digest.hexdigest()[:12]}"
+    return cache_folder() / "interfaces" / f"{name}-{digest.hexdigest()[:12]}"
+
+
+def _build_all(sources: Mapping[Path, Path], environment: Mapping[str, str]) -> None:
+    """Builds the packages side by side: none needs another, and much of a build is serial."""
+    ensure_compilers()
+    sizes = {folder: len(_definitions(source)) for folder, source in sources.items()}
+
+    def share() -> float:
+        return sum(size * _share_built(x) for x, size in sizes.items()) / sum(sizes.values())
+
+    with progress_bar("Building the ROS interfaces", share), ThreadPoolExecutor() as pool:
+        for build in [pool.submit(_build_once, *pair, environment) for pair in sources.items()]:
+            build.result()
+
+
+def _share_built(folder: Path) -> float:
+    """Reads make's last percentage from the log."""
+    log = folder / "build.log"
+    percentages = re.findall(rb"^\[ *(\d+)%\]", log.read_bytes() if log.exists() else b"", re.M)
+    return int(percentages[-1]) / 100 if percentages else 0.0
+
+
+def _build_once(folder: Path, source: Path, environment: Mapping[str, str]) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     with (folder / ".lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        if not (folder / ".finished").exists():
-            print(f"Building the interfaces of {name} (once)", file=sys.stderr)
-            for file in files:
-                copy = folder / "src" / file.relative_to(source)
-                copy.parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(file, copy)
-            _build(folder, environment)
-            # With this empty file, the overlay could hide the real rtp_ros instead of extending it.
-            (folder / "install" / _PYTHON_FOLDER / "rtp_ros/__init__.py").unlink(missing_ok=True)
-            shutil.rmtree(folder / "build")
-            (folder / ".finished").touch()
-    return folder / "install"
+        if (folder / ".finished").exists():
+            return
+        for file in _definitions(source):
+            copy = folder / "src" / file.relative_to(source)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(file, copy)
+        _build(folder, environment)
+        # With this empty file, the overlay could hide the real rtp_ros instead of extending it.
+        (folder / "install" / _PYTHON_FOLDER / "rtp_ros/__init__.py").unlink(missing_ok=True)
+        shutil.rmtree(folder / "build")
+        (folder / ".finished").touch()
 
 
 def _build(folder: Path, environment: Mapping[str, str]) -> None:
-    ensure_compilers()
     options = {
         "CMAKE_INSTALL_PREFIX": folder / "install",
         "Python3_EXECUTABLE": sys.executable,
         "BUILD_TESTING": "OFF",
         "RTP_INTERFACES_ONLY": "ON",
     }
+    if _ros_is_from_wheels():  # their generators are pinned, and give no two files the same names
+        (folder / "unity.cmake").write_text(_UNITY_BUILD)
+        options["CMAKE_PROJECT_INCLUDE"] = folder / "unity.cmake"
     commands = (
         ["cmake", "-S", "src", "-B", "build", *(f"-D{k}={v}" for k, v in options.items())],
         ["cmake", "--build", "build", "--parallel", str(os.cpu_count() or 1)],
