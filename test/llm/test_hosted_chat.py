@@ -79,6 +79,7 @@ def test_the_answer_is_found(shape):
         (says(f"Perhaps {DRAFT}, but", "length"), "cut off"),
         (says(None, "length", reasoning_content=f"Perhaps {DRAFT}"), "cut off"),
         (says(None, reasoning_content=f"Not {DRAFT}"), "named none"),
+        (says(f'Do not do ["{WRONG}"] now.'), "named none"),
         (b"<html>Sign in</html>", "sent no completion"),
         (b"[" * 100_000, "sent no completion"),
     ],
