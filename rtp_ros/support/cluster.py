@@ -22,6 +22,8 @@ from rtp_ros.support.threads import one_thread
 Result = TypeVar("Result")
 
 _CONNECT_S = 10
+_HIDDEN = ".?*"
+"""The pattern `.*` would also match the folder itself."""
 _SEE_GPUS = {"RAY_EXPERIMENTAL_NOSET_CUDA_VISIBLE_DEVICES": "1"}
 """Jobs share a node's GPU, as they do without Ray, which would hide it from them."""
 
@@ -36,10 +38,9 @@ def run_on_ray(
     """Yields each job's index and result as it finishes. A job takes one of the cluster's CPUs."""
     packer = Packer()
     packed = [packer.pack(job) for job in jobs]
-    packer.pack(inputs)
+    packer.pack([PACKAGE, SHARE / "assets", *inputs])
     is_sent = WORKING_FOLDER in packer.paths.values()
-    files = (PACKAGE, SHARE / "assets", *packer.paths)
-    expected = packer.pack([(file, fingerprint(file)) for file in files])
+    expected = packer.pack([(file, fingerprint(file)) for file in packer.paths])
     with _own_cluster(workers) if address == "local" else _joined(address, is_sent):
         import ray
 
@@ -87,7 +88,7 @@ def _joined(address: str, sends_folder: bool) -> Iterator[None]:
         socket.create_connection((host.strip("[]"), int(port)), _CONNECT_S).close()
     except OSError as error:
         raise UsageError(f"--ray: no cluster answers at {address}: {error}") from error
-    folder = {"working_dir": str(Path.cwd()), "excludes": [".*"]} if sends_folder else {}
+    folder = {"working_dir": str(Path.cwd()), "excludes": [_HIDDEN]} if sends_folder else {}
     with _session(folder, {}, address=address):
         yield
 
@@ -127,7 +128,7 @@ def _session(folder: dict[str, Any], variables: dict[str, str], **options: Any) 
     try:
         try:
             ray.init(runtime_env=runtime, logging_level=logging.ERROR, **options)
-        except (OSError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
+        except Exception as error:  # Ray's have no common class
             raise UsageError(f"--ray {options['address']}: {error}") from error
         yield
     finally:
