@@ -38,7 +38,7 @@ def install_packages(venv: Path, wanted: Sequence[str]) -> None:
 
     before, lines = installed(), list[str]()
     unmet_pins = max(1, CONSTRAINTS.read_text().count("==") - before)
-    command = [python, "-m", "pip", "install", "--no-compile", "-c", CONSTRAINTS, *wanted]
+    command = [str(python), "-m", "pip", "install", "--no-compile", "-c", str(CONSTRAINTS), *wanted]
     with log_path.open("w", buffering=1) as log, subprocess.Popen(command, **_PIPES) as pip:
 
         def follow(until: Callable[[str], bool]) -> bool:
@@ -69,7 +69,7 @@ def _fetched(lines: Iterable[str]) -> float:
 def _compile(python: Path, site: Path) -> None:
     """Writes the bytecode on all cores, where pip would use one."""
     total, done = sum(1 for _ in site.rglob("*.py")), 0
-    command = [python, "-u", "-m", "compileall", "-j", "0", site]
+    command = [str(python), "-u", "-m", "compileall", "-j", "0", str(site)]
     # Its status is ignored, as pip does: packages ship templates that are no valid Python.
     with (
         progress_bar("Compiling packages", lambda: done / total),
