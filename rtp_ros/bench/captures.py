@@ -37,6 +37,8 @@ _MATCH, _PART, _IGNORED = 0.5, 0.7, 0.5
 
 
 class Label(pydantic.BaseModel):
+    """One true object in a capture."""
+
     box: Box
     names: tuple[str, ...] = ()
     """Each name that is right. Without any, its name is not scored."""
@@ -45,6 +47,8 @@ class Label(pydantic.BaseModel):
 
 
 class Labels(pydantic.BaseModel):
+    """The contents of a capture's `labels.json`."""
+
     intrinsics: tuple[float, float, float, float]
     objects: tuple[Label, ...]
     ignore: tuple[Box, ...] = ()
@@ -101,6 +105,7 @@ def score(seen: Sequence[SeenThing], labels: Labels) -> Json:
 
 
 def summarise(results: Sequence[Json]) -> Json:
+    """Pools the captures' counts into shares, and adds the times and the peak memory."""
     total, plain = (
         {key: sum(own[kind][key] for own in results) for key in results[0][kind]}
         for kind in ("counts", "by_geometry")
@@ -131,8 +136,8 @@ def _measure(folder: Path, labels: Labels, recogniser: Recogniser) -> Json:
     )
     check_usable(capture)
     started = time.process_time()
-    seen = look_at(capture.rgb, capture.depth_m, capture.intrinsics, recogniser=recogniser).objects
-    first_s = time.process_time() - started
+    snapshot = look_at(capture.rgb, capture.depth_m, capture.intrinsics, recogniser=recogniser)
+    seen, first_s = snapshot.objects, time.process_time() - started
     middling = sorted(seen, key=lambda thing: thing.size.area)[len(seen) // 2 :][:1]
     return {
         "capture": folder.name,
@@ -140,7 +145,10 @@ def _measure(folder: Path, labels: Labels, recogniser: Recogniser) -> Json:
         "by_geometry": score(_by_geometry(capture), labels),
         "first_look_s": first_s,
         "later_look_s": _later_look_s(capture, middling[0].box, recogniser) if seen else None,
-        "objects": [{"name": x.name, "box": x.box, "inside": x.inside} for x in seen],
+        "objects": [
+            {"name": x.name, "box": x.box, "opening": x.opening, "inside": x.inside} for x in seen
+        ],
+        "unidentified": snapshot.unidentified,
     }
 
 
