@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import contextlib
+import glob
 import hashlib
+import os
 from pathlib import Path
 
 import safetensors
@@ -26,10 +28,11 @@ def stored_fingerprint(name: str) -> str | None:
 
     This needs no transformers, whose import alone takes 130 MB.
     """
-    for file in (cached_folder(name) or Path(name).expanduser()).glob("model*.safetensors"):
+    folder = cached_folder(name) or os.path.expanduser(name)
+    for file in glob.glob("model*.safetensors", root_dir=folder):
         with (
             contextlib.suppress(OSError, safetensors.SafetensorError),
-            safetensors.safe_open(file, "pt") as tensors,
+            safetensors.safe_open(Path(folder, file), "pt") as tensors,
         ):
             return fingerprint_of(tensors.get_slice(_EMBEDDINGS)[:FINGERPRINTED_TOKENS])
     return None

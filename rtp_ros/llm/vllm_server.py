@@ -78,6 +78,7 @@ class Adapter:
 
     @property
     def folder(self) -> Path:
+        """Where the server reads it from."""
         return cache_folder() / "vllm" / self.name
 
 
@@ -93,6 +94,8 @@ def scaled_factors(folder: Path) -> Weights:
 
 
 class VllmServer:
+    """A client of one server, which loads adapters there as they are needed."""
+
     def __init__(self, settings: Vllm, model: str) -> None:
         self._endpoint, self._model = Endpoint(settings, "vllm"), model
         self._used: set[Adapter] = set()
@@ -135,6 +138,7 @@ class VllmServer:
         shutil.rmtree(adapter.folder, ignore_errors=True)
 
     def close(self) -> None:
+        """Unloads the adapters that it has used."""
         for adapter in list(self._used):
             self.unload(adapter)
 

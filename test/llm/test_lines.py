@@ -80,5 +80,6 @@ def test_the_stored_fingerprint_is_the_loaded_models_or_none(folder_of, tmp_path
     llama = folder_of("llama")
     assert stored_fingerprint(llama) == LanguageModel(llama, "cpu").fingerprint
     assert stored_fingerprint(folder_of("gpt2")) is None
+    assert stored_fingerprint("~nobody-at-all/" + 300 * "x") is None
     (tmp_path / "model.safetensors").write_text("damaged")
     assert stored_fingerprint(str(tmp_path)) is None
