@@ -37,6 +37,7 @@ from rtp_ros.loop.records import Feedback, Phase, Result, Task
 from rtp_ros.report.results import Json, result_json, step_json, truth_json
 from rtp_ros.sim.cell import SimulatedCell
 from rtp_ros.sim.generator import cupboard_world
+from rtp_ros.sim.recording import Recording, Sampler
 from rtp_ros.sim.truth import SETTLING_S, final_places, is_upright, true_scene
 from rtp_ros.sim.world import World, load_world
 from rtp_ros.support.errors import ErrorCode
@@ -55,22 +56,30 @@ def load_model(settings: Model) -> Pretrained:
     return _loaded(settings.model_copy(update={"backend": "local"}))
 
 
-def cupboard(config: Config, method: str, seed: int) -> list[Json]:
+def cupboard(config: Config, method: str, seed: int, film: bool = False) -> list[Json]:
+    """Plays the generated world of a seed."""
     world = cupboard_world(seed)
     budget = step_budget(world)
-    (episode,) = run_deployment(config, method, seed, [world], budget)
+    (episode,) = run_deployment(config, method, seed, [world], budget, film)
     return [episode | {"random_completion": random_completion_rate(world.scene, budget)}]
 
 
-def worlds(files: Sequence[Path], config: Config, method: str, seed: int) -> list[Json]:
-    episodes = run_deployment(config, method, seed, [load_world(file, seed) for file in files])
+def worlds(
+    files: Sequence[Path], config: Config, method: str, seed: int, film: bool = False
+) -> list[Json]:
+    """Plays the worlds in order, as one deployment."""
+    stream = [load_world(file, seed) for file in files]
+    episodes = run_deployment(config, method, seed, stream, film=film)
     return [{"world": str(file), **episode} for file, episode in zip(files, episodes, strict=True)]
 
 
 def run_deployment(
-    config: Config, method_name: str, seed: int, stream: Sequence[World], max_steps: int = 0
+    config: Config, method_name: str, seed: int, stream: Sequence[World], max_steps: int = 0, film: bool = False
 ) -> list[Json]:
-    """From the starting adapters, and keeping what is learned from one world to the next."""
+    """Plays worlds from the starting adapters, and keeps what is learned from one to the next.
+
+    With `film`, each episode also has its `footage`, which is rendered once it is over.
+    """
     method = METHODS[method_name]
     config, episodes = method.applied_to(config, seed), []
     worlds: dict[str, World] = {}
@@ -78,11 +87,15 @@ def run_deployment(
         for world in stream:
             # With no model to read an instruction, the goal is typed in as conditions.
             conditions = () if method.uses_model else tuple(map(str, world.goal))
+            task = Task(world.file.instruction, conditions, max_steps)
+            recording = Recording(world, config.arm)
             with SimulatedCell(world, config) as cell:
+                if film:
+                    cell.simulation.after_tick = Sampler(cell.simulation, recording.add)
                 agent = replace(agent_for(cell), limits=cell.limits)
-                episode = _run(
-                    agent, cell, config, Task(world.file.instruction, conditions, max_steps)
-                )
+                episode = _run(agent, cell, config, task, recording.end_step)
+            if film:
+                episode["footage"] = recording.footage()
             worlds[episode["episode_id"]] = world
             if method.asks and isinstance(agent.learner, ReflectiveLearner):
                 answer_one(agent.learner, worlds)
@@ -116,14 +129,22 @@ def agents(config: Config, method: Method, folder: Path) -> Iterator[Callable[[R
         yield lambda robot: replace(whole.agent(robot), **changes)
 
 
-def _run(agent: Agent, cell: SimulatedCell, config: Config, task: Task) -> Json:
-    record: Json = {"conditions": [], "steps": []}
+def claims(agent: Agent) -> list[str]:
+    """Returns the lessons that are in force, without their evidence."""
+    return [str(lesson.claim) for lesson in agent.learner.adopt().lessons] if agent.learner else []
+
+
+def _run(agent: Agent, cell: SimulatedCell, config: Config, task: Task, on_step: Callable[[], None]) -> Json:
+    record: Json = {"instruction": task.instruction, "conditions": [], "steps": []}
+    record["lessons_before"] = claims(agent)
 
     def on_feedback(feedback: Feedback) -> None:
         record["conditions"] = [str(condition) for condition in feedback.conditions]
         if feedback.phase == Phase.STEP_DONE and (action := feedback.step.action):
             truly_ok = verb_of(action).has_come_true(action, true_scene(cell.simulation))
-            record["steps"].append(step_json(feedback.step) | {"truly_ok": truly_ok})
+            more = {"truly_ok": truly_ok, "lessons": claims(agent)}
+            record["steps"].append(step_json(feedback.step) | more)
+            on_step()
 
     try:
         result = Episode(agent, config.planning, on_feedback=on_feedback).run(task)
@@ -139,11 +160,13 @@ def _run(agent: Agent, cell: SimulatedCell, config: Config, task: Task) -> Json:
 
 
 def wilson_interval(successes: int, trials: int) -> list[float]:
+    """Returns the 95% interval of a rate of success."""
     interval = binomtest(successes, trials).proportion_ci(method="wilson")
     return [float(interval.low), float(interval.high)]
 
 
 def summarise(episodes: Sequence[Json]) -> Json:
+    """Returns the figures that every suite with physics has."""
     steps = [step for episode in episodes for step in episode["steps"]]
     claimed = [step for step in steps if step["ok"]]
     updates = [step["update"] for step in steps if step["update"]]

@@ -6,11 +6,13 @@ from pathlib import Path
 from rtp_ros.config.schema import load_config
 from rtp_ros.report.episodes import read_episodes
 from rtp_ros.report.page import DETAILED, write_page
+from rtp_ros.report.video_index import read_index
 from rtp_ros.support.errors import UsageError
 from rtp_ros.support.paths import home_folder
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declares the command's arguments."""
     which = parser.add_mutually_exclusive_group()
     which.add_argument(
         "source",
@@ -28,6 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    """Writes the page, and prints its address."""
     source, out = arguments.source or _deployment(arguments), arguments.out.resolve()
     if arguments.last < 0:
         raise UsageError(f"--last must be 0 or more, not {arguments.last}")
@@ -35,7 +38,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise UsageError(f"--out must end in .html, unlike {arguments.out}")
     if not (episodes := read_episodes(source)):
         raise UsageError(f"{source}: it holds no episode")
-    write_page(episodes, source.resolve().name, out, arguments.last)
+    write_page(episodes, source.resolve().name, out, arguments.last, read_index(source))
     print(out.as_uri())
     return 0
 

@@ -7,7 +7,8 @@ import os
 import time
 from pathlib import Path
 
-from rtp_ros.cli import options
+from rtp_ros.cli import options, watching
+from rtp_ros.install.extras import ensure_extra
 from rtp_ros.install.interfaces import enter_ros
 from rtp_ros.install.system import ensure_display
 from rtp_ros.report.node_logs import trim_logs
@@ -26,6 +27,7 @@ _TICKS_A_TRIM = 50
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declares the command's arguments."""
     parser.add_argument(
         "target",
         choices=_NODES,
@@ -35,11 +37,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--dry-run", action="store_true", help="plan and show, but never move")
     parser.add_argument("--nodes", default="", metavar="A,B", help="robot: start only these")
     options.add_viewer(parser)
+    watching.add_rerun(parser)
     options.add_config(parser)
     options.add_namespace(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
+    """Starts the nodes, and respawns any that dies."""
     target, namespace = arguments.target, stack.absolute_namespace(arguments.namespace)
     world = None if target == "robot" else arguments.world or DEFAULT_WORLD
     if target == "robot" and (arguments.world or arguments.viewer or not arguments.config):
@@ -56,13 +60,18 @@ def run(arguments: argparse.Namespace) -> int:
     if world:
         load_world(world, config.planning.seed)  # a bad one is named before any set-up
         os.environ.update(stack.ISOLATED_DISCOVERY)
+    if arguments.rerun:
+        ensure_extra("rerun", "--rerun")
     enter_ros()
     from std_srvs.srv import Trigger
 
     from rtp_ros.ros.adapter_topics import STATUS
     from rtp_ros.ros.processes import running
 
-    with running(names, config, world, namespace, arguments.viewer) as (processes, client):
+    with (
+        running(names, config, world, namespace, arguments.viewer) as (processes, client),
+        watching.live_view(arguments.rerun, processes.config_file, namespace),
+    ):
         where = f"goals go to {namespace.rstrip('/')}/run_task, logs to {processes.logs}"
         if world and target == "bridge":
             cell = processes.logs / "cell.yaml"

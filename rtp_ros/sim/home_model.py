@@ -19,7 +19,7 @@ from rtp_ros.sim.world_file import HomeEntry
 
 BASE_JOINTS = ("base/x", "base/y", "base/yaw")
 _BASE_KG, _PULL_N, _STIFFNESS = 70.0, 600.0, 3e5
-_CHAIR = "chair/"
+WALL, _CHAIR = "wall/", "chair/"
 _DARK, _WOOD = (0.2, 0.21, 0.24, 1), (0.5, 0.33, 0.18, 1)
 
 
@@ -66,8 +66,8 @@ def unprefixed() -> Iterator[None]:
 def add_rooms(spec: mujoco.MjSpec, home: Home, entry: HomeEntry) -> None:
     world = spec.worldbody
     world.add_geom(type=mujoco.mjtGeom.mjGEOM_PLANE, size=(25, 25, 1), rgba=(0.7, 0.66, 0.6, 1))
-    for wall in floor.walls(home):
-        add_solid(world, wall.pose, wall.size, rgba=(0.88, 0.87, 0.83, 1))
+    for at, wall in enumerate(floor.walls(home)):
+        add_solid(world, wall.pose, wall.size, name=f"{WALL}{at}", rgba=(0.88, 0.87, 0.83, 1))
     for room in home.rooms:
         top, grey = floor.table(home, room), (0.62, 0.66, 0.7, 1)
         if room.surface == COUNTER:

@@ -20,7 +20,7 @@ from rtp_ros.sim.home_model import add_rooms, mounted, unprefixed
 from rtp_ros.sim.pieces import add_piece
 from rtp_ros.sim.world import World
 
-__all__ = ["CAMERA", "GRIPPER", "WRIST", "body_name", "build_model", "empty_room", "slide_name"]
+__all__ = ["CAMERA", "GRIPPER", "WRIST", "body_name", "build_model", "build_spec", "empty_room", "slide_name"]
 
 CAMERA = "camera"
 GRIPPER, WRIST = "gripper", "wrist"
@@ -32,6 +32,13 @@ _WOOD, _PALE_WOOD, _STEEL = (0.55, 0.38, 0.22, 1), (0.8, 0.68, 0.5, 1), (0.3, 0.
 
 
 def build_model(world: World, arm: Arm, linkage: Fingers) -> mujoco.MjModel:
+    """Returns the compiled model of a world, with the arm in it."""
+    with unprefixed():
+        return build_spec(world, arm, linkage).compile()
+
+
+def build_spec(world: World, arm: Arm, linkage: Fingers) -> mujoco.MjSpec:
+    """Returns the model before it is compiled."""
     spec = load_spec(arm, visuals=True)
     fingers = _equip_arm(spec, arm, linkage)
     spec, stand = mounted(spec) if world.home else (spec, spec.worldbody)
@@ -46,8 +53,7 @@ def build_model(world: World, arm: Arm, linkage: Fingers) -> mujoco.MjModel:
     for drawer in world.workcell.drawers:
         friction_n = _STUCK_N if world.is_stuck(drawer.name) else _RUNNERS_N
         _add_drawer(spec, drawer, world.workcell.table_z, fingers, friction_n)
-    with unprefixed():
-        return spec.compile()
+    return spec
 
 
 def empty_room(world: World) -> mujoco.MjSpec:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
+from collections.abc import Callable
 
 import mujoco
 import numpy as np
@@ -37,6 +38,7 @@ class Simulation:
         self.fingers = Fingers(arm)
         self.model = build_model(world, arm, self.fingers)
         self.speed_slider = 1.0
+        self.after_tick: Callable[[], None] = lambda: None
         self._arm = arm
         self.data = mujoco.MjData(self.model)
         self.broken: set[str] = set()
@@ -69,6 +71,7 @@ class Simulation:
     def sleep(self, seconds: float) -> None:
         for _ in range(round(seconds / TICK_S)):
             self._tick()
+            self.after_tick()
 
     def state(self) -> ArmState:
         efforts = (self.data.qfrc_actuator + self.data.qfrc_gravcomp)[self._joints]

@@ -21,6 +21,7 @@ from rtp_ros.robot.drivers import ArmState, Motion, Status, Trajectory
 from rtp_ros.ros.bridge.base import BridgeBase
 from rtp_ros.ros.bridge.links import BridgeLinks
 from rtp_ros.ros.bridge.sensors import BridgeSensors
+from rtp_ros.ros.bridge.states import publish_states
 from rtp_ros.ros.nodes.base import StackNode
 from rtp_ros.ros.nodes.tuning import descriptor
 from rtp_ros.sim.fault_injection import FaultInjection
@@ -62,6 +63,7 @@ class MujocoBridgeNode(StackNode):
         self._sensors = BridgeSensors(
             self.wiring, self.config, self._simulation, lambda: self._faults
         )
+        publish_states(self.wiring, self._simulation)
         self._running = RealTime(self._simulation, self._on_tick, self._sensors.on_frame)
         self._running.start()
         self.wiring.callback(self._running.close)
