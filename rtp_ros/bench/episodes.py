@@ -74,7 +74,12 @@ def worlds(
 
 
 def run_deployment(
-    config: Config, method_name: str, seed: int, stream: Sequence[World], max_steps: int = 0, film: bool = False
+    config: Config,
+    method_name: str,
+    seed: int,
+    stream: Sequence[World],
+    max_steps: int = 0,
+    film: bool = False,
 ) -> list[Json]:
     """Plays worlds from the starting adapters, and keeps what is learned from one to the next.
 
@@ -134,7 +139,9 @@ def claims(agent: Agent) -> list[str]:
     return [str(lesson.claim) for lesson in agent.learner.adopt().lessons] if agent.learner else []
 
 
-def _run(agent: Agent, cell: SimulatedCell, config: Config, task: Task, on_step: Callable[[], None]) -> Json:
+def _run(
+    agent: Agent, cell: SimulatedCell, config: Config, task: Task, on_step: Callable[[], None]
+) -> Json:
     record: Json = {"instruction": task.instruction, "conditions": [], "steps": []}
     record["lessons_before"] = claims(agent)
 

@@ -18,7 +18,9 @@ from rtp_ros.support.errors import ErrorCode
 _RESAMPLES = 5000
 
 
-def play(config: Config, methods: Sequence[str], long: bool, seed: int) -> list[Json]:
+def play(
+    config: Config, methods: Sequence[str], long: bool, seed: int, film: bool = False
+) -> list[Json]:
     """Each task is another home, so each starts from the shipped adapters."""
     episodes = []
     for family in FAMILIES:
@@ -31,7 +33,7 @@ def play(config: Config, methods: Sequence[str], long: bool, seed: int) -> list[
             "step_budget": task.step_budget,
         }
         for method in methods:
-            (episode,) = run_deployment(config, method, seed, [task.world], task.step_budget)
+            (episode,) = run_deployment(config, method, seed, [task.world], task.step_budget, film)
             read_rightly = set(episode["conditions"]) == set(map(str, task.world.goal))
             episodes.append(episode | about | {"read_rightly": read_rightly})
     return episodes

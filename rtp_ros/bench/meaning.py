@@ -38,11 +38,14 @@ def meaning(config: Config, options: SuiteOptions) -> Json:
     behavior.things()
     if options.physics:
         ensure_rendering()
-    play = _with_physics if options.physics else _stream
     fold = "tune" if options.tuning else "report"
     seeds = options.seeds or (_PHYSICS_SEEDS if options.physics else _SEEDS)
     jobs = {
-        f"{method}, seed {seed}": functools.partial(play, config, method, fold, seed)
+        f"{method}, seed {seed}": (
+            functools.partial(_with_physics, config, method, fold, seed, options.films(seed, seeds))
+            if options.physics
+            else functools.partial(_stream, config, method, fold, seed)
+        )
         for seed in seeds
         for method in methods
     }
@@ -59,7 +62,9 @@ def _stream(config: Config, method: str, fold: str, seed: int) -> list[Json]:
     return stream.play(config, method, seed, rule, picks)
 
 
-def _with_physics(config: Config, method: str, fold: str, seed: int) -> list[Json]:
+def _with_physics(
+    config: Config, method: str, fold: str, seed: int, film: bool = False
+) -> list[Json]:
     """The things are drawn as boxes and cylinders that fit the hand, and are known by labels."""
     from rtp_ros.bench.episodes import run_deployment
 
@@ -70,7 +75,7 @@ def _with_physics(config: Config, method: str, fold: str, seed: int) -> list[Jso
     stream.encode_at_once(config, [thing.name for scene in scenes for thing in scene])
     worlds = [_world(scene, rule, seed * 1000 + at) for at, scene in enumerate(scenes)]
     # A scene with a broken thing cannot be finished, so it gets no spare steps to wander in.
-    episodes = run_deployment(config, method, seed, worlds, 2 * _A_SCENE)
+    episodes = run_deployment(config, method, seed, worlds, 2 * _A_SCENE, film)
     return [
         episode | stream.marks(episode["steps"], scene, rule, number >= _SCENES / 2)
         for number, (episode, scene) in enumerate(zip(episodes, scenes, strict=True))

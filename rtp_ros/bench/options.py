@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from rtp_ros.support.errors import UsageError
+
+_FILMED = ("worlds", "cupboard", "shelf", "surprises", "household", "libero", "gym", "twc")
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,7 @@ class SuiteOptions:
     tasks: tuple[int, ...] = ()
     install: bool = False
     ray: str | None = None
+    video: Path | None = None
 
     def allow(self, *flags: str, files: float = 0, methods: float = 1) -> None:
         """Refuses whatever else was given, lest it be silently ignored."""
@@ -44,6 +48,18 @@ class SuiteOptions:
         unused += [f"--method {self.methods[-1]}"] if len(self.methods) > methods else []
         if unused:
             raise UsageError(f"the {self.suite} suite has no use for {unused[0]}")
+
+    def check_video(self) -> None:
+        """Refuses `--video` unless the suite plays episodes that have a scene or an observation."""
+        has_physics = self.suite == "meaning" and self.physics
+        if self.video and not (has_physics or (self.suite in _FILMED and not self.repeated)):
+            which = f"{self.suite} suite{' with --repeated' * self.repeated}"
+            others = f"{', '.join(_FILMED)}, and meaning with --physics"
+            raise UsageError(f"the {which} has no scene for --video; these do: {others}")
+
+    def films(self, seed: int, seeds: Sequence[int]) -> bool:
+        """Whether a seed is in the video. A whole suite would take hours to render and watch."""
+        return self.video is not None and (self.seeds is not None or seed == seeds[0])
 
     @property
     def method(self) -> str:

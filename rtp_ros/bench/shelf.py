@@ -12,13 +12,13 @@ from rtp_ros.report.results import Json
 from rtp_ros.sim.everyday import OUT_OF_REACH, TOO_WIDE, shelf_worlds
 
 
-def play(config: Config, method: str, seed: int) -> list[Json]:
+def play(config: Config, method: str, seed: int, film: bool = False) -> list[Json]:
     """The stack gets no labels, so it knows no name or size beforehand."""
     worlds = [
         replace(world, workcell=world.workcell.model_copy(update={"labels": ()}))
         for world in shelf_worlds(seed)
     ]
-    episodes = run_deployment(config, method, seed, worlds)
+    episodes = run_deployment(config, method, seed, worlds, film=film)
     for world, episode in zip(worlds, episodes, strict=True):
         objects = [o for o in world.scene.objects if o.name not in (TOO_WIDE, OUT_OF_REACH)]
         stowed = {name for name, place in episode["final"].items() if place not in RESERVED_PLACES}

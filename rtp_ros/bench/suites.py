@@ -74,7 +74,10 @@ def surprises(config: Config, options: SuiteOptions) -> Json:
         return [*COMPARED, *(MINOR if rule_of(seed) in MINOR_RULES else ())]
 
     seeds = options.seeds or (TUNED_ON if options.tuning else REPORTED)
-    jobs = {s: functools.partial(surprises.play_all, config, methods(s), s) for s in seeds}
+    jobs = {
+        s: functools.partial(surprises.play_all, config, methods(s), s, options.films(s, seeds))
+        for s in seeds
+    }
     summary = figures.summarise(played := _run(jobs, config, options))
     stem = str(options.json or cache_folder() / "bench" / f"surprises-{timestamp()}")
     tables, plot = (Path(stem.removesuffix(".json") + suffix) for suffix in (".md", ".png"))
@@ -190,7 +193,10 @@ def _ensure_all(config: Config) -> None:
 def _play(
     play: Callable[..., list[Json]], config: Config, options: SuiteOptions, usual: range, *more: Any
 ) -> list[Json]:
-    jobs = {seed: functools.partial(play, config, *more, seed) for seed in options.seeds or usual}
+    seeds, jobs = options.seeds or usual, {}
+    for seed in seeds:
+        film = [True] if options.films(seed, seeds) else []
+        jobs[seed] = functools.partial(play, config, *more, seed, *film)
     return _run(jobs, config, options)
 
 

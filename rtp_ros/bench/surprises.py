@@ -23,15 +23,15 @@ from rtp_ros.support.errors import ErrorCode
 _CLEARLY_WORSE = 10.0
 
 
-def play_all(config: Config, methods: Sequence[str], seed: int) -> list[Json]:
+def play_all(config: Config, methods: Sequence[str], seed: int, film: bool = False) -> list[Json]:
     """In one process, so that the methods share what the model has made of the scenes' lines."""
-    return [episode for method in methods for episode in play(config, method, seed)]
+    return [episode for method in methods for episode in play(config, method, seed, film)]
 
 
-def play(config: Config, method: str, seed: int) -> list[Json]:
+def play(config: Config, method: str, seed: int, film: bool = False) -> list[Json]:
     deployment = surprise_deployment(seed)
     budget = step_budget(deployment.worlds[0])
-    episodes = run_deployment(config, method, seed, deployment.worlds, budget)
+    episodes = run_deployment(config, method, seed, deployment.worlds, budget, film)
     naive = ModelReflector(load_prior(SHIPPED / PRIOR_FILE), None)
     met: set[tuple[str, ...]] = set()
     for number, (episode, world) in enumerate(zip(episodes, deployment.worlds, strict=True)):

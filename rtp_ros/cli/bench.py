@@ -3,13 +3,19 @@
 import argparse
 import contextlib
 import re
+import sys
 from importlib import metadata
 from pathlib import Path
 
 from rtp_ros import __version__
 from rtp_ros.bench.methods import METHODS
 from rtp_ros.bench.options import SuiteOptions
-from rtp_ros.cli import options
+from rtp_ros.cli import options, watching
+from rtp_ros.report.episodes import Episode
+from rtp_ros.report.footage import Footage
+from rtp_ros.report.results import Json
+from rtp_ros.report.video import write_video
+from rtp_ros.report.video_index import VideoIndex
 from rtp_ros.support import plugins
 
 _PASSED_ON = (
@@ -27,10 +33,12 @@ _PASSED_ON = (
     "tasks",
     "install",
     "ray",
+    "video",
 )
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declares the command's arguments."""
     parser.add_argument("suite", choices=plugins.names(plugins.SUITES))
     parser.add_argument(
         "files",
@@ -73,26 +81,42 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--install", action="store_true", help="libero: install it (2 GB) without asking"
     )
     options.add_workers(parser)
+    watching.add_video(parser)
     options.add_json(parser)
     options.add_config(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
+    """Runs the suite, and prints its figures."""
     config, suite = options.config_from(arguments), arguments.suite
     named = {key: getattr(arguments, key) for key in _PASSED_ON}
     methods = tuple(dict.fromkeys(arguments.method or ()))
     asked = SuiteOptions(suite, tuple(arguments.files), methods, **named)
+    asked.check_video()
     results = plugins.load(plugins.SUITES, suite)(config, asked)
+    clips = [episode.pop("footage", None) for episode in results["episodes"]] if asked.video else []
 
     versions = {name: metadata.version(name) for name in ("torch", "transformers", "mujoco")}
     settings = {"versions": {"rtp_ros": __version__, **versions}, "config": config.model_dump()}
-    options.write_json(arguments.json, {"suite": suite, **results, **settings})
+    options.write_json(arguments.json, written := {"suite": suite, **results, **settings})
     if "table" in results:
         print(results["table"], end="")
     else:
         for key, value in results["summary"].items():
             print(f"{key.replace('_', ' '):<46} {_rounded(value)}")
+    if asked.video:  # last, so that the results are safe whatever becomes of it
+        video = _write_video(results["episodes"], clips, asked.video)
+        options.write_json(arguments.json, written | video.as_results(arguments.json))
     return 0
+
+
+def _write_video(episodes: list[Json], clips: list[Footage | None], out: Path) -> VideoIndex:
+    """Shows the episodes that were filmed, or in a suite that has no scene, all of them."""
+    pairs = zip(episodes, clips, strict=True)
+    shown = [(Episode.model_validate(own), clip) for own, clip in pairs if clip or not any(clips)]
+    more = "; it has the first seed, or those that --seeds names" * (len(shown) < len(episodes))
+    print(f"Writing {len(shown)} of {len(episodes)} episodes to {out}{more}", file=sys.stderr)
+    return write_video(shown, out)
 
 
 def _rounded(value: object) -> str:

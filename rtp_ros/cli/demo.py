@@ -98,7 +98,9 @@ def run(arguments: argparse.Namespace) -> int:
         told = episodes[0] if episodes else Episode.model_validate(episode)
         told = told.model_copy(update={"success": is_met and result.success})
         video = write_video([(told, recording.footage())], arguments.video)
-        options.write_json(arguments.json, {"episodes": [episode]} | video.as_results(arguments.json))
+        options.write_json(
+            arguments.json, {"episodes": [episode]} | video.as_results(arguments.json)
+        )
         video.keep_in(folder)
     if episodes:
         write_page(episodes, deployment, folder / "report.html", video=video)

@@ -31,6 +31,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise UsageError("the tests are not installed; run ./rtp test in a checkout")
     if arguments.all:
         ensure_extra("ray", "--all")
+        ensure_extra("rerun", "--all")
     ensure_rendering()
     ensure_model(Model().name)
     environment = ros_environment() | simulation_environment()

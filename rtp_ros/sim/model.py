@@ -20,7 +20,16 @@ from rtp_ros.sim.home_model import add_rooms, mounted, unprefixed
 from rtp_ros.sim.pieces import add_piece
 from rtp_ros.sim.world import World
 
-__all__ = ["CAMERA", "GRIPPER", "WRIST", "body_name", "build_model", "build_spec", "empty_room", "slide_name"]
+__all__ = [
+    "CAMERA",
+    "GRIPPER",
+    "WRIST",
+    "body_name",
+    "build_model",
+    "build_spec",
+    "empty_room",
+    "slide_name",
+]
 
 CAMERA = "camera"
 GRIPPER, WRIST = "gripper", "wrist"

@@ -64,7 +64,7 @@ class Recording:
         return footage_of(self.frames(), self._step_ends)
 
     def frames(self) -> Iterator[Image.Image]:
-        """Renders each state, on a model of its own, from a camera that follows the arm's base."""
+        """Renders each state, on a model of its own, in a view that follows the arm's base."""
         world, model = self._world, _lit_model(self._world, self._arm)
         data, cell = mujoco.MjData(model), world.workcell
         parts, reach_m = _changing_parts(world, model, data), cell.reach[1]
@@ -72,6 +72,7 @@ class Recording:
         azimuth, elevation, reaches = (
             _AT_HOME if world.home else _INTO_SHELVES if world.file.has_shelves else _ACROSS_A_TABLE
         )
+        sun = model.light_dir[0].copy()
         middle = np.array([0.58 * reach_m, 0.0, cell.table_z + 0.27 * reach_m])
         with contextlib.closing(Camera(model, world, SCENE_PIXELS)) as camera:
             view = camera.view
@@ -83,6 +84,7 @@ class Recording:
                 turn = base.xmat.reshape(3, 3)
                 view.lookat, view.elevation = base.xpos + turn @ middle, elevation
                 view.azimuth = azimuth + math.degrees(math.atan2(turn[1, 0], turn[0, 0]))
+                model.light_dir[0] = turn @ sun
                 # Shadows are drawn only around the light's axis.
                 model.light_pos[0] = view.lookat - 3 * model.light_dir[0]
                 mujoco.mj_camlight(model, data)

@@ -15,6 +15,7 @@ from rtp_ros.bench.libero import install, play
 from rtp_ros.bench.libero.cell import LiberoCell
 from rtp_ros.bench.libero.client import Libero, LiberoError
 from rtp_ros.bench.libero.drivers import libero_panda
+from rtp_ros.bench.libero.filming import Film
 from rtp_ros.bench.libero.misses import cause_of_miss
 from rtp_ros.bench.libero.suite import libero, summarise
 from rtp_ros.bench.options import SuiteOptions
@@ -22,6 +23,7 @@ from rtp_ros.config.schema import load_config
 from rtp_ros.domains.tabletop.skills.motion import DONE
 from rtp_ros.domains.tabletop.state.actions import Grip, Pick
 from rtp_ros.loop.cancel import Cancel
+from rtp_ros.report.footage import FRAME_S, frames_of
 from rtp_ros.support.errors import ErrorCode, UsageError
 
 
@@ -56,6 +58,23 @@ def test_the_executor_picks_what_the_camera_shows(stand_in):
         assert after["success"] and 0 < after["met_at_s"] < cell.drivers.now()
         with pytest.raises(LiberoError, match="initial states 0-2 only"):
             task.call("start", 3)
+
+
+def test_filming_shows_the_arm_move_and_leaves_perceptions_image_as_it_was(stand_in):
+    python, config = stand_in
+    with contextlib.closing(Libero(python)) as task:
+        task.open("libero_object", 0)
+        unfilmed = LiberoCell(task, 1, config).frame()
+        task.open("libero_object", 0)
+        cell = LiberoCell(task, 1, config)
+        film = Film(task, cell.drivers)
+        assert np.array_equal(cell.frame().depth_m, unfilmed.depth_m)
+        cell.drivers.grip(0.0, 20.0)
+        cell.drivers.sleep(4.5 * FRAME_S)
+        film.end_step()
+    first, *_, last = map(np.int16, frames_of(footage := film.footage()))
+    assert footage["step_ends"] == [5]
+    assert np.abs(first - last).max() > 30
 
 
 def test_a_run_resumes_with_what_its_finished_episodes_had_learned(stand_in, tmp_path, monkeypatch):

@@ -4,11 +4,13 @@ They run the plain world, which is quicker. `test_demo_scene.py` plays the defau
 """
 
 import json
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 from builders import small_world
 from commands import RTP, background, eventually, nodes_of, rtp
+from recordings import logged
 
 from rtp_ros.bench import episodes
 from rtp_ros.ros.stack import NODES
@@ -20,7 +22,9 @@ PLAIN = "demo", "--world", DEFAULT_WORLD
 @pytest.mark.long
 @pytest.mark.real_time
 def test_the_demo_slips_learns_recovers_and_agrees_with_the_in_process_route(config, tmp_path):
-    done = rtp(*PLAIN, "--json", tmp_path / "demo.json", timeout=600)
+    watched = ["--video", tmp_path / "demo.mp4"]
+    watched += ["--rerun", tmp_path / "demo.rrd"] if find_spec("rerun") else []
+    done = rtp(*PLAIN, *watched, "--json", tmp_path / "demo.json", timeout=900)
     assert done.returncode == 0, done.stdout + done.stderr
     (over_ros,) = json.loads((tmp_path / "demo.json").read_text())["episodes"]
     assert (over_ros["success"], over_ros["believed_success"], over_ros["fit"]) == (True, True, 1)
@@ -33,7 +37,13 @@ def test_the_demo_slips_learns_recovers_and_agrees_with_the_in_process_route(con
     assert "Lesson: blue things slip when gripped gently or normally" in done.stdout
 
     page = Path(done.stdout.split()[-1].removeprefix("file://")).read_text()
-    assert page.count("<img") == len(over_ros["steps"])
+    assert page.count("<img") == page.count(' data-at="') == len(over_ros["steps"])
+    assert '<video src="data:video/mp4;base64,' in page
+    if find_spec("rerun"):
+        rows = logged(tmp_path / "demo.rrd")
+        assert len(rows["/learning/scores/judged"]) == len(over_ros["steps"])
+        assert all(len(rows[path]) > 5 for path in ("/camera", "/detections", "/candidates"))
+        assert max(len(own) for path, own in rows.items() if "/arm/" in path) > 50
 
     (in_process,) = episodes.worlds([DEFAULT_WORLD], config, "full", 0)
     assert over_ros["final"] == in_process["final"]

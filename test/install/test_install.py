@@ -20,6 +20,7 @@ import rtp_ros.client, rtp_ros.msg, rtp_ros.support.paths, rtp_ros.support.plugi
 from rtp_ros.sim.world import DEFAULT_WORLD, load_world
 assert rtp_ros.msg.Step(index=3).index == 3 and load_world(DEFAULT_WORLD)
 assert (rtp_ros.support.paths.PACKAGE / "report/page.css").is_file()
+assert (rtp_ros.support.paths.PACKAGE / "report/page.js").is_file()
 assert "vllm" in rtp_ros.support.plugins.names(rtp_ros.support.plugins.BACKENDS)
 assert (rtp_ros.support.paths.SHARE / "assets/adapters/manifest.json").is_file()
 print(rtp_ros.client.__file__, rtp_ros.support.paths.SHARE, rtp_ros.msg.__file__, sep="\\n")

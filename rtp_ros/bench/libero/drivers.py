@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+from collections.abc import Callable
 from typing import Any
 from xml.etree import ElementTree
 
@@ -56,6 +57,7 @@ class LiberoDrivers:
 
     def __init__(self, libero: Libero, arm: Arm) -> None:
         self._libero = libero
+        self.after_tick: Callable[[], None] = lambda: None
         self._model = load_spec(arm, visuals=False).compile()
         self._data = mujoco.MjData(self._model)
         self._dofs = [self._model.joint(name).dofadr[0] for name in arm.joints]
@@ -77,6 +79,7 @@ class LiberoDrivers:
                 targets = self._follower.controls(_STEPS_A_TICK, 1.0)
                 self._setpoint = self._follower.setpoint
             self._joints = self._libero.call("step", targets, self._finger_move.setpoint_m)
+            self.after_tick()
 
     def state(self) -> ArmState:
         """Returns the joint states.

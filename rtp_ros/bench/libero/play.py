@@ -8,9 +8,10 @@ import traceback
 from collections.abc import Sequence
 from pathlib import Path
 
-from rtp_ros.bench.episodes import agents
+from rtp_ros.bench.episodes import agents, claims
 from rtp_ros.bench.libero.cell import LiberoCell
 from rtp_ros.bench.libero.client import Libero, LiberoError
+from rtp_ros.bench.libero.filming import Film
 from rtp_ros.bench.libero.misses import cause_of_miss, identified, moved
 from rtp_ros.bench.libero.progress import Progress
 from rtp_ros.bench.methods import METHODS
@@ -35,6 +36,7 @@ def deployment(
     method: str,
     max_steps: int,
     folder: Path,
+    filmed: Sequence[int] = (),
 ) -> list[Json]:
     """Starts from the shipped adapters, and keeps what is learned from one state to the next."""
     progress = Progress(folder)
@@ -50,15 +52,18 @@ def deployment(
         ):
             record |= {"method": method, "task": task, "seed": state}
             record |= {"number": len(progress.episodes), "instruction": cell.instruction}
-            record |= play(agent_for(cell.executor), cell, libero, max_steps)
+            record |= play(agent_for(cell.executor), cell, libero, max_steps, state in filmed)
         ending = record["miss"] or "success"
         print(f"{method}, task {task}, state {state}: {ending}", file=sys.stderr)
     return progress.episodes
 
 
-def play(agent: Agent, cell: LiberoCell, libero: Libero, max_steps: int) -> Json:
+def play(
+    agent: Agent, cell: LiberoCell, libero: Libero, max_steps: int, films: bool = False
+) -> Json:
     """Runs one episode. Ground truth goes into its record, and nowhere else."""
     record: Json = {"conditions": [], "subjects": [], "steps": []}
+    record["lessons_before"], film = claims(agent), Film(libero, cell.drivers) if films else None
     start = libero.call("truth")["objects"]
 
     def on_feedback(feedback: Feedback) -> None:
@@ -66,7 +71,10 @@ def play(agent: Agent, cell: LiberoCell, libero: Libero, max_steps: int) -> Json
         record["subjects"] = [condition.subject for condition in feedback.conditions]
         if feedback.phase == Phase.STEP_DONE and feedback.step.action:
             now = libero.call("truth")["objects"]
-            record["steps"].append(step_json(feedback.step) | {"moved": moved(start, now)})
+            more = {"moved": moved(start, now), "lessons": claims(agent)}
+            record["steps"].append(step_json(feedback.step) | more)
+            if film:
+                film.end_step()
 
     try:
         episode = Episode(agent, cell.config.planning, on_feedback=on_feedback)
@@ -88,4 +96,6 @@ def play(agent: Agent, cell: LiberoCell, libero: Libero, max_steps: int) -> Json
         "moved": moved(start, truth["objects"]),
         "lessons": [f"{lesson.claim} ({lesson.evidence})" for lesson in lessons],
     }
+    if film:
+        record["footage"] = film.footage()
     return record | {"miss": "" if record["success"] else cause_of_miss(record, list(start))}

@@ -52,7 +52,8 @@ def libero(config: Config, options: SuiteOptions) -> Json:
     ensure_rendering()
     ensure_models(config)
     adapters = [Path(config.model.adapters)] if config.model.adapters else []
-    folder = run_folder((suite, tasks, states, config, methods, steps), adapters)
+    filmed = [state for state in states if options.films(state, states)]
+    folder = run_folder((suite, tasks, states, config, methods, steps, filmed), adapters)
     jobs = [
         functools.partial(
             deployment,
@@ -64,6 +65,7 @@ def libero(config: Config, options: SuiteOptions) -> Json:
             method,
             steps,
             folder / f"{method}-{task}",
+            filmed,
         )
         for method in methods
         for task in tasks

@@ -93,7 +93,7 @@ def _layout(has_arm: bool) -> layout.Blueprint:
     )
     return layout.Blueprint(
         layout.Vertical(arm if has_arm else texts, rest, row_shares=[2, 1]),
-        layout.TimePanel(timeline=TIMELINE, play_state="following", state="collapsed"),
+        layout.TimePanel(state="collapsed"),
         collapse_panels=True,
     )
 
