@@ -14,7 +14,6 @@ from rtp_ros.cli import options, watching
 from rtp_ros.report.episodes import Episode
 from rtp_ros.report.footage import Footage
 from rtp_ros.report.results import Json
-from rtp_ros.report.video import write_video
 from rtp_ros.report.video_index import VideoIndex
 from rtp_ros.support import plugins
 
@@ -112,6 +111,8 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _write_video(episodes: list[Json], clips: list[Footage | None], out: Path) -> VideoIndex:
     """Shows the episodes that were filmed, or in a suite that has no scene, all of them."""
+    from rtp_ros.report.video import write_video
+
     pairs = zip(episodes, clips, strict=True)
     shown = [(Episode.model_validate(own), clip) for own, clip in pairs if clip or not any(clips)]
     more = "; it has the first seed, or those that --seeds names" * (len(shown) < len(episodes))

@@ -53,7 +53,6 @@ def run(arguments: argparse.Namespace) -> int:
         ensure_extra("rerun", "--rerun")
     enter_ros()
     from rtp_ros.cli.display import Display
-    from rtp_ros.report.video import write_video
     from rtp_ros.ros.bridge.states import following
     from rtp_ros.ros.processes import running
     from rtp_ros.sim.recording import Recording
@@ -68,10 +67,11 @@ def run(arguments: argparse.Namespace) -> int:
             recording.end_step()
 
     with (
+        contextlib.ExitStack() as view,
         running(NODES, config, arguments.world, namespace, arguments.viewer) as (nodes, client),
-        watching.live_view(arguments.rerun, nodes.config_file, namespace),
         following(namespace, recording) if arguments.video else contextlib.nullcontext(),
     ):
+        view.enter_context(watching.live_view(arguments.rerun, nodes.config_file, namespace))
         display = Display(news=client._lessons.news)
         display.show_hidden(hidden_properties(world))
         display.show_instruction(instruction)
@@ -93,6 +93,8 @@ def run(arguments: argparse.Namespace) -> int:
     print(f"The episode, the logs and what was learned are in {folder}")
     episodes, video = read_episodes(folder), None
     if arguments.video:
+        from rtp_ros.report.video import write_video
+
         print(f"Rendering {len(recording.states)} frames to {arguments.video}", flush=True)
         # Only the deployment's record has the lessons, but a full disk may have lost it.
         told = episodes[0] if episodes else Episode.model_validate(episode)

@@ -69,9 +69,10 @@ def run(arguments: argparse.Namespace) -> int:
     from rtp_ros.ros.processes import running
 
     with (
+        contextlib.ExitStack() as view,  # closed last, since stopping the arm must not wait for it
         running(names, config, world, namespace, arguments.viewer) as (processes, client),
-        watching.live_view(arguments.rerun, processes.config_file, namespace),
     ):
+        view.enter_context(watching.live_view(arguments.rerun, processes.config_file, namespace))
         where = f"goals go to {namespace.rstrip('/')}/run_task, logs to {processes.logs}"
         if world and target == "bridge":
             cell = processes.logs / "cell.yaml"

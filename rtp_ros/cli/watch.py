@@ -2,7 +2,7 @@
 
 import argparse
 import contextlib
-import signal
+import time
 from pathlib import Path
 
 from rtp_ros.cli import options, services, watching
@@ -37,5 +37,5 @@ def run(arguments: argparse.Namespace) -> int:
         contextlib.suppress(KeyboardInterrupt),
     ):
         while True:
-            signal.pause()
+            time.sleep(1.0)
     return 0

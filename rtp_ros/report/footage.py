@@ -20,7 +20,7 @@ FRAME_S = SPEED / FPS
 """The simulated time from one frame to the next."""
 SCENE_PIXELS = 800, 720
 _RAW = "-f", "rawvideo", "-pix_fmt", "rgb24"
-_FOR_BROWSERS = "-c:v", "libx264", "-pix_fmt", "yuv420p", "-movflags", "+faststart"
+_FOR_BROWSERS = "-c:v libx264 -pix_fmt yuv420p -colorspace smpte170m -movflags +faststart"
 
 
 class Footage(TypedDict):
@@ -55,7 +55,7 @@ def encode(frames: Iterable[Image.Image], pixels: tuple[int, int], out: Path, cr
     """Writes an MP4 file that browsers play. A lower `crf` is finer."""
     source = *_RAW, "-s", "{}x{}".format(*pixels), "-r", str(FPS), "-i", "-"
     quality = "-preset", "veryfast", "-crf", str(crf)
-    with _ffmpeg(*source, *_FOR_BROWSERS, *quality, str(out.absolute())) as encoder:
+    with _ffmpeg(*source, *_FOR_BROWSERS.split(), *quality, str(out.absolute())) as encoder:
         assert encoder.stdin
         with contextlib.suppress(BrokenPipeError):  # ffmpeg's own words say more
             for frame in frames:

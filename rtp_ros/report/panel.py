@@ -106,7 +106,7 @@ def _write_lessons(sheet: Sheet, now: Sequence[str], before: Sequence[str]) -> N
     sheet.y = max(sheet.y, sheet.image.height - 110 - 2 * _LESSON_LINE * min(len(now), 3))
     _rule(sheet)
     sheet.write("Lessons" if len(now) < 4 else f"Lessons ({len(now)})", _QUIET, 16)
-    for lesson in sorted(now[::-1], key=lambda lesson: lesson in before):
+    for lesson in sorted(now, key=lambda lesson: lesson in before):
         sheet.y += 6
         if (room := (sheet.image.height - sheet.y) // _LESSON_LINE) > 0:
             is_new = lesson not in before
