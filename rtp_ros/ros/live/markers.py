@@ -26,8 +26,8 @@ def log_markers(log: Log, path: str, message: MarkerArray) -> None:
     log(f"{path}/boxes", rr.Boxes3D(sizes=sizes, centers=_places(own), quaternions=turns, **looks))
 
     own, looks = of(Marker.CYLINDER)
-    shape = {"lengths": [m.scale.z for m in own], "radii": [m.scale.x / 2 for m in own]}
-    log(f"{path}/cylinders", rr.Cylinders3D(centers=_places(own), **shape, **looks))
+    looks |= {"lengths": [m.scale.z for m in own], "radii": [m.scale.x / 2 for m in own]}
+    log(f"{path}/cylinders", rr.Cylinders3D(centers=_places(own), **looks))
 
     own, looks = of(Marker.ARROW)
     tails, tips = (np.reshape([_xyz(m.points[end]) for m in own], (-1, 3)) for end in (0, 1))
