@@ -5,10 +5,10 @@ import sys
 
 import imageio_ffmpeg
 
-FILTERS = "setpts=PTS/1.5,fps=10,scale=880:-1:flags=lanczos"
+FILTERS = "setpts=PTS/1.5,fps=12,scale=880:-1:flags=lanczos"
 
 if __name__ == "__main__":
     video, out = sys.argv[1:]
     command = [imageio_ffmpeg.get_ffmpeg_exe(), "-loglevel", "error", "-y", "-i", video]
-    command += ["-vf", FILTERS, "-c:v", "libwebp_anim", "-quality", "60", "-loop", "0", out]
+    command += ["-vf", FILTERS, "-c:v", "libwebp_anim", "-quality", "80", "-loop", "0", out]
     subprocess.run(command, check=True)

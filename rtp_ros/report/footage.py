@@ -39,8 +39,10 @@ def footage_of(frames: Iterable[Image.Image], step_ends: Sequence[int]) -> Foota
         return Footage(clip=base64.b64encode(file.read_bytes()).decode(), step_ends=[*step_ends])
 
 
-def frames_of(footage: Footage) -> Generator[Image.Image, None, None]:
-    """Yields the frames of the scene."""
+def frames_of(footage: Footage | None) -> Generator[Image.Image, None, None]:
+    """Yields the frames of the scene, if there is one."""
+    if footage is None:
+        return
     width, height = SCENE_PIXELS
     with tempfile.NamedTemporaryFile(suffix=".mp4") as file:
         file.write(base64.b64decode(footage["clip"]))

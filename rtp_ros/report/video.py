@@ -52,7 +52,7 @@ def _frames(
     heading: str, episode: Episode, footage: Footage | None
 ) -> Iterator[tuple[int | None, Image.Image]]:
     """Yields each frame with its step's index, which is None for the ending."""
-    with contextlib.closing(frames_of(footage) if footage else (x for x in ())) as clip:
+    with contextlib.closing(frames_of(footage)) as clip:
         scene, shown = next(clip, None) or panel.observation_picture(""), 1
         lessons = episode.lessons_before
         for at, step in enumerate(episode.steps):
