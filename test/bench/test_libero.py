@@ -60,7 +60,7 @@ def test_the_executor_picks_what_the_camera_shows(stand_in):
             task.call("start", 3)
 
 
-def test_filming_shows_the_arm_move_and_leaves_perceptions_image_as_it_was(stand_in):
+def test_filming_shows_the_scene_and_leaves_perceptions_image_as_it_was(stand_in):
     python, config = stand_in
     with contextlib.closing(Libero(python)) as task:
         task.open("libero_object", 0)
@@ -69,12 +69,11 @@ def test_filming_shows_the_arm_move_and_leaves_perceptions_image_as_it_was(stand
         cell = LiberoCell(task, 1, config)
         film = Film(task, cell.drivers)
         assert np.array_equal(cell.frame().depth_m, unfilmed.depth_m)
-        cell.drivers.grip(0.0, 20.0)
         cell.drivers.sleep(4.5 * FRAME_S)
         film.end_step()
-    first, *_, last = map(np.int16, frames_of(footage := film.footage()))
-    assert footage["step_ends"] == [5]
-    assert np.abs(first - last).max() > 30
+    frames = np.int16(list(frames_of(footage := film.footage())))
+    assert footage["step_ends"] == [5] == [len(frames)]
+    assert (frames[-1, ..., 0] - frames[-1, ..., 1] > 40).sum() > 200  # the red box
 
 
 def test_a_run_resumes_with_what_its_finished_episodes_had_learned(stand_in, tmp_path, monkeypatch):
