@@ -38,9 +38,9 @@ def log_markers(log: Log, path: str, message: MarkerArray) -> None:
     strips = [[_xyz(point) for point in m.points] for m in own]
     log(f"{path}/lines", rr.LineStrips3D(strips, radii=[m.scale.x / 2 for m in own], **looks))
 
-    own, looks = of(Marker.TEXT_VIEW_FACING)
+    own, _ = of(Marker.TEXT_VIEW_FACING)  # rviz's white cannot be read in Rerun's light theme
     labels = [printable(m.text) for m in own]
-    log(f"{path}/labels", rr.Points3D(_places(own), labels=labels, show_labels=True, **looks))
+    log(f"{path}/labels", rr.Points3D(_places(own), labels=labels, show_labels=True))
 
 
 def _places(markers: list[Marker]) -> list[list[float]]:

@@ -25,6 +25,7 @@ from rtp_ros.ros.wiring import Wiring
 TIMELINE = "time"
 """This machine's clock when a message came, since a robot's clocks need not agree."""
 _FLUSH_S = 10.0
+_CURVES = {"expected": (47, 95, 208), "judged": (20, 160, 90), "percent_failed": (196, 53, 43)}
 
 
 @contextlib.contextmanager
@@ -52,6 +53,8 @@ def live_view(config: Config, namespace: str, file: Path | None) -> Iterator[Non
         opened.callback(_finish, stream)
         with opened.enter_context(ClientNode("live_view", namespace)).paused() as own:
             wiring = own.enter_context(_TolerantWiring(own.node))
+            for name, colour in _CURVES.items():
+                stream.log(f"learning/scores/{name}", rr.SeriesLines(colors=[colour]), static=True)
             Decisions(wiring, log)
             if has_arm:
                 from rtp_ros.ros.live.workcell import Workcell
