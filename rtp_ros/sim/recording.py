@@ -79,7 +79,7 @@ class Recording:
             view.type, view.distance = mujoco.mjtCamera.mjCAMERA_FREE, reaches * reach_m
             for state in self.states:
                 for part, values in zip(parts, np.split(state, ends[:-1]), strict=True):
-                    part.flat = values
+                    part[...] = values.reshape(part.shape)
                 mujoco.mj_kinematics(model, data)
                 turn = base.xmat.reshape(3, 3)
                 view.lookat, view.elevation = base.xpos + turn @ middle, elevation

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import math
+from typing import Any
 
 import mujoco
 import numpy as np
@@ -78,7 +79,8 @@ class Workcell:
 
     def _log_base(self, frames: Frames, base: str, within: str) -> None:
         if pose := frames.pose(base, within):
-            self._log(_BASE, rr.Transform3D(translation=pose.position, quaternion=pose.orientation))
+            turn = rr.Quaternion(xyzw=pose.orientation)
+            self._log(_BASE, rr.Transform3D(translation=pose.position, quaternion=turn))
 
 
 class _Links:
@@ -116,7 +118,7 @@ class _Links:
 
 def _shape(model: mujoco.MjModel, geom: int) -> rr.AsComponents:
     kind, size, kinds = model.geom_type[geom], model.geom_size[geom], mujoco.mjtGeom
-    looks = {"colors": [(220, 220, 220)], "fill_mode": "solid"}
+    looks: dict[str, Any] = {"colors": [(220, 220, 220)], "fill_mode": "solid"}
     if kind == kinds.mjGEOM_MESH:
         mesh = model.mesh(model.geom_dataid[geom])
         vertices = model.mesh_vert[mesh.vertadr[0] :][: mesh.vertnum[0]]
