@@ -14,7 +14,7 @@ from rtp_ros.sim.world import load_world
 DOMAINS = range(50, 100)
 REAL_TIME = "real_time"
 BACKGROUND_NICENESS = 3
-MODEL_FIXTURES = {"pretrained", "tiny_model", "tiny_llama"}
+MODEL_FIXTURES = {"pretrained", "reader", "tiny_model", "tiny_llama"}
 
 
 def pytest_addoption(parser):
@@ -128,6 +128,14 @@ def write(tmp_path):
 @pytest.fixture
 def world(write):
     return lambda **changes: load_world(write(small_world(**changes)))
+
+
+@pytest.fixture(scope="session")
+def reader(config):
+    """The shipped instruction reader."""
+    from rtp_ros.domains.tabletop.backends.reader import reader_for
+
+    return reader_for(config)
 
 
 @pytest.fixture(scope="session")

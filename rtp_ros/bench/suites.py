@@ -23,9 +23,8 @@ from rtp_ros.sim.surprises import REPORTED, TUNED_ON, rule_of
 from rtp_ros.sim.world import load_world
 from rtp_ros.support.errors import UsageError
 from rtp_ros.support.files import write_whole
-from rtp_ros.support.paths import SHARE, cache_folder, timestamp
+from rtp_ros.support.paths import cache_folder, timestamp
 
-_WORDINGS = SHARE / "assets" / "instructions" / "report.yaml"
 _REFLECTIONS = ("full", "vanilla", "in-action", "on-action", "no-hindsight", "memory")
 _HOMES = 12
 
@@ -141,13 +140,14 @@ def picks(config: Config, options: SuiteOptions) -> Json:
 
 
 def instructions(config: Config, options: SuiteOptions) -> Json:
-    options.allow(files=1, methods=0)
-    ensure_models(config)
+    options.allow("tuning", files=1, methods=0)
     from rtp_ros.bench import instructions
     from rtp_ros.domains.tabletop.backends.local import backend_for
 
-    wordings = options.files[0] if options.files else _WORDINGS
-    return instructions.run(backend_for(config).reader(), wordings)
+    reader = backend_for(config).reader()
+    if options.files:
+        return instructions.run(reader, instructions.cases_in(options.files[0]))
+    return instructions.run(reader, instructions.own_cases(options.tuning))
 
 
 def speed(config: Config, options: SuiteOptions) -> Json:

@@ -10,7 +10,7 @@ from pydantic import Field, field_validator, model_validator
 from rtp_ros.config.workcell import LOWER_CASE, Colour, Extents, Name, PlaceName
 from rtp_ros.domains.tabletop.state.conditions import Condition
 from rtp_ros.domains.tabletop.state.goals import Goal, check_goal
-from rtp_ros.domains.tabletop.state.scene import TABLE, Compartment, Scene, SceneObject, Size
+from rtp_ros.domains.tabletop.state.scene import TABLE, Compartment, Pose, Scene, SceneObject, Size
 from rtp_ros.support.errors import TaskError
 from rtp_ros.support.files import Format, read_yaml, validate
 from rtp_ros.support.schema import Section
@@ -28,7 +28,11 @@ class Wording(Section):
     kind: str
     say: str
     goal: tuple[str, ...] | None
-    """None stands for `refuse`."""
+    """None stands for `refuse`. With no conditions, nothing is to be moved."""
+    also: tuple[tuple[str, ...], ...] = ()
+    """Other goals that are as right."""
+    after: tuple[str, ...] = ()
+    """Earlier instructions, which it follows up or answers."""
 
     @field_validator("goal", mode="before")
     @classmethod
@@ -38,25 +42,35 @@ class Wording(Section):
         return None if isinstance(goal, str) else goal
 
     @property
-    def expected(self) -> Goal | None:
-        return None if self.goal is None else list(map(Condition.parse, self.goal))
+    def expected(self) -> list[Goal]:
+        """Each goal that is right. There is none if it is to be refused."""
+        goals = () if self.goal is None else (self.goal, *self.also)
+        return [list(map(Condition.parse, goal)) for goal in goals]
 
 
 class LabelledScene(Section):
     compartments: dict[PlaceName, Extents]
+    several: bool = False
+    states: tuple[str, ...] = ()
+    at: dict[str, tuple[float, float]] = Field(default_factory=dict)
     objects: tuple[Thing, ...]
     wordings: tuple[Wording, ...] = Field(min_length=1)
 
     @property
     def scene(self) -> Scene:
+        def pose(name: str) -> Pose:
+            return Pose(*self.at.get(name, ()))
+
+        names = [own.name or f"{own.colour} {own.shape}" for own in self.objects]
         objects = (
-            SceneObject(
-                o.name or f"{o.colour} {o.shape}", o.colour, o.shape, Size(*o.size), place=o.place
-            )
-            for o in self.objects
+            SceneObject(name, own.colour, own.shape, Size(*own.size), pose(name), own.place)
+            for name, own in zip(names, self.objects, strict=True)
         )
-        spaces = (Compartment(name, Size(*size)) for name, size in self.compartments.items())
-        return Scene(tuple(objects), tuple(spaces))
+        spaces = (
+            Compartment(name, Size(*size), pose(name), several=self.several)
+            for name, size in self.compartments.items()
+        )
+        return Scene(tuple(objects), tuple(spaces), states=self.states)
 
     @model_validator(mode="after")
     def _names_are_in_the_scene(self) -> Self:
@@ -67,7 +81,8 @@ class LabelledScene(Section):
                 raise ValueError(f"objects[{number}].place: there is no {thing.place!r}")
         for number, wording in enumerate(self.wordings):
             try:
-                check_goal(wording.expected or [], scene)
+                for goal in wording.expected:
+                    check_goal(goal, scene)
             except TaskError as error:
                 raise ValueError(f"wordings[{number}].goal: {error}") from error
         return self

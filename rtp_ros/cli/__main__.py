@@ -13,7 +13,7 @@ from rtp_ros.support.errors import TaskError, UsageError
 from rtp_ros.support.terminal import escaped_output
 
 VERBS = (
-    "demo", "look", "arm", "doctor", "up", "watch", "send", "confirm", "stop", "resume",
+    "demo", "look", "read", "arm", "doctor", "up", "watch", "send", "confirm", "stop", "resume",
     "learned", "correct", "rule", "report", "exec", "check", "bench", "pretrain", "test",
 )  # fmt: skip
 

@@ -1,10 +1,11 @@
-"""Validate worlds, configs, and files of lessons, rules or corrections."""
+"""Validate worlds, configs, and files of lessons, rules, corrections or preferences."""
 
 import argparse
 from collections.abc import Callable, Sized
 from pathlib import Path
 
 from rtp_ros.config.schema import Config, load_config
+from rtp_ros.domains.tabletop.dialogue import read_preferences
 from rtp_ros.domains.tabletop.learning.cases import read_cases
 from rtp_ros.domains.tabletop.learning.lesson_checks import checked_lessons
 from rtp_ros.install.interfaces import enter_ros
@@ -21,6 +22,7 @@ _LISTS: dict[str, Callable[[Path], Sized]] = {
     "lessons": lambda path: checked_lessons(path).lessons,
     "rules": read_rules,
     "cases": read_cases,
+    "preferences": read_preferences,
 }
 
 

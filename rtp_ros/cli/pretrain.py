@@ -37,6 +37,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE|FOLDER",
         help="text: your own episodes, written or recorded",
     )
+    parser.add_argument(
+        "--reader", action="store_true", help="train the instruction reader, and nothing else"
+    )
+    parser.add_argument(
+        "--sentences", type=Path, metavar="FILE", help="--reader: ALFRED's sentences, as JSON lines"
+    )
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--scale", type=float, default=1.0, help="multiplies data and steps")
 
@@ -49,13 +55,16 @@ def run(arguments: argparse.Namespace) -> int:
     runs = {FIRST_DOMAIN: _tabletop, Text.name: _text}
     if domain not in runs:
         raise UsageError(f"the {domain} domain has no pretraining; use {' or '.join(runs)}")
+    if arguments.sentences and not arguments.reader:
+        raise UsageError("--sentences is for the instruction reader; add --reader")
+    what, key = ("reader is", "reader") if arguments.reader else ("adapters are", "adapters")
     try:
         if arguments.out:
             _check_writable(arguments.out)
-        folder = runs[domain](config, arguments)
+        folder = (_reader if arguments.reader else runs[domain])(config, arguments)
     except OSError as error:
         raise UsageError(f"{error.filename}: {error.strerror}") from error
-    print(f"The adapters are in {folder}. A config can name them, as model.adapters.")
+    print(f"The {what} in {folder}. A config can name that folder, as model.{key}.")
     return 0
 
 
@@ -77,6 +86,21 @@ def _tabletop(config: Config, arguments: argparse.Namespace) -> Path:
     return pretrain(config, arguments.out, arguments.seed, arguments.scale, cases)
 
 
+def _reader(config: Config, arguments: argparse.Namespace) -> Path:
+    if arguments.corrections or arguments.demonstrations or not arguments.out:
+        raise UsageError("--reader needs --out, and takes no --corrections or --demonstrations")
+    from rtp_ros.domains.tabletop.pretraining.reader import alfred, run
+
+    records = alfred.read_records(arguments.sentences) if arguments.sentences else []
+    seed, scale = arguments.seed, arguments.scale
+    run.pretrain_reader(config.model, arguments.out, records, seed, scale, _progress)
+    return Path(arguments.out)
+
+
+def _progress(line: str) -> None:
+    print(line, file=sys.stderr, flush=True)
+
+
 def _text(config: Config, arguments: argparse.Namespace) -> Path:
     if arguments.corrections:
         raise UsageError("--corrections is for the table-top; use --demonstrations")
@@ -84,11 +108,8 @@ def _text(config: Config, arguments: argparse.Namespace) -> Path:
     ensure_model(config.model.name)
     from rtp_ros.domains.text.pretraining.run import pretrain
 
-    def progress(line: str) -> None:
-        print(line, file=sys.stderr, flush=True)
-
     try:
         seed, scale = arguments.seed, arguments.scale
-        return pretrain(config.model, arguments.out, seed, scale, progress, episodes)
+        return pretrain(config.model, arguments.out, seed, scale, _progress, episodes)
     except TaskError as error:
         raise UsageError(f"{error}; lower text.max_observation") from error

@@ -2,13 +2,16 @@
 
 import argparse
 import os
+import queue
 import signal
 import sys
 import threading
 from typing import Any
 
 from rtp_ros.cli import options, services
-from rtp_ros.support.errors import ErrorCode, UsageError
+from rtp_ros.support.errors import ErrorCode, UsageError, is_question
+
+_ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -51,28 +54,50 @@ def run(arguments: argparse.Namespace) -> int:
             display.show_proposal(proposal.id, proposal.action, sys.stdin.isatty())
             shown[:] = [proposal]
 
-        def confirm_on_enter() -> None:
-            """Only what has been shown, so that an Enter too many confirms nothing."""
-            while os.read(sys.stdin.fileno(), 4096):
-                if shown and not client.confirm(shown.pop()):
-                    display.show_expiry()
+        typed = queue.SimpleQueue[str]()
 
-        if sys.stdin.isatty() and os.tcgetpgrp(sys.stdin.fileno()) == os.getpgrp():
-            threading.Thread(target=confirm_on_enter, daemon=True).start()
-        if arguments.instruction:
-            display.show_instruction(arguments.instruction)
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            signal.signal(number, cancel)
-        result = client.run(
-            arguments.instruction,
-            conditions=arguments.condition,
-            max_steps=arguments.max_steps,
-            dry_run=arguments.dry_run,
-            on_feedback=display.show_feedback,
-            on_proposal=on_proposal,
-            transcripts=arguments.show_prompts,
-        )
-    options.write_json(arguments.json, {"episodes": [display.show_result(result)]})
+        def listen() -> None:
+            """Enter confirms only what has been shown, so that one too many confirms nothing."""
+            while line := os.read(sys.stdin.fileno(), 4096):
+                if not shown:
+                    typed.put(line.decode(errors="replace").strip())
+                elif not client.confirm(shown.pop()):
+                    display.show_expiry()
+            typed.put("")
+
+        if can_ask := sys.stdin.isatty() and os.tcgetpgrp(sys.stdin.fileno()) == os.getpgrp():
+            threading.Thread(target=listen, daemon=True).start()
+        instruction, episodes = arguments.instruction, []
+        while True:
+            if instruction:
+                display.show_instruction(instruction)
+            for number in _ENDING_SIGNALS:
+                signal.signal(number, cancel)
+            result = client.run(
+                instruction,
+                conditions=arguments.condition,
+                max_steps=arguments.max_steps,
+                dry_run=arguments.dry_run,
+                on_feedback=display.show_feedback,
+                on_proposal=on_proposal,
+                transcripts=arguments.show_prompts,
+            )
+            episodes.append(display.show_result(result))
+            is_asked = can_ask and is_question(result.error_code, result.error_msg)
+            if not (instruction := _answer(typed) if is_asked else ""):
+                break
+            display = Display(news=client._lessons.news)
+    options.write_json(arguments.json, {"episodes": episodes})
     return (
         0 if result.success or (arguments.dry_run and result.error_code == ErrorCode.DRY_RUN) else 1
     )
+
+
+def _answer(typed: queue.SimpleQueue[str]) -> str:
+    """Returns the next line that is typed. An empty one gives up."""
+    for number in _ENDING_SIGNALS:
+        signal.signal(number, signal.default_int_handler)
+    while not typed.empty():
+        typed.get()
+    print("Your answer, or Enter to give up: ", end="", flush=True)
+    return typed.get()

@@ -43,7 +43,7 @@ SIMULATED: dict[str, Any] = {
 }
 """Where a simulation's defaults differ from the declared ones, which are a robot's."""
 _USUAL_NAMES = ("mug", "bottle", "tin can", "carton", "bowl")
-_PATHS = ("model.name", "model.adapters", "chat.name", "perception.detector")
+_PATHS = ("model.name", "model.adapters", "model.reader", "chat.name", "perception.detector")
 
 
 class CameraTopics(Section):
@@ -161,6 +161,10 @@ class Config(Section):
             raise ValueError(f"model.backend: {self.model.backend!r} is not {', '.join(known)}")
         if self.uses_chat and not self.chat.name:
             raise ValueError("chat.name: name the model that is to propose, critique or judge")
+        if self.chat.reads and not (self.chat.url and self.chat.name):
+            raise ValueError(
+                "chat.reads: only a hosted model can read; give chat.url and chat.name"
+            )
         if self.chat.vision and not self.uses_chat:
             how = "set model.backend to chat, or chat.critiques or chat.judges to true"
             raise ValueError(f"chat.vision: no model would see the image; {how}")

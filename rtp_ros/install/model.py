@@ -7,7 +7,7 @@ from collections.abc import Collection
 
 from rtp_ros.config.schema import Config
 from rtp_ros.llm.download import cached_folder, ensure_model
-from rtp_ros.llm.settings import MEANING_MODELS, NAMER, SEGMENTER
+from rtp_ros.llm.settings import MEANING_MODELS, NAMER, READER_MODEL, SEGMENTER
 from rtp_ros.loop.domain import FIRST_DOMAIN, domain_named
 
 _PURPOSES = {
@@ -31,6 +31,7 @@ def ensure_models(
     is_learned = config.perception.learned and config.perception.source == "camera"
     needs = (
         *((encoder, ("planner", "reflector", "learner")) for encoder in encoders),
+        (READER_MODEL * (config.domain == FIRST_DOMAIN), ("planner",)),
         (config.model.name, ("planner", "reflector", "learner", *judge)),
         *((name * is_learned, ("perception",)) for name in (SEGMENTER, NAMER)),
         (config.perception.detector, ("perception",)),
@@ -44,5 +45,5 @@ def ensure_models(
     for models, purpose in _PURPOSES.items():
         if set(models) <= set(names) and not all(map(cached_folder, models)):
             print(f"{purpose}, downloaded once from Hugging Face.", file=sys.stderr)
-    for name in names:
+    for name in dict.fromkeys(names):
         ensure_model(name)

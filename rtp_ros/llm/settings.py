@@ -9,6 +9,9 @@ from rtp_ros.support.schema import Section, setting
 MEANING_MODELS = "sentence-transformers/all-mpnet-base-v2", "HuggingFaceTB/SmolLM2-360M-Instruct"
 """The meaning encoder's sentence encoder and causal model, for which its projection was trained."""
 
+READER_MODEL = MEANING_MODELS[0]
+"""The encoder that the instruction reader was trained on, whichever model decides."""
+
 SEGMENTER, NAMER = "facebook/sam2.1-hiera-tiny", "google/siglip2-base-patch16-224"
 """Learned perception's models, for which its thresholds and its list of names were prepared."""
 
@@ -22,6 +25,7 @@ class Model(Section):
     )
     backend: str = setting("local", "Who proposes: local, vllm, chat, or a plug-in's name.")
     adapters: str = setting("", "Folder of starting adapters; empty to look for this model's.")
+    reader: str = setting("", "Folder from `rtp pretrain --reader`; empty for the shipped one.")
     device: str = setting("auto", "auto, cpu, cuda or cuda:N.", pattern=r"^(auto|cpu|cuda(:\d+)?)$")
     threads: int = setting(1, "CPU threads for each node that holds the model.", ge=1, le=256)
 
@@ -70,4 +74,5 @@ class Chat(Server):
     vision: bool = setting(False, "Show it the camera's image.")
     critiques: bool = setting(False, "Have it write a critique before a candidate is scored.")
     judges: bool = setting(False, "Have it write the monitor's critiques and hindsight.")
+    reads: bool = setting(False, "Have it parse instructions. This needs `chat.url`.")
     max_tokens: int = setting(300, "The longest reply.", ge=1, le=100_000)

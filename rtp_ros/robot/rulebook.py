@@ -145,7 +145,7 @@ def parse_rule(text: str, names: Collection[str] = ()) -> Condition:
         raise UsageError(str(error)) from error
     if rule.fallbacks or rule.after:
         raise UsageError(f"{text!r:.80}: a rule has no 'else' and no 'after'")
-    if rule.relation or rule.state:
+    if rule.relation or rule.state or rule.grip:
         raise UsageError(f"{text!r:.80}: a rule is about a place, as in 'knife not in plate'")
     subject = rule.subject
     if subject not in names and (_WORDING.search(subject) or not reads_as_one_name(subject)):

@@ -39,3 +39,8 @@ class TaskError(Exception):
 
 class UsageError(Exception):
     """A file, argument or installation that the user must mend. Shown without a traceback."""
+
+
+def is_question(code: ErrorCode, message: str) -> bool:
+    """Returns whether a goal ended with a question, to which the next goal can be the answer."""
+    return code == ErrorCode.NOT_GROUNDED and message.endswith("?")

@@ -6,12 +6,11 @@ import numpy as np
 import pytest
 from builders import HOME, SCENE, small_world
 from frames import BLUE, CELL, OBLIQUE, block, frame_of
+from written import Written
 
 from rtp_ros.bench.classical import Classical
 from rtp_ros.domains.tabletop.agent import Agent
 from rtp_ros.domains.tabletop.doubts import with_doubts
-from rtp_ros.domains.tabletop.instructions import selectors
-from rtp_ros.domains.tabletop.instructions.grounding import ground
 from rtp_ros.domains.tabletop.monitor import PlainMonitor
 from rtp_ros.domains.tabletop.state.records import Expectation
 from rtp_ros.domains.tabletop.state.scene import Doubt, DoubtKind, Pose, Scene, Size
@@ -29,13 +28,6 @@ CUBE = block(0.45, 0.1, (0.04, 0.04, 0.04))
 THING = Doubt(DoubtKind.UNRECOGNISED, Pose(0.5, -0.3), Size(0.4, 0.04, 0.04), detail="blue")
 SHADOW = Doubt(DoubtKind.HIDDEN, Pose(0.6, 0.1), Size(0.08, 0.05, 0), detail="the red box")
 SUCCESS = Result(True, ErrorCode.NONE, "")
-
-
-class Written:
-    """A reader that takes the instruction for what the model would write."""
-
-    def read(self, instruction, scene):
-        return ground(selectors.parse(instruction.split()), scene)
 
 
 def doubts_in(frame, cell=CELL):

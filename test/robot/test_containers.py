@@ -5,12 +5,11 @@ from dataclasses import replace
 
 import pytest
 from builders import DONE, HOME_FILE, SCENE, goal_of, stow_all
+from written import Written
 
 from rtp_ros.bench.classical import Classical
 from rtp_ros.bench.episodes import run_deployment
 from rtp_ros.domains.tabletop.agent import Agent
-from rtp_ros.domains.tabletop.instructions import selectors
-from rtp_ros.domains.tabletop.instructions.grounding import ground
 from rtp_ros.domains.tabletop.monitor import PlainMonitor
 from rtp_ros.domains.tabletop.state.actions import Pick, Place
 from rtp_ros.domains.tabletop.state.goals import unmet
@@ -101,12 +100,12 @@ def test_the_rim_stops_a_hand_that_would_have_to_go_through_it(config, write):
         ("red box > tray", "red box in grey tray"),
         ("red box > the white bowl", "red box in white bowl"),
         ("red box > plate", "there is no place called 'plate'"),
-        ("bowl > table", "the white bowl is a place for things, and is not moved"),
+        ("bowl > table", "'bowl' is a place for things, and is not moved"),
     ],
 )
 def test_a_container_is_read_by_its_kind(reading, goal):
     try:
-        read = str(ground(selectors.parse(reading.split()), UNMEASURED)[0])
+        read = str(Written().read(reading, UNMEASURED)[0])
     except TaskError as error:
         read = str(error)
     assert read.startswith(goal)
@@ -120,7 +119,7 @@ def test_a_bowl_is_the_cupboard_only_where_there_is_no_other():
     closed = [p for p in BOTH.places if rule_against(goal, SCENE.objects[0], p, BOTH)]
     assert closed == ["white bowl"]
     with pytest.raises(TaskError, match="nowhere to put things away"):
-        ground(selectors.parse(["everything", ">", "cupboard"]), replace(SCENE, compartments=()))
+        Written().read("everything > cupboard", replace(SCENE, compartments=()))
 
 
 def test_a_rule_on_a_kind_binds_each_container_of_it(config, tmp_path):
@@ -140,10 +139,10 @@ def test_a_rule_on_a_kind_binds_each_container_of_it(config, tmp_path):
 
 def test_of_two_bowls_one_must_be_named():
     scene = replace(SCENE, compartments=tuple(replace(BOWL, name=n) for n in ("bowl", "bowl 2")))
-    with pytest.raises(TaskError, match="could be bowl or bowl 2"):
-        ground(selectors.parse(["red", "box", ">", "bowl"]), scene)
+    with pytest.raises(TaskError, match="bowl 1 or bowl 2"):
+        Written().read("red box > bowl", scene)
     for number, name in (("1", "bowl"), ("2", "bowl 2")):
-        assert ground(selectors.parse(["red", "box", ">", "bowl", number]), scene)[0].place == name
+        assert Written().read(f"red box > bowl {number}", scene)[0].place == name
 
 
 @pytest.mark.long
@@ -191,7 +190,7 @@ def test_each_room_keeps_its_own_containers():
     scene = memory.update("study", Pose(), replace(seen, objects=()))
     assert [space.name for space in scene.containers] == ["kitchen white bowl", "study white bowl"]
     assert scene.find("red box").place == "kitchen white bowl"
-    (condition,) = ground(selectors.parse(["red", "box", ">", "bowl", "in", "the", "study"]), scene)
+    (condition,) = Written().read("red box > bowl in the study", scene)
     assert condition.place == "study white bowl"
     known = memory.expectation("kitchen", base)
     assert known.containers[0].pose == pytest.approx(BOWL.pose)

@@ -11,7 +11,7 @@ from builders import HOME_FILE
 from rtp_ros.bench import household
 from rtp_ros.bench.episodes import run_deployment
 from rtp_ros.config.schema import load_config
-from rtp_ros.domains.tabletop.instructions.generator import vocabulary
+from rtp_ros.domains.tabletop.pretraining.reader import grammar, names
 from rtp_ros.domains.tabletop.pretraining.scenes import pretraining_home
 from rtp_ros.domains.tabletop.state.actions import parse_action
 from rtp_ros.domains.tabletop.state.scene import Pose
@@ -152,7 +152,8 @@ def test_pretraining_has_neither_the_reported_wordings_nor_many_of_their_kinds()
     reported, tuned_on, rng = wordings_for(0), wordings_for(1000), random.Random(0)
     assert set(reported.choose2 + reported.stow).isdisjoint(tuned_on.choose2 + tuned_on.stow)
     seen = {o.name for _ in range(20) for o in pretraining_home(rng).scene.objects}
-    unseen = [k for k in reported.kinds if k not in seen and set(k.split()) - set(vocabulary())]
+    taught = "".join(path.read_text() for path in (*grammar.FOLDER.iterdir(), names.FILE))
+    unseen = [kind for kind in reported.kinds if kind not in seen and kind not in taught]
     assert len(unseen) >= 10
 
 

@@ -21,7 +21,7 @@ def test_names_are_read_as_in_a_world(write, changes):
         text = text.replace(old, new)
     (entry,) = load_wordings(write(text))
     assert {o.name: o.place for o in entry.scene.objects} == {"red box": "table", "mug": "wide"}
-    assert [w.expected for w in entry.wordings] == [[Condition("red box", "small")], None]
+    assert [w.expected for w in entry.wordings] == [[[Condition("red box", "small")]], []]
 
 
 @pytest.mark.parametrize(
@@ -40,7 +40,7 @@ def test_a_mistake_is_named_and_not_counted_against_the_reader(write, old, new, 
         load_wordings(write(RELEASED.replace(old, new)))
 
 
-@pytest.mark.parametrize("name", ["tuning.yaml", "report.yaml"])
-def test_the_shipped_files_open(name):
-    scenes = load_wordings(SHARE / "assets" / "instructions" / name)
-    assert sum(len(entry.wordings) for entry in scenes) == 200
+@pytest.mark.parametrize(("name", "count"), [("tuning", 350), ("report", 400)])
+def test_the_shipped_files_open(name, count):
+    scenes = load_wordings(SHARE / "assets" / "instructions" / f"{name}.yaml")
+    assert sum(len(entry.wordings) for entry in scenes) == count

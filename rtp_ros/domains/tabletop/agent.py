@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from rtp_ros.domains.tabletop.dialogue import Dialogue
 from rtp_ros.domains.tabletop.goal import TabletopGoal
 from rtp_ros.domains.tabletop.goal_tracker import GoalTracker
 from rtp_ros.domains.tabletop.state.conditions import Condition
@@ -38,11 +39,13 @@ class Agent:
     """Is told, as a move begins, what will hold if it works. It must not block."""
     offers: tuple[Offer, ...] = ()
     """The declared skills' actions, which the robot must be able to call."""
+    dialogue: Dialogue | None = None
+    """What follow-ups, answers and standing preferences are read by."""
 
     def goal(self, task: Task) -> TabletopGoal:
         """Returns the tracker for one task, whose words the robot's perception is told."""
         if isinstance(self.environment, Attentive):
             words = "; ".join(task.conditions) or task.instruction
             self.environment.attend(words[:_MOST_CHARACTERS])
-        tracker = GoalTracker(task, self.reader, self.offers)
+        tracker = GoalTracker(task, self.reader, self.offers, self.dialogue)
         return TabletopGoal(tracker, self.rules, self.limits, self.picture, self.think_ahead)

@@ -11,6 +11,7 @@ from rtp_ros.domains.tabletop.agent import Agent
 from rtp_ros.domains.tabletop.backends.local import backend_for
 from rtp_ros.domains.tabletop.chat.critic import with_critic
 from rtp_ros.domains.tabletop.chat.monitor import monitor_for
+from rtp_ros.domains.tabletop.dialogue import Dialogue
 from rtp_ros.domains.tabletop.domain import Tabletop
 from rtp_ros.domains.tabletop.models.pretrained import Pretrained
 from rtp_ros.domains.tabletop.state.protocols import Robot
@@ -34,10 +35,11 @@ class Assembly:
             self.learner = opened.enter_context(Tabletop().learner(backend, Path(folder)))
             self._reader, self._policy = backend.reader(), policy or backend.policy(config.planning)
             self._reflector = with_critic(backend.reflector(), config)
-            self._monitor = monitor_for(config)
+            self._monitor, self._dialogue = monitor_for(config), Dialogue(Path(folder))
             self.close = opened.pop_all().close
 
     def agent(self, robot: Robot) -> Agent:
         parts = self._reader, self._policy, self._monitor, self._reflector, self.learner
         picture = getattr(robot, "picture", bytes) if self.config.chat.vision else bytes
-        return Agent(robot, *parts, limits=getattr(robot, "limits", Limits), picture=picture)
+        limits = getattr(robot, "limits", Limits)
+        return Agent(robot, *parts, limits=limits, picture=picture, dialogue=self._dialogue)

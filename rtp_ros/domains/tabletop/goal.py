@@ -9,6 +9,7 @@ from rtp_ros.domains.tabletop import working_memory
 from rtp_ros.domains.tabletop.dead_ends import hindrances, losses, needless
 from rtp_ros.domains.tabletop.doubts import with_doubts
 from rtp_ros.domains.tabletop.goal_tracker import GoalTracker
+from rtp_ros.domains.tabletop.obedience import obedient
 from rtp_ros.domains.tabletop.skills.declared import Call
 from rtp_ros.domains.tabletop.skills.open_close import SlideDrawer
 from rtp_ros.domains.tabletop.skills.registry import variants_of, verb_of, well_formed_actions
@@ -167,7 +168,8 @@ class TabletopGoal(Goal):
 def _without_the_needless(imagine: Imagine, trace: Sequence[Attempt]) -> Imagine:
     def imagined(situation: Situation, count: int) -> list[Candidate]:
         is_needless = needless(situation, trace)
-        return [c for c in imagine(situation, count) if not is_needless(c.action)]
+        candidates = obedient(imagine(situation, count), situation)
+        return [c for c in candidates if not is_needless(c.action)]
 
     return imagined
 

@@ -6,10 +6,14 @@ import functools
 from collections.abc import Sequence
 from dataclasses import replace
 
+from rtp_ros.domains.tabletop.dialogue import Dialogue
 from rtp_ros.domains.tabletop.drawer_visits import DrawerVisits
+from rtp_ros.domains.tabletop.instructions.states import with_stand_ins
+from rtp_ros.domains.tabletop.instructions.words import split
 from rtp_ros.domains.tabletop.skills.declared import Call, Calling, condition_of
 from rtp_ros.domains.tabletop.state.actions import Action
 from rtp_ros.domains.tabletop.state.conditions import Condition
+from rtp_ros.domains.tabletop.state.conversation import Conversation
 from rtp_ros.domains.tabletop.state.goals import check_goal, unmet
 from rtp_ros.domains.tabletop.state.protocols import Reader
 from rtp_ros.domains.tabletop.state.relations import ORIGIN, support_of
@@ -33,7 +37,14 @@ _MOST_LISTED = 12
 class GoalTracker:
     """Keeps one task's conditions, and the scene with its history during that task."""
 
-    def __init__(self, task: Task, reader: Reader | None, offers: Sequence[Offer] = ()) -> None:
+    def __init__(
+        self,
+        task: Task,
+        reader: Reader | None,
+        offers: Sequence[Offer] = (),
+        dialogue: Dialogue | None = None,
+    ) -> None:
+        self._dialogue, self._before = dialogue or Dialogue(), Conversation()
         self._task, self._reader, self._offers = task, reader, tuple(offers)
         self._texts = task.conditions or self._named_exactly(task.instruction)
         self.scene = Scene((), ())
@@ -63,6 +74,7 @@ class GoalTracker:
 
     def check_task(self) -> None:
         """Refuses what can be refused without a look."""
+        self._before = self._dialogue.so_far()
         if [self._parse(text) for text in self._texts]:
             return
         if not self._task.instruction.strip():
@@ -112,6 +124,13 @@ class GoalTracker:
         """
         words = " ".join(self._texts) or self._task.instruction
         try:
+            self._understand(rules, words)
+        except TaskError as refusal:
+            self._dialogue.refused(self._task.instruction, refusal, self._before)
+            raise
+
+    def _understand(self, rules: Sequence[Condition], words: str) -> None:
+        try:
             self._read(rules)
             search, self.not_found = self._drawers.search_before(self._asked, words), ""
             self._asked, self._is_searching = search or self._asked, bool(search)
@@ -127,12 +146,14 @@ class GoalTracker:
         if self._texts or self._reader is None:
             self._asked = tuple(_with_full_name(self._parse(text), scene) for text in self._texts)
         else:
-            self._asked = tuple(self._reader.read(self._task.instruction, scene))
+            told = replace(scene, conversation=self._before)
+            self._asked = tuple(self._reader.read(self._task.instruction, told))
         moved_aside = {c.subject for c in self.goal if c.reference == ORIGIN}
         origins = (Solid(o.pose, o.size, o.name) for o in scene.objects if o.name in moved_aside)
         self.scene = replace(self.scene, origins=tuple(origins))
         check_goal(self.goal, scene)
         check_rules(rules, self.goal, scene)
+        self._dialogue.understood(self._asked, scene, is_kept=not self._task.dry_run)
 
     def _as_it_was(self) -> Scene:
         start = self._understood_in or self.scene
@@ -151,9 +172,12 @@ class GoalTracker:
         Words name one way of bringing it about, so the other ways are then no longer offered.
         """
         said = _plain(instruction)
-        if named := next((o for o in self._offers if _plain(o.words) == said), None):
-            self._offers = tuple(o for o in self._offers if o == named or o.makes != named.makes)
-            return (named.makes,)
+        named = [o for o in self._offers if with_stand_ins(tuple(split(said)), [o])[1]]
+        for one in sorted(named, key=lambda offer: -len(offer.words)):
+            others = (o for o in self._offers if o == one or o.makes != one.makes)
+            self._offers = tuple(others) if one in self._offers else self._offers
+            if _plain(one.words) == said:
+                return (one.makes,)
         return tuple({offer.makes for offer in self._offers if _plain(offer.makes) == said})[:1]
 
     def _parse(self, text: str) -> Condition:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from rtp_ros.config.schema import Config
 from rtp_ros.config.skills import concrete_skills
 from rtp_ros.domains.tabletop.agent import Agent
+from rtp_ros.domains.tabletop.dialogue import Dialogue
 from rtp_ros.domains.tabletop.skills.declared import offer_of
 from rtp_ros.domains.tabletop.skills.registry import installed_verbs
 from rtp_ros.domains.tabletop.state.conditions import Condition
@@ -21,6 +23,7 @@ from rtp_ros.ros.stack import ROBOT_NODES
 from rtp_ros.ros.tabletop.arm_check import check_arm
 from rtp_ros.ros.tabletop.context import CONTEXT
 from rtp_ros.support.errors import UsageError
+from rtp_ros.support.paths import home_folder
 
 if TYPE_CHECKING:
     from rtp_ros.ros.nodes.base import StackNode
@@ -69,6 +72,10 @@ class TabletopRos(RosDomain):
 
         return ArmEnvironment(node)
 
+    @functools.cached_property
+    def _dialogue(self) -> Dialogue:
+        return Dialogue(home_folder() / self.config.deployment)
+
     def agent(self, peers: Peers) -> Agent:
         def context() -> tuple[list[Condition], Limits]:
             text = peers.observed.context
@@ -85,6 +92,7 @@ class TabletopRos(RosDomain):
             limits=lambda: context()[1],
             picture=lambda: peers.observed.picture if self.config.chat.vision else b"",
             think_ahead=peers.expect,
+            dialogue=self._dialogue,
             offers=tuple(
                 offer_of(s.text, s.makes) for s in concrete_skills(self.config.skills).values()
             ),

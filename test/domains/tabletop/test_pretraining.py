@@ -15,7 +15,6 @@ from rtp_ros.domains.tabletop.pretraining.teacher import alignments
 from rtp_ros.domains.tabletop.skills.registry import well_formed_actions
 from rtp_ros.llm.settings import Model
 from rtp_ros.sim import generator
-from rtp_ros.support.errors import TaskError
 
 
 def liked(scene):
@@ -63,8 +62,6 @@ def test_pretraining_resumes_to_the_same_adapters(tiny_model, tmp_path, monkeypa
     second_log, second = pretrain("second")
     assert "policy: step" in first_log
     assert "policy: step" not in second_log
-    assert len(first) == 4
+    assert len(first) == 3
     assert first == second
-    tiny = Pretrained(Model(name=tiny_model, adapters=str(tmp_path / "second")))
-    with pytest.raises(TaskError, match="not understood"):  # four steps teach nothing
-        tiny.reader.read("Put everything away.", SCENE)
+    assert Pretrained(Model(name=tiny_model, adapters=str(tmp_path / "second"))).starting.folder

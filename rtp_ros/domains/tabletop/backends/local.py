@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 
 from rtp_ros.config.schema import Config
+from rtp_ros.domains.tabletop.backends.reader import reader_for
 from rtp_ros.domains.tabletop.models.learned import ROLES, Learned
 from rtp_ros.domains.tabletop.models.policy import ModelPolicy
 from rtp_ros.domains.tabletop.models.pretrained import Pretrained
@@ -29,7 +30,7 @@ class Backend:
         self.config = config
 
     def reader(self) -> Reader:
-        return self.pretrained.reader
+        return reader_for(self.config)
 
     def policy(self, planning: Planning) -> Policy:
         """Called for each decision, since the settings may change."""

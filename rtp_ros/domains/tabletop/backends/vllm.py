@@ -10,8 +10,7 @@ import transformers
 
 from rtp_ros.config.schema import Config
 from rtp_ros.domains.tabletop.backends.local import Backend
-from rtp_ros.domains.tabletop.models.reader import Reader
-from rtp_ros.domains.tabletop.models.starting import LEARNED_ROLES, READER, Starting
+from rtp_ros.domains.tabletop.models.starting import LEARNED_ROLES, Starting
 from rtp_ros.llm.language_model import load
 from rtp_ros.llm.lines import ANSWERS, Scorer
 from rtp_ros.llm.vllm_server import Adapter, VllmServer
@@ -38,9 +37,6 @@ class VllmBackend(Backend):
     def scorer(self) -> Scorer:
         return self
 
-    def reader(self) -> Reader:
-        return Reader(_ServedDecoder(self, self._server))
-
     def close(self) -> None:
         self._server.close()
 
@@ -61,18 +57,3 @@ class VllmBackend(Backend):
             for line, pairs in zip(new, torch.tensor(log_p).view(len(new), -1, 2), strict=True):
                 self._log_odds[name, line] = pairs[:, 0] - pairs[:, 1]
         return torch.stack([self._log_odds[name, line] for line in lines])
-
-
-class _ServedDecoder:
-    """The server's prefix cache keeps the reading so far."""
-
-    def __init__(self, backend: VllmBackend, server: VllmServer) -> None:
-        self._backend, self._server = backend, server
-        self._adapter = Adapter.from_folder(READER, backend.starting.of(READER))
-        self.name, self.is_trained = backend.config.model.name, self._adapter is not None
-
-    def encode(self, text: str) -> list[int]:
-        return self._backend.encode(text)
-
-    def log_p(self, tokens: list[int], options: list[int]) -> list[float]:
-        return self._server.log_p(self._adapter, [tokens], options)[0]

@@ -2,164 +2,151 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from rtp_ros.domains.tabletop.instructions import lexicon
-from rtp_ros.domains.tabletop.instructions.selectors import Phrase
-from rtp_ros.domains.tabletop.instructions.words import content, split
-from rtp_ros.domains.tabletop.state.scene import BOX, CYLINDER, Scene, SceneObject
+from rtp_ros.domains.tabletop.instructions.parse import Phrase
+
+_USE = re.compile(r"(?:(?:used )?to|for|(?:that )?(?:you|i)(?: can)?) (?!can |see\b|find\b)(.+)")
+_GENERAL = lexicon.GENERIC_NOUNS | lexicon.MASS_NOUNS | {"everything", "anything", "whatever"}
+_DEFINITE = lexicon.words("the my our your those these both all")
 
 
 @dataclass
 class Description:
-    words: list[str] = field(default_factory=list)
-    nouns: list[str] = field(default_factory=list)
-    """Words for a shape, and words of objects' names, in the singular."""
-    has_head: bool = False
-    """Whether there is a noun, if only "thing"."""
+    """Each word of the phrase sets one of these, or is part of the name."""
+
+    words: Phrase
+    name: list[str] = field(default_factory=list)
     colour: str = ""
+    shape: str = ""
     size: str = ""
+    position: str = ""
+    unseen: list[str] = field(default_factory=list)
+    """Traits that the camera cannot check."""
     index: int | None = None
     """Which of several twins."""
     count: int | None = None
-    plural: bool = False
+    has_head: bool = False
+    """Whether there is a noun, if only "thing"."""
+    is_generic: bool = False
+    """Whether that noun is one like "thing"."""
+    every: bool = False
+    any: bool = False
+    """Whether the robot may choose among those that fit."""
     other: bool = False
-    unknown: bool = False
-    whole: bool = False
-    """Whether the nouns are all of an object's name."""
-    sought: bool = False
-    """Whether the words are the name of something that has not been seen."""
-    fallbacks: list[Description] = field(default_factory=list)
-    containers: frozenset[str] = frozenset()
-    """Objects that are also places, and so are meant only where a noun of their name is said."""
 
     def __str__(self) -> str:
         return " ".join(self.words)
 
     @property
-    def vague(self) -> bool:
+    def is_vague(self) -> bool:
         """Whether it would fit any object at all."""
-        return not (self.nouns or self.colour or self.size or self.index or self.sought)
+        return not (self.name or self.colour or self.shape or self.size or self.position)
+
+    @property
+    def is_pronoun(self) -> bool:
+        """Whether it points back, as "it" and "one of them" do."""
+        is_said = not lexicon.PRONOUNS.isdisjoint(self.words)
+        return is_said and self.is_vague and not (self.every and self.count is None)
 
 
-def name_parts(item: SceneObject) -> tuple[list[str], int]:
-    """The words of an object's name, and its number among twins."""
-    words = content(split(item.name))
-    if len(words) > 1 and words[-1].isdecimal():
-        return words[:-1], int(words[-1])
-    return words, 1
+def positions_of(names: Collection[Phrase], words: Phrase) -> set[int]:
+    """Returns the positions of the words that spell any of the names, or its plural."""
+    return {
+        at + offset
+        for name in names
+        for at in range(len(words) - len(name) + 1)
+        if is_name(words[at : at + len(name)], name)
+        for offset in range(len(name))
+    }
 
 
-def given_name(item: SceneObject) -> list[str]:
-    """The words of a name such as "tea tin"; none for a name made of colour and shape."""
-    words, _ = name_parts(item)
-    return [] if words == [item.colour, item.shape] and item.shape in (BOX, CYLINDER) else words
+def is_name(words: Collection[str], name: Collection[str]) -> bool:
+    """Returns whether the words are the name, in the singular or the plural."""
+    if len(words) != len(name):  # "arm chair" and "armchair"
+        return bool(name) and "".join(name) in lexicon.stems("".join(words))
+    pairs = zip(words, name, strict=True)
+    return bool(name) and all(lexicon.stems(a) & lexicon.stems(b) for a, b in pairs)
 
 
-def describe(phrase: Phrase, scene: Scene) -> list[Description]:
-    names = sorted(filter(None, map(given_name, scene.objects)), key=len, reverse=True)
-    name_words = {word for name in names for word in name}
-    parts = [Description()]
-    at = 0
-    while at < len(phrase):
-        name = next((name for name in names if _starts_with(phrase[at:], name)), [])
-        word, following = phrase[at], phrase[at + 1 : at + 2]
-        if name == [word] and word in lexicon.COLOUR_WORDS and _is_noun(following, name_words):
-            name = []  # "orange box", beside an object that is named "orange"
-        if not name and word in lexicon.CONJUNCTIONS:
-            parts.append(Description())
-        else:
-            if _begins_another(parts[-1], word, bool(name)):
-                parts.append(Description())
-            if name:
-                parts[-1].nouns += name
-                parts[-1].has_head = True
-                parts[-1].plural |= phrase[at + len(name) - 1] != name[-1]
-            else:
-                _add(parts[-1], word, name_words)
-            parts[-1].words += phrase[at : at + (len(name) or 1)]
-        at += len(name) or 1
-    parts = [part for part in parts if part.words] or [Description(list(phrase), unknown=True)]
-    _share_heads(parts)
-    for part in parts:
-        part.containers = frozenset(space.name for space in scene.containers)
-    return parts
+def describe(words: Phrase, names: Collection[Phrase]) -> list[Description]:
+    """Returns a description for each thing in the phrase. The scene's `names` stay whole."""
+    named = positions_of(names, words)
+    cuts = [at for at, word in enumerate(words) if word in lexicon.CONJUNCTIONS and at not in named]
+    spans = zip((0, *(cut + 1 for cut in cuts)), (*cuts, len(words)), strict=True)
+    parts = [_description(words[a:b], {at - a for at in named}) for a, b in spans if a < b]
+    for part in parts[:-1]:
+        compound = [*part.name, *parts[-1].name[-1:]]  # "the salt and pepper shakers"
+        if part.name and any(is_name(compound, name) for name in names):
+            part.name = compound
+        elif not part.has_head:  # a bare adjective takes the noun after it
+            part.name = [word for word in parts[-1].name if word not in lexicon.COLOUR_WORDS]
+            part.every, part.count = parts[-1].every, None
+    for part in parts[1:]:  # and the quantifier of "anything red or blue"
+        part.every |= parts[0].every and not part.has_head
+    return parts or [Description(words, list(words))]
 
 
-def _starts_with(phrase: Phrase, name: list[str]) -> bool:
-    return len(phrase) >= len(name) and all(
-        part in lexicon.stems(word) for part, word in zip(name, phrase, strict=False)
-    )
+def _description(words: Phrase, named: Collection[int]) -> Description:
+    part = Description(words)
+    for at, word in enumerate(words):
+        before, after = words[at - 1] if at else "", " ".join(words[at + 1 :])
+        is_noun = word == "orange" and not after and before in ("", *lexicon.ARTICLES)
+        if (
+            (at in named and not (word == "orange" and after))
+            or is_noun
+            or not _is_known(part, word, before, after)
+        ):
+            part.name.append(word)
+        elif lexicon.stems(word) & _GENERAL and (use := _USE.fullmatch(after)):
+            part.name, part.is_generic = ["something", "to", *use[1].split()], False
+            break
+    part.has_head |= bool(part.name)
+    return part
 
 
-def _is_noun(words: Phrase, name_words: set[str]) -> bool:
-    nouns = {*lexicon.SHAPE_NOUNS, *lexicon.GENERIC_NOUNS, *lexicon.MASS_NOUNS, *name_words}
-    return any(lexicon.stems(word) & nouns for word in words)
-
-
-def _begins_another(part: Description, word: str, is_name: bool) -> bool:
-    """Whether a comma must have stood here, as in "red box blue box and mug"."""
-    if not part.words or part.words[-1] in lexicon.LINKS or part.words[-1] == "a":
+def _is_known(part: Description, word: str, before: str, after: str) -> bool:
+    """Sets what one word says, if it is no part of the name."""
+    number, is_early = lexicon.number(word), not (part.name or part.has_head)
+    is_predicate = before in ("is", "are") or not part.name
+    if word == "of" and part.name:
         return False
-    if word in lexicon.COLOUR_WORDS and not is_name:
-        return part.has_head or bool(part.colour)
-    opens = is_name or word in lexicon.SIZE_WORDS or word in ("my", "all", "both", "every")
-    is_shapes = word not in lexicon.SHAPE_NOUNS and lexicon.stems(word) & set(lexicon.SHAPE_NOUNS)
-    return part.has_head and (opens or bool(is_shapes and part.plural))
-
-
-def _add(part: Description, word: str, name_words: set[str]) -> None:
-    stems, number = lexicon.stems(word), lexicon.number(word)
-    previous = part.words[-1] if part.words else ""
+    if "of" in part.name:  # in "the top drawer of the red desk", the rest is all about the desk
+        return word in lexicon.ARTICLES
     if word in lexicon.COLOUR_WORDS:
         part.colour = lexicon.COLOUR_WORDS[word]
-    elif word == "can" and previous == "you":
-        pass
-    elif number is not None and (part.nouns if word == "one" else part.has_head):
-        if word != "one" or previous not in (*lexicon.SHAPE_ADJECTIVES, "shaped"):
-            part.index = number
-    elif word == "one" and not part.words:
-        part.count, part.has_head = 1, True  # "one of the boxes" fits only if there is one
-    elif number is not None and word != "one":
-        part.count, part.plural = number, number > 1
-    elif word in lexicon.SHAPE_ADJECTIVES and word not in name_words:
-        part.nouns.append(lexicon.SHAPE_ADJECTIVES[word])
-    elif word in lexicon.SIZE_WORDS:
-        part.size = word
-    elif word in lexicon.QUANTIFIERS:
-        part.plural = True
-        part.count = 2 if word == "both" and not part.words else part.count
-    elif word in lexicon.OTHERS:
-        part.other = True
-        part.plural |= word not in ("other", "remaining", "left")
-        part.unknown |= word == "left" and not (part.plural or part.has_head)
-    elif word in lexicon.DETERMINERS or word in lexicon.LINKS:
-        pass
-    elif nouns := stems & {*name_words, *lexicon.SHAPE_NOUNS}:
-        part.nouns.append(max(nouns, key=len))
-        part.has_head = True
-        part.plural |= word not in nouns
-    elif stems & lexicon.GENERIC_NOUNS or word in lexicon.MASS_NOUNS:
-        part.has_head = True
-        part.plural |= word not in lexicon.GENERIC_NOUNS
+    elif number and (part.name or before == "number") and word != "pair":
+        part.index = number
+    elif number and is_early and (word != "one" or not before or after.startswith("of")):
+        said = part.words[: part.words.index(word)]
+        part.count, part.any = number, _DEFINITE.isdisjoint(said)
     elif word in lexicon.ORDINALS:
         part.index = lexicon.ORDINALS[word]
-    elif word not in lexicon.PRONOUNS and word not in lexicon.FILLERS:
-        part.unknown = True
-
-
-def _share_heads(parts: list[Description]) -> None:
-    """A bare adjective takes the noun after it, or the quantifier of "anything red or blue"."""
-    if len(parts) > 1 and parts[0].words[0] == "both":  # "both A and B" counts nothing
-        parts[0].count = None
-        parts[0].plural = parts[0].words[-1].endswith("s")
-    for position, part in enumerate(parts):
-        if part.has_head or part.vague:
-            continue
-        head = next((later for later in parts[position + 1 :] if later.has_head), None)
-        if head is not None and (head.colour or head.size or head.index):
-            part.nouns = part.nouns or head.nouns
-            part.plural |= head.plural
-            part.count = None
-        elif position and not parts[position - 1].has_head:
-            part.plural |= parts[position - 1].plural
+    elif word in lexicon.SHAPE_ADJECTIVES:
+        part.shape = lexicon.SHAPE_ADJECTIVES[word]
+    elif word in lexicon.SIZE_WORDS and is_predicate:
+        part.size = word
+    elif word in lexicon.OTHERS or (word == "left" and before == "is"):
+        part.other, part.any = True, part.any or word == "another"
+        part.every |= word not in ("other", "another", "remaining")
+    elif word in lexicon.POSITION_WORDS and is_predicate and not after.startswith("of"):
+        part.position = lexicon.POSITION_WORDS[word]
+    elif word in lexicon.UNSEEN_TRAITS and (after or before == "is"):
+        part.unseen.append(word)
+    elif word in lexicon.QUANTIFIERS:
+        part.every, part.count = True, 2 if word == "both" else part.count
+    elif lexicon.stems(word) & _GENERAL and not (word.startswith("piece") and after):
+        part.has_head = part.is_generic = True
+        part.every |= word not in lexicon.GENERIC_NOUNS
+        part.any |= word == "something"
+    elif word in lexicon.INDEFINITES or word == "whichever":
+        part.any = True
+        part.count = 1 if after.startswith("of") and word != "some" else part.count
+    elif word in ("can", "hand", "side", "last", "most"):
+        return before in ("you", "every", "hand", *lexicon.POSITION_WORDS)
+    else:
+        return word in lexicon.ARTICLES | lexicon.PRONOUNS | lexicon.FILLERS
+    return True

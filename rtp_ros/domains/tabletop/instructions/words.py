@@ -2,46 +2,54 @@
 
 from __future__ import annotations
 
+import functools
 import re
 import unicodedata
+from collections.abc import Sequence
+
+from rtp_ros.support.text import plain_words
 
 PUNCTUATION = frozenset(",.?")
 
 _REWRITES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
-        (r"[\u2018\u2019`\u00b4]", "'"),
-        (r"[-=]+>|\u2192", " to "),
+        (r"[`\u00b4]", "'"),
+        (r"[-=]*>|\u2192", " to "),
         (r"[&+]", " and "),
-        (r"[:(\u2013\u2014]|\)| -+ ", " , "),
-        (r"[;!\n]", " . "),
+        (r"[:(\u2013\u2014\u2026]|\)| -+ |\.\.+", " , "),
+        (r"[;!]", " . "),
         (r"\b(?:can'?t|cannot)\b", "can not"),
         (r"\bwon'?t\b", "will not"),
         (r"\b(do|does|did|is|are|was|were|has|have|should|would|could|must|need)n'?t\b", r"\1 not"),
         (r"\b(what|that|there|where|who|here|whatever|everything)'?s\b", r"\1 is"),
         (r"\bit's\b", "it is"),
         (r"\b(you|they)'?re\b", r"\1 are"),
+        (r"'s (?=(?:in|on|not|still|already|there|empty|open|closed|shut|gone|a|the)\b)", " is "),
     )
 ]
-_WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)?|[,.?]")
+_LETTER = r"(?:[^\W_]|[\u0300-\u1fff\u200c\u200d])"
+"""With the combining marks and joiners of scripts such as Devanagari and Thai."""
+_WORD = re.compile(rf"{_LETTER}+(?:'{_LETTER}+)?|[,.?]")
+
+
+@functools.lru_cache(20_000)
+def tokens(text: str) -> tuple[str, ...]:
+    """Returns the words and punctuation marks, with contractions written out."""
+    text = plain_words(unicodedata.normalize("NFKC", text).replace("\n", " . "))
+    for pattern, replacement in _REWRITES:
+        text = pattern.sub(replacement, text)
+    return tuple(_WORD.findall(text))
+
+
+def needed(words: Sequence[str]) -> list[int]:
+    """Returns the positions of all but leading, doubled and closing punctuation marks."""
+    before = [".", *words]
+    kept = [at for at, word in enumerate(words) if not {word, before[at]} <= PUNCTUATION]
+    return kept[:-1] if kept and words[kept[-1]] in ",." else kept
 
 
 def split(text: str) -> list[str]:
-    """Words and punctuation marks, with negations written out and marks never doubled."""
-    text = unicodedata.normalize("NFKC", text).lower().strip()
-    for pattern, replacement in _REWRITES:
-        text = pattern.sub(replacement, text)
-    words: list[str] = []
-    for word in _WORD.findall(text):
-        if word not in PUNCTUATION or (words and words[-1] not in PUNCTUATION):
-            words.append(word)
-    return words[:-1] if words and words[-1] in ",." else words
-
-
-def content(words: list[str]) -> list[str]:
-    """The words that a reading would copy: no punctuation, and "the" only in "the a slot"."""
-    return [
-        word
-        for word, following in zip(words, [*words[1:], ""], strict=False)
-        if word not in PUNCTUATION and (word != "the" or following == "a")
-    ]
+    """Returns the words of a sentence or a name."""
+    words = tokens(text)
+    return [words[at] for at in needed(words)]

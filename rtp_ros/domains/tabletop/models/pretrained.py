@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-import functools
-
-from rtp_ros.domains.tabletop.models.reader import LocalDecoder, Reader
-from rtp_ros.domains.tabletop.models.starting import LEARNED_ROLES, READER, Starting
+from rtp_ros.domains.tabletop.models.starting import LEARNED_ROLES, Starting
 from rtp_ros.llm.language_model import LanguageModel
 from rtp_ros.llm.lines import LineScorer
 from rtp_ros.llm.settings import Model
@@ -23,7 +20,3 @@ class Pretrained:
                 self.model.load_adapter(role, folder)
             else:
                 self.scorer.add_adapter(role)
-
-    @functools.cached_property
-    def reader(self) -> Reader:
-        return Reader(LocalDecoder(self.model, self.starting.of(READER)))

@@ -21,7 +21,7 @@ from rtp_ros.support.errors import UsageError
 from rtp_ros.support.paths import SHARE, home_folder
 
 SHIPPED = SHARE / "assets" / "adapters"
-PRIOR_FILE, HEADS_FILE, READER = "prior.safetensors", "heads.safetensors", "reader"
+PRIOR_FILE, HEADS_FILE = "prior.safetensors", "heads.safetensors"
 LEARNED_ROLES = (POLICY, REFLECTOR)
 
 
@@ -67,7 +67,7 @@ def _find(settings: Model, fingerprint: str) -> Path | None:
     if folder := find_adapters(settings, fingerprint, PROMPT_VERSION, folders):
         return folder
     logging.getLogger(__name__).warning(
-        "%s has no starting adapters, so it proposes at random and reads no instructions. "
+        "%s has no starting adapters, so it proposes at random. "
         "Make them with: rtp pretrain --model %s",
         settings.name,
         settings.name,

@@ -1,4 +1,4 @@
-"""Pretrains all but the reader. Each stage keeps its result, so a run that is cut short resumes."""
+"""Pretrains the prior and both adapters. Each stage keeps its result, so a run resumes."""
 
 from __future__ import annotations
 

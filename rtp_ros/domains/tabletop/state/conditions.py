@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field, replace
 
+from rtp_ros.domains.tabletop.state.conversation import Preference
 from rtp_ros.domains.tabletop.state.relations import BESIDE, ON, is_related, support_of
 from rtp_ros.domains.tabletop.state.scene import (
     CLOSED,
@@ -25,7 +26,8 @@ ROBOT, EVERY_ROOM = "robot", "every room"
 
 _GRAMMAR = re.compile(
     rf"(?P<choices>.+?) (?P<negated>not )?(?P<relation>{'|'.join(BESIDE)}|on top of|on|in) "
-    r"(?P<place>.+?)(?: compartment)?(?P<pushed> by pushing)?(?: after (?P<after>.+))?"
+    r"(?P<place>.+?)(?: compartment)?(?P<pushed> by pushing)?(?: (?P<grip>gently|firmly))?"
+    r"(?: after (?P<after>.+))?"
 )
 
 
@@ -50,6 +52,10 @@ class Condition:
     """The object or compartment to which the subject is to have that relation."""
     pushed: bool = False
     """Whether the subject is to be pushed there, and not lifted."""
+    grip: str = ""
+    """`gently` or `firmly`, if the subject may be picked in no other way."""
+    standing: tuple[Preference, ...] = field(default=(), compare=False, repr=False)
+    """What its instruction asked to be remembered for later goals."""
 
     @classmethod
     def of_state(cls, text: str) -> Condition:
@@ -74,6 +80,7 @@ class Condition:
         after = match["after"].split(" after ") if match["after"] else ()
         place, relation = match["place"], match["relation"].removesuffix(" top of")
         plain = cls(subject, place, bool(match["negated"]), tuple(fallbacks), tuple(after))
+        plain = replace(plain, grip=match["grip"] or "")
         if relation == "in" or (relation == ON and is_table(place)):
             return plain
         return plain.relating(relation, place, bool(match["pushed"]))
@@ -87,7 +94,7 @@ class Condition:
             return f"{self.subject} {self.state}".strip()
         relation = self.relation or (ON if is_table(self.place) else "in")
         where = f"{'not ' * self.negated}{relation} {self.reference or self.place}"
-        where += " by pushing" * self.pushed
+        where += " by pushing" * self.pushed + f" {self.grip}".rstrip()
         return " after ".join((f"{' else '.join(self.choices)} {where}", *self.after))
 
     @property

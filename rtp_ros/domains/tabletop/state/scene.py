@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import NamedTuple, TypeVar
 
+from rtp_ros.domains.tabletop.state.conversation import Conversation
 from rtp_ros.loop.records import LOCAL
 
 TABLE = "table"
@@ -281,6 +282,8 @@ class Scene:
     """Where the objects stood that this goal moves relative to their own first spot."""
     unstacked: tuple[str, ...] = field(default=(), metadata=LOCAL)
     """Objects that were lifted off another during this goal."""
+    conversation: Conversation = field(default=Conversation(), repr=False, metadata=LOCAL)
+    """In the scene that an instruction is read in: what was said before."""
 
     @property
     def unsearched(self) -> list[str]:
