@@ -27,7 +27,8 @@ MAX_VALUES = 50_000
 
 _SPELLINGS = {"color": "colour"}
 _SPACES = dict.fromkeys(map(ord, "\xa0\u2002\u2003\u2009\u202f\u3000"), " ")
-"""They come with pasted text and with other keyboards, and YAML takes them for letters."""
+"""Unusual spaces come with pasted text and with other keyboards, and YAML takes them for
+letters."""
 _IN_CURLY_QUOTES = re.compile(
     "[\u201c\u201d\u201e]([^\u201c\u201d]*)[\u201c\u201d]|\u2018([^\u2018]*)\u2019"
 )
@@ -47,10 +48,10 @@ Format = Annotated[int, pydantic.AfterValidator(_check_format)]
 
 
 def read_yaml(path: Path, lists: tuple[str, ...] = ()) -> dict[str, Any]:
-    """The file's mapping, with every scalar left as text for a schema to interpret.
+    """Reads a file's mapping, with every scalar left as text for a schema to interpret.
 
-    YAML's own guesses would read `1e-3` as a string, and a compartment named `no` as False.
-    `lists` are top-level keys whose last entry may have been deleted, leaving no value.
+    YAML's own guesses would read `1e-3` as a string, and a compartment named `no` as False. `lists`
+    are top-level keys whose last entry may have been deleted, leaving no value.
     """
     with _reading(path):
         if not isinstance(root := _root(path), yaml.MappingNode):
@@ -107,7 +108,7 @@ class _Dumper(yaml.SafeDumper):
     """Writes a list of numbers on one line, as people do."""
 
     def represent_scalar(self, tag: str, value: Any, style: Any = None) -> Any:
-        """Without quotes, what reading makes plain could turn into YAML's own marks."""
+        """Quotes any text that reading would normalise, or it might parse as YAML syntax."""
         is_changed = value.translate(_SPACES) != value or _IN_CURLY_QUOTES.fullmatch(value)
         return super().represent_scalar(tag, value, '"' if is_changed else style)
 
@@ -117,7 +118,7 @@ class _Dumper(yaml.SafeDumper):
 
 
 def write_yaml(path: Path, comment: str, data: dict[str, Any]) -> None:
-    """`comment` goes on top, for whoever opens the file."""
+    """Writes a file atomically, with its `format`, and `comment` on top for whoever opens it."""
     header = "".join(f"# {line}".rstrip() + "\n" for line in comment.splitlines())
     body = yaml.dump(
         {"format": FORMAT, **data}, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=200
@@ -126,7 +127,7 @@ def write_yaml(path: Path, comment: str, data: dict[str, Any]) -> None:
 
 
 def write_whole(path: Path, content: bytes) -> None:
-    """Leaves the old file or the new one, whenever the process is killed or the disk fills."""
+    """Writes a file atomically: a kill or a full disk leaves the old one or the new one."""
     partial = path.parent / f".{path.name}.{os.getpid()}.partial"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -191,7 +192,10 @@ def _plain(node: yaml.Node, path: Path, key: str, budget: _Budget) -> Any:
 
 
 def _check_commas(node: yaml.MappingNode, path: Path, key: str) -> None:
-    """Between braces a comma ends a value, and the rest of it becomes a key with no colon."""
+    """Raises a `UsageError` where a comma between braces has cut a value in two.
+
+    The rest of the value then reads as a key with no colon.
+    """
     for (name, value), (rest, nothing) in itertools.pairwise(node.value if node.flow_style else ()):
         parts = name.value, value.value, rest.value
         has_colon = nothing.end_mark.index > rest.end_mark.index
@@ -204,10 +208,12 @@ def _check_commas(node: yaml.MappingNode, path: Path, key: str) -> None:
 
 
 def validate(schema: type[Schema], data: dict[str, Any], path: Path | str) -> Schema:
+    """Returns the data as a `schema`, or raises a `UsageError` with file, key and cause."""
     try:
         return schema.model_validate(data)
     except pydantic.ValidationError as error:
-        # A newer format explains every other complaint, and a misspelt key a missing one.
+        # One error is reported: a wrong format first, since it explains all others, and then a
+        # misspelt key, since it explains a missing one.
         first = min(
             error.errors(), key=lambda e: (e["loc"] != ("format",), e["type"] != "extra_forbidden")
         )

@@ -9,7 +9,10 @@ from collections.abc import Iterator
 
 @contextlib.contextmanager
 def uninterrupted() -> Iterator[None]:
-    """For the main thread. A signal mask would cover no other, and children would inherit it."""
+    """Defers SIGINT and SIGTERM until the block ends. It must run in the main thread.
+
+    A signal mask would cover no other thread, and children would inherit it.
+    """
     held: list[int] = []
     handlers = {
         number: signal.signal(number, lambda came, _: held.append(came))

@@ -38,12 +38,12 @@ def _user_folder(override: str, xdg: str, default: str) -> Path:
 
 
 def cache_folder() -> Path:
-    """Builds and other things that can be made again."""
+    """Returns the folder for builds and other things that can be made again."""
     return _user_folder("RTP_CACHE", "XDG_CACHE_HOME", ".cache")
 
 
 def home_folder() -> Path:
-    """Learned state and episodes, in one folder for each deployment."""
+    """Returns the folder of learned state and episodes, with a subfolder for each deployment."""
     return _user_folder("RTP_HOME", "XDG_DATA_HOME", ".local/share")
 
 

@@ -15,12 +15,13 @@ SKILLS, SUITES = "rtp_ros.skills", "rtp_ros.suites"
 
 
 def names(group: str) -> list[str]:
-    """Ours first, as they are listed; then the others, by name."""
+    """Returns a group's entry points: ours first, as they are listed, then the others by name."""
     return list(_entry_points(group))
 
 
 @functools.cache
 def load(group: str, name: str) -> Any:
+    """Imports an entry point, or raises a `UsageError` that lists the group or gives the cause."""
     if (point := _entry_points(group).get(name)) is None:
         raise UsageError(f"{name!r} is not among the {group}: {', '.join(names(group))}")
     try:

@@ -12,4 +12,5 @@ class Section(BaseModel):
 
 
 def setting(default: Any, description: str, **bounds: Any) -> Any:
+    """Declares a setting with its default, its bounds, and its description for the manual."""
     return Field(default, description=description, **bounds)
