@@ -41,7 +41,10 @@ class Codec:
     def __init__(
         self, observation: Any, situation: Any, action: Any, condition: Any = str, claim: Any = str
     ) -> None:
-        """Each argument is the domain's type: anything that pydantic can write and read."""
+        """Builds the codecs from a domain's types.
+
+        Each argument is the domain's type: anything that pydantic can write and read.
+        """
         self.observation, self.situation = Json(observation), Json(situation)
         self.action, self.actions = Json(action), Json(_of(list, action))
         self.conditions = Json(_of(list, condition))

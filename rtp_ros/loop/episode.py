@@ -38,7 +38,10 @@ class Episode:
         cancel: Cancel | None = None,
         on_feedback: Callable[[Feedback], None] = lambda feedback: None,
     ) -> None:
-        """Settings that are given as a function may change from one step to the next."""
+        """Prepares an episode, with a new id.
+
+        Settings that are given as a function may change from one step to the next.
+        """
         self.id = uuid.uuid4().hex[:12]
         self._agent, self._given = agent, settings
         self._cancel, self._on_feedback = cancel or Cancel(), on_feedback

@@ -11,7 +11,7 @@ from rtp_ros.loop.settings import Planning
 from rtp_ros.support.errors import ErrorCode, TaskError
 
 Imagine = Callable[[Any, int], list[Candidate]]
-"""Proposes so many actions in a situation, and returns them scored, the best first."""
+"""Given a situation and a count, proposes that many actions and returns them scored, best first."""
 
 
 class Goal(ABC):
@@ -73,7 +73,7 @@ class Goal(ABC):
         return ()
 
     def anticipate(self, situation: Any, action: Any) -> None:
-        """Is told of an action as it begins. It must not block."""
+        """A hook that gets an action as it begins. It must not block."""
         return
 
     def attempt(self, index: int, situation: Any, action: Any, report: Report) -> Attempt:

@@ -4,6 +4,12 @@ from enum import StrEnum
 
 
 class Outcome(StrEnum):
+    """How a step ended.
+
+    `REFUSED` was never attempted. `FAULT` is the robot's trouble rather than the action's, and
+    `UNKNOWN` means that the evidence does not tell.
+    """
+
     SUCCEEDED = "succeeded"
     FAILED = "failed"
     REFUSED = "refused"
@@ -17,6 +23,8 @@ class Outcome(StrEnum):
 
 
 class Cause(StrEnum):
+    """Why a step failed, or why hindsight or an operator gave it another verdict."""
+
     NONE = ""
     MISSED = "missed"
     SLIPPED = "slipped"
@@ -35,9 +43,10 @@ class Cause(StrEnum):
 
     @property
     def is_circumstance(self) -> bool:
-        """It lies in today's arrangement or rules, and teaches nothing about the thing itself."""
+        """Whether it is due to the present arrangement or rules, and so is not learned from."""
         return self in (Cause.OBSTRUCTED, Cause.FORBIDDEN)
 
     @property
     def is_harmful(self) -> bool:
+        """Whether such a failure may damage something, which makes it a matter of safety."""
         return self in (Cause.BROKE, Cause.CONTACT, Cause.DROPPED, Cause.MISPLACED)

@@ -70,15 +70,29 @@ class Agent(Protocol):
     """All that an episode needs. Without a reflector, the first proposal is run."""
 
     @property
-    def environment(self) -> Environment: ...
+    def environment(self) -> Environment:
+        """The world in which actions are carried out."""
+        ...
+
     @property
-    def policy(self) -> Policy: ...
+    def policy(self) -> Policy:
+        """What proposes actions."""
+        ...
+
     @property
-    def reflector(self) -> Reflector | None: ...
+    def reflector(self) -> Reflector | None:
+        """What scores the proposals, if anything does."""
+        ...
+
     @property
-    def monitor(self) -> Monitor: ...
+    def monitor(self) -> Monitor:
+        """What judges the steps that were taken."""
+        ...
+
     @property
-    def learner(self) -> Learner | None: ...
+    def learner(self) -> Learner | None:
+        """What learns from the judged steps, if anything does."""
+        ...
 
     def goal(self, task: Task) -> Goal:
         """Returns the domain's tracker for one task."""

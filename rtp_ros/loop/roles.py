@@ -16,7 +16,10 @@ Read = Callable[[str, Any], Sequence[Any]]
 
 
 class Roles(ABC):
-    """Nothing is loaded until a role asks for it. By default, each role is the back end's."""
+    """Gives a node the domain's policy, reflectors and reader.
+
+    Nothing is loaded until a role asks for it. By default, each role is the back end's.
+    """
 
     def __init__(self, config: Any, make_backend: Callable[[Any], Any]) -> None:
         self.config, self._make_backend = config, make_backend

@@ -6,6 +6,8 @@ from rtp_ros.support.schema import Section, setting
 
 
 class Planning(Section):
+    """The `planning` section: how candidates are sampled, and when a goal is given up."""
+
     candidates: int = setting(4, "Distinct actions proposed for each step.", ge=1, le=64)
     temperature: float = setting(1.25, "Sampling temperature of the policy.", ge=0.01, le=10)
     exploration: float = setting(0.2, "Share of the sampling mass that is uniform.", ge=0, le=1)
@@ -19,6 +21,8 @@ class Planning(Section):
 
 
 class Learning(Section):
+    """The `learning` section: what is learned at test time, and how long it is kept."""
+
     enabled: bool = setting(True, "Learn from judged steps.")
     weights: bool = setting(True, "Train the heads and the adapters.")
     lessons: bool = setting(True, "Keep lessons, and give them to the models.")
