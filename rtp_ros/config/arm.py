@@ -48,6 +48,8 @@ Velocity = Annotated[PositiveFloat, AfterValidator(_check_velocity)]
 
 
 class Gripper(Section):
+    """The `arm.gripper` section: the gripper's action, joint, fingers and forces."""
+
     action: RosName
     interface: Literal["GripperCommand", "ParallelGripperCommand"] = setting(
         "GripperCommand", "The action's type: this, or `ParallelGripperCommand`."
@@ -88,10 +90,14 @@ class Gripper(Section):
         return self
 
     def force(self, grip: Grip) -> float:
+        """Returns the force of a grip, in newtons."""
         return dict(zip(Grip, (self.gentle_n, self.normal_n, self.firm_n), strict=True))[grip]
 
     def effort(self, force_n: float) -> float:
-        """Returns what a goal must ask for to get a force: never 0, which means a default."""
+        """Returns the effort that a gripper goal must ask for to get this force.
+
+        With an effort offset it is at least 1, since the driver takes 0 to mean its default.
+        """
         if not (offset := self.effort_offset_n):
             return force_n
         return max((force_n - offset) / (1 - offset / self.most_n), 1.0)
@@ -102,6 +108,8 @@ class Gripper(Section):
 
 
 class Arm(Section):
+    """The `arm` section: the arm's description, frames, joint limits and ROS names."""
+
     urdf: str
     """A URDF or xacro file, a `package://` address, or `topic:` and a topic's name."""
     xacro_args: dict[str, str] = setting({}, "The arguments for `urdf`, if it is a xacro file.")
@@ -185,5 +193,5 @@ class Arm(Section):
 
     @property
     def urdf_topic(self) -> str:
-        """Empty if the URDF is a file."""
+        """The topic that carries the URDF, or an empty string if the URDF is a file."""
         return self.urdf[len(FROM_TOPIC) :].strip() if self.urdf.startswith(FROM_TOPIC) else ""

@@ -34,6 +34,8 @@ Surface = Annotated[Literal["table", "counter"], LOWER_CASE]
 
 
 class MeasuredRoom(Section):
+    """A room of a home: its floor, the base's dock, and its table and compartments."""
+
     name: RoomName
     x: Span
     y: Span
@@ -54,23 +56,30 @@ class MeasuredRoom(Section):
 
     @property
     def table(self) -> str:
+        """The name of its table as a place, such as `kitchen counter`."""
         return f"{self.name} {self.surface}"
 
     @property
     def dock_pose(self) -> Pose:
+        """The base's pose at the dock, in the map frame."""
         return Pose(self.dock[0], self.dock[1], 0.0, self.dock[2])
 
     def contains(self, x: float, y: float) -> bool:
+        """Returns whether a point in the map frame is on this room's floor."""
         return self.x[0] <= x <= self.x[1] and self.y[0] <= y <= self.y[1]
 
 
 class Door(Section):
+    """A doorway between two rooms."""
+
     between: tuple[RoomName, RoomName]
     at: tuple[float, float]
     """The middle of the doorway, in the map."""
 
 
 class Home(Section):
+    """The `home` section: the floor plan, and how the mobile base is driven."""
+
     navigate_action: RosName = setting("/navigate_to_pose", "Nav2's `NavigateToPose` action.")
     map_frame: str = setting("map", "The floor plan's frame. A `~` is the namespace.", min_length=1)
     base_frame: str = setting("base_link", "The frame that Nav2 drives to a goal.", min_length=1)
@@ -103,15 +112,19 @@ class Home(Section):
         return self
 
     def room(self, name: str) -> MeasuredRoom:
+        """Returns the room of this name, or raises a `KeyError`."""
         return {room.name: room for room in self.rooms}[name]
 
     def room_at(self, pose: Pose) -> MeasuredRoom | None:
+        """Returns the room that contains a pose in the map frame, if any."""
         return next((room for room in self.rooms if room.contains(pose.x, pose.y)), None)
 
     def door(self, one: str, other: str) -> Door | None:
+        """Returns the door between two rooms, in either order, if there is one."""
         return next((door for door in self.doors if set(door.between) == {one, other}), None)
 
     def outline(self) -> tuple[Room, ...]:
+        """Returns the rooms as a scene lists them: with their tables and neighbours only."""
         names = [room.name for room in self.rooms]
         return tuple(
             Room(room.name, room.table, tuple(n for n in names if self.door(room.name, n)))
@@ -119,15 +132,19 @@ class Home(Section):
         )
 
     def base_pose(self, base: Pose) -> Pose:
-        """Of the arm's base."""
+        """Returns the pose of the arm's base, given that of the mobile base."""
         return base.carrying(Pose(*self.mount))
 
     def is_near(self, base: Pose, goal: Pose) -> bool:
+        """Returns whether the base is within `docking_m` and `docking_rad` of a goal."""
         turn = abs(math.remainder(base.yaw - goal.yaw, math.tau))
         return math.dist(base[:2], goal[:2]) <= self.docking_m and turn <= self.docking_rad
 
     def workcell(self, common: Workcell, room_name: str, base_pose: Pose | None = None) -> Workcell:
-        """A room's, from where the arm really stands: no base stops exactly at its dock."""
+        """Returns a room's workcell in the frame of the arm's base, where it really stands.
+
+        No base stops exactly at its dock. `base_pose` is that of the arm's base, in the map frame.
+        """
         room = self.room(room_name)
         measured_from = self.base_pose(room.dock_pose)
         error = (base_pose or measured_from).seeing(measured_from)

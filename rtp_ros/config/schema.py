@@ -47,6 +47,8 @@ _PATHS = ("model.name", "model.adapters", "model.reader", "chat.name", "percepti
 
 
 class CameraTopics(Section):
+    """The `camera` section: an RGB-D camera's topics, and how its depth is read."""
+
     colour: RosName = "/camera/color/image_raw"
     depth: RosName = "/camera/aligned_depth_to_color/image_raw"
     info: RosName = "/camera/color/camera_info"
@@ -57,6 +59,8 @@ class CameraTopics(Section):
 
 
 class Perception(Section):
+    """The `perception` section: where objects come from, and how they are named."""
+
     source: Literal["camera", "topic", "detections"] = setting(
         "camera", "`topic` takes your own node's `scene`, and `detections` your detector's boxes."
     )
@@ -81,11 +85,13 @@ class Perception(Section):
 
     @property
     def own_names(self) -> tuple[str, ...]:
-        """Those that the owner has listed, if any."""
+        """The names that the config lists, or none if `names` is left at its default."""
         return () if self.names == _USUAL_NAMES else self.names
 
 
 class Safety(Section):
+    """The `safety` section: confirmation, dry runs, watchdogs and the arm's allowed space."""
+
     confirm: bool = setting(True, "Wait for an operator to confirm each motion.")
     confirm_s: float = setting(300.0, "How long to wait for that.", ge=1, le=86_400)
     dry_run: bool = setting(False, "Plan and show every goal, but never move.")
@@ -97,6 +103,8 @@ class Safety(Section):
 
 
 class MoveIt(Section):
+    """The `moveit` section: whether and how a running move_group is used."""
+
     use: Literal["auto", "required", "off"] = setting(
         "auto", "`auto` uses a move_group if one runs; `required` never moves without; or `off`."
     )
@@ -109,6 +117,8 @@ class MoveIt(Section):
 
 
 class Records(Section):
+    """The `records` section: disk quotas for camera frames, episodes and logs."""
+
     frames_mb: float = setting(
         200.0, "Room for each step's camera frame; the oldest go first. 0 for none.", ge=0, le=1e6
     )
@@ -123,6 +133,8 @@ class Records(Section):
 
 
 class Config(Section):
+    """A whole config file, validated. Use `load_config` to read one."""
+
     format: Format
     deployment: str = Field("robot", pattern=r"^\w[\w.-]{0,63}$")
     domain: str = FIRST_DOMAIN
@@ -188,10 +200,12 @@ class Config(Section):
 
     @property
     def uses_chat(self) -> bool:
+        """Whether a chat model proposes, critiques or judges."""
         return self.model.backend == "chat" or self.chat.critiques or self.chat.judges
 
     @property
     def is_measured(self) -> bool:
+        """Whether it describes any compartment, drawer or home."""
         return bool(self.workcell.compartments or self.workcell.drawers or self.home)
 
     @property
@@ -202,6 +216,7 @@ class Config(Section):
         return self.is_measured or bool(self.workcell.drawers) or finds
 
     def workcell_at(self, room: str, base_pose: Pose | None = None) -> Workcell:
+        """Returns a room's workcell as `Home.workcell` does or, outside a home, the only one."""
         return self.home.workcell(self.workcell, room, base_pose) if self.home else self.workcell
 
     def changed(self, **sections: Any) -> Config:
@@ -214,13 +229,14 @@ def load_config(path: Path | None = None, simulated: bool = True) -> Config:
     data = _read(path) if path else {"format": FORMAT}
     arm = data.get("arm")
     name = arm.pop("profile", "panda") if isinstance(arm, dict) else "panda"
-    simulated = simulated and data.get("domain", FIRST_DOMAIN) == FIRST_DOMAIN  # no other has one
+    # Only the table-top has a simulation.
+    simulated = simulated and data.get("domain", FIRST_DOMAIN) == FIRST_DOMAIN
     defaults = _merged({"arm": _profile(name, path)}, SIMULATED if simulated else {})
     return validate(Config, _merged(defaults, data), path or "the default config")
 
 
 def _read(path: Path) -> dict[str, Any]:
-    """With the files and folders that it names made absolute, where they lie beside it."""
+    """Reads a config file, and makes absolute the paths of the files and folders beside it."""
     data = read_yaml(path)
     for name, key in (dotted.split(".") for dotted in _PATHS):
         section = data.get(name)
@@ -258,7 +274,7 @@ def _profile(name: object, path: Path | None) -> dict[str, Any]:
         raise UsageError(f"{path}: arm.profile: {name!r} is not {known}, none or a YAML file")
     data = _read(file)
     if isinstance(arm := data.get("arm"), dict) and arm.get("profile") == "none":
-        del arm["profile"]  # which lets the file serve as a whole config too
+        del arm["profile"]  # a profile may say this, so that it can serve as a whole config too
     return validate(_ProfileFile, data, file).arm.model_dump(exclude_unset=True)
 
 

@@ -183,7 +183,7 @@ def check_actions(skills: Sequence[DeclaredSkill], limit: int) -> None:
 
 
 def _name(placeholder: re.Match[str]) -> str:
-    """The YAML reader has respelled the key `color` of `with`."""
+    """Returns a placeholder's key in `with`, where the YAML reader spells `color` as `colour`."""
     return "colour" if placeholder["name"] == "color" else placeholder["name"]
 
 
@@ -204,7 +204,7 @@ def _texts(value: Any, key: str) -> Iterator[tuple[str, str]]:
 
 
 def _spliced(text: str, values: dict[str, Any]) -> str:
-    """One pass is made, so braces within a value are never taken for a placeholder."""
+    """Fills in the placeholders in one pass, so that braces within a value stay as they are."""
     return _PLACEHOLDER.sub(
         lambda match: str(values[_name(match)]) if match["name"] else match[0][1:-1], text
     )

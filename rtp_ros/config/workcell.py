@@ -42,7 +42,8 @@ def reads_as_one_name(text: str) -> bool:
 
 def _check_name(text: str) -> str:
     name = plain_words(text)
-    # Beyond ASCII, words have vowel signs and punctuation of their own, and our grammars none.
+    # Any character beyond ASCII is allowed: other scripts need their vowel signs and punctuation,
+    # and our grammars give those no meaning.
     if not (re.fullmatch(r"\w([\w '.-]|[^\0-\x7f]){0,39}", name) and is_one_line(name)):
         raise ValueError(f"{text!r:.50} must be 1 to 40 letters, digits, spaces and hyphens")
     if name in (*RESERVED_PLACES, NOTHING) or _KEYWORDS & set(name.split()):
@@ -117,16 +118,21 @@ Opening = Annotated[Literal["top", "front"], LOWER_CASE]
 
 
 class Region(Section):
+    """An axis-aligned box in the arm's base frame, as a span in metres on each axis."""
+
     x: Span
     y: Span
     z: Span
 
     def solid(self, name: str) -> Solid:
+        """Returns the box as a `Solid` of this name."""
         centre = Pose(sum(self.x) / 2, sum(self.y) / 2, self.z[0])
         return Solid(centre, Size(*(high - low for low, high in (self.x, self.y, self.z))), name)
 
 
 class KeepOut(Region):
+    """A named region that the arm must stay out of."""
+
     name: str = Field(min_length=1, max_length=60)
 
     @model_validator(mode="after")
@@ -137,6 +143,8 @@ class KeepOut(Region):
 
 
 class MeasuredCompartment(Section):
+    """A fixed compartment as the owner measured it, in metres and radians."""
+
     name: PlaceName
     size: Extents
     """The two sides of its opening, then its depth. Open at the front: width, height, depth."""
@@ -161,6 +169,8 @@ class Handle(Section):
 
 
 class MeasuredDrawer(Section):
+    """A drawer in a cabinet as the owner measured it, in metres and radians."""
+
     name: PlaceName
     size: Extents
     """Clear inside: along its travel, across it, and from its floor to the top of its sides."""
@@ -198,6 +208,8 @@ def check_apart(spaces: Sequence[Compartment]) -> None:
 
 
 class Workcell(Section):
+    """The `workcell` section: the table, its furniture, the camera's pose and the labels."""
+
     table_x: Span = (0.20, 0.80)
     table_y: Span = (-0.52, 0.52)
     """The part of the table on which objects are looked for."""
@@ -232,6 +244,8 @@ class Workcell(Section):
         return self
 
     def spaces(self) -> tuple[Compartment, ...]:
+        """Returns each compartment's inner space, without the drawers, in the arm's base frame."""
+
         def space(entry: MeasuredCompartment) -> Compartment:
             (x, y, yaw), (first, second, depth) = entry.at, entry.size
             pose = Pose(
@@ -245,6 +259,7 @@ class Workcell(Section):
         return tuple(map(space, self.compartments))
 
     def furniture(self) -> list[Solid]:
+        """Returns every fixed box to avoid: floors, walls, roofs and the drawers' cabinets."""
         return [*self.floors(), *self.walls(), *self.roofs(), *self.cabinets()]
 
     def drawer(self, name: str) -> MeasuredDrawer:
@@ -256,12 +271,15 @@ class Workcell(Section):
         return [box for own in self.drawers for box in drawer_parts(own, self.table_z).cabinet]
 
     def floors(self) -> list[Solid]:
+        """Returns the board under each compartment."""
         return [self._board(space, -self.wall, "floor") for space in self.spaces()]
 
     def roofs(self) -> list[Solid]:
+        """Returns the board over each compartment that is open at the front."""
         return [self._board(s, s.size.z, "roof") for s in self.spaces() if s.opening == FRONT]
 
     def walls(self) -> list[Solid]:
+        """Returns four walls for each compartment, or three if it is open at the front."""
         solids = []
         for space in self.spaces():
             (x, y, z), wall, front = space.size, self.wall, space.opening == FRONT
