@@ -26,6 +26,8 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, Runti
 
 
 class Manifest(Section):
+    """An export's `manifest.json`: the model and domain that it is for, and operators' lessons."""
+
     format: Format
     base_model: str
     fingerprint: str
@@ -37,6 +39,8 @@ class Manifest(Section):
 
 @dataclass(frozen=True)
 class Archive:
+    """An export that has been read and checked: its manifest, weights and judged steps."""
+
     name: str
     manifest: Manifest
     weights: bytes
@@ -44,6 +48,7 @@ class Archive:
 
     @property
     def model(self) -> ModelId:
+        """The base model and the domain that the export was learned with."""
         return ModelId(self.manifest.base_model, self.manifest.fingerprint, self.manifest.domain)
 
     def import_into(self, store: Store) -> Version:
@@ -96,7 +101,7 @@ def _check_target(path: Path) -> None:
 
 
 def read_archive(path: Path) -> Archive:
-    """Checks all of it, so that a bad one changes nothing."""
+    """Reads an export and checks all of it, so that a bad one changes nothing."""
     return _unpack(path, path)
 
 

@@ -13,7 +13,7 @@ LONGEST_COMMENT = 500
 
 
 def find_step(memory: Sequence[Experience], episode_id: str, step: int) -> Experience:
-    """An empty id is the latest episode's."""
+    """Returns a stored step, or raises a `UsageError`. An empty id means the latest episode."""
     if not memory:
         raise UsageError("no step has been judged yet")
     episode_id = episode_id or memory[-1].episode_id
@@ -29,7 +29,10 @@ def find_step(memory: Sequence[Experience], episode_id: str, step: int) -> Exper
 
 
 def corrected(experience: Experience, score: float, comment: str) -> Experience:
-    """The score says how much the operator wants the action, whatever the monitor made of it."""
+    """Returns the step with an operator's score and comment as its verdict.
+
+    The score says how much the operator wants the action, whatever the monitor made of it.
+    """
     if not 0 <= score <= 100:
         raise UsageError(f"a score is from 0 to 100, not {score}")
     if len(comment) > LONGEST_COMMENT:

@@ -34,6 +34,7 @@ class Audit:
 
 
 def objection(before: Audit, after: Audit) -> str | None:
+    """Returns why the gate refuses an update, given audits from before and after it, or None."""
     numbers = after.loss, after.drift, after.divergence, after.starvation
     if not after.weights_are_finite or not all(map(math.isfinite, numbers)):
         return "the new adapters hold or give numbers that are not finite"

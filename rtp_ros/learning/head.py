@@ -46,7 +46,10 @@ class Case(NamedTuple):
 
 
 class Head:
-    """Its weights are kept under hashes of the features' names, since those hold users' text."""
+    """A linear function of named features.
+
+    Its weights are kept under hashes of the features' names, since those hold users' text.
+    """
 
     def __init__(self, weights: Mapping[int, Array] | None = None) -> None:
         self.weights = dict(weights or {})
@@ -73,7 +76,7 @@ class Head:
 
     @property
     def is_finite(self) -> bool:
-        """Whether all its weights are."""
+        """Whether all its weights are finite."""
         return not self or bool(np.isfinite(np.concatenate(list(self.weights.values()))).all())
 
 

@@ -22,14 +22,17 @@ _RELEARNING_ROUNDS = 3
 
 
 class ReflectiveLearner:
-    """The learner of every domain. Between calls, the trainer's weights are those of `version`."""
+    """Stores judged steps, trains on them, and keeps each update that passes the gate.
+
+    The learner of every domain. Between calls, the trainer's weights are those of `version`.
+    """
 
     def __init__(self, trainer: Trainer, store: Store, settings: Learning) -> None:
         self.trainer, self.store, self._settings = trainer, store, settings
         self._unsaved: list[Experience] = []
         self.version = store.versions()[-1]
         self._load()
-        self.take_edits()  # those that were made while no learner ran
+        self.take_edits()  # take in the edits that were made while no learner ran
 
     def __enter__(self) -> Self:
         return self
@@ -54,7 +57,7 @@ class ReflectiveLearner:
     def adopt(self) -> Knowledge:
         """Returns the version and the lessons that the next decision is to use."""
         lessons = self.trainer.lessons()
-        if not self.is_learning:  # a retest could teach nothing
+        if not self.is_learning:  # nothing could be learned from a retest
             lessons = tuple(replace(lesson, retest=False) for lesson in lessons)
         return Knowledge(self.version.number, lessons, self.trainer.questions())
 
@@ -90,7 +93,7 @@ class ReflectiveLearner:
     def correct(
         self, episode_id: str, step: int, score: float, comment: str
     ) -> tuple[Experience, Update | None]:
-        """Puts an operator's score in place of the monitor's, for good, and learns from it."""
+        """Replaces a stored step's verdict with an operator's score, and learns from it."""
         if not self.is_learning:
             raise UsageError("learning is frozen or not enabled, so nothing can be corrected")
         experience = corrections.find_step(self.store.experiences(), episode_id, step)
@@ -114,7 +117,7 @@ class ReflectiveLearner:
         self._load()
 
     def _save(self) -> None:
-        """Steps that a full disk refuses wait here for the next try."""
+        """Stores the unsaved steps. Those that a full disk refuses are kept for the next try."""
         limit = self._settings.replay
         del self._unsaved[:-limit]
         corrected = [e for e in self.store.experiences() if e.verdict.cause == Cause.CORRECTED]
@@ -157,7 +160,8 @@ class ReflectiveLearner:
         if self._load_if_usable(self.version):
             self.trainer.publish()
             return
-        # The stored weights are of no use here, but the records still hold.
+        # The stored weights do not fit these starting adapters, so they are learned again from the
+        # stored steps.
         was_merged = self.version.origin == UNTRAINED
         self._start_afresh("exports were merged" if was_merged else "the starting adapters changed")
         for _ in range(_RELEARNING_ROUNDS if self._settings.weights else 0):

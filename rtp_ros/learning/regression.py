@@ -19,8 +19,8 @@ from rtp_ros.llm.output_adapter import OutputAdapter
 _MOST_STATES = 1500
 """So many states are enough to tell which factors matter."""
 _FULL_TURNOVER = 1000
-"""Whitening anew costs the square of the examples' number, so it waits for that square over this
-many new ones."""
+"""Whitening again costs n squared for n examples, so it waits for n squared over this many new
+ones."""
 
 
 class Example(NamedTuple):
@@ -97,10 +97,11 @@ class Regression:
         )
         matrix = self._base + _matrix(self.examples.values(), self._coefficients) @ self._metric
         if not matrix.isfinite().all():
-            return OutputAdapter(matrix[:, :rank], matrix[:rank])  # for the gate to refuse
+            return OutputAdapter(matrix[:, :rank], matrix[:rank])  # the gate will refuse this
         states = torch.cat([one.states for one in self.examples.values()])
         outputs = states[:: 1 + len(states) // _MOST_STATES] @ matrix.T
-        # A little of the matrix itself is mixed in, for what it does to states that are not here.
+        # A little of the matrix itself is mixed in, to keep its effect on states that are not among
+        # the examples.
         spread = outputs.T @ outputs + matrix @ matrix.T
         up = torch.linalg.eigh(spread).eigenvectors[:, -rank:]
         return OutputAdapter(up, up.T @ matrix)
@@ -122,7 +123,10 @@ def _joined(examples: Collection[Example]) -> tuple[torch.Tensor, torch.Tensor, 
 
 
 def _inverse_moment(states: torch.Tensor) -> torch.Tensor:
-    """It is damped by its mean eigenvalue, so that directions of mere noise are not blown up."""
+    """Returns the inverse of the states' second moment.
+
+    It is damped by its mean eigenvalue, so that directions of mere noise are not blown up.
+    """
     moment = (states.T @ states / len(states)).double()
     damping = (moment.diagonal().mean() + 1e-9) * torch.eye(len(moment))
     return torch.as_tensor(torch.linalg.inv_ex(moment + damping).inverse).float()

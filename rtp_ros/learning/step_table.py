@@ -104,7 +104,7 @@ class StepTable:
         return self._db.execute(query, (version,)).fetchone() is not None
 
     def add(self, experiences: Sequence[Experience], version: int) -> None:
-        """Adds steps. A later verdict replaces an earlier, but only an operator's an operator's."""
+        """Adds steps. A later verdict replaces an earlier, unless only that is an operator's."""
         for experience in experiences:
             if _decode(self._domain, record := _encode(self._domain, experience)) is None:
                 self._warn(experience.key, "is not stored, since it could not be read back")

@@ -56,6 +56,8 @@ class ModelId(NamedTuple):
 
 @dataclass(frozen=True)
 class Version:
+    """One stored set of adapters: its number, why it was made, and when."""
+
     number: int
     cause: str
     origin: str = ""
@@ -68,7 +70,7 @@ NO_WEIGHTS = safetensors.numpy.save({})
 
 
 def check_weights(weights: bytes) -> None:
-    """What can be told without the model. Raises a ValueError."""
+    """Raises a `ValueError` unless the weights are a safetensors file of finite numbers."""
     try:
         tensors = safetensors.numpy.load(weights)
     except (safetensors.SafetensorError, KeyError) as error:
@@ -82,10 +84,16 @@ class InUse(UsageError):
 
 
 class Store:
-    """One writer at a time. Each change is a transaction, so a crash loses no finished one."""
+    """A deployment's judged steps and versions of adapters, in its folder.
+
+    One writer at a time. Each change is a transaction, so a crash loses no finished one.
+    """
 
     def __init__(self, folder: Path, model: ModelId | None = None, writing: bool = True) -> None:
-        """Without a model, the store must exist. Readers may look while a learner runs."""
+        """Opens the store, and with `writing` locks it or raises `InUse`.
+
+        Without a model, the store must exist. Readers may look while a learner runs.
+        """
         self.folder, file = folder, folder / "learned.sqlite"
         if model is None and not file.exists():
             raise UsageError(f"nothing has been learned in {folder}")
@@ -113,19 +121,25 @@ class Store:
 
     @property
     def frozen(self) -> bool:
+        """Whether an operator has frozen learning. This lasts across restarts."""
         return bool(self._db.execute("SELECT frozen FROM deployment").fetchone()[0])
 
     def set_frozen(self, frozen: bool) -> None:
+        """Freezes or unfreezes learning, across restarts too."""
         with self._reporting_errors(), self._db:
             self._db.execute("UPDATE deployment SET frozen = ?", (frozen,))
 
     def versions(self) -> list[Version]:
-        """Oldest first. Version 0, the starting adapters, needs no keeping."""
+        """Returns the kept versions, oldest first.
+
+        Version 0, the starting adapters, is always one.
+        """
         query = "SELECT number, cause, origin, created FROM versions ORDER BY number"
         with self._reporting_errors():
             return [STARTING, *(Version(*row) for row in self._db.execute(query))]
 
     def version(self, number: int) -> Version:
+        """Returns a version, or raises a `UsageError` that lists those that are kept."""
         kept = {version.number: version for version in self.versions()}
         if number not in kept:
             raise UsageError(f"there is no version {number}; there is {', '.join(map(str, kept))}")
@@ -219,6 +233,7 @@ class Store:
             self._steps.trim(limit, precious)
 
     def forget(self, keys: Collection[Key]) -> None:
+        """Deletes these steps, with their earlier verdicts. No rollback brings them back."""
         with self._transaction():
             self._steps.delete(keys)
 
@@ -239,7 +254,7 @@ class Store:
             return next((str(parcel) for (parcel,) in rows.fetchall()), None)
 
     def set_receipt(self, robot: str, parcel: str) -> None:
-        """Notes a delivery. No rollback undoes this."""
+        """Records the last parcel that a robot delivered. No rollback undoes this."""
         with self._transaction():
             self._db.execute("REPLACE INTO receipts VALUES (?, ?)", (robot, parcel))
 

@@ -90,5 +90,5 @@ class Trainer(ABC):
         return ()
 
     def note_correction(self, experience: Experience) -> None:
-        """Is told of an operator's correction before it is stored."""
+        """A hook that gets an operator's correction before it is stored."""
         return

@@ -17,7 +17,10 @@ _POLL_S, _CANCEL_POLL_S, _LONGEST_PAUSE_S = 0.25, 0.02, 30.0
 
 
 class Courier:
-    """A parcel leaves the outbox only when the learner has answered that it has it."""
+    """A thread that sends an outbox's parcels to the learner, and retries when that fails.
+
+    A parcel leaves the outbox only when the learner has answered that it has it.
+    """
 
     def __init__(
         self,
@@ -25,7 +28,10 @@ class Courier:
         send: Callable[[Parcel, Cancel], Update | None],
         obstacle: Callable[[], str],
     ) -> None:
-        """`send` raises if it fails. `obstacle` says why nothing can be sent now, or is empty."""
+        """Starts the thread.
+
+        `send` raises if it fails. `obstacle` says why nothing can be sent now, or is empty.
+        """
         self._outbox, self._send, self._obstacle = outbox, send, obstacle
         self.refusal = ""
         """Why the last attempt failed, if it did."""
@@ -37,7 +43,7 @@ class Courier:
         self._thread.start()
 
     def post(self, steps: str, new_episode: bool = False) -> None:
-        """Returns once the steps are in the outbox."""
+        """Queues steps for delivery, and returns once they are in the outbox."""
         with self._progress:
             self._outbox.put(steps, new_episode)
         self._woken.set()

@@ -19,7 +19,10 @@ class Inbox:
     """
 
     def __init__(self, learner: ReflectiveLearner, codec: Codec, model: str) -> None:
-        """`model` is the base model's name in the learner's config."""
+        """Wraps a learner.
+
+        `model` is the base model's name in the learner's config.
+        """
         self._learner, self._store, self._codec = learner, learner.store, codec
         self.basis = Basis(
             domain=self._store.model.domain, model=model, origin=learner.trainer.origin
@@ -47,8 +50,8 @@ class Inbox:
         except UsageError:  # such as a full disk
             raise
         except Exception:
-            # The learner keeps steps before it trains, and one that training always fails on
-            # must not hold up all the later ones.
+            # The learner stores steps before it trains. The receipt is noted anyway, so that a step
+            # on which training always fails does not hold up all the later ones.
             self._store.set_receipt(robot, parcel.id)
             raise
         self._store.set_receipt(robot, parcel.id)

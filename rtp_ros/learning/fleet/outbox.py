@@ -34,7 +34,10 @@ class Outbox:
     """A queue that outlasts a kill. Any thread may add to it, and one takes from it."""
 
     def __init__(self, folder: Path, check: Callable[[str], object]) -> None:
-        """`check` raises a `ValueError` for steps that no learner could read."""
+        """Opens and locks the folder's outbox, or raises a `UsageError`.
+
+        `check` raises a `ValueError` for steps that no learner could read.
+        """
         self._file, self._check, self._lock = folder / NAME, check, threading.Lock()
         self._unwritten: deque[Parcel] = deque()
         self._passed = 0
