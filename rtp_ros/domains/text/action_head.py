@@ -21,7 +21,10 @@ class ActionHead:
     """A linear head on an action's features. Both learned roles add its shift to their log-odds."""
 
     def __init__(self, meaning: Meaning | None) -> None:
-        """Without the meaning encoder, things are alike only by the words that they share."""
+        """Starts with an empty head.
+
+        Without the meaning encoder, things are alike only by the words that they share.
+        """
         self._meaning, self.head = meaning, Head()
 
     def shifts(self, situation: TextSituation, actions: Sequence[str]) -> list[float]:

@@ -22,7 +22,7 @@ class TextAssembly:
     def __init__(
         self, config: Config, folder: Path | str | None = None, policy: Policy | None = None
     ) -> None:
-        """Without a `folder`, nothing outlasts `close`."""
+        """Loads the models and opens the store. Without a `folder`, nothing outlasts `close`."""
         self.config, self._played, domain = config, 0, Text()
         with contextlib.ExitStack() as opened:
             self.backend = opened.enter_context(contextlib.closing(domain.backend(config)))

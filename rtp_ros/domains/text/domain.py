@@ -23,14 +23,16 @@ class TextRoles(Roles):
 
     @property
     def origin(self) -> str:
+        """The back end's name for its prompts and starting adapter."""
         return str(self.backend.origin)
 
     def take_transcript(self) -> tuple[Exchange, ...]:
+        """Returns the prompts and replies of all roles since the last call."""
         return tuple(self.backend.transcript.take())
 
 
 class Text(Domain):
-    """Any environment whose tasks, observations and actions are strings."""
+    """The domain of any environment whose tasks, observations and actions are strings."""
 
     name = "text"
     experience = Experience[TextSituation, str]
@@ -38,14 +40,17 @@ class Text(Domain):
     judges_with_model = True
 
     def backend(self, config: Config) -> TextBackend:
+        """Returns the back end that `model.backend` names."""
         from rtp_ros.domains.text.backends import backend_for
 
         return backend_for(config)
 
     def roles(self, config: Config) -> Roles:
+        """Returns the text domain's roles, whose back end is made on first use."""
         return TextRoles(config, self.backend)
 
     def learner(self, backend: TextBackend, folder: Path) -> ReflectiveLearner:
+        """Opens the store in `folder`, and returns a learner for the head and the adapters."""
         from rtp_ros.domains.text.trainer import TextTrainer
         from rtp_ros.learning.learner import open_learner
 

@@ -18,7 +18,7 @@ from rtp_ros.llm.prefix_tree import forks
 from rtp_ros.llm.text_model import POLICY, REFLECTOR, Query
 
 _FEW = 6
-"""With at most this many untried actions, all are held, since that costs little."""
+"""With at most this many untried actions, the scores of all are held fixed, since that is cheap."""
 _UNIFORM_SHARE = 0.5
 """The gradient is taken under a softened policy, since at a near certainty it would vanish."""
 
@@ -60,7 +60,10 @@ class PolicyExample(NamedTuple):
 def reflector_example(
     model: LocalTextModel, situation: TextSituation, action: str
 ) -> ReflectorExample:
-    """Returns the example. After a decision in this process, it needs no forward pass."""
+    """Returns an action as a training example for the reflector.
+
+    After a decision in this process, it needs no forward pass.
+    """
     queries = learned_readings(model, situation, action)
     states = model.states([query.prompt for query in queries])
     directions = model.directions.of([query.options[0] for query in queries])
@@ -87,7 +90,7 @@ def untried_actions(situation: TextSituation, action: str, alike: int) -> list[s
 
 
 def policy_example(model: LocalTextModel, situation: TextSituation, action: str) -> PolicyExample:
-    """Returns the example, from the prompt that the policy had."""
+    """Returns an action as a training example for the policy, from the prompt that it had."""
     choices = _forks(model, situation, action)
     gradients = torch.zeros(2, len(choices) or 1, model.directions.width)
     for row, (state, options, log_p, taken) in enumerate(choices):

@@ -21,7 +21,7 @@ LONGEST_TASK, LONGEST_ACTION = 1000, 200
 
 
 class TextGoal(Goal):
-    """The environment says when the task is done."""
+    """Follows a task in words, until the environment says that it is done."""
 
     observation: Observation
 
@@ -32,6 +32,7 @@ class TextGoal(Goal):
         """The length of the longest observation that had to be cut, or 0."""
 
     def check_task(self) -> None:
+        """Raises `INVALID_GOAL` if the task has conditions, or an empty or overlong instruction."""
         instruction = self.task.instruction
         if self.task.conditions:
             why = "conditions are for the table-top; say this task in its instruction"
@@ -44,6 +45,7 @@ class TextGoal(Goal):
         raise TaskError(ErrorCode.INVALID_GOAL, why)
 
     def see(self, observation: Observation) -> None:
+        """Takes in an observation, cut to length. Too many or too long actions end the task."""
         limits, actions = self.agent.settings, observation.actions or ()
         if len(actions) > limits.max_actions:
             why = f"{len(actions)} actions are on offer; text.max_actions is {limits.max_actions}"
@@ -55,14 +57,19 @@ class TextGoal(Goal):
 
     @property
     def is_met(self) -> bool:
+        """Whether the environment has reported success."""
         return self.observation.success
 
     @property
     def is_over(self) -> bool:
+        """Whether the environment has reported success, or has ended the episode."""
         return self.observation.success or self.observation.ended
 
     def idle_steps(self, trace: Sequence[Attempt]) -> int:
-        """A step is idle if it earned nothing, and the same was done on that observation before."""
+        """Returns how many steps in a row were idle, or raises if the episode has been ended.
+
+        A step is idle if it earned nothing, and the same was done on that observation before.
+        """
         if self.observation.ended:
             why = f"the environment ended the episode after {len(trace)} steps"
             raise TaskError(ErrorCode.STEP_LIMIT, why)
@@ -75,6 +82,7 @@ class TextGoal(Goal):
     def situation(
         self, trace: Sequence[Attempt], known: Knowledge, settings: Planning
     ) -> TextSituation:
+        """Returns the next decision's situation, without the actions that would fail again."""
         task, seen = self.task.instruction, self.observation
         verdict = trace[-1].verdict if trace else None
         reflection = Opinion(verdict.score, verdict.critique) if verdict else None
@@ -92,12 +100,14 @@ class TextGoal(Goal):
         trace: Sequence[Attempt],
         settings: Planning,
     ) -> tuple[TextSituation, list[Candidate]]:
+        """Returns scored candidates, or raises `NO_PROGRESS` if no action is left to try."""
         if self.observation.actions is not None and not situation.actions:
             tried = "every action has failed, and nothing has changed since"
             raise self.stuck(tried if self.observation.actions else "no action is on offer", trace)
         return situation, imagine(situation, settings.candidates)
 
     def attempt(self, index: int, situation: TextSituation, action: str, report: Report) -> Attempt:
+        """Returns the evidence on a step, with its report cut to length."""
         report = replace(report, detail=self._within_limit(report.detail))
         self.last_attempt = Attempt(index, situation, action, report, self.observation)
         return self.last_attempt
@@ -116,6 +126,7 @@ class TextGoal(Goal):
         return replace(step, evidence=evidence)
 
     def stuck(self, why: str, trace: Sequence[Attempt]) -> TaskError:
+        """Returns a `NO_PROGRESS` error that quotes the last failure."""
         failures = [attempt for attempt in trace if prompts.has_failed(attempt)]
         if failures and (detail := prompts.one_line(failures[-1].report.detail)):
             why += f"; '{failures[-1].action}' failed last: {detail:.200}"

@@ -15,7 +15,7 @@ from rtp_ros.support.errors import UsageError
 
 
 class GymEpisode:
-    """One episode of it, from `reset` on."""
+    """One episode of a Gymnasium environment, from `reset` on, as the loop's `Environment`."""
 
     def __init__(self, env: Any, seed: int | None = None) -> None:
         self._env, self.total_reward = env, 0.0
@@ -30,7 +30,7 @@ class GymEpisode:
         return self._observation
 
     def execute(self, action: str, observation: Observation, cancel: Cancel) -> Report:
-        """Takes one step."""
+        """Takes one step. It has failed if `info["ok"]` is false or, without that, on a penalty."""
         returned = "observation, reward, terminated, truncated, info"
         text, reward, *ends, self.info = _unpacked(self._env.step(action), "step", returned)
         self._observation = _observation(text, self.info, any(ends))

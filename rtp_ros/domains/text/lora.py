@@ -62,7 +62,7 @@ class LoraFit:
         self._rewards: dict[Key, float] = {}
 
     def restart(self, weights: bytes) -> None:
-        """Goes on from these adapters."""
+        """Loads these adapters, from which the next fit goes on."""
         width = self._model.directions.width
         self.adapters, self._held = output_adapter.loaded(weights, LEARNED_ROLES, width), {}
         for role, fit in self._fits.items():
@@ -87,8 +87,10 @@ class LoraFit:
         return float((self.adapters[REFLECTOR].applied_to(states) * directions).sum())
 
     def at_hand(self, steps: Sequence[Experience]) -> list[Experience]:
-        """Returns the steps to fit. Of the same action on the same observation, the latest verdict
-        stands, and an operator's over any other."""
+        """Returns the steps to fit: one for each action on each observation.
+
+        The latest verdict stands, and an operator's stands over any other.
+        """
         ordered = sorted(steps, key=is_corrected)
         newest = {plain_key(step): step for step in ordered}
         unseen = [key for key in newest if key not in self._seen][-MOST_READ_AGAIN:]

@@ -34,7 +34,10 @@ class TextMonitor:
     """Makes verdicts from the environment's outcome and the judge's score and critique."""
 
     def __init__(self, judge: Judge, window: int) -> None:
-        """Hindsight reads the last `window` steps."""
+        """Wraps a judge.
+
+        Hindsight reads the last `window` steps.
+        """
         self._judge, self._window = judge, max(window, 2)
 
     def judge(self, attempt: Attempt) -> Verdict:
@@ -91,7 +94,7 @@ class ModelJudge:
 
 
 class PlainMonitor:
-    """Only repeats whether the step worked. It is for baselines that do not reflect."""
+    """A monitor that only repeats whether the step worked, for baselines that do not reflect."""
 
     def judge(self, attempt: Attempt) -> Verdict:
         """Returns a fixed verdict for the outcome that the environment reported."""

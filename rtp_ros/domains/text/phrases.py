@@ -25,7 +25,7 @@ class Slot(NamedTuple):
 
 @functools.lru_cache(maxsize=8192)
 def slots(action: str) -> tuple[Slot, ...]:
-    """Returns one for each phrase after the verb.
+    """Returns a reading of the action for each phrase after its verb.
 
     The first phrase's last word may be a manner, as in `grip wine glass gently`, so that phrase is
     read without it too. That reading comes last.

@@ -45,7 +45,7 @@ def context(situation: TextSituation) -> str:
 
 
 def action_line(action: str) -> str:
-    """What the policy writes. After it, the internal reflector gives its verdict."""
+    """Returns an action as the policy writes it. The internal reflector's verdict follows it."""
     return f" {one_line(action)}\n"
 
 
@@ -55,7 +55,7 @@ def outcome(attempt: Attempt) -> str:
 
 
 def review(window: Sequence[Attempt]) -> str:
-    """The working memory and the present observation, which the external reflector looks at."""
+    """Returns the hindsight prompt: the task, the present observation and the recent steps."""
     lines = []
     for number, attempt in enumerate(window, 1):
         why = f" {_news(attempt, _MOST_IN_REVIEW)}" if has_failed(attempt) else ""
@@ -64,7 +64,7 @@ def review(window: Sequence[Attempt]) -> str:
 
 
 def review_question(number: int, attempt: Attempt) -> str:
-    """Follows `review`, once for each step of the window."""
+    """Returns the line that follows `review` to ask about one step of the window."""
     return f"Hindsight on {number}. {one_line(attempt.action)}\n"
 
 

@@ -55,7 +55,7 @@ class TextSituation:
         return TextSituation(self.task, self.observation)
 
     def discount(self, action: str) -> float:
-        """Returns what is left of an action's chance and score, after what this episode showed."""
+        """Returns the factor on an action's chance and score for its repeats and failures."""
         repeats, setbacks = self.repeats.count(action), self.setbacks.count(action)
         return float(_AFTER_A_REPEAT**repeats * _AFTER_A_SETBACK**setbacks)
 

@@ -15,12 +15,15 @@ from rtp_ros.loop.records import Candidate
 
 
 class TextReflector:
-    """Scores from logits, so a score costs a few tokens on top of the policy's pass."""
+    """The internal reflector, which reads each score from the logits of one verdict token."""
 
     def __init__(
         self, model: TextModel, head: ActionHead, written: str, log: transcript.Transcript
     ) -> None:
-        """`written` says which candidates get a critique: all, chosen or none."""
+        """Wraps the model and the head.
+
+        `written` says which candidates get a critique: all, chosen or none.
+        """
         self._model, self._head, self._written, self._log = model, head, written, log
 
     def score(self, situation: TextSituation, actions: Sequence[str]) -> list[Candidate]:

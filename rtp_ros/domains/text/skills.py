@@ -20,11 +20,13 @@ class SkillsGoal(TextGoal):
 
     @property
     def is_met(self) -> bool:
+        """Whether the task is done, the model has chosen `done`, or a dry run has had its step."""
         last = self.last_attempt
         return super().is_met or (last is not None and (self.task.dry_run or last.action == DONE))
 
     @property
     def is_over(self) -> bool:
+        """Whether the goal is met, or the environment has ended the episode."""
         return self.is_met or super().is_over
 
     def deliberate(

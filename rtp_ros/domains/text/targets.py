@@ -20,15 +20,15 @@ _DECISIVE, _MARGIN = 0.8, 4.0
 """From this reward on, the head aims at these log-odds, which leaves room for the model's noise."""
 _HOLDING_WEIGHT = 0.3
 _IDLE = -1.5
-"""The shift for doing a thing again to no purpose. Without a cost, wandering would always look
-better than a try that may fail."""
+"""The target shift for repeating an action to no purpose. Without such a cost, wandering would
+always look better than a try that may fail."""
 _PASSED_OVER, _PASSED_OVER_WEIGHT, _MOST_PASSED_OVER = -2.5, 0.3, 3
 
 
 def reward_of(step: Experience) -> float:
     """Returns `2 * score / 100 - 1`, or 0 where the verdict is to change nothing."""
     reward = 2 * step.verdict.score / 100 - 1
-    # A repeat that went well owes that to its episode's history, so it earns no reward.
+    # A repeated action that went well did so because of the episode's history, and earns no reward.
     is_redone = step.action in step.situation.worked
     if reward > 0 and is_redone and not is_corrected(step):
         return 0.0

@@ -44,23 +44,29 @@ class TextTrainer(Trainer):
         self.revise()
 
     def weights(self) -> bytes:
+        """Returns the action head and both adapters, as one safetensors file."""
         return head.saved({ROLE: self._head}, output_adapter.saved(self._lora.adapters))
 
     def set_weights(self, weights: bytes) -> None:
+        """Replaces the head and the adapters with those in a safetensors file."""
         heads, adapters = head.loaded(weights, [ROLE])
         self._lora.restart(adapters)
         self._head = heads[ROLE]
 
     def publish(self) -> None:
+        """Hands the current weights to the back end, for use in decisions."""
         self._backend.use(self.weights())
 
     def vet(self) -> str | None:
+        """Returns the back end's objection to the adapters, if it has one."""
         return self._backend.vet(output_adapter.saved(self._lora.adapters), self._lora.latest)
 
     def lessons(self) -> tuple[Lesson, ...]:
+        """Returns the remembered critiques, which are none without `text.memory`."""
         return self._lessons
 
     def revise(self) -> None:
+        """Draws the remembered critiques again from the store, if `text.memory` is set."""
         if self._settings.memory:
             self._lessons = lessons_from(self._store.experiences())
 
@@ -98,6 +104,7 @@ class TextTrainer(Trainer):
         return [step for step, gap in zip(steps, gaps, strict=True) if gap > _SURPRISE]
 
     def train(self, news: Sequence[Experience], memory: Sequence[Experience]) -> Training:
+        """Refits the head to `memory`, and the adapters too if the news is still misjudged."""
         cases = head_cases(self._backend.action_head, memory)
         features = {step: case.features for step, case in zip(memory, cases, strict=False)}
         keys = {step.key for step in news}

@@ -15,7 +15,7 @@ _MOST_KEPT = 1000
 
 
 class Transcript:
-    """Each role adds what it was asked, and whoever records the step takes it all."""
+    """A buffer of prompts and replies. The roles add to it, and each step's record empties it."""
 
     def __init__(self) -> None:
         self._exchanges: deque[Exchange] = deque(maxlen=_MOST_KEPT)

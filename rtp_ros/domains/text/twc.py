@@ -45,7 +45,10 @@ def placing(action: str) -> tuple[str, str] | None:
 
 
 class Twc(gymnasium.Env[str, str]):
-    """The seed chooses the game. The observation is the game's own room text and inventory."""
+    """TextWorld Commonsense as a Gymnasium environment of strings.
+
+    The seed chooses the game. The observation is the game's own room text and inventory.
+    """
 
     def __init__(self, level: str = "default") -> None:
         check_installed()

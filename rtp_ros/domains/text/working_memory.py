@@ -42,7 +42,7 @@ def situation_after(
 
 
 def still_failing(trace: Sequence[Attempt], observation: Observation) -> set[str]:
-    """The actions that failed and would meet the same world again.
+    """Returns the actions that failed, and would meet the same world again.
 
     The world has changed if it looks as it has not looked before, or if an action has worked for
     the first time. The second covers changes that the observation does not show.
@@ -79,5 +79,5 @@ def _setbacks(trace: Sequence[Attempt]) -> tuple[str, ...]:
 
 
 def _nouns(action: str) -> set[str]:
-    """Roughly: the words after the verb, less the short ones."""
+    """Guesses an action's nouns: the words after the verb, less the short ones."""
     return {word for word in action.lower().split()[1:] if len(word) > 2 and word != "the"}

@@ -17,6 +17,7 @@ class ChatBackend(TextBackend):
     """Adapters that came before any role needed the local model."""
 
     def policy(self, planning: Planning) -> Policy:
+        """Returns a policy that asks the chat model."""
         return ChatPolicy(self.chat, planning, self.transcript)
 
     def _use_adapters(self, adapters: bytes) -> None:
@@ -28,6 +29,7 @@ class ChatBackend(TextBackend):
 
     @property
     def model(self) -> TextModel:
+        """The local model, loaded on first use, with any adapters that were waiting for it."""
         local = self.local
         if self._waiting is not None:
             self._use_adapters(self._waiting)

@@ -94,6 +94,7 @@ class ChatMonitor(TextMonitor):
         super().__init__(ChatJudge(model, log), window)
 
     def judge(self, attempt: Attempt) -> Verdict:
+        """Judges with the chat model or, if that fails, by the outcome alone."""
         try:
             return super().judge(attempt)
         except TaskError as error:
@@ -101,6 +102,7 @@ class ChatMonitor(TextMonitor):
             return PlainMonitor().judge(attempt)
 
     def review(self, trace: Sequence[Attempt]) -> list[Verdict]:
+        """Judges the steps again with the chat model. If that fails, it returns no verdicts."""
         try:
             return super().review(trace)
         except TaskError as error:
@@ -120,7 +122,7 @@ def _question(role: str, told: str, ask: str, log: transcript.Transcript) -> Que
 
 
 def _defused(text: str) -> str:
-    """Some servers read `<|im_end|>` and its like in a message as the special token itself."""
+    """Breaks up `<|im_end|>` and its like, which some servers would read as special tokens."""
     return text.replace("<|", "< |")
 
 

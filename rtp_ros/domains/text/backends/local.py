@@ -28,7 +28,7 @@ from rtp_ros.loop.settings import Planning
 
 
 class TextBackend:
-    """One model in this process plays the three roles. It is loaded when a role first needs it."""
+    """The back end in which one local model, loaded on first use, plays all three roles."""
 
     def __init__(self, config: Config) -> None:
         self.config, self.transcript = config, Transcript()
@@ -60,11 +60,11 @@ class TextBackend:
         self.action_head.head = heads[ROLE]
 
     def vet(self, weights: bytes, steps: Sequence[tuple[TextSituation, str]] = ()) -> str | None:
-        """Returns what speaks against serving these adapters, once tried on these steps."""
+        """Returns a reason not to serve these adapters, or None. This back end never has one."""
         return None
 
     def close(self) -> None:
-        """Gives up whatever it holds elsewhere."""
+        """Releases what the back end holds outside this process. This one holds nothing."""
 
     @property
     def model(self) -> TextModel:

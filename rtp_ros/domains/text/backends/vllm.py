@@ -22,16 +22,17 @@ _ANY_STEP = TextSituation("Open the door.", "The door is shut."), "open the door
 
 
 class VllmBackend(TextBackend):
-    """The server applies the starting and the learned adapters."""
+    """The back end in which a vLLM server applies the starting and the learned adapters."""
 
     @functools.cached_property
     def model(self) -> ServedTextModel:
+        """The model on the server, connected to on first use."""
         from rtp_ros.llm.served_text_model import ServedTextModel  # openai is slow to import
 
         return ServedTextModel(self.config.vllm, self._checkpoint, self.starting)
 
     def vet(self, weights: bytes, steps: Sequence[tuple[TextSituation, str]] = ()) -> str | None:
-        """Loads the adapters into the server, and holds its answers against the trainer's."""
+        """Loads the adapters into the server, and objects if its answers are not the trainer's."""
         steps, trial = steps or [_ANY_STEP], self.model.with_weights(weights)
         self.local.use(weights)
         try:
@@ -46,6 +47,7 @@ class VllmBackend(TextBackend):
         return problem
 
     def close(self) -> None:
+        """Closes the served model, if it was ever used."""
         if "model" in vars(self):
             self.model.close()
 

@@ -137,7 +137,7 @@ class _Author:
         return str(self._nouns[kind].pop())
 
     def _ways(self) -> list[str]:
-        """The endings by which actions of one stage differ. The first is the right one."""
+        """Returns the endings by which a stage's actions differ. The first is the right one."""
         rng, draw = self._rng, self._rng.random()
         if draw < 0.45:
             return [""]

@@ -17,7 +17,7 @@ _FINISHED = Opinion(99, "That finished the task.")
 
 
 def demonstration(task: PracticeTask, rng: random.Random) -> Demonstration:
-    """One episode of the task, in an environment whose habits are drawn at random."""
+    """Plays one episode of the task, in an environment whose behaviour is drawn at random."""
     return _Game(task, rng).play()
 
 
@@ -139,7 +139,7 @@ class _Game:
         return False, FAILED
 
     def _blame(self) -> Opinion:
-        """The harm of an earlier step shows, and its stage has to be done again."""
+        """Lets an earlier step's harm show: that step is blamed, and its stage is done again."""
         assert self._culprit is not None
         culprit = self._steps[self._culprit]
         blamed = Opinion(6, "That seemed to work, but it made a later step fail.")

@@ -51,7 +51,7 @@ def _files(source: Path) -> list[Path]:
 
 
 def _episodes(file: Path) -> Iterator[_Placed]:
-    """The content tells the three kinds of file apart, whatever they are named."""
+    """Yields a file's episodes. Its content, not its name, tells which of three kinds it is."""
     values = list(_objects(file))
     first = values[0][1] if values else {}
     if "episodes" in first:

@@ -99,7 +99,7 @@ def from_record(
 
 @functools.lru_cache(maxsize=1)
 def _corrections(store_file: Path, changed_ns: int) -> dict[str, dict[int, Opinion]]:
-    """An operator's scores by episode and step. They are in the store, and not in the records."""
+    """Reads an operator's scores, by episode and step, from the store: the records lack them."""
     found: dict[str, dict[int, Opinion]] = {}
     with Store(store_file.parent, writing=False) as store:
         for experience in store.experiences():

@@ -44,7 +44,7 @@ def pretrain(
     progress: Callable[[str], None],
     own: Sequence[Demonstration] = (),
 ) -> Path:
-    """Returns the folder that it wrote. The same call goes on from where it was cut short.
+    """Fine-tunes the adapter, and returns its folder. The same call resumes a run cut short.
 
     A user's `own` episodes are taught on top of the model's starting adapter, if it has one.
     """
@@ -85,7 +85,7 @@ def _teachers_steps(scale: float, rng: random.Random) -> list[LabelledStep]:
 def _own_steps(
     episodes: Sequence[Demonstration], scale: float, rng: random.Random
 ) -> list[LabelledStep]:
-    """Practice tasks are mixed in, so that the roles are not forgotten on other tasks."""
+    """Returns a user's steps, repeated, with practice steps so that the roles are not forgotten."""
     steps = [step for episode in episodes for step in labelled_steps(episode)]
     wanted = max(len(steps), min(_LEAST_OWN_STEPS, _MOST_REPEATS * len(steps)))
     count = max(1, round(scale * wanted))
@@ -98,6 +98,6 @@ def _practice(count: int, rng: random.Random) -> list[LabelledStep]:
 
 
 def _some(episodes: Iterable[Demonstration], count: int, rng: random.Random) -> list[LabelledStep]:
-    """Steps of one episode read alike, so a few are drawn from each of many."""
+    """Draws `count` steps from many episodes, since the steps of one episode read alike."""
     steps = [step for episode in episodes for step in labelled_steps(episode)]
     return rng.sample(steps, min(count, len(steps)))

@@ -19,7 +19,10 @@ _WRITING_WEIGHT = 0.5
 
 
 def sample_of(step: LabelledStep, encode: Callable[[str], Tokens], rng: random.Random) -> Sample:
-    """The prompts share their beginning, so the model reads the observation once."""
+    """Returns the choices and the texts that one step teaches to all three roles.
+
+    The prompts share their beginning, so the model reads the observation once.
+    """
     attempt, sample = step.trace[-1], Sample([], [])
     answers = encode(prompts.GOOD)[0], encode(prompts.BAD)[0]
 

@@ -25,7 +25,7 @@ Places = dict[str, set[str]]
 
 
 def demonstrations(level: str, games: int, rng: random.Random) -> Iterator[Demonstration]:
-    """One for each of so many games of the training fold."""
+    """Yields a demonstration for each of `games` games, drawn from the training fold."""
     with contextlib.closing(Twc(level)) as game:
         seeds = rng.sample(FOLDS["train"], min(games, len(FOLDS["train"])))
         places: Places = defaultdict(set)
@@ -101,7 +101,7 @@ def _ratings(
 
 
 def _choose(ratings: dict[str, Opinion], failed: list[str], rng: random.Random) -> str:
-    """Mostly the best action. The mistakes show the roles what failure and recovery look like."""
+    """Chooses the best action, or now and then a mistake that shows failure and recovery."""
     wrong = [a for a in ratings if placing(a) and ratings[a].score < 50 and a not in failed]
     if wrong and rng.random() < _WRONG_PLACINGS:
         return rng.choice(wrong)
@@ -111,7 +111,7 @@ def _choose(ratings: dict[str, Opinion], failed: list[str], rng: random.Random) 
 
 
 def _reflections(action: str, rating: Opinion, reward: float) -> tuple[Opinion, Opinion]:
-    """What can be said right after the step, and what can be said later."""
+    """Returns the opinion right after the step, and the one with hindsight."""
     verb = action.split()[0]
     if reward < 0:
         now = _MISPLACED if verb == "put" else Opinion(2, "That failed: it was already in place.")
