@@ -16,7 +16,8 @@ from rtp_ros.loop.protocols import Learner, Monitor, Policy, Reflector
 from rtp_ros.loop.records import Task
 
 _MOST_CHARACTERS = 4000
-"""Of a goal's words. An instruction that is too long is refused only after the first look."""
+"""The most of a goal's words that perception is told. An instruction that is too long is refused
+only after the first look."""
 
 
 @dataclass(frozen=True)
@@ -40,10 +41,10 @@ class Agent:
     offers: tuple[Offer, ...] = ()
     """The declared skills' actions, which the robot must be able to call."""
     dialogue: Dialogue | None = None
-    """What follow-ups, answers and standing preferences are read by."""
+    """The conversation so far, by which follow-ups, answers and standing preferences are read."""
 
     def goal(self, task: Task) -> TabletopGoal:
-        """Returns the tracker for one task, whose words the robot's perception is told."""
+        """Returns the goal for one task, and tells the robot's perception the task's words."""
         if isinstance(self.environment, Attentive):
             words = "; ".join(task.conditions) or task.instruction
             self.environment.attend(words[:_MOST_CHARACTERS])

@@ -20,6 +20,8 @@ from rtp_ros.loop.protocols import Policy
 
 
 class Assembly:
+    """The models, the monitor and the learner, which serve one episode after another."""
+
     def __init__(
         self,
         config: Config,
@@ -27,7 +29,10 @@ class Assembly:
         policy: Policy | None = None,
         pretrained: Pretrained | None = None,
     ) -> None:
-        """Without a `folder`, nothing outlasts `close`. `pretrained` saves loading it again."""
+        """Loads the models, and opens the learner's store in `folder`.
+
+        Without a `folder`, nothing outlasts `close`. `pretrained` saves loading it again.
+        """
         self.config = config
         with contextlib.ExitStack() as opened:
             backend = opened.enter_context(contextlib.closing(backend_for(config, pretrained)))
@@ -39,6 +44,7 @@ class Assembly:
             self.close = opened.pop_all().close
 
     def agent(self, robot: Robot) -> Agent:
+        """Returns an agent that drives this robot with the assembly's parts."""
         parts = self._reader, self._policy, self._monitor, self._reflector, self.learner
         picture = getattr(robot, "picture", bytes) if self.config.chat.vision else bytes
         limits = getattr(robot, "limits", Limits)

@@ -45,13 +45,13 @@ def read_preferences(path: Path) -> tuple[Preference, ...]:
 
 
 class Dialogue:
-    """With a folder, the preferences are kept in a file there, and outlast the process."""
+    """The conversation across goals. With a folder, its preferences are kept in a file there."""
 
     def __init__(self, folder: Path | None = None) -> None:
         self._path, self._known = folder / PREFERENCES if folder else None, Conversation()
 
     def so_far(self) -> Conversation:
-        """Returns what a new goal is read in the light of. The file may have been edited."""
+        """Returns the conversation so far, with the preferences read again from their file."""
         if self._path:
             try:
                 stored = read_preferences(self._path) if self._path.exists() else ()
@@ -61,7 +61,7 @@ class Dialogue:
         return self._known
 
     def read(self, reader: Reader, instruction: str, scene: Scene) -> Sequence[Condition]:
-        """Reads the next instruction, and takes in what comes of it."""
+        """Reads the next instruction, and records its goal or its refusal in the conversation."""
         before = self.so_far()
         try:
             goal = reader.read(instruction, replace(scene, conversation=before))
@@ -72,12 +72,12 @@ class Dialogue:
         return goal
 
     def refused(self, instruction: str, error: TaskError, before: Conversation) -> None:
-        """Takes in a refusal. If it asks a question, the next goal may be the answer."""
+        """Records a refusal. If it asks a question, the next instruction may be the answer."""
         said = (*before.unanswered, instruction)[-_MOST_UNANSWERED:]
         self._known = replace(self._known, unanswered=said * is_question(error.code, str(error)))
 
     def understood(self, goal: Sequence[Condition], scene: Scene, is_kept: bool = True) -> None:
-        """Takes in a goal. The preferences of one that is only rehearsed are not kept."""
+        """Records a goal. Without `is_kept`, as in a dry run, its preferences are not stored."""
         placings = [
             c for c in settled(goal, scene) if not (c.state or c.negated or c.is_on_robot(scene))
         ]

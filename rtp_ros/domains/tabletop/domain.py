@@ -32,30 +32,36 @@ if TYPE_CHECKING:
 
 
 class TabletopRoles(Roles):
-    """The monitor is plain code or a chat model, so it needs no back end."""
+    """The table-top's models for the nodes. The monitor is built without loading a back end."""
 
     @property
     def origin(self) -> str:
+        """A description of the back end's starting model, which is stored with each version."""
         return str(self.backend.origin)
 
     def reader(self) -> Read:
+        """Returns the back end's function for reading an instruction."""
         return self.backend.reader().read
 
     def reflector(self) -> Reflector:
+        """Returns the learned reflector, with a chat model's critiques if the config asks."""
         from rtp_ros.domains.tabletop.chat.critic import with_critic
 
         return with_critic(self._learned_reflector, self.config)
 
     def monitor(self) -> Monitor:
+        """Returns the monitor that the config asks for."""
         from rtp_ros.domains.tabletop.chat.monitor import monitor_for
 
         return monitor_for(self.config)
 
     def warm_policy(self, situation: Situation) -> None:
+        """Fills the policy's caches for a situation, unless proposing is costly."""
         if self.backend.proposes_cheaply:
             self.policy(self.config.planning).propose(situation, 1, 0)
 
     def warm_reflector(self, situation: Situation) -> None:
+        """Fills the learned reflector's caches by scoring every action in a situation."""
         self._learned_reflector.score(
             situation, well_formed_actions(situation.scene, situation.goal)
         )
@@ -66,21 +72,24 @@ class TabletopRoles(Roles):
 
 
 class Tabletop(Domain):
-    """An arm that moves objects, at one table or through a home."""
+    """The domain of an arm that moves objects, at one table or through a home."""
 
     name = "tabletop"
     experience = Experience[Situation, Action]
     codec = Codec(Scene, Situation, Action, Condition, Hypothesis)
 
     def backend(self, config: Config) -> Backend:
+        """Returns the back end that `model.backend` names."""
         from rtp_ros.domains.tabletop.backends.local import backend_for
 
         return backend_for(config)
 
     def roles(self, config: Config) -> Roles:
+        """Returns the table-top's roles, whose back end is loaded on first use."""
         return TabletopRoles(config, self.backend)
 
     def learner(self, backend: Backend, folder: Path) -> ReflectiveLearner:
+        """Opens the store in `folder`, and returns a learner that fits heads and draws lessons."""
         from rtp_ros.domains.tabletop.learning.trainer import TabletopTrainer
         from rtp_ros.learning.learner import open_learner
 
@@ -92,19 +101,23 @@ class Tabletop(Domain):
         )
 
     def check_export(self, experiences: Sequence[Experience], lessons: Sequence[Any]) -> None:
+        """Raises if an export's steps or lessons cannot be used in this domain."""
         trials_of(experiences)
         _entries(lessons)
 
     def export_lessons(self, folder: Path) -> list[Any]:
+        """Returns the operator's own entries of `lessons.yaml`, as JSON."""
         if not (folder / lesson_file.NAME).exists():
             return []
         file = lesson_file.read_lessons(folder / lesson_file.NAME)
         return [entry.model_dump(mode="json") for entry in file.lessons if entry.claim in file.own]
 
     def import_lessons(self, folder: Path, lessons: Sequence[Any]) -> None:
+        """Adds exported lessons to `lessons.yaml`, as the operator's own."""
         lesson_file.add_own_lessons(folder / lesson_file.NAME, _entries(lessons))
 
     def revise_lessons(self, store: Store) -> None:
+        """Applies the operator's edits, and draws the lessons again from the stored steps."""
         by_words = any(meaning.WORDS_ONLY in version.origin for version in store.versions()[-1:])
         LessonStore(store, meaning=meaning.shared(Model(), wanted=not by_words))
 

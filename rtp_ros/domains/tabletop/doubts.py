@@ -17,7 +17,10 @@ _RAN_ITS_COURSE = (ErrorCode.NONE, ErrorCode.DRY_RUN, ErrorCode.NO_PROGRESS, Err
 
 
 def with_doubts(result: Result, goal: Sequence[Condition], scene: Scene) -> Result:
-    """Returns the result with the doubts that bear on it, and with no success that they undo."""
+    """Returns the result with the relevant doubts added to its message.
+
+    A success becomes `NOT_ALL_SEEN` if something that could not be made out may break the goal.
+    """
     if result.error_code == ErrorCode.NOT_GROUNDED:
         places = set(scene.places)
     elif result.error_code not in _RAN_ITS_COURSE:

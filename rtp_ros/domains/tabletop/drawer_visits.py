@@ -1,4 +1,4 @@
-"""What a task asks of drawers without saying so: to look in them, and to leave them as found."""
+"""Opens drawers to search for unseen things, and shuts again those that were found shut."""
 
 from __future__ import annotations
 
@@ -13,7 +13,8 @@ from rtp_ros.domains.tabletop.state.scene import Scene
 from rtp_ros.support.errors import ErrorCode, TaskError
 
 _NOT_SEEN = re.compile(r"(?:no '.+'|nothing) is (?:in view|at )")
-"""The refusals of a thing that is not seen. Over ROS, only a code and a message tell them apart."""
+"""Matches the refusals about a thing that is not seen. Over ROS, only their code and message tell
+them from other refusals."""
 
 
 class DrawerVisits:
@@ -37,8 +38,10 @@ class DrawerVisits:
             self._opened |= {action.drawer} & (self._found_shut or set())
 
     def closings(self, goal: Sequence[Condition], scene: Scene) -> tuple[Condition, ...]:
-        """Returns `closed` for each drawer that was opened only on the way to the goal, unless
-        what the goal has put in it is too tall for that."""
+        """Returns `closed` for each drawer that was opened only on the way to the goal.
+
+        A drawer is left out if what the goal has put in it is too tall for it to shut.
+        """
         left = self._opened - {condition.subject for condition in goal if condition.state}
         drawers = (s for s in scene.drawers if s.name in left and not sticking_out(scene, s))
         return tuple(CloseDrawer(space.name).makes for space in drawers)

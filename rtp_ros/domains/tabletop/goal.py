@@ -45,17 +45,21 @@ class TabletopGoal(Goal):
         self._has_learned = False
 
     def check_task(self) -> None:
+        """Raises a `TaskError` if the task can be refused before any look."""
         self._tracker.check_task()
 
     def see(self, observation: Scene) -> None:
+        """Passes a new scene to the tracker."""
         self._tracker.see(observation)
         self.observation = self._tracker.as_seen
 
     @property
     def needs_reading(self) -> bool:
+        """Whether the task is yet to be read, or a search has shown more to read it by."""
         return self._tracker.is_outdated
 
     def read(self) -> None:
+        """Reads the task into conditions, under the operator's rules, or raises a `TaskError`."""
         try:
             self._tracker.understand(self._rules())
         finally:
@@ -63,14 +67,16 @@ class TabletopGoal(Goal):
 
     @property
     def is_met(self) -> bool:
+        """Whether every condition holds."""
         return not self.unmet
 
     @property
     def unmet(self) -> list[Condition]:
+        """The conditions that do not hold."""
         return self._tracker.unmet
 
     def idle_steps(self, trace: Sequence[Attempt]) -> int:
-        """Progress is a room searched, or a condition met."""
+        """Returns the number of steps since a room was last searched or a condition met."""
         standings, scene = self._standings, self._tracker.scene
         standings.append((len(scene.unsearched), len(self.unmet)))
         since_best = len(standings) - 1 - standings.index(min(standings))
@@ -80,8 +86,9 @@ class TabletopGoal(Goal):
     def situation(
         self, trace: Sequence[Attempt], known: Knowledge, settings: Planning
     ) -> Situation:
+        """Returns what the next decision rests on: scene, goal, failures, lessons and rules."""
         self._has_learned = known != Knowledge()
-        if not trace:  # a retest that falls due during this episode waits for the next
+        if not trace:  # a retest that falls due during this episode waits for the next episode
             self._retests = {lesson.claim for lesson in known.lessons if lesson.retest}
         situation = Situation(
             self._tracker.scene,
@@ -97,6 +104,10 @@ class TabletopGoal(Goal):
     def deliberate(
         self, situation: Situation, imagine: Imagine, trace: Sequence[Attempt], settings: Planning
     ) -> tuple[Situation, list[Candidate]]:
+        """Returns scored candidates, trying every action if the sampled ones all score low.
+
+        An empty list means that the goal is given up.
+        """
         imagine = _without_the_needless(imagine, trace)
         candidates = imagine(situation, settings.candidates)
         everything = len(well_formed_actions(situation.scene, situation.goal))
@@ -108,7 +119,8 @@ class TabletopGoal(Goal):
             situation = replace(situation, last_resort=True)
             candidates = imagine(situation, everything)
         if candidates and _all_below(candidates, settings.min_score):
-            # A full hand is emptied before giving up, and that is no reason to call a skill.
+            # The only action allowed before giving up is one that empties the hand, so calls of
+            # declared skills are dropped.
             candidates = [c for c in candidates if not isinstance(c.action, Call)]
             is_untried = candidates and candidates[0].action not in situation.failures
             puts_down = situation.scene.held and is_untried
@@ -116,24 +128,30 @@ class TabletopGoal(Goal):
         return situation, candidates
 
     def variants(self, action: Action) -> Sequence[Action]:
+        """Returns the variants that the action's verb wants scored together."""
         return variants_of(action)
 
     def anticipate(self, situation: Situation, action: Action) -> None:
+        """Lets the models start on the situation that will hold if the action works."""
         scene = verb_of(action).expected(action, situation.scene).continuing(situation.scene)
         self._think_ahead(replace(situation, scene=scene, picture=b""))
 
     def attempt(self, index: int, situation: Situation, action: Action, report: Report) -> Attempt:
+        """Records an action's report, and returns the attempt with the scene after it."""
         self._tracker.hear(action, report)
         self.conditions, self.observation = self._tracker.goal, self._tracker.as_seen
         return Attempt(index, situation, action, report, self._tracker.scene, self._picture())
 
     def remembered(self, attempt: Attempt) -> Attempt:
+        """Returns the attempt without its pictures."""
         return replace(attempt, situation=replace(attempt.situation, picture=b""), picture=b"")
 
     def concluded(self, result: Result) -> Result:
+        """Returns the result with perception's doubts about it."""
         return with_doubts(result, self.conditions, self._tracker.scene)
 
     def stuck(self, why: str, trace: Sequence[Attempt]) -> TaskError:
+        """Returns a `NO_PROGRESS` error that lists every known reason why the goal is not met."""
         now = Situation(self._tracker.scene, self.conditions, limits=self._limits())
         refused = {
             f"'{attempt.action}' was refused: {attempt.report.detail}": None
@@ -150,7 +168,7 @@ class TabletopGoal(Goal):
             for attempt in trace
             if not subject_of(attempt.action) and attempt.report.outcome == Outcome.FAILED
         }
-        # Nor why a thing did not stay on or beside another.
+        # The features cannot tell why a thing did not stay on or beside another, either.
         failed |= {
             f"'{attempt.action}' failed: {attempt.verdict.critique.removesuffix('.')}": None
             for attempt in trace
@@ -190,7 +208,7 @@ def _sparing_places(situation: Situation) -> Situation:
 
 
 def _retesting(situation: Situation, outdated: Sequence[Attempt]) -> Situation:
-    """Returns it with the lessons set aside that foretell failures of a world since changed."""
+    """Returns the situation with a retest of each lesson that predicts an outdated failure."""
     doubted = {
         lesson.claim
         for attempt in outdated

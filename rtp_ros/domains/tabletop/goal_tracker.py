@@ -73,7 +73,7 @@ class GoalTracker:
         return replace(self.scene, objects=self._seen)
 
     def check_task(self) -> None:
-        """Refuses what can be refused without a look."""
+        """Raises a `TaskError` if the task can be refused before any look."""
         self._before = self._dialogue.so_far()
         if [self._parse(text) for text in self._texts]:
             return
@@ -118,7 +118,9 @@ class GoalTracker:
         return bool(self.scene.rooms) and news and not (self.scene.held and self.unmet)
 
     def understand(self, rules: Sequence[Condition]) -> None:
-        """Reads the task. Words such as "what is on the counter" mean how things were found.
+        """Reads the task into conditions. "What is on the counter" means what was found there.
+
+        If the task is about something unseen, the goal is for now to look in a shut drawer.
 
         If it is about something unseen, the goal is for now to look in a shut drawer.
         """

@@ -26,11 +26,11 @@ _TOLD_ON_GRIP = {
     Cause.BROKE: (Cause.BROKE, "The grip was too hard: the {name} came apart in step {step}."),
 }
 _SCORES = {Cause.BLOCKED_OTHER: 15.0, Cause.UNDONE: 18.0, Cause.WASTED: 20.0}
-"""The more steps it takes to make good, the lower."""
+"""The score for each kind of blame. It is lower if the mistake takes more steps to repair."""
 
 
 def revise(trace: Sequence[Attempt], verdicts: Sequence[Verdict]) -> list[Verdict]:
-    """Takes each attempt's verdict on the spot, and returns the one that it deserves now."""
+    """Returns each attempt's verdict, revised in the light of the later steps."""
     review = _Review(trace, verdicts)
     return [review.verdict_on(at) for at in range(len(trace))]
 
@@ -72,7 +72,7 @@ class _Review:
         return replace(verdict, critique=critique, score=100.0, alignment=1.0)
 
     def _bad_pick(self, at: int, pick: Pick) -> Verdict | None:
-        """A grip whose harm showed only later, or a pick that was put straight back."""
+        """Blames a grip whose harm showed only later, or a pick that was put straight back."""
         trace, name = self._trace, pick.subject
         held_for = list(itertools.takewhile(lambda a: a.situation.scene.held, trace[at + 1 :]))
         if not held_for:
@@ -84,7 +84,8 @@ class _Review:
             step, outcome = self._verdicts[at].step, Outcome.SUCCEEDED
             return Verdict(step, outcome, cause, critique, 10.0, 0.0, safety, None, implicated)
         before, after = trace[at].situation.scene.find(name), held_for[0].after.find(name)
-        is_placed = isinstance(held_for[0].action, Place)  # another verb may serve some other end
+        # A verb other than `place` may have had another purpose.
+        is_placed = isinstance(held_for[0].action, Place)
         put_back = is_placed and before and after and after.place == before.place
         if put_back and not _had_to_move(name, FeatureExtractor(trace[at].situation)):
             critique = f"Picking the {name} gained nothing: it was put straight back."
@@ -92,7 +93,7 @@ class _Review:
         return None
 
     def _took_the_place(self, at: int, action: Place) -> Verdict | None:
-        """Taking a compartment that another object needed, when there was a choice."""
+        """Blames taking a compartment that another object needed, when there was a choice."""
         situation = self._trace[at].situation
         alternatives = set(FeatureExtractor(situation).free_places[action.subject]) - {action.place}
         for later in range(at, len(self._trace)) if alternatives else ():
@@ -113,7 +114,7 @@ class _Review:
         return None
 
     def _undone(self, at: int, action: Place) -> Verdict | None:
-        """Setting a thing down out of turn, or short of a place that was free for it."""
+        """Blames setting a thing down out of turn, or short of a place that was free for it."""
         name, then = action.subject, FeatureExtractor(self._trace[at].situation)
         if name in then.set_aside:
             return None
@@ -129,7 +130,7 @@ class _Review:
         return None
 
     def _jammed_the_drawer(self, at: int, action: Place) -> Verdict | None:
-        """Putting in a drawer the tallest thing, at whose place the drawer then stuck."""
+        """Blames putting a thing in a drawer that later stuck on it."""
         for later, verdict in zip(self._trace[at:], self._verdicts[at:], strict=True):
             if later.action == CloseDrawer(action.place) and verdict.cause == Cause.CONTACT:
                 if jamming(later.after, action.place) != action.subject:
@@ -143,7 +144,7 @@ class _Review:
         return None
 
     def _wasted_trip(self, at: int, trip: Go) -> Verdict | None:
-        """Going into a room and straight out again, with nothing learned that the goal needed."""
+        """Blames going into a room and straight out again, if nothing needed was learned there."""
         trace, last = self._trace, self._after(len(self._trace) - 1)
         if [later.action for later in trace[at + 1 : at + 2]] != [Go(trip.origin, trip.room)]:
             return None
@@ -152,7 +153,8 @@ class _Review:
         if trip.room in before.unsearched:
             wanted = {condition.subject for condition in last.goal}
             found = [item for item in after.objects if item.room == trip.room]
-            # Only a look at every room can show that there is no more, or that a favourite is out.
+            # The trip was needed if only a search of every room could show that there are no more
+            # such things, or that a preferred thing is absent.
             passed_over = any(c.chosen(trace[-1].after) != c.subject for c in self._goal)
             thorough = SEARCHED in self._goal or passed_over or last.is_missing_something
             if thorough or any(item.name in wanted and item != after.held for item in found):
@@ -161,7 +163,7 @@ class _Review:
         return self._blame(at, Cause.WASTED, f"{critique}.")
 
     def _extractor_after(self, at: int) -> FeatureExtractor:
-        """By the goal as it is understood now."""
+        """Returns the features of the scene after a step, under the goal as now understood."""
         attempt = self._trace[at]
         return FeatureExtractor(replace(attempt.situation, scene=attempt.after, goal=self._goal))
 

@@ -12,7 +12,7 @@ from rtp_ros.loop.records import Candidate
 
 
 def obedient(candidates: list[Candidate], situation: Situation) -> list[Candidate]:
-    """Returns them without a grip that was not asked for, or a skill that is called too soon."""
+    """Returns the candidates without a grip that the goal rules out, or a skill called too soon."""
     scene = situation.scene
     plain = settled(situation.goal, scene)
     grips = {one.subject: Grip(one.grip) for one in plain if one.grip}
@@ -23,7 +23,7 @@ def obedient(candidates: list[Candidate], situation: Situation) -> list[Candidat
     for candidate in candidates:
         action = candidate.action
         if isinstance(action, Pick) and grips.get(action.subject, action.grip) != action.grip:
-            if candidate.score is None:  # with a score, the right grip was scored beside it
+            if candidate.score is None:  # a scored candidate has the right grip scored beside it
                 kept.append(replace(candidate, action=Pick(action.subject, grips[action.subject])))
         elif not (isinstance(action, Call) and action.words in early):
             kept.append(candidate)

@@ -17,8 +17,11 @@ _OF_THE_OBJECT = (Cause.SLIPPED, Cause.BROKE)
 
 
 def failures(trace: Sequence[Attempt]) -> tuple[Action, ...]:
-    """Returns the actions to avoid: those that failed in a world that is still the same, with
-    those that they implicate, and those that were just done and would change nothing more."""
+    """Returns the actions to avoid in the next decision.
+
+    They are those that failed in a world that is still the same, those that they implicate, and
+    those that were just done and would change nothing more.
+    """
     failed = (
         action
         for a in trace
@@ -76,7 +79,10 @@ def _is_outdated(failed: Attempt, trace: Sequence[Attempt]) -> bool:
 
 
 def _has_changed_the_world(attempt: Attempt, trace: Sequence[Attempt]) -> bool:
-    """An action that shows no effect, such as pressing a switch, counts the first time only."""
+    """Returns whether a step worked and changed something.
+
+    An action that shows no effect, such as pressing a switch, counts the first time only.
+    """
     earlier = trace[: attempt.index]
     is_new = not any(a.action == attempt.action and _has_worked(a) for a in earlier)
     return _has_worked(attempt) and (is_new or _shows_an_effect(attempt))

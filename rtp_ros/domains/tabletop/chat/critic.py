@@ -20,22 +20,25 @@ _LEAST_SHARE = 0.5
 
 
 class Critic:
+    """A `Reflector` that adds a chat model's critiques to the scores of the one that learns."""
+
     def __init__(self, learned: Reflector, model: ChatModel) -> None:
         self._learned, self._model = learned, model
 
     def score(self, situation: Situation, actions: Sequence[Action]) -> list[Candidate]:
+        """Scores the actions, and lets the chat model critique and mark down the best four."""
         candidates = self._learned.score(situation, actions)
         best = [c.action for c in sorted(candidates, key=lambda c: -(c.score or 0))]
         best = best[:_MOST_CRITIQUED]
         opinions = self._model.assess([prompts.foreseeing(situation, action) for action in best])
-        # Nothing gains by having gone unheard.
+        # An action without a critique gets the lowest score given, so it has no advantage.
         unheard = Opinion("", min((opinion.score for opinion in opinions), default=0))
         heard = dict(zip(best, opinions, strict=True))
         return [_weighed(c, heard.get(c.action, unheard)) for c in candidates]
 
 
 def with_critic(reflector: Reflector, config: Config) -> Reflector:
-    """If the config asks for one."""
+    """Returns the reflector, wrapped in a `Critic` if `chat.critiques` is set."""
     if not config.chat.critiques:
         return reflector
     return Critic(reflector, chat_model(config.chat, config.model))

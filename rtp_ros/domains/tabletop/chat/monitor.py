@@ -26,7 +26,11 @@ _A_THING = re.compile(rf"\b(?:{'|'.join(COLOURS)}) (?:{BOX}|{CYLINDER})\b")
 
 
 class ChatMonitor:
-    """The outcome and its cause are always the measured ones. Without an answer, so is the rest."""
+    """A `Monitor` whose critiques and scores come from a chat model.
+
+    The outcome and its cause are always the measured ones. If the model does not answer, so is the
+    rest of the verdict.
+    """
 
     def __init__(self, model: ChatModel) -> None:
         self._model, self._plain = model, PlainMonitor()
@@ -34,12 +38,14 @@ class ChatMonitor:
         """What became of each measured verdict, so that a review does not ask again."""
 
     def judge(self, attempt: Attempt) -> Verdict:
+        """Returns the measured verdict, with the chat model's opinion if that agrees with it."""
         measured = self._plain.judge(attempt)
         if measured.outcome.is_lesson:
             self._consult({(attempt, measured): prompts.judging(attempt, measured)})
         return self._said.get((attempt, measured), measured)
 
     def review(self, trace: Sequence[Attempt]) -> list[Verdict]:
+        """Judges each step again, and asks the chat model about a few that are newly blamed."""
         on_the_spot = [self._plain.judge(attempt) for attempt in trace]
         revised = revise(trace, on_the_spot)
         keys = list(zip(trace, revised, strict=True))
@@ -61,14 +67,18 @@ class ChatMonitor:
 
 
 def monitor_for(config: Config) -> Monitor:
+    """Returns a `ChatMonitor` if `chat.judges` is set, or else a `PlainMonitor`."""
     if not config.chat.judges:
         return PlainMonitor()
     return ChatMonitor(chat_model(config.chat, config.model))
 
 
 def _checked(opinion: Opinion, attempt: Attempt, measured: Verdict) -> Verdict:
-    """An opinion is dropped if it praises what went wrong, blames what met a condition of the goal,
-    or speaks of things that are not there. Where the measurements are silent, it is learned."""
+    """Returns the measured verdict with the chat model's opinion merged in.
+
+    An opinion is dropped if it praises what went wrong, blames what met a condition of the goal, or
+    speaks of things that are not there. Where the measurements are silent, it is learned.
+    """
     goal, before, after = attempt.situation.goal, attempt.situation.scene, attempt.after
     helped = len(unmet(goal, after)) < len(unmet(goal, before)) and not measured.went_wrong
     praises = opinion.score >= _PASS_MARK

@@ -49,7 +49,7 @@ The request: {}"""
 
 
 class ChatParser:
-    """Asks for the links and roles as lines of text."""
+    """A parser that asks a chat model for the links and roles, as lines of text."""
 
     def __init__(self, chat: ChatModel) -> None:
         self._chat = chat
@@ -82,7 +82,8 @@ def parse_of(words: Phrase, lines: Sequence[str]) -> Parse:
         return found
 
     edges = {Edge(a, Link[m[2]], b): 1.0 for m in links for a in meant(m[1]) for b in meant(m[3])}
-    # Its word alone is not enough to pass over a negation, a preposition or a thing in the scene.
+    # A chat model's PLAIN gets less than full confidence, so that it cannot by itself make the
+    # reader ignore a negation, a preposition or a thing in the scene.
     chances = {at: {role: SURE - 0.1 if role == Role.PLAIN else 1.0} for at, role in tags.items()}
     return Parse(words, [chances.get(at, {}) for at in range(len(words))], nodes, edges)
 

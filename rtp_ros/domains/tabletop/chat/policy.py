@@ -11,10 +11,13 @@ from rtp_ros.loop.settings import Planning
 
 
 class ChatPolicy:
+    """A `Policy` that has a chat model choose among the well-formed actions."""
+
     def __init__(self, model: ChatModel, settings: Planning) -> None:
         self._model, self._temperature = model, settings.temperature
 
     def propose(self, situation: Situation, count: int, seed: int) -> list[Action]:
+        """Returns up to `count` actions. If there are no more than that, the model is not asked."""
         options = {
             str(action): action for action in well_formed_actions(situation.scene, situation.goal)
         }

@@ -20,16 +20,19 @@ _MOST_FAILURES, _MOST_LATER = 8, 6
 
 
 def proposing(situation: Situation, count: int) -> Question:
+    """Returns the question that asks for the `count` most promising actions."""
     ask = f"Which {count} different actions are the most promising now?"
     return Question(f"{_state_prompt(situation)}\n\n{ask}", (situation.picture,))
 
 
 def foreseeing(situation: Situation, action: Action) -> Question:
+    """Returns the question that asks whether an action will work, before it is taken."""
     ask = f"The robot may now {action}. Will that work, do no harm, and bring the goal nearer?"
     return Question(f"{_state_prompt(situation)}\n\n{ask}", (situation.picture,))
 
 
 def judging(attempt: Attempt, measured: Verdict) -> Question:
+    """Returns the question that asks how good a step was, given its measured verdict."""
     ask = (
         f"The robot then tried to {attempt.action}. Measured: it {measured.outcome}. "
         f"{measured.critique}\nHow good was that step, and what should be kept in mind?"
@@ -40,8 +43,11 @@ def judging(attempt: Attempt, measured: Verdict) -> Question:
 
 
 def looking_back(trace: Sequence[Attempt], verdicts: Sequence[Verdict], at: int) -> Question:
-    """However long the trace, it quotes only a few later steps: those on the same object, and the
-    last ones."""
+    """Returns the question that asks how good step `at` was, with hindsight.
+
+    However long the trace, it quotes only a few later steps: those on the same object, and the last
+    ones.
+    """
     attempt, later = trace[at], range(at + 1, len(trace))
     subject = getattr(attempt.action, "subject", None)
     related = [step for step in later if getattr(trace[step].action, "subject", "") == subject]
@@ -82,7 +88,7 @@ def _room(scene: Scene, name: str) -> str:
 
 
 def _object(scene: Scene, item: SceneObject) -> str:
-    """Geometry is worked out in code, for models of any size are poor at it."""
+    """Describes an object and where it fits. Code works that out, since models are poor at it."""
     fits = {space.name: Fit.of(space.clearance(item.size)) for space in scene.compartments}
     roomy = [name + " (barely)" * (fit == Fit.TIGHT) for name, fit in fits.items() if fit]
     look = f" ({item.look})" * (item.has_own_name and bool(item.look)) + ", broken" * item.broken

@@ -36,6 +36,8 @@ _MOST_CASES = 1000
 
 
 class Case(Section):
+    """An operator's score for one pick or placing, with the traits of its object."""
+
     action: str
     colour: Annotated[str, AfterValidator(lambda word: word.lower().replace("gray", "grey"))]
     shape: str
@@ -61,7 +63,7 @@ class Case(Section):
         return self
 
     def experience(self, number: int) -> Experience:
-        """The case as a step in a scene of one object and one compartment."""
+        """Returns the case as a corrected step, in a scene of one object and one compartment."""
         action, size = parse_action(self.action), Size(*self.size)
         assert isinstance(action, Pick | Place)
         going_to = TABLE if isinstance(action, Pick) or is_table(action.place) else action.place
@@ -76,15 +78,19 @@ class Case(Section):
 
 
 class CaseFile(Section):
+    """A whole `corrections.yaml`."""
+
     format: Format
     cases: tuple[Case, ...] = Field((), max_length=_MOST_CASES)
 
 
 def read_cases(path: Path) -> tuple[Case, ...]:
+    """Reads a file of corrections, or raises a `UsageError`."""
     return validate(CaseFile, read_yaml(path, ("cases",)), path).cases
 
 
 def add_case(path: Path, experience: Experience) -> None:
+    """Appends a corrected pick or placing to the file. Steps of other verbs are ignored."""
     scene, action, verdict = experience.situation.scene, experience.action, experience.verdict
     if not isinstance(action, Pick | Place):
         return

@@ -39,7 +39,8 @@ _BOUND_COST = 0.012
 _EVERYTHING, _COLOUR, _KIND, _WORD, _SIDE, _CONJUNCTION = 0.05, 0.15, 0.15, 0.15, 0.25, 0.5
 _ANY_MANNER, _PLACE, _SPARE = 0.02, 0.5, 1.0
 _PLACING_ANYTHING = 1.5
-"""In place of `_EVERYTHING`: when a placing fails, the place is the likelier culprit."""
+"""The prior of `_EVERYTHING` for a placing. It is higher, since when a placing fails, the place is
+a likelier cause than the thing."""
 _RATES, _RATE_PRIOR = np.array([0.95, 0.7]), np.array([0.65, 0.35])
 """How often a rule acts on what it covers."""
 _FLUKES = (0.5, 14.0)
@@ -48,7 +49,8 @@ _OF_A_KIND, _SHARE_OF_A_KIND = 100.0, (1.0, 4.0)
 """The prior weight of a named thing's failing for what it is, whatever it looks like; and the beta
 prior on the share of things that are of such a kind."""
 _EXPIRY = 0.35
-"""That a rule has ended, if what it covers has only worked since its last failure."""
+"""The prior probability that a rule has ended, if what it covers has only worked since its last
+failure."""
 
 _STEP_MM, _SPARES_MM, _MOST_SEEN, _MOST_OF_KINDS = 5, range(4, 31), 48, 3
 
@@ -101,8 +103,11 @@ class _Unexplained:
         self._tallies: dict[bool, Tallies] = {}
 
     def tallies(self, known: list[Hypothesis], with_kinds: bool) -> Tallies:
-        """`known` only ever grows. Failures of a kind have their own explanation, and so count
-        only `with_kinds`."""
+        """Returns the counts over the trials that none of the `known` hypotheses covers.
+
+        `known` only ever grows. Failures of a kind have their own explanation, and so count only
+        `with_kinds`.
+        """
         trials = self._trials
         for hypothesis in known[self._known :]:
             self._left = [at for at in self._left if not trials[at].falls_under(hypothesis)]
@@ -119,7 +124,7 @@ class _Unexplained:
 def _explain(
     failure: Trial, tallies: Tallies, seen: list[SceneObject], of_a_kind: bool, by_words: bool
 ) -> list[Hypothesis]:
-    """One hypothesis that covers the failure, or none."""
+    """Returns the best hypothesis that covers the failure, or none if it is likely a fluke."""
     item, action = failure.option.item, failure.option.action
     if of_a_kind and tallies.things_failed < 2:
         return []
@@ -152,7 +157,7 @@ def _posterior(
         return np.log(inside + 1e-300) + betaln(_FLUKES[0] + outside[0], _FLUKES[1] + outside[1])
 
     prior = np.log(np.outer(list(things.values()), list(handlings.values())))
-    prior[vouched > 0] = -np.inf  # no rule may gainsay an operator
+    prior[vouched > 0] = -np.inf  # a hypothesis may not contradict an operator's answer
     expiry = _EXPIRY * (since > 0)
     holding = prior + np.log1p(-expiry) + log_likelihood(failures, successes)
     expired = prior + np.log(expiry + 1e-300) + log_likelihood(failures, successes - since)
@@ -164,7 +169,10 @@ def _posterior(
 
 
 def _weight_of_a_kind(tallies: Tallies, risky: HandlingFilter) -> float:
-    """The log of its prior times its likelihood, on the scale of `_posterior`'s."""
+    """Returns log prior plus log likelihood of the failures being due to a kind of thing.
+
+    It is on the same scale as the terms in `_posterior`.
+    """
     failed = tallies.things_failed
     others = tallies.things_risked(risky) - failed
     counts = betaln(_SHARE_OF_A_KIND[0] + failed, _SHARE_OF_A_KIND[1] + others)
@@ -174,7 +182,10 @@ def _weight_of_a_kind(tallies: Tallies, risky: HandlingFilter) -> float:
 def _descriptions(
     item: SceneObject, seen: list[SceneObject], action: Action, by_words: bool
 ) -> Weighed:
-    """Those that are true of the item: none, one or two traits, or colour, shape and a size."""
+    """Returns the object filters that include the item, each with its prior weight.
+
+    A filter has no trait, one or two traits, or a colour, a shape and a size.
+    """
     words = item.name.split() if by_words and item.has_own_name else []
     families: list[Weighed] = [
         {ObjectFilter(colour=item.colour): _COLOUR} if item.colour in COLOURS else {},

@@ -43,7 +43,7 @@ def induce_kinds(
 
 
 def _described(cases: list[Trial], trials: Sequence[Trial], kinds: Kinds) -> list[Hypothesis]:
-    """The cases share a cause and a manner. The kind that covers most of them is taken first."""
+    """Returns hypotheses for cases that share a cause and a manner, the widest kind first."""
     about_all = _of_things(ObjectFilter(), cases[0])
     refuted = {kind for t in trials if t.refutes(about_all) for kind in kinds.of(t.name)}
     left, filters = list(dict.fromkeys(case.name for case in cases)), []
@@ -70,7 +70,10 @@ def _of_things(things: ObjectFilter, trial: Trial) -> Hypothesis:
 
 
 def _reads_back(hypothesis: Hypothesis) -> bool:
-    """A name may hold words, such as `or the`, that a lesson cannot list. The heads still learn."""
+    """Returns whether a hypothesis parses back from its own words.
+
+    It does not if a name holds words such as `or the`. The heads still learn from such a case.
+    """
     with contextlib.suppress(ValueError):
         return Hypothesis.parse(str(hypothesis)) == hypothesis
     return False

@@ -147,7 +147,10 @@ def _of_the_names(things: ObjectFilter, vocabulary: Vocabulary, meaning: Meaning
 
 
 def _of_the_kind(hypothesis: Hypothesis, vocabulary: Vocabulary, meaning: Meaning | None) -> str:
-    """A listed kind is taken before any such thing has come. Another word must name something."""
+    """Returns why the lesson's kind of thing can match nothing, or an empty string.
+
+    A listed kind is taken before any such thing has come. Another word must name something.
+    """
     kind, known = hypothesis.things.kind, vocabulary.things or frozenset()
     if kind in ("", *SHAPES) or (meaning and kind in named_kinds()):
         return ""

@@ -30,6 +30,8 @@ The learner rewrites this file. It keeps an entry's `note`, but no comments.
 
 
 class Entry(Section):
+    """One lesson in the file, with its evidence and an operator's note."""
+
     lesson: str
     evidence: str = Field("", max_length=2000)
     note: str = Field("", max_length=2000)
@@ -41,6 +43,7 @@ class Entry(Section):
 
     @property
     def claim(self) -> Hypothesis:
+        """The hypothesis that the lesson's words state."""
         return Hypothesis.parse(self.lesson)
 
     @property
@@ -73,12 +76,15 @@ class Question(Section):
 
 
 class LessonFile(Section):
+    """A whole `lessons.yaml`: lessons in force, retired ones, and open questions."""
+
     format: Format
     lessons: Entries = ()
     retired: Entries = ()
     questions: tuple[Question, ...] = ()
     drawn: str = ""
-    """Checksums of the learner's own lessons. With them in the file, one write says it all."""
+    """Checksums of the learner's own lessons. They are in the same file so that one write is
+    enough."""
 
     @model_validator(mode="after")
     def _has_room(self) -> Self:
@@ -88,34 +94,40 @@ class LessonFile(Section):
         return self
 
     def was_drawn(self, hypothesis: Hypothesis) -> bool:
+        """Returns whether the learner drew this lesson, rather than an operator writing it."""
         return _checksum(hypothesis) in self.drawn.split()
 
     @property
     def own(self) -> list[Hypothesis]:
-        """The operator's."""
+        """The lessons that an operator wrote."""
         hypotheses = dict.fromkeys(entry.claim for entry in self.lessons)
         return [hypothesis for hypothesis in hypotheses if not self.was_drawn(hypothesis)]
 
     @property
     def has_deletions(self) -> bool:
+        """Whether an operator has deleted or reworded a lesson that the learner drew."""
         return bool(set(self.drawn.split()) - {_checksum(e.claim) for e in self.lessons})
 
 
 def checksums(hypotheses: Sequence[Hypothesis]) -> str:
+    """Returns the value of `LessonFile.drawn` for these hypotheses."""
     return " ".join(map(_checksum, hypotheses))
 
 
 def read_lessons(path: Path) -> LessonFile:
+    """Reads a file of lessons, or raises a `UsageError`."""
     return validate(LessonFile, read_yaml(path, ("lessons", "retired", "questions")), path)
 
 
 def write_lessons(path: Path, file: LessonFile) -> None:
+    """Writes the file, with a comment that tells an operator how to edit it."""
     write_yaml(
         path, _COMMENT, {"lessons": []} | file.model_dump(mode="json", exclude_defaults=True)
     )
 
 
 def add_own_lessons(path: Path, entries: Sequence[Entry]) -> None:
+    """Appends the entries that the file lacks, and creates the file if there is none."""
     file = read_lessons(path) if path.exists() else LessonFile(format=FORMAT)
     there = {entry.claim for entry in file.lessons}
     lessons = (*file.lessons, *(entry for entry in entries if entry.claim not in there))
@@ -123,6 +135,6 @@ def add_own_lessons(path: Path, entries: Sequence[Entry]) -> None:
 
 
 def _checksum(hypothesis: Hypothesis) -> str:
-    """It is taken of the `when` wording, so that checksums in older files still match."""
+    """Returns a checksum of the lesson's `when` wording, which older files used too."""
     verb = "belong" if hypothesis.is_preference else VERBS[hypothesis.cause]
     return f"{zlib.crc32(f'{hypothesis.things} {verb} when {hypothesis.manner}'.encode()):08x}"

@@ -26,7 +26,10 @@ _MOST_ON_TRAITS, _MOST_ON_KINDS, _MOST_RETIRED, _KEPT_FAILURES = 16, 100, 8, 6
 
 
 class LessonStore:
-    """Lessons are drawn afresh from the stored steps, so a rollback undoes them too."""
+    """A deployment's lessons and questions, and the file in which an operator edits them.
+
+    Lessons are drawn afresh from the stored steps, so a rollback undoes them too.
+    """
 
     def __init__(
         self,
@@ -36,8 +39,11 @@ class LessonStore:
         vocabulary: Vocabulary | None = None,
         has_heads: bool = True,
     ) -> None:
-        """Without a `vocabulary`, an operator's lessons may name any place and any kind. Without
-        heads, only a lesson can generalise from a thing that has no name."""
+        """Reads the file, applies any edits in it, and draws the lessons.
+
+        Without a `vocabulary`, an operator's lessons may name any place and any kind. Without
+        heads, only a lesson can generalise from a thing that has no name.
+        """
         self._has_heads = has_heads
         self._vocabulary, self._refused = vocabulary or Vocabulary(), dict[Hypothesis, str]()
         self._store, self._retest_after, self._meaning = store, retest_after, meaning
@@ -106,7 +112,10 @@ class LessonStore:
             self._file, self._stamp = file, self._on_disk()
 
     def _check_own(self) -> None:
-        """A refused lesson stays in the file, since a later config or step may give it a use."""
+        """Finds and logs the operator's lessons that can apply to nothing.
+
+        A refused lesson stays in the file, since a later config or step may give it a use.
+        """
         own = self._file.own
         vocabulary = self._vocabulary.extended_by(self._store.experiences() if own else ())
         refused = {one: why for one in own if (why := refusal(one, vocabulary, self._meaning))}
@@ -117,7 +126,7 @@ class LessonStore:
         self._refused = refused
 
     def _kinds(self, trials: list[Trial]) -> Kinds:
-        """The encoder is not loaded before a lesson could speak of a kind."""
+        """Returns the kinds of the trials' objects. The encoder loads only if a lesson needs it."""
         is_needed = any(trial.cause or trial.is_wanted for trial in trials)
         return kinds_among(self._meaning if is_needed else None, (t.option.item for t in trials))
 
@@ -194,7 +203,7 @@ class LessonStore:
         return LessonFile(format=FORMAT) if absent else lesson_file.read_lessons(self._path)
 
     def _on_disk(self) -> tuple[int, ...] | None:
-        """Changes with every write."""
+        """Returns a stamp of the file that changes with every write, or None if it is absent."""
         try:
             status = self._path.stat()
         except FileNotFoundError:

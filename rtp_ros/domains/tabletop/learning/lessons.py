@@ -14,7 +14,7 @@ UNTRIED = "not tried"
 
 _MOST_NAMED = 5
 _ENOUGH_COLLISIONS = 3
-"""Once a place has been hit in so many episodes, it is no longer taken for a coincidence."""
+"""Once a place has been hit in this many episodes, its lesson is no longer retested."""
 
 
 def lesson_on(hypothesis: Hypothesis, trials: Sequence[Trial], retest_after: int = 0) -> Lesson:
@@ -63,11 +63,13 @@ def _evidence(hypothesis: Hypothesis, bearing: list[Trial]) -> str:
 
 
 def _is_due(hypothesis: Hypothesis, bearing: list[Trial], retest_after: int) -> bool:
-    """An avoided action cannot show that it works again, so it is retried if failing does no harm.
+    """Returns whether a lesson is due for a retest.
 
-    The wait is counted in episodes that relied on the lesson, and grows with the time for which
-    the lesson has held. A descent stops at a touch, so a place that was hit may be tried again
-    too. The goal does that only when a thing has nowhere else to go.
+    An avoided action cannot show that it works again, so it is retried if failing does no harm.
+
+    The wait is counted in episodes that relied on the lesson, and grows with the time for which the
+    lesson has held. A descent stops at a touch, so a place that was hit may be tried again too. The
+    goal does that only when a thing has nowhere else to go.
     """
     ids = dict.fromkeys(trial.experience.episode_id for trial in bearing)
     episodes = {episode_id: at for at, episode_id in enumerate(ids)}

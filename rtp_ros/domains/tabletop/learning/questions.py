@@ -1,4 +1,4 @@
-"""Questions to the operator, which narrow a caution that no try could test without breaking."""
+"""Asks the operator whether things would break, since trying them could break them."""
 
 from __future__ import annotations
 

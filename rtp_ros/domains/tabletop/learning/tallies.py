@@ -24,7 +24,7 @@ Flags = NDArray[np.bool_]
 
 
 class Members:
-    """`ObjectFilter.include` for many objects at once."""
+    """Applies `ObjectFilter.include` to many objects at once."""
 
     def __init__(self, items: Sequence[SceneObject]) -> None:
         self._count = len(items)
@@ -71,7 +71,7 @@ def applicability(
 
 
 class Counts(NamedTuple):
-    """Of the trials that each pairing covers, as [things, handlings]."""
+    """Counts of the trials that each pairing covers, as [things, handlings] arrays."""
 
     failures: NDArray[np.int64]
     successes: NDArray[np.int64]
@@ -85,7 +85,10 @@ class Tallies:
     """The counts over one set of trials."""
 
     def __init__(self, trials: Sequence[Trial], handled: dict[HandlingFilter, Flags]) -> None:
-        """`handled` has every handling that will be asked about, with the trials it includes."""
+        """Indexes the trials.
+
+        `handled` has every handling that will be asked about, with the trials it includes.
+        """
         self._trials, self._members = trials, Members([trial.option.item for trial in trials])
         self._rows = {handling: row for row, handling in enumerate(handled)}
         self._handled = np.array(list(handled.values()))

@@ -1,4 +1,4 @@
-"""What the stored steps ask of the heads."""
+"""Turns the stored steps into training targets, and fits the heads to them."""
 
 from __future__ import annotations
 
@@ -29,22 +29,23 @@ FEASIBILITY, SAFETY, ALIGNMENT = ASPECTS
 
 _RIDGE = 0.5
 _FEARED = -5.5
-"""The log-odds at which a failure of a kind is aimed. The lower they are, the less like the thing
-that failed another need be, to be handled with care."""
+"""The target log-odds for a failure of a kind of thing. The lower they are, the further the caution
+spreads to things that are less like the one that failed."""
 _DOUBTFUL, _BETTER = 0.1, 0.25
-"""The second is enough to be preferred to a mistake, and too little to beat a plainly good move."""
+"""Target probabilities for a step that hindsight blamed, and for the action that it suggests
+instead. The second beats a mistake, but not a plainly good move."""
 _WANTED, _ANCHOR_WEIGHT = 12.0, 100.0
 _UNREMARKED_WEIGHT = 0.3
-"""That an operator let a step pass says less than a correction does."""
+"""The weight of a step that no operator corrected, which says less than a correction does."""
 
 
 class Target(NamedTuple):
-    """What one head should make of one option."""
+    """The output that one head should give for one option."""
 
     role: str
     option: Option
     log_odds: float | None
-    """With None, the starting ones."""
+    """The target. None stands for the log-odds before any head."""
     side: int
     general: bool = True
     """Whether it is to reach things of the same kind, or only the very same action prompt."""
@@ -106,8 +107,10 @@ def fitted(targets: Sequence[Target], prior: Prior, learned: Learned) -> Fit:
 
 
 def _anchors(targets: Sequence[Target], role: str) -> list[Case]:
-    """Says that the usual size is no reason for doubt. Where known things are all of about one
-    size, their failures would otherwise be put down to that, and care would spread to them all."""
+    """Returns cases that keep the heads from blaming failures on a thing's having the usual size.
+
+    Where the known things are all of about one size, caution would otherwise spread to them all.
+    """
     named = [x for x in targets if x.role == role != PREFERENCE and x.option.item.is_recognisable]
     if not (ways := {option_features.way_of(x.option) for x in named if x.general and x.side < 0}):
         return []
@@ -127,7 +130,8 @@ def _reach(
         return None if has_worked_since else True
     if supported := [hypothesis for hypothesis in hypotheses if failure.supports(hypothesis)]:
         return all(hypothesis.things.is_by_meaning for hypothesis in supported)
-    # No lesson can speak of a plug-in's verb, nor is there room for one on every named thing.
+    # No lesson can describe a plug-in's verb, and there is no room for a lesson on every named
+    # thing, so such failures are learned without one.
     if has_worked_since or (failure.option.is_pretrained and not failure.tells_of_a_kind):
         return None
     return failure.option.item.is_recognisable
@@ -146,7 +150,10 @@ def _against(failure: Trial, general: bool) -> Iterator[Target]:
 
 
 def _opinions(trial: Trial) -> Iterator[Target]:
-    """Hindsight's praise goes to every step of a success, so only its blame tells them apart."""
+    """Yields the alignment targets from an operator's praise and from hindsight's blame.
+
+    Hindsight's praise goes to every step of a success, so only its blame tells them apart.
+    """
     verdict = trial.experience.verdict
     if verdict.cause == Cause.CORRECTED:
         if verdict.score >= 50:

@@ -29,7 +29,10 @@ _FORGETTABLE_SHARE = 0.1
 
 
 class TabletopTrainer(Trainer):
-    """Each fit starts from nothing. So what is deleted or rolled back leaves no trace in it."""
+    """Draws lessons from the stored steps, and fits the heads to them.
+
+    Each fit starts from nothing. So what is deleted or rolled back leaves no trace in it.
+    """
 
     def __init__(self, backend: Backend, store: Store, settings: Learning) -> None:
         self._backend, self._learned, self._store = backend, backend.learned, store
@@ -43,49 +46,59 @@ class TabletopTrainer(Trainer):
         self._last: tuple[object, Fit] | None = None
 
     def weights(self) -> bytes:
+        """Returns the heads, serialised."""
         return head.saved(self._heads)
 
     def set_weights(self, weights: bytes) -> None:
+        """Replaces the heads with serialised ones."""
         self._heads = head.loaded(weights, ROLES)[0]
 
     def publish(self) -> None:
+        """Hands the current heads to the back end, for use in decisions."""
         self._backend.use(self.weights())
 
     def surprises(self, experiences: Sequence[Experience]) -> list[Experience]:
-        """The steps are surprising together, if a fit on all that is stored would differ."""
+        """Returns all the steps, failures last, if a new fit would differ enough; else none."""
         new = self._fit(in_scope(self._store.experiences(), experiences, self._settings)).heads
         differs = any(new[role].distance(self._heads[role]) > _SURPRISE for role in ROLES)
         return sorted(experiences, key=lambda e: e.verdict.went_wrong) if differs else []
 
     def train(self, news: Sequence[Experience], memory: Sequence[Experience]) -> Training:
+        """Fits the heads afresh to `memory`, and returns the audits from before and after."""
         before = self._audit(new := self._fit(memory))
         self._heads = new.heads
         return Training(before, self._audit(new), sum(map(len, new.cases.values())))
 
     def lessons(self) -> tuple[Lesson, ...]:
+        """The lessons in force, or none if lessons are turned off."""
         return self._lesson_store.lessons if self._lesson_store else ()
 
     def questions(self) -> tuple[str, ...]:
+        """The open questions to the operator."""
         return self._lesson_store.questions if self._lesson_store else ()
 
     def stored(self, experience: Experience) -> Experience:
+        """Returns the step without its situation's lessons and rules."""
         return replace(experience, situation=replace(experience.situation, lessons=(), rules=()))
 
     def grounds(self) -> list[Experience]:
-        """The latest failures on recognisable things are kept too, since each tells of a kind."""
+        """Returns the steps to keep: those behind lessons, and recent failures of a kind."""
         trials = trials_of(self._store.experiences())
         kept = [t for t in trials if t.tells_of_a_kind or (t.cause and not self._lesson_store)]
         supporting = self._lesson_store.grounds if self._lesson_store else []
         return [*supporting, *(trial.experience for trial in kept[-_KEPT_FAILURES:])]
 
     def revise(self) -> None:
+        """Draws the lessons again from the stored steps."""
         if self._lesson_store:
             self._lesson_store.revise()
 
     def take_edits(self) -> list[Experience]:
+        """Applies edits to `lessons.yaml`, and returns the steps that they concern."""
         return (self._lesson_store and self._lesson_store.take_edits()) or []
 
     def note_correction(self, experience: Experience) -> None:
+        """Appends a corrected step to the deployment's `corrections.yaml`."""
         cases.add_case(self._store.folder / cases.NAME, experience)
 
     def _fit(self, memory: Sequence[Experience]) -> Fit:
@@ -97,7 +110,10 @@ class TabletopTrainer(Trainer):
         return self._last[1]
 
     def _audit(self, fit: Fit) -> Audit:
-        """An error is the gap between a case's chance and the nearest one that would do."""
+        """Measures the current heads against a fit's cases.
+
+        An error is the gap between a case's probability and the nearest one that meets its target.
+        """
         ends = [
             (start + shift, start + case.shift if case.shortfall(shift) else start + shift)
             for role in ROLES

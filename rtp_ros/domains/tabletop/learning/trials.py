@@ -18,7 +18,8 @@ from rtp_ros.loop.outcomes import Cause, Outcome
 from rtp_ros.loop.records import Experience
 
 _WANTED_SCORE = 80
-"""A lower correction only says that a step went well, and this one that it is the way to do it."""
+"""A correction of this score or more says that this is the way to handle the object. A lower one
+says only that the step went well."""
 _SAME_LOOKS = 0.8
 """The least cosine of two appearances that are taken for one thing's."""
 
@@ -34,7 +35,7 @@ class Trial:
 
     @property
     def name(self) -> str:
-        """The object's."""
+        """The name of the object that was handled."""
         return self.option.item.name
 
     @property
@@ -59,8 +60,10 @@ class Trial:
 
     @property
     def tells_of_a_kind(self) -> bool:
-        """Whether it went wrong in a way that may be owed to what its object is. When a
-        placing fails, the place is the likelier culprit."""
+        """Whether it failed in a way that may be due to what kind of thing its object is.
+
+        A failed placing does not count, since the place is the likelier cause.
+        """
         action, is_corrected = self.option.action, self.cause == Cause.CORRECTED
         of_the_thing = isinstance(action, Pick) or (isinstance(action, Place) and is_corrected)
         return bool(self.cause) and of_the_thing and self.option.item.is_recognisable
@@ -90,26 +93,31 @@ class Trial:
         return self.is_wanted and self.falls_under(hypothesis)
 
     def falls_under(self, hypothesis: Hypothesis) -> bool:
+        """Returns whether the hypothesis covers this action on this object."""
         return hypothesis.covers(self.option.item, self.option.action, self.option.clearance_m)
 
     def bears_on(self, cause: Cause, handling: str) -> bool:
-        """A failure of another kind says nothing either way: what broke had no chance to slip."""
+        """Returns whether it is evidence for or against this cause of failure in this handling.
+
+        A failure of another kind says nothing either way: what broke had no chance to slip.
+        """
         return self.option.action.handling == handling and self.cause in (Cause.NONE, cause)
 
 
 @functools.lru_cache(maxsize=32)
 def extractor_of(experience: Experience) -> FeatureExtractor:
-    """As a later episode would see it: with nothing in the working memory, and no lessons."""
+    """Returns a step's features as a later episode would see them: without failures or lessons."""
     then = experience.situation
     return FeatureExtractor(Situation(then.scene, then.goal, limits=then.limits))
 
 
 _options: weakref.WeakKeyDictionary[Experience, Option] = weakref.WeakKeyDictionary()
-"""Each lasts as long as its step does. A cache of a fixed size would fail a larger store."""
+"""Each option is cached for as long as its step exists. A cache of a fixed size would thrash on a
+larger store."""
 
 
 def trial_of(experience: Experience) -> Trial | None:
-    """None if the step shows nothing, or if geometry alone explains it."""
+    """Returns a step as a trial, or None if it shows nothing or geometry alone explains it."""
     if (option := _options.get(experience)) is None:
         option = _options[experience] = option_for(extractor_of(experience), experience.action)
     verdict = experience.verdict
@@ -123,11 +131,12 @@ def trial_of(experience: Experience) -> Trial | None:
 
 
 def trials_of(experiences: Sequence[Experience]) -> list[Trial]:
+    """Returns the trials of those steps that are evidence, in order."""
     return [trial for trial in map(trial_of, experiences) if trial]
 
 
 def bearing_on(hypothesis: Hypothesis, trials: Sequence[Trial]) -> list[Trial]:
-    """The trials of the hypothesis's things and skill, however they were handled."""
+    """Returns the trials of the hypothesis's things and verb, however they were handled."""
     return [
         trial
         for trial in trials

@@ -35,6 +35,8 @@ _FEASIBILITY_AFTER_FAILURES = (None, 0.2, 0.0)
 
 @dataclass(frozen=True)
 class Labelled:
+    """An option with a target from 0 to 1 for each aspect, or None where there is no evidence."""
+
     option: Option
     feasibility: float | None = None
     safety: float | None = None
@@ -66,11 +68,14 @@ def physical_trials(world: World, rng: random.Random, config: Config) -> list[La
 
 
 def imagined_decisions(rng: random.Random) -> Iterator[list[Labelled]]:
-    """Every option of each decision in an episode that a careless teacher plays without physics."""
+    """Plays an episode without physics, with a careless teacher, and yields each decision.
+
+    A decision is a list of all its options, labelled.
+    """
     world = pretraining_home(rng) if rng.random() < _HOMES else pretraining_world(rng)
     goal = world.goal if world.home else random_goal(rng, world.scene)
     robot, carelessness = SymbolicSimulator(world), rng.choice((0.0, 0.2, 0.5))
-    if world.home and rng.random() < 0.15:  # an earlier goal has shown it round
+    if world.home and rng.random() < 0.15:  # as if an earlier goal had shown the robot these rooms
         for room in (*rng.sample(world.scene.unsearched, 3), world.scene.here):
             robot.execute(Go(room, ""), world.scene, Cancel())
     situation, broken = Situation(world.scene, goal), set[str]()
@@ -103,5 +108,5 @@ def imagined_decisions(rng: random.Random) -> Iterator[list[Labelled]]:
 
 
 def _options(situation: Situation) -> list[Option]:
-    """The teacher can label only the verbs that have a head in the prior."""
+    """Returns the options that the teacher can label: those of verbs with a head in the prior."""
     return [option for option in all_options(situation) if option.is_pretrained]

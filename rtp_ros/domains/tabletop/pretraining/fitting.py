@@ -31,7 +31,7 @@ def fit_prior(examples: Sequence[Labelled], steps: int, progress: Progress) -> P
     targets = targets_of(examples)
     means = torch.stack([targets[group].nanmean(dim=0) for group in rows.values()])
     counts = torch.stack([(~targets[group].isnan()).sum(dim=0) for group in rows.values()])
-    # The root keeps rare situations from being drowned by common ones.
+    # Weighting by the square root of the count keeps common situations from swamping rare ones.
     weights = counts.sqrt() / counts.sqrt().sum(dim=0)
     prior, features = Prior(), list(rows)
 
@@ -49,7 +49,10 @@ def fit_policy(
     rng: random.Random,
     progress: Progress,
 ) -> None:
-    """Imitates the teacher, on a random few of each decision's options and one that it likes."""
+    """Trains the policy's adapter to imitate the teacher.
+
+    Each decision contributes one option that the teacher likes, and a few others at random.
+    """
     decisions = [decision for decision in decisions if any(map(_liking, decision))]
 
     def loss() -> torch.Tensor:
@@ -79,7 +82,10 @@ def fit_reflector(
     rng: random.Random,
     progress: Progress,
 ) -> None:
-    """Learns what the prior misses, and is held near zero so that experience has room."""
+    """Trains the reflector's adapter on the prior's errors.
+
+    A penalty keeps its output near zero, which leaves room for learning at test time.
+    """
     reflector = ModelReflector(prior, scorer)
 
     def loss() -> torch.Tensor:

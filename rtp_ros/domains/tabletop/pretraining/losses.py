@@ -10,16 +10,26 @@ import torch
 
 
 class Judged(Protocol):
+    """Anything with a target from 0 to 1 for each aspect, or None where there is no evidence."""
+
     @property
-    def feasibility(self) -> float | None: ...
+    def feasibility(self) -> float | None:
+        """The probability that the action works."""
+        ...
+
     @property
-    def safety(self) -> float | None: ...
+    def safety(self) -> float | None:
+        """The probability that the action does no harm."""
+        ...
+
     @property
-    def alignment(self) -> float | None: ...
+    def alignment(self) -> float | None:
+        """How much the action helps towards the goal."""
+        ...
 
 
 def targets_of(judged: Sequence[Judged]) -> torch.Tensor:
-    """As [examples, aspects], with NaN where there is no evidence."""
+    """Returns the targets as [examples, aspects], with NaN where there is no evidence."""
     rows = [(one.feasibility, one.safety, one.alignment) for one in judged]
     return torch.tensor([[math.nan if value is None else value for value in row] for row in rows])
 

@@ -38,7 +38,7 @@ _HOME_EVERY = 8
 def pretrain_planner(
     model: LanguageModel, config: Config, work: Path, seed: int, scale: float, progress: Progress
 ) -> None:
-    """Leaves the prior and the policy's and the reflector's folders in `work`."""
+    """Trains the prior and the policy's and reflector's adapters, and leaves them in `work`."""
 
     def scaled(amount: int) -> int:
         return max(2, round(amount * scale))

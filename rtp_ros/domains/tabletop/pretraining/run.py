@@ -27,7 +27,7 @@ from rtp_ros.support.paths import cache_folder
 def pretrain(
     config: Config, folder: Path | None, seed: int, scale: float, cases: Sequence[Case] = ()
 ) -> Path:
-    """Returns the folder of adapters. The same call goes on from where it was cut short."""
+    """Pretrains the adapters, and returns their folder. The same call resumes a run cut short."""
     model = LanguageModel(config.model.name, config.model.device, config.model.threads)
     run = repr((__version__, PROMPT_VERSION, model.fingerprint, config.arm, seed, scale))
     work = cache_folder() / "pretraining" / hashlib.sha256(run.encode()).hexdigest()[:12]

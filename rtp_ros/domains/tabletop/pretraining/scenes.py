@@ -37,6 +37,7 @@ _IN_A_HOME = Names(
 
 
 def pretraining_world(rng: random.Random) -> World:
+    """Draws a table-top world: either objects that are graded to fit, or an assortment."""
     while True:
         if rng.random() < 0.35:
             file = fitted_world(rng, graded_objects(rng, rng.randint(3, 8)))
@@ -49,7 +50,7 @@ def pretraining_world(rng: random.Random) -> World:
 
 
 def pretraining_home(rng: random.Random) -> World:
-    """With its family's goal, and at times with one that no family has."""
+    """Draws a home with the goal of a task family, and at times an extra condition."""
     family, long = rng.choice((FITTING, *FAMILIES)), rng.random() < 0.25
     seed = rng.choice(PRETRAINING_SEEDS)
     world = draw_task(family, _IN_A_HOME, rng, seed, long, surprises=False).world
@@ -65,6 +66,7 @@ def pretraining_home(rng: random.Random) -> World:
 
 
 def random_goal(rng: random.Random, scene: Scene) -> tuple[Condition, ...]:
+    """Draws a goal: either everything in the cupboard, or a mix of conditions on the objects."""
     if rng.random() < 0.55:
         return tuple(Condition(item.name, CUPBOARD) for item in scene.objects)
     goal, unclaimed = [], list(scene.compartments)

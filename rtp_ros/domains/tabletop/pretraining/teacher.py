@@ -35,8 +35,11 @@ def is_possible(option: Option) -> bool:
 
 
 def alignments(situation: Situation, options: Sequence[Option]) -> list[float]:
-    """0 off every shortest plan, and 1 for the most constrained move on one, with a normal grip.
-    With nothing to do in this room, 1 for a door towards the nearest thing that there is to do."""
+    """Returns the teacher's label for each option: how much it helps, from 0 to 1.
+
+    It is 0 off every shortest plan, and 1 for the most constrained move on one, with a normal grip.
+    With nothing to do in this room, it is 1 for a door towards the nearest work.
+    """
     scene, extractor = situation.scene, FeatureExtractor(situation)
     useful = _useful_anywhere(situation, extractor)
     rooms = [
@@ -147,7 +150,7 @@ class _Solver:
 
 
 def _count_swaps(moves: dict[str, str]) -> int:
-    """Rings of objects that each want the next one's place. Each ring costs a stop on the table."""
+    """Counts the rings of objects that each want the next one's place. Each costs an extra move."""
     moves = {source: to for source, to in moves.items() if source != to and is_compartment(source)}
     rings = 0
     while moves:

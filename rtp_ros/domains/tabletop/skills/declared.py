@@ -44,20 +44,25 @@ class Call(Action):
 
 
 class Calling(Verb[Call]):
-    """Calls any skill that the scene offers. `robot/declared.py` makes the call."""
+    """The verb that calls any skill that the scene offers. `robot/declared.py` makes the call."""
 
     action_type = Call
 
     def actions(self, scene: Scene) -> Iterable[Call]:
+        """Returns a call of each skill on offer."""
         return (Call(offer.words) for offer in scene.offers)
 
     def expected(self, action: Call, scene: Scene) -> Scene:
+        """Returns the scene with the state that the skill makes, if it makes one."""
         made = _made_by(action, scene)
         return scene.with_state(str(made)) if made and made.state else scene
 
     def promise(self, action: Call, item: SceneObject, situation: Situation) -> float:
-        """A skill is called only for a reason: the goal asks for what it makes, or it names
-        something on which another step has failed. A compartment is open while it is needed."""
+        """Returns how likely the call is to help, from 0 to 1.
+
+        A skill is called only for a reason: the goal asks for what it makes, or it names something
+        on which another step has failed. A compartment is open while it is needed.
+        """
         scene, goal = situation.scene, situation.goal
         made, left = _made_by(action, scene), unmet(goal, scene)
         if made is None or made.holds(scene):
@@ -72,11 +77,12 @@ class Calling(Verb[Call]):
         return _MAY_HELP if _names_a_failure(f"{action} {made}", situation) else 0.0
 
     def check(self, action: Call, attempt: Attempt) -> Verdict:
+        """Returns a success, since the skill's own report is the only evidence."""
         detail = attempt.report.detail.strip().removesuffix(".")
         return success(attempt, "The skill reported success" + f" ({detail})" * bool(detail))
 
     def may_move(self, action: Call, name: str) -> bool:
-        """Only the skill knows what it is meant to move."""
+        """Returns True, since only the skill knows what it is meant to move."""
         return True
 
 

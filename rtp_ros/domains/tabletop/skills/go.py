@@ -39,6 +39,7 @@ class TripFeatures(Features):
     failures: int
 
     def words(self) -> str:
+        """Returns what is carried and how far the work is, as the state prompt words it."""
         aim, doors = ("snuggest", self.to_snuggest) if self.holding else ("search", self.to_search)
         return (
             f"{'Carrying' if self.holding else 'Free'}, {'work' if self.work_here else 'none'} "
@@ -47,6 +48,7 @@ class TripFeatures(Features):
         )
 
     def reason(self) -> str:
+        """Returns the main reason for or against the trip, for display."""
         return first_that_applies(
             (self.early, "it is not this one's turn yet"),
             (self.to_snuggest < MOST, "towards the smallest place that it fits"),
@@ -64,10 +66,12 @@ class Going(Verb[Go]):
     is_opaque = False
 
     def actions(self, scene: Scene) -> list[Go]:
+        """Returns a trip through each door of the robot's room."""
         room = scene.room(scene.here)
         return [Go(name, scene.here) for name in sorted(room.doors)] if room else []
 
     def expected(self, action: Go, scene: Scene) -> Scene:
+        """Returns the scene with the robot in the new room."""
         return scene.entered(action.room)
 
     def item(self, action: Go, extractor: FeatureExtractor) -> SceneObject:
@@ -77,6 +81,7 @@ class Going(Verb[Go]):
         return scene.held or unseen(next(wanted, ""))
 
     def features(self, action: Go, item: SceneObject, extractor: FeatureExtractor) -> Features:
+        """Returns how many doors would be left to the nearest work, free place and search."""
         scene, failures = extractor.scene, extractor.situation.failures
         held, routes = scene.held, Routes(scene, failures)
 
@@ -99,14 +104,17 @@ class Going(Verb[Go]):
         )
 
     def prompt(self, action: Go, option: Option) -> str:
+        """Returns words such as `Go to kitchen for mug`, or `with mug` if it is carried."""
         item = option.item
         purpose = f" {'with' if item.place == HAND else 'for'} {item.name}" if item.name else ""
         return f"Go to {action.room}{purpose}"
 
     def plans(self, action: Go, reach: Reach) -> Plans:
+        """Raises `NoPath`. An arm is asked for a trip only if it has no mobile base."""
         raise NoPath("this arm has no mobile base", Cause.FORBIDDEN)
 
     def check(self, action: Go, attempt: Attempt) -> Verdict:
+        """Checks that the robot is in the room, and has dropped nothing on the way."""
         before, after = attempt.situation.scene, attempt.after
         if after.here != action.room:
             return unknown(attempt, f"The robot is in the {after.here}, not the {action.room}.")
@@ -119,15 +127,16 @@ class Going(Verb[Go]):
         return success(attempt, f"The robot is in the {action.room}{sight}")
 
     def generalise(self, action: Go, failure: Verdict) -> Verdict:
-        """A door that was tried and found blocked is blocked from its other side too."""
+        """Adds the trip back to a failure, since a blocked door is blocked from both sides."""
         back = (Go(action.origin, action.room),) if failure.outcome == Outcome.FAILED else ()
         return replace(failure, implicated=back)
 
     def may_move(self, action: Go, name: str) -> bool:
-        """What has changed in a room did so while the robot was away."""
+        """Returns True, since what has changed in a room did so while the robot was away."""
         return True
 
     def has_come_true(self, action: Go, truth: Scene) -> bool:
+        """Returns whether the robot truly is in the room."""
         return truth.here == action.room
 
 

@@ -36,7 +36,10 @@ _AT_STOP_M = 0.02
 
 @dataclass(frozen=True)
 class SlideDrawer(Action):
-    """The base of the two. Its words are not parsed, since a declared skill may have the same."""
+    """The base of the actions that open and close a drawer.
+
+    Their words are not parsed, since a declared skill may have the same words.
+    """
 
     state: ClassVar[str]
     drawer: str
@@ -52,7 +55,7 @@ class SlideDrawer(Action):
 
 @dataclass(frozen=True)
 class OpenDrawer(SlideDrawer):
-    """`open top drawer`."""
+    """The action `open top drawer`."""
 
     verb: ClassVar[str] = "open-drawer"
     state: ClassVar[str] = OPEN
@@ -60,7 +63,7 @@ class OpenDrawer(SlideDrawer):
 
 @dataclass(frozen=True)
 class CloseDrawer(SlideDrawer):
-    """`close top drawer`."""
+    """The action `close top drawer`."""
 
     verb: ClassVar[str] = "close-drawer"
     state: ClassVar[str] = CLOSED
@@ -135,6 +138,7 @@ class Opening(_Sliding[OpenDrawer]):
     action_type = OpenDrawer
 
     def actions(self, scene: Scene) -> Iterable[OpenDrawer]:
+        """Returns an action for each drawer that is not right out, if the hand is empty."""
         slides = {space.name: space.slide for space in scene.drawers if space.slide}
         names = (
             name
@@ -144,10 +148,12 @@ class Opening(_Sliding[OpenDrawer]):
         return () if scene.held else map(OpenDrawer, sorted(names))
 
     def end_m(self, drawer: Compartment) -> float:
+        """Returns an extension just short of the drawer's full travel."""
         assert drawer.slide
         return drawer.slide.travel_m - _SHORT_OF_STOP_M
 
     def obstacle(self, drawer: Compartment, scene: Scene) -> str:
+        """Says what stands in front of the drawer, if anything does."""
         return why_not_open(scene, drawer)
 
     def _promise(self, action: OpenDrawer, extractor: FeatureExtractor) -> float:
@@ -161,20 +167,24 @@ class Closing(_Sliding[CloseDrawer]):
     is_opaque = False
 
     def actions(self, scene: Scene) -> Iterable[CloseDrawer]:
+        """Returns an action for each drawer that is not closed, if the hand is empty."""
         every = (CloseDrawer(name) for name in sorted(space.name for space in scene.drawers))
         return () if scene.held else (one for one in every if not one.makes.holds(scene))
 
     def end_m(self, drawer: Compartment) -> float:
+        """Returns an extension just past shut, so that the drawer meets its stop."""
         return -_SHORT_OF_STOP_M / 2
 
     def expected(self, action: CloseDrawer, scene: Scene) -> Scene:
+        """Returns the scene with the drawer and its contents pushed in."""
         return slid(scene, action.drawer, 0.0)
 
     def obstacle(self, drawer: Compartment, scene: Scene) -> str:
+        """Says what is too tall for the drawer to shut, if anything is."""
         return why_not_shut(scene, drawer)
 
     def hindsight(self, since: Sequence[Attempt], verdict: Verdict) -> Verdict | None:
-        """Shutting was too soon if the same goal had the drawer opened again."""
+        """Blames shutting a drawer that a later step of the same goal opened again."""
         first, name = since[0], since[0].action.drawer
         for later in since[1:]:
             if later.action == OpenDrawer(name) and later.situation.goal == first.situation.goal:

@@ -63,6 +63,7 @@ class PickFeatures(Features):
     """The goal wants something else done first."""
 
     def words(self) -> str:
+        """Returns the object's status, grasp and free places, as the state prompt words them."""
         return (
             f"It is {'broken' if self.broken else _STAYING[self.staying]} "
             f"{'inside' if self.stowed else 'outside'}, {self.grasp.word} grasp, "
@@ -71,6 +72,7 @@ class PickFeatures(Features):
         )
 
     def reason(self) -> str:
+        """Returns the main reason for or against the pick, for display."""
         return first_that_applies(
             (self.broken, "it is broken"),
             (self.grasp == Fit.NONE, "too wide for the hand"),
@@ -83,6 +85,7 @@ class PickFeatures(Features):
         )
 
     def looks_possible(self) -> bool:
+        """Returns False if the object is broken, out of reach or too wide for the hand."""
         return self.grasp != Fit.NONE and not self.broken
 
 
@@ -93,17 +96,20 @@ class Picking(Verb[Pick]):
     is_opaque = False
 
     def actions(self, scene: Scene) -> Iterable[Pick]:
+        """Returns a pick with each grip of each object that the empty hand can get at."""
         free = (item for item in within_reach(scene) if not _kept_in(item, scene))
         return (Pick(item.name, grip) for item in free for grip in Grip)
 
     def variants(self, action: Pick) -> list[Pick]:
-        """Returns it with each grip, so that how hard it grips is never left to the draw."""
+        """Returns the pick with each grip, so that the grip is never left to sampling."""
         return [Pick(action.subject, grip) for grip in Grip]
 
     def expected(self, action: Pick, scene: Scene) -> Scene:
+        """Returns the scene with the object in the hand."""
         return scene.moved(action.subject, HAND)
 
     def features(self, action: Pick, item: SceneObject, extractor: FeatureExtractor) -> Features:
+        """Measures the grasp, the places left to the object, and what it is in the way of."""
         return PickFeatures(
             force=list(Grip).index(action.grip),
             staying=extractor.staying(item),
@@ -118,9 +124,11 @@ class Picking(Verb[Pick]):
         )
 
     def prompt(self, action: Pick, option: Option) -> str:
+        """Returns words such as `Pick wide tall red box firmly`."""
         return f"Pick {described(option.item)} {action.grip}"
 
     def plans(self, action: Pick, reach: Reach) -> Plans:
+        """Returns grasps, or raises `NoPath` if the object is unseen, covered or shut in."""
         if (item := reach.scene.find(action.subject)) is None:
             raise NoPath(f"no {action.subject} is in view", Cause.NO_PATH)
         if why := _kept_in(item, reach.scene):
@@ -128,6 +136,7 @@ class Picking(Verb[Pick]):
         return reach.grasps(item)
 
     def perform(self, action: Pick, move: Move) -> Report:
+        """Opens the hand, brings it around the object, and grips."""
         move.prepare_hand()
         move.travel()
         if (short_m := move.approach() or 0.0) > _PALM_M:
@@ -138,6 +147,7 @@ class Picking(Verb[Pick]):
         return DONE
 
     def check(self, action: Pick, attempt: Attempt) -> Verdict:
+        """Checks that the object is in the hand, and that nothing new stands where it was."""
         name, before = action.subject, attempt.situation.scene.find(action.subject)
         if attempt.after.find(name).place != HAND:
             return failure(attempt, Cause.SLIPPED, f"The {name} fell out of the hand.")
@@ -149,6 +159,7 @@ class Picking(Verb[Pick]):
         return success(attempt, f"The {name} is {where(HAND)}")
 
     def generalise(self, action: Pick, failure: Verdict) -> Verdict:
+        """Adds the other grips that would have failed in the same way."""
         critique, implicated = failure.critique, action.implicated_by(failure.cause)
         if failure.cause == Cause.SLIPPED and implicated:
             critique += " A gentler grip would not hold it either."

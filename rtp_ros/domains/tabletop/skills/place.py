@@ -50,6 +50,7 @@ class PlaceFeatures(Features):
     """Things that the goal names may be in rooms that have not been searched."""
 
     def words(self) -> str:
+        """Returns the fit, the free places and the rivals, as the state prompt words them."""
         place = "table" if self.on_table else "taken" if self.occupied else self.fit.word
         words = (
             f"There is {_GOING[self.going]}, {place}, {COUNT_WORDS[self.free_places]} free, "
@@ -59,6 +60,7 @@ class PlaceFeatures(Features):
         return words + ", searching" * self.searching + ", too early" * self.early
 
     def reason(self) -> str:
+        """Returns the main reason for or against the placing, for display."""
         return first_that_applies(
             (self.occupied, "there is no room there"),
             (self.fit == Fit.NONE, "it does not fit"),
@@ -72,6 +74,7 @@ class PlaceFeatures(Features):
         )
 
     def looks_possible(self) -> bool:
+        """Returns False if the object does not fit, or the place is full or shut."""
         return self.fit != Fit.NONE and not self.occupied
 
 
@@ -82,6 +85,7 @@ class Placing(Verb[Place]):
     is_opaque = False
 
     def actions(self, scene: Scene) -> list[Place]:
+        """Returns a placing of the held object in each place of the robot's room."""
         room = scene.room(scene.here)
         places = sorted(space.name for space in scene.compartments if space.room == scene.here)
         places += [room.table] if room else scene.tables
@@ -91,12 +95,15 @@ class Placing(Verb[Place]):
         return [Place(held.name, place) for place in places if place not in own]
 
     def expected(self, action: Place, scene: Scene) -> Scene:
+        """Returns the scene with the object in the place."""
         return scene.moved(action.subject, action.place)
 
     def destination(self, action: Place) -> str:
+        """Returns the name of the compartment or table."""
         return action.place
 
     def features(self, action: Place, item: SceneObject, extractor: FeatureExtractor) -> Features:
+        """Measures the fit, what the goal says of the place, and who else needs it."""
         scene, place = extractor.scene, action.place
         space, free = scene.compartment(place), extractor.free_places[item.name]
         rivals = extractor.rivals(item, place)
@@ -122,12 +129,14 @@ class Placing(Verb[Place]):
         )
 
     def prompt(self, action: Place, option: Option) -> str:
+        """Returns words such as `Place wide tall red box in long, snug fit`."""
         if is_table(action.place):
             return f"Place {described(option.item)} on {action.place}"
         assert isinstance(option.features, PlaceFeatures)
         return f"Place {described(option.item)} in {action.place}, {option.features.fit.word} fit"
 
     def plans(self, action: Place, reach: Reach) -> Plans:
+        """Returns set-downs, or raises `NoPath` if the place is absent, shut or full."""
         scene, place = reach.scene, action.place
         if scene.compartment(place) is None and place != TABLE:
             raise NoPath(f"there is no {place} compartment", Cause.NO_PATH)
@@ -140,9 +149,11 @@ class Placing(Verb[Place]):
         return reach.set_downs(place)
 
     def perform(self, action: Place, move: Move) -> Report:
+        """Carries the object there, lowers it and lets go."""
         return move.set_down()
 
     def check(self, action: Place, attempt: Attempt) -> Verdict:
+        """Checks that the object is in the place, and has not landed on another."""
         name, place = action.subject, attempt.after.find(action.subject).place
         if is_compartment(action.place) and attempt.after.compartment(action.place) is None:
             return unknown(attempt, f"The {action.place} is nowhere to be seen.")

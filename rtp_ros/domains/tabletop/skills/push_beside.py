@@ -35,7 +35,7 @@ _NEEDED, _WORTH_A_TRY, _NEEDLESS = 0.97, 0.5, 0.01
 
 @dataclass(frozen=True)
 class PushBeside(Relate):
-    """`push plate next to bowl`."""
+    """The action `push plate next to bowl`."""
 
     verb: ClassVar[str] = "push-beside"
     relations: ClassVar[tuple[str, ...]] = BESIDE
@@ -48,6 +48,7 @@ class PushingBeside(Verb[PushBeside]):
     action_type = PushBeside
 
     def actions_for(self, goal: Sequence[Condition], scene: Scene) -> list[PushBeside]:
+        """Returns a push for each relation in the goal whose subject stands alone in reach."""
         ways = {
             (one.subject, one.reference, one.relation)
             for one in settled(goal, scene)
@@ -58,6 +59,7 @@ class PushingBeside(Verb[PushBeside]):
         return [action for action in actions if is_at_hand(action, scene)]
 
     def expected(self, action: PushBeside, scene: Scene) -> Scene:
+        """Returns the scene with the object at the end of its best route's first leg."""
         if not ((item := scene.find(action.subject)) and (ways := _routes(action, scene))):
             return scene
         heading, length_m = _first_leg(ways[0])
@@ -67,9 +69,11 @@ class PushingBeside(Verb[PushBeside]):
     def features(
         self, action: PushBeside, item: SceneObject, extractor: FeatureExtractor
     ) -> Features:
+        """Returns an estimate that is high only where lifting cannot do the job."""
         return Estimate(_promise(action, item, extractor), extractor.count_failures(item, action))
 
     def plans(self, action: PushBeside, reach: Reach) -> Plans:
+        """Yields strokes along each route's first leg, and raises `NoPath` after the last."""
         scene = reach.scene
         if reach.held or (item := scene.find(action.subject)) is None:
             raise NoPath(f"the hand is full, or no {action.subject} is in view", Cause.NO_PATH)
@@ -85,9 +89,11 @@ class PushingBeside(Verb[PushBeside]):
         raise problem
 
     def perform(self, action: PushBeside, move: Move) -> Report:
+        """Makes the stroke with closed fingers."""
         return make_stroke(move)
 
     def check(self, action: PushBeside, attempt: Attempt) -> Verdict:
+        """Checks that the object is upright, and has arrived or come nearer to its spot."""
         name, scenes = action.subject, (attempt.situation.scene, attempt.after)
         before, after = (scene.find(name) for scene in scenes)
         if abs(after.size.z - before.size.z) > _MOVED_M:
@@ -104,14 +110,19 @@ class PushingBeside(Verb[PushBeside]):
         return success(attempt, f"The {name} has {millimetres(now)} left to go")
 
     def hindsight(self, since: Sequence[Attempt], verdict: Verdict) -> Verdict | None:
+        """Blames a push whose result had to be undone, or did not last."""
         return not_lasting(since, verdict)
 
     def has_come_true(self, action: PushBeside, truth: Scene) -> bool:
+        """Returns whether the relation truly holds."""
         return holds(action, truth)
 
 
 def _promise(action: PushBeside, item: SceneObject, extractor: FeatureExtractor) -> float:
-    """Lifting is surer, so a push is for what cannot be lifted there, or is not to be."""
+    """Returns how likely the push is to help, from 0 to 1.
+
+    Lifting is surer, so a push is for what cannot be lifted there, or is not to be.
+    """
     scene, name = extractor.scene, item.name
     if item.broken or holds(action, scene) or extractor.is_early(name):
         return _NEEDLESS
@@ -133,7 +144,7 @@ def _routes(action: PushBeside, scene: Scene) -> tuple[Route, ...]:
 
 
 def _first_leg(route: Route) -> Leg:
-    """A long leg is made in equal parts, since the object drifts."""
+    """Returns the next push. A long leg is split into equal parts, since the object drifts."""
     heading, length_m = route[0]
     return Leg(heading, length_m / math.ceil(length_m / _LONGEST_M - 1e-6))
 

@@ -13,7 +13,7 @@ from rtp_ros.domains.tabletop.state.scene import TABLE, Scene
 
 @dataclass(frozen=True)
 class PutBeside(Relate):
-    """`put can next to bowl`."""
+    """The action `put can next to bowl`."""
 
     verb: ClassVar[str] = "put-beside"
     relations: ClassVar[tuple[str, ...]] = BESIDE
@@ -26,7 +26,9 @@ class PuttingBeside(Putting[PutBeside]):
     action_type = PutBeside
 
     def destination(self, action: PutBeside) -> str:
+        """Returns `table`, on which the object is set down."""
         return TABLE
 
     def place_for(self, action: PutBeside, scene: Scene) -> str:
+        """Returns the table of the robot's room."""
         return scene.place_on(TABLE)

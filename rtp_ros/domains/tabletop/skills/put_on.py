@@ -13,7 +13,7 @@ from rtp_ros.domains.tabletop.state.scene import Scene
 
 @dataclass(frozen=True)
 class PutOn(Relate):
-    """`put red box on blue box`."""
+    """The action `put red box on blue box`."""
 
     verb: ClassVar[str] = "put-on"
     relations: ClassVar[tuple[str, ...]] = (ON,)
@@ -27,7 +27,9 @@ class PuttingOn(Putting[PutOn]):
     action_type = PutOn
 
     def destination(self, action: PutOn) -> str:
+        """Returns the name of the thing on which the object is set down."""
         return action.reference
 
     def place_for(self, action: PutOn, scene: Scene) -> str:
+        """Returns the reference if it is a container, or else the place that it stands in."""
         return scene.place_on(action.reference)

@@ -19,7 +19,7 @@ from rtp_ros.support.errors import UsageError
 
 
 def installed_verbs() -> list[Verb[Any]]:
-    """Returns ours as they are listed, and then the plug-ins' by name. A bad one is refused."""
+    """Returns the built-in verbs as listed, then the plug-ins' by name. A bad one is refused."""
     return [_load(name) for name in plugins.names(plugins.SKILLS)]
 
 

@@ -48,12 +48,14 @@ class Putting(Verb[R]):
         return [action for action in actions if is_at_hand(action, scene)]
 
     def expected(self, action: R, scene: Scene) -> Scene:
+        """Returns the scene with the object at its best free pose, if it has one."""
         item = scene.find(action.subject)
         if not (item and (rests := rests_for(item, action.relation, action.reference, scene))):
             return scene
         return scene.posed(item.name, self.place_for(action, scene), rests[0])
 
     def features(self, action: R, item: SceneObject, extractor: FeatureExtractor) -> Features:
+        """Returns a placing's features, with `occupied` set if no pose is free."""
         return PlaceFeatures(
             on_table=False,
             going=extractor.status_of(item, action, self.place_for(action, extractor.scene)),
@@ -68,9 +70,11 @@ class Putting(Verb[R]):
         )
 
     def prompt(self, action: R, option: Option) -> str:
+        """Returns words such as `Place wide tall red box left of bowl`."""
         return f"Place {described(option.item)} {action.relation} {action.reference}"
 
     def plans(self, action: R, reach: Reach) -> Plans:
+        """Returns set-downs at the free poses, or raises `NoPath` if there are none."""
         if reach.held is None or reach.held.name != action.subject:
             raise NoPath(f"the hand does not hold the {action.subject}", Cause.NO_PATH)
         if not (rests := rests_for(reach.held, action.relation, action.reference, reach.scene)):
@@ -78,9 +82,11 @@ class Putting(Verb[R]):
         return reach.set_downs(self.place_for(action, reach.scene), rests)
 
     def perform(self, action: R, move: Move) -> Report:
+        """Carries the object there, lowers it and lets go."""
         return move.set_down()
 
     def check(self, action: R, attempt: Attempt) -> Verdict:
+        """Checks that the relation holds in the scene after the step."""
         name, after = action.subject, attempt.after
         if body_of(after, action.reference, name) is None:
             return unknown(attempt, f"The {action.reference} is nowhere to be seen.")
@@ -92,9 +98,11 @@ class Putting(Verb[R]):
         return failure(attempt, Cause.MISPLACED, critique)
 
     def hindsight(self, since: Sequence[Attempt], verdict: Verdict) -> Verdict | None:
+        """Blames a step whose result had to be undone, or did not last."""
         return not_lasting(since, verdict)
 
     def has_come_true(self, action: R, truth: Scene) -> bool:
+        """Returns whether the relation holds in this scene."""
         return holds(action, truth)
 
 
@@ -117,7 +125,7 @@ def is_at_hand(action: Relate, scene: Scene) -> bool:
 
 
 def not_lasting(since: Sequence[Attempt], verdict: Verdict) -> Verdict | None:
-    """Returns blame for a relation that had to be undone, or that ended with nothing near it."""
+    """Returns blame for a relation that had to be undone, or whose object fell untouched."""
     action = since[0].action
     name, reference = action.subject, action.reference
     if not holds(action, since[0].after):

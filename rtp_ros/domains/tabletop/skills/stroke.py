@@ -30,8 +30,11 @@ _FARTHEST = 10.0
 
 
 class Skill:
-    """Something done to an object with the closed, empty hand. The skill says where the fingertips
-    go, and the executor checks that, makes the motion and guards it, as it does any other."""
+    """The base of a plug-in's skill: something done to an object with the closed, empty hand.
+
+    The skill says where the fingertips go. The executor checks that, makes the motion and guards
+    it, as it does any other.
+    """
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -69,15 +72,19 @@ class Stroking(Verb[Use]):
         self._skill = skill
 
     def actions(self, scene: Scene) -> Iterable[Use]:
+        """Returns the actions that the skill offers."""
         return cast(Iterable[Use], self._skill.actions(scene))
 
     def promise(self, action: Use, item: SceneObject, situation: Situation) -> float:
+        """Returns the skill's own estimate, from 0 to 1."""
         return self._skill.promise(item, action.way, situation)
 
     def prompt(self, action: Use, option: Option) -> str:
+        """Returns words such as `Push wide tall red box left`."""
         return f"{action.skill.title()} {described(option.item)} {action.way}"
 
     def plans(self, action: Use, reach: Reach) -> Plans:
+        """Returns plans for the skill's stroke, or raises `NoPath` if it gave no usable one."""
         if reach.held or (item := reach.scene.find(action.subject)) is None:
             raise NoPath(f"the hand is full, or no {action.subject} is in view", Cause.NO_PATH)
         poses = list(self._skill.stroke(item, action.way))
@@ -86,9 +93,11 @@ class Stroking(Verb[Use]):
         return reach.strokes(item, poses)
 
     def perform(self, action: Use, move: Move) -> Report:
+        """Makes the stroke with closed fingers."""
         return make_stroke(move)
 
     def check(self, action: Use, attempt: Attempt) -> Verdict:
+        """Asks the skill whether the object ended up as it meant."""
         name = action.subject
         before, after = attempt.situation.scene.find(name), attempt.after.find(name)
         if not self._skill.worked(before, after, action.way):

@@ -60,7 +60,7 @@ class Grip(StrEnum):
 
 @dataclass(frozen=True)
 class Pick(Action):
-    """`pick red box firmly`."""
+    """The action `pick red box firmly`."""
 
     verb: ClassVar[str] = "pick"
     handling: ClassVar[str] = PICKED
@@ -72,12 +72,15 @@ class Pick(Action):
 
     @classmethod
     def parse(cls, text: str) -> Self | None:
+        """Reads `pick OBJECT GRIP`, or returns None."""
         match = re.fullmatch(rf"pick (.+) ({'|'.join(Grip)})", text)
         return cls(match[1], Grip(match[2])) if match else None
 
     def implicated_by(self, cause: Cause) -> tuple[Pick, ...]:
-        """Returns the other grips that this failure speaks against: what slips would slip under
-        less force, and what breaks would break under more."""
+        """Returns the other grips that this failure speaks against.
+
+        What slips would slip under less force, and what breaks would break under more.
+        """
         grips = list(Grip)
         at = grips.index(self.grip)
         gentler, firmer = grips[:at], grips[at + 1 :]
@@ -87,7 +90,7 @@ class Pick(Action):
 
 @dataclass(frozen=True)
 class Place(Action):
-    """`place red box in long compartment`, or `place red box on table`."""
+    """The action `place red box in long compartment`, or `place red box on table`."""
 
     verb: ClassVar[str] = "place"
     handling: ClassVar[str] = PLACED
@@ -101,6 +104,7 @@ class Place(Action):
 
     @classmethod
     def parse(cls, text: str) -> Self | None:
+        """Reads a placing in a compartment or container or on a table, or returns None."""
         if match := re.fullmatch(r"place (.+?) in (.+) compartment", text):
             return cls(match[1], match[2])
         if (match := re.fullmatch(r"place (.+?) in (.+)", text)) and match[2] == with_noun(
@@ -125,13 +129,14 @@ class Relate(Action):
 
     @classmethod
     def parse(cls, text: str) -> Self | None:
+        """Reads `VERB OBJECT RELATION REFERENCE`, or returns None."""
         pattern = rf"{_first_word(cls.verb)} (.+?) ({'|'.join(cls.relations)}) (.+)"
         return cls(match[1], match[3], match[2]) if (match := re.fullmatch(pattern, text)) else None
 
 
 @dataclass(frozen=True)
 class Go(Action):
-    """`go to kitchen from hall`, through the door between the two."""
+    """The action `go to kitchen from hall`, through the door between the two."""
 
     verb: ClassVar[str] = "go"
     room: str
@@ -142,13 +147,14 @@ class Go(Action):
 
     @classmethod
     def parse(cls, text: str) -> Self | None:
+        """Reads `go to ROOM from ROOM`, or returns None."""
         match = re.fullmatch(r"go to (.+?) from (.+)", text)
         return cls(match[1], match[2]) if match else None
 
 
 @dataclass(frozen=True)
 class Use(Action):
-    """`push red box: left`, an action of the plug-in `Skill` that `skill` names."""
+    """An action such as `push red box: left`, of the plug-in `Skill` that `skill` names."""
 
     verb: ClassVar[str] = "use"
     skill: str
@@ -160,6 +166,7 @@ class Use(Action):
 
     @classmethod
     def parse(cls, text: str) -> Self | None:
+        """Reads `SKILL OBJECT: WAY`, or returns None."""
         match = re.fullmatch(rf"({SKILL_NAME}) (.+): (.+)", text)
         return cls(match[1], match[2], match[3]) if match else None
 

@@ -13,12 +13,12 @@ from rtp_ros.domains.tabletop.state.scene import HAND, TABLE, Scene, SceneObject
 
 
 class Arrangement:
-    """Like all features, it describes. Which object is handled next is left to the models."""
+    """Which objects must move, lie in the way or must wait, given a goal's relations."""
 
     def __init__(
         self, scene: Scene, goal: Sequence[Condition], can_move: Callable[[SceneObject], bool]
     ) -> None:
-        """`goal` is settled. Nothing is uncovered or waited for unless it `can_move`."""
+        """Analyses a settled goal. Nothing is uncovered or waited for unless it `can_move`."""
         self._scene = scene
         self._wanted = [c for c in goal if c.relation and not c.negated]
         unmet = [c for c in goal if not c.holds(scene)]
@@ -35,7 +35,7 @@ class Arrangement:
         self._moving = {item.name for item in moving} | self.in_the_way
         self._moving |= {item.name for item in scene.objects if item.place == HAND}
         self._depends_on: dict[str, set[str]] = {}
-        # Of two things that are each to be beside the other, only one can wait.
+        # If two things are each to be beside the other, only one may wait, or neither would move.
         for one in sorted(self._wanted, key=lambda c: c.relation != ON):
             if one.subject not in self._references_of(one.reference):
                 self._depends_on.setdefault(one.subject, set()).add(one.reference)

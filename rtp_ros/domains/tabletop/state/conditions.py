@@ -33,6 +33,8 @@ _GRAMMAR = re.compile(
 
 @dataclass(frozen=True)
 class Condition:
+    """One thing that a goal asks for: a place, a relation to another thing, or a state."""
+
     subject: str
     place: str
     """A compartment or a table, or `cupboard` or `table` for any. The robot's is a room.
@@ -65,6 +67,7 @@ class Condition:
 
     @classmethod
     def parse(cls, text: str) -> Condition:
+        """Reads a condition, or raises an `INVALID_GOAL` error that says what to write."""
         words = plain_words(text)
         match = _GRAMMAR.fullmatch(words)
         if match is None and words.endswith((f" {OPEN}", f" {CLOSED}")):
@@ -99,10 +102,11 @@ class Condition:
 
     @property
     def choices(self) -> tuple[str, ...]:
+        """The subject and its fallbacks, the best first."""
         return self.subject, *self.fallbacks
 
     def chosen(self, scene: Scene) -> str:
-        """The best of the choices that is there, or that an unsearched room may yet hold."""
+        """Returns the best of the choices that is there, or that an unsearched room may hold."""
         for name in self.choices if self.fallbacks else ():
             item = scene.find(name)
             if name == NOTHING or (not item.broken if item else scene.unsearched):
@@ -110,6 +114,7 @@ class Condition:
         return self.subject
 
     def is_on_robot(self, scene: Scene) -> bool:
+        """Returns whether it is about the room that the robot itself is in."""
         return self.subject == ROBOT and bool(scene.rooms) and not self.state
 
     def allows(self, place: str) -> bool:
@@ -125,7 +130,10 @@ class Condition:
         return anywhere.get(self.place, place == self.place) != self.negated
 
     def holds(self, scene: Scene) -> bool:
-        """As to its subject's place. What is remembered from an earlier goal is not trusted."""
+        """Returns whether the scene meets it, leaving aside order and fallbacks.
+
+        What is only remembered from an earlier goal does not count.
+        """
         if self.state:
             return str(self) in scene.states
         if self.is_on_robot(scene):
@@ -144,4 +152,5 @@ class Condition:
 
 
 SEARCHED = Condition(ROBOT, EVERY_ROOM)
-"""What "all the tins" asks for besides, since any room may hold another."""
+"""The condition that every room has been searched. "All the tins" needs it, since any room may hold
+another."""

@@ -86,7 +86,7 @@ class FeatureExtractor:
         return [lesson for lesson in self._lessons if lesson.claim.covers(item, action, clearance)]
 
     def _rooms_to_search(self) -> list[str]:
-        """Where a thing is only remembered, a look at that room will do."""
+        """Returns the rooms still to be searched. For a remembered thing, its own room will do."""
         scene = self.scene
         if self.is_missing_something or any(c.place == EVERY_ROOM for c in self._on_robot):
             return scene.unsearched
@@ -112,7 +112,7 @@ class FeatureExtractor:
         return space.clearance(item.size) if space else math.inf
 
     def _places_for(self, item: SceneObject) -> list[str]:
-        """Where else it could go. Tight places count only for what has no other."""
+        """Returns the other places where it may go. Tight ones count only if it has no other."""
 
         own_goal = [condition for condition in self.goal if condition.subject == item.name]
         if item.name in self._related:
@@ -125,7 +125,7 @@ class FeatureExtractor:
 
         fits = {space.name: Fit.of(space.clearance(item.size)) for space in self.scene.compartments}
         named = {condition.place for condition in own_goal}
-        # A drawer takes what it cannot shut on only if the goal says so.
+        # A thing that is too tall for a drawer to shut goes in it only if the goal names it.
         fits |= {
             s.name: Fit.NONE
             for s in self.scene.drawers
@@ -141,7 +141,10 @@ class FeatureExtractor:
         return bool(forbidden or self.count_failures(item, Place(item.name, place)))
 
     def _tables_near(self, item: SceneObject, own_goal: list[Condition]) -> list[str]:
-        """A spot on or beside another thing counts as one place: the table of that thing's room."""
+        """Returns the table on which an object can get its wanted relations, if there is one.
+
+        A spot on or beside another thing counts as one place: the table of that thing's room.
+        """
         scene, tables = self.scene, list[str]()
         wanted = [one for one in own_goal if one.relation and not one.negated]
         for one in wanted if not any(one.pushed for one in wanted) else ():
@@ -173,15 +176,19 @@ class FeatureExtractor:
     def _can_move(self, item: SceneObject) -> bool:
         own = [c for c in self.goal if c.subject == item.name]
         if any(c.relation in BESIDE and not c.negated for c in own) and is_table(item.place):
-            return not item.broken and item.name not in self._limits.out_of_reach  # by a push
+            # It can still be pushed.
+            return not item.broken and item.name not in self._limits.out_of_reach
         has_way_out = self.places[item.name] or (
             item.name not in self._related and allows(own, item.name, item.place)
         )
         return bool(has_way_out) and self.can_be_picked(item)
 
     def _is_set_aside(self, item: SceneObject) -> bool:
-        """Whether it has to leave its spot or the hand, while no place that the goal gives it is
-        ready. What the goal only wants off or away from another thing has no such place."""
+        """Returns whether it must be put on the table for now.
+
+        That is so if it has to leave its spot or the hand, while no place that the goal gives it is
+        ready. What the goal only wants off or away from another thing has no such place.
+        """
         name, arrangement = item.name, self.arrangement
         own = [c for c in self.goal if c.subject == name]
         is_content = name not in self._related and any(

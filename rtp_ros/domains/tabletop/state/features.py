@@ -86,9 +86,11 @@ class Estimate(Features):
         return math.log(self.promise / (1 - self.promise))
 
     def words(self) -> str:
+        """Returns the same words for every such verb."""
         return "It is another skill"
 
     def reason(self) -> str:
+        """Returns the verb's own estimate in words, for display."""
         return f"its skill rates it at {self.promise:.0%}"
 
 

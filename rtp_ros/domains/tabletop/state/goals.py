@@ -25,11 +25,12 @@ Goal = Sequence[Condition]
 
 
 def settled(goal: Goal, scene: Scene) -> list[Condition]:
-    """The goal with each choice made, and with each `after` naming all that comes earlier."""
+    """Returns the goal with fallbacks resolved, and each `after` naming all that comes earlier."""
     return [plain for condition in goal for plain in _settle(condition, goal, scene)]
 
 
 def unmet(goal: Goal, scene: Scene) -> list[Condition]:
+    """Returns the conditions that do not hold, or that were met out of turn."""
     plain = settled(goal, scene)
 
     def is_met(one: Condition) -> bool:
@@ -101,7 +102,10 @@ def _settle(condition: Condition, goal: Goal, scene: Scene) -> list[Condition]:
 
 
 def _in_or_on(condition: Condition, scene: Scene) -> Condition:
-    """A plate is a compartment to a small thing, and a top to one that may overhang its floor."""
+    """Rewrites `on` a container as `in` it, or the reverse, to suit the object's size.
+
+    A plate is a compartment to a small thing, and a top to one that may overhang its floor.
+    """
     space = scene.compartment(condition.reference or condition.place)
     if space is None or (item := scene.find(condition.subject)) is None:
         return condition
@@ -122,7 +126,7 @@ def _choose(condition: Condition, goal: Goal, scene: Scene) -> list[Condition]:
     after = dict.fromkeys(c.chosen(scene) for c in goal if c.subject in earlier)
     after.pop(NOTHING, None)
     name, plain = condition.chosen(scene), replace(condition, fallbacks=(), after=())
-    # To bring every choice is not to choose.
+    # Only the chosen thing may go there, so any other choice that was set down must be taken out.
     surplus = set(condition.choices) & set(scene.placed) - {c.chosen(scene) for c in goal}
     return [
         *([] if name == NOTHING else [replace(plain, subject=name, after=tuple(after))]),

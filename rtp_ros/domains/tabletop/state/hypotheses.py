@@ -47,7 +47,7 @@ _SLIDES = re.compile(r"(.+?) slides? off (?:the |an? )?(.+)")
 
 @dataclass(frozen=True)
 class HandlingFilter:
-    """Picking with one of some grips, a `way` of relating two things, or else placing."""
+    """The actions that a lesson is about: picks with some grips, placings, or relations."""
 
     grips: tuple[Grip, ...] = ()
     place: str = ""
@@ -67,6 +67,7 @@ class HandlingFilter:
 
     @classmethod
     def parse(cls, text: str) -> HandlingFilter:
+        """Reads words such as `gripped gently`, or raises a ValueError that says what to write."""
         if match := _RELATING.fullmatch(text):
             return cls(way=match[1] or match[2], reference=match[3] or "")
         match = _MANNER.fullmatch(text)
@@ -94,6 +95,7 @@ class HandlingFilter:
         return f"placed with under {self.spare_mm} mm to spare" if self.spare_mm else "placed"
 
     def includes(self, action: Action, clearance_m: float) -> bool:
+        """Returns whether it includes this action, which leaves `clearance_m` to spare."""
         if isinstance(action, Pick):
             return action.grip in self.grips
         if isinstance(action, Relate):
@@ -112,7 +114,7 @@ class HandlingFilter:
 
 @dataclass(frozen=True)
 class Hypothesis:
-    """That some things go wrong in some way, when they are handled in some manner."""
+    """A claim that some things go wrong in some way, when they are handled in some manner."""
 
     things: ObjectFilter
     cause: Cause

@@ -31,7 +31,7 @@ class Bound(NamedTuple):
 
 @dataclass(frozen=True)
 class ObjectFilter:
-    """Objects, by what they are and by their measured traits. What is empty may be anything."""
+    """Selects objects by kind and by measured traits. An empty field matches anything."""
 
     colour: str = ""
     kind: str = ""

@@ -14,13 +14,22 @@ from rtp_ros.loop.records import Report
 
 
 class Perceiver(Protocol):
+    """Whatever tells the executor what is on the table."""
+
     def look(self, expectation: Expectation, cancel: Cancel) -> View:
-        """From an image that is newer than this call."""
+        """Returns a view from an image that is newer than this call."""
 
 
 class Robot(Protocol):
-    def observe(self, cancel: Cancel) -> Scene: ...
-    def execute(self, action: Action, scene: Scene, cancel: Cancel) -> Report: ...
+    """The table-top's environment: it shows scenes and carries out actions."""
+
+    def observe(self, cancel: Cancel) -> Scene:
+        """Takes a look, and returns the scene."""
+        ...
+
+    def execute(self, action: Action, scene: Scene, cancel: Cancel) -> Report:
+        """Carries out an action that was chosen in `scene`, and reports how it went."""
+        ...
 
 
 @runtime_checkable
@@ -32,4 +41,8 @@ class Attentive(Protocol):
 
 
 class Reader(Protocol):
-    def read(self, instruction: str, scene: Scene) -> Sequence[Condition]: ...
+    """Whatever turns an instruction into the conditions of a goal."""
+
+    def read(self, instruction: str, scene: Scene) -> Sequence[Condition]:
+        """Returns the conditions that the instruction asks for, or raises a `TaskError`."""
+        ...

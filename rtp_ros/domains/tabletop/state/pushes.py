@@ -46,11 +46,11 @@ def length_of(route: Route) -> float:
 
 @functools.lru_cache(maxsize=64)
 def _search(body: Body, relation: str, there: Body, others: tuple[Body, ...]) -> tuple[Route, ...]:
-    """Goes breadth first, a leg at a time, over a lattice in the object's own frame."""
+    """Finds routes breadth first, a leg at a time, on a lattice in the object's own frame."""
     frame = body.pose._replace(yaw=_aim(body, relation, there)) if body.is_round else body.pose
     margin = body.size.length / 2 + there.size.length / 2 + _DETOUR_M
     ends = [(min(0, end) - margin, max(0, end) + margin) for end in frame.to_local(*there.pose[:2])]
-    # What it is already close to may be passed as closely.
+    # The object may pass a thing as closely as it already stands to it.
     least_gaps = [min(_CLEARANCE_M, body.gap(other) - 1e-6) for other in others]
 
     def at(cell: tuple[int, int]) -> Body:

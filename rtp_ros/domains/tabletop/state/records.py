@@ -57,7 +57,8 @@ class Situation:
     lessons: tuple[Lesson[Hypothesis], ...] = ()
     rules: tuple[Condition, ...] = ()
     last_resort: bool = False
-    """Nothing else is left, so all that was learned is set aside, but for lessons on breaking."""
+    """Set when no other action is left. All that was learned is then ignored, except lessons on
+    breaking."""
     limits: Limits = Limits()
     picture: bytes = field(default=b"", compare=False, repr=False)
     """The camera's, as a JPEG, if a model is to see it. It is never stored."""

@@ -57,7 +57,7 @@ def obstacles(item: SceneObject, scene: Scene) -> list[Body]:
 
 
 def _on(item: SceneObject, reference: str, scene: Scene) -> Iterator[Pose]:
-    """The middle first. Off the middle, all of the object must be over its support."""
+    """Yields free poses on the reference, the middle first. Off the middle, none may overhang."""
     base, space = scene.find(reference), scene.compartment(reference)
     if (top := body_of(scene, reference)) is None or not (base or (space and space.outer)):
         return
@@ -82,7 +82,7 @@ def _on(item: SceneObject, reference: str, scene: Scene) -> Iterator[Pose]:
 
 
 def _beside(item: SceneObject, relation: str, reference: str, scene: Scene) -> Iterator[Pose]:
-    """On the table. For `next to`, the side towards the middle of the table is tried first."""
+    """Yields free poses on the table. For `next to`, the side towards its middle comes first."""
     there, other = body_of(scene, reference, item.name), scene.find(reference)
     room = other.room if other else scene.room_of(reference)
     scene = scene.entered(room) if scene.rooms else scene
@@ -108,7 +108,7 @@ def _beside(item: SceneObject, relation: str, reference: str, scene: Scene) -> I
 
 
 def _table_height(scene: Scene) -> float | None:
-    """From what stands on it. Failing that, the floor of the lowest tray is just above it."""
+    """Estimates the table's height from what stands on it, or else from the lowest tray's floor."""
     standing = [o.pose.z for o in scene.objects if is_table(o.place) and o.room == scene.here]
     trays = [s.pose.z for s in scene.compartments if s.room == scene.here and s.opening != FRONT]
     return min(standing or trays, default=None)

@@ -10,15 +10,17 @@ from rtp_ros.domains.tabletop.state.actions import Action, Go
 from rtp_ros.domains.tabletop.state.scene import Scene
 
 _FAILED_DOOR = 100
-"""Any way round is shorter, but where there is none, the door is still the way."""
+"""The length of a door that has failed: more than any way round, but not infinite."""
 
 
 class Routes:
+    """Shortest paths between rooms, which go round doors that have failed where they can."""
+
     def __init__(self, scene: Scene, failures: Sequence[Action] = ()) -> None:
         self._doors, self._failures = {room.name: room.doors for room in scene.rooms}, failures
 
     def distances(self, targets: Iterable[str]) -> dict[str, float]:
-        """From each room to the nearest of some."""
+        """Returns the distance from each room to the nearest of the targets."""
         found, frontier = dict.fromkeys(self._doors, math.inf), [(0.0, room) for room in targets]
         while frontier:
             distance, room = heapq.heappop(frontier)
@@ -29,7 +31,7 @@ class Routes:
         return found
 
     def doors_left(self, trip: Go, targets: Iterable[str]) -> int | None:
-        """After a trip, to the nearest of some rooms. None if the trip leads no nearer to one."""
+        """Returns the doors left to the nearest target after a trip, or None if it is no nearer."""
         distances = self.distances(targets)
         left = distances[trip.room]
         on_the_way = left + self._length(trip) == distances[trip.origin] < math.inf

@@ -24,8 +24,11 @@ from rtp_ros.support.errors import ErrorCode, TaskError
 def rule_against(
     rules: Sequence[Condition], item: SceneObject, place: str, scene: Scene | None = None
 ) -> Condition | None:
-    """A rule on a colour and shape binds all that look so, and one on `knife` or `bowl` every one
-    that is found. The table is closed only by name, so that a full hand can be emptied."""
+    """Returns the first rule that forbids putting the object in this place, if any.
+
+    A rule on a colour and shape binds all that look so, and one on `knife` or `bowl` every one that
+    is found. The table is closed only by name, so that a full hand can be emptied.
+    """
     if scene is not None and rules:
         place = scene.place_on(place)
         for held in scene.load_of(item.name):  # a ban holds for what a container carries there
@@ -44,7 +47,7 @@ def rule_against(
 
 
 def _may_mean(rule: Condition, container: str) -> bool:
-    """A ban on a kind of container also closes one that perception could not name."""
+    """Returns whether a rule names this container. A ban on a kind covers unnamed ones too."""
     is_unnamed = is_called(container, UNNAMED_CONTAINER)
     is_ban = rule.negated and rule.place in CONTAINERS
     return is_called(container, rule.place) or (is_unnamed and is_ban)

@@ -44,11 +44,12 @@ _LIFT_M = 0.03
 
 
 def is_table(place: str) -> bool:
-    """`table`, or in a home, a room's: `study table`, `kitchen counter`."""
+    """Returns whether a place is `table` or a room's table, such as `kitchen counter`."""
     return place == TABLE or place.endswith((f" {TABLE}", f" {COUNTER}"))
 
 
 def is_compartment(place: str) -> bool:
+    """Returns whether a place is a compartment, rather than a table or a reserved name."""
     return place not in RESERVED_PLACES and not is_table(place)
 
 
@@ -83,19 +84,21 @@ class Pose(NamedTuple):
     yaw: float = 0.0
 
     def to_local(self, x: float, y: float) -> tuple[float, float]:
+        """Converts a point from the frame that this pose is given in to the pose's own."""
         cos, sin = math.cos(self.yaw), math.sin(self.yaw)
         return cos * (x - self.x) + sin * (y - self.y), cos * (y - self.y) - sin * (x - self.x)
 
     def to_base(self, x: float, y: float) -> tuple[float, float]:
+        """Converts a point from this pose's own frame to the frame that it is given in."""
         cos, sin = math.cos(self.yaw), math.sin(self.yaw)
         return self.x + cos * x - sin * y, self.y + sin * x + cos * y
 
     def carrying(self, local: Pose) -> Pose:
-        """A pose that is given in this one's frame, in the frame that this one is given in."""
+        """Composes poses: converts one from this pose's own frame to its parent frame."""
         return Pose(*self.to_base(local.x, local.y), self.z + local.z, self.yaw + local.yaw)
 
     def seeing(self, other: Pose) -> Pose:
-        """The inverse of `carrying`."""
+        """Converts a pose from the parent frame to this pose's own. It inverts `carrying`."""
         return Pose(*self.to_local(other.x, other.y), other.z - self.z, other.yaw - self.yaw)
 
 
@@ -108,14 +111,17 @@ class Size(NamedTuple):
 
     @property
     def width(self) -> float:
+        """The shorter horizontal side."""
         return min(self.x, self.y)
 
     @property
     def length(self) -> float:
+        """The longer horizontal side."""
         return max(self.x, self.y)
 
     @property
     def area(self) -> float:
+        """The area of the footprint."""
         return self.x * self.y
 
 
@@ -130,6 +136,8 @@ class Solid:
 
 @dataclass(frozen=True)
 class SceneObject:
+    """One object as perception reports it: its name, looks, upright box and place."""
+
     name: str
     colour: str
     shape: str
@@ -145,14 +153,17 @@ class SceneObject:
 
     @property
     def stowed(self) -> bool:
+        """Whether it is in a compartment."""
         return is_compartment(self.place)
 
     @property
     def look(self) -> str:
+        """Its colour and shape, such as `red box`."""
         return f"{self.colour} {self.shape}".strip()
 
     @property
     def has_own_name(self) -> bool:
+        """Whether it has a name such as `mug`, rather than one made from its looks."""
         by_looks = self.look and self.name.startswith(self.look)
         return not (by_looks or unnumbered(self.name) == f"{self.colour} {UNNAMED}")
 
@@ -163,6 +174,7 @@ class SceneObject:
 
     @property
     def top(self) -> float:
+        """The height of its top, in the frame of its pose."""
         return self.pose.z + self.size.z
 
 
@@ -220,6 +232,8 @@ _Posed = TypeVar("_Posed", SceneObject, Compartment)
 
 @dataclass(frozen=True)
 class Room:
+    """A room of a home, as a scene lists it."""
+
     name: str
     table: str
     """The place that its table or counter is."""
@@ -261,7 +275,10 @@ class Doubt:
 
 @dataclass(frozen=True)
 class Scene:
-    """In a home, objects in other rooms are as they were last seen."""
+    """The objects, compartments and rooms that the robot knows of, with this goal's history.
+
+    In a home, objects in other rooms are as they were last seen.
+    """
 
     objects: tuple[SceneObject, ...]
     compartments: tuple[Compartment, ...]
@@ -287,14 +304,17 @@ class Scene:
 
     @property
     def unsearched(self) -> list[str]:
+        """The names of the rooms that have not been looked at during this goal."""
         return [room.name for room in self.rooms if room.name not in self.searched]
 
     @property
     def tables(self) -> list[str]:
+        """The names of the rooms' tables or, outside a home, just `table`."""
         return [room.table for room in self.rooms] or [TABLE]
 
     @property
     def places(self) -> list[str]:
+        """The names of all tables and compartments."""
         return [*self.tables, *(space.name for space in self.compartments)]
 
     @property
@@ -314,31 +334,38 @@ class Scene:
         return found if len(found) < len(self.compartments) else []
 
     def room(self, name: str) -> Room | None:
+        """Returns the room of this name, if there is one."""
         return next((room for room in self.rooms if room.name == name), None)
 
     def room_of(self, place: str) -> str:
+        """Returns the name of a place's room. Any unknown place is in the robot's."""
         if space := self.compartment(place):
             return space.room
         return next((room.name for room in self.rooms if room.table == place), self.here)
 
     @property
     def held(self) -> SceneObject | None:
+        """The object in the hand, if any."""
         return self.occupant(HAND)
 
     def find(self, name: str) -> SceneObject | None:
+        """Returns the object of exactly this name, if there is one."""
         return next((item for item in self.objects if item.name == name), None)
 
     def compartment(self, name: str) -> Compartment | None:
+        """Returns the compartment of exactly this name, if there is one."""
         return next((space for space in self.compartments if space.name == name), None)
 
     def occupant(self, place: str) -> SceneObject | None:
+        """Returns the first object in a place, if there is any."""
         return next((item for item in self.objects if item.place == place), None)
 
     def support(self, pose: Pose) -> Compartment | None:
+        """Returns the compartment in which a thing at this pose would be, if any."""
         return next((space for space in self.compartments if space.encloses(pose)), None)
 
     def moved(self, name: str, place: str) -> Scene:
-        """This scene with one object in another place. Poses are left as they were."""
+        """Returns this scene with one object in another place. Poses are left as they were."""
         there = {"place": place, "room": self.room_of(place)}
         objects = (replace(o, **there) if o.name == name else o for o in self.objects)  # type: ignore[arg-type]
         return replace(self, objects=tuple(objects))
@@ -381,7 +408,7 @@ class Scene:
         return any(f"{place} {state}" in self.states for state in (CLOSED, AJAR))
 
     def entered(self, room: str) -> Scene:
-        """This scene with the robot, and what it holds, in another room."""
+        """Returns this scene with the robot, and what it holds, in another room."""
         there = replace(self, here=room)
         return there.moved(held.name, HAND) if (held := self.held) else there
 
@@ -391,12 +418,12 @@ class Scene:
         return replace(self, states=tuple(sorted((*others, state))))
 
     def continuing(self, earlier: Scene) -> Scene:
-        """With the history of `earlier`, and what has happened between the two."""
+        """Returns this scene with the history of `earlier`, and what has happened since."""
         searched, placed = earlier.searched, earlier.placed
         if (held := earlier.held) and (now := self.find(held.name)) and now.place != HAND:
             placed = (*(name for name in placed if name != held.name), held.name)
         if any(self.find(item.name) is None for item in earlier.objects):
-            searched = ()  # what is gone may have been taken to any room
+            searched = ()  # a missing thing may be in any room, so all are to be searched again
         searched += (self.here,) if self.here and self.here not in searched else ()
         return replace(self, searched=searched, placed=placed)
 

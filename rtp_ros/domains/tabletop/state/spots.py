@@ -30,7 +30,7 @@ _MOST_COVERED = 0.55
 
 
 def has_room(scene: Scene, place: str, item: SceneObject) -> bool:
-    """Whether others leave it room there. Whether it would fit at all is another matter."""
+    """Returns whether other objects leave it room there. Its own fit is not checked."""
     space = scene.compartment(place)
     if space is None or not (others := neighbours(scene, place, item)):
         return True
@@ -43,6 +43,7 @@ def has_room(scene: Scene, place: str, item: SceneObject) -> bool:
 
 
 def neighbours(scene: Scene, place: str, item: SceneObject) -> tuple[tuple[Pose, Size], ...]:
+    """Returns the pose and size of each other object in a place."""
     others = (o for o in scene.objects if o.place == place and o.name != item.name)
     return tuple((o.pose, o.size) for o in others)
 
@@ -51,8 +52,10 @@ def neighbours(scene: Scene, place: str, item: SceneObject) -> tuple[tuple[Pose,
 def free_spots(
     space: Compartment, size: Size, others: tuple[tuple[Pose, Size], ...]
 ) -> tuple[Pose, ...]:
-    """For an object that goes in narrow side first, along the compartment's x. The farthest from
-    the opening and from the middle come first, since those leave the most room."""
+    """Returns the free poses for an object that goes in narrow side first, along the space's x.
+
+    Those farthest from the opening and from the middle come first, since they leave the most room.
+    """
     front, footprint = space.opening == FRONT, Size(size.length, size.width, size.z)
     wall_gap, gap = _CONTAINER_GAPS_M if space.outer else (_WALL_GAP_M, _NEIGHBOUR_GAP_M)
     if space.slide:
