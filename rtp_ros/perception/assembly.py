@@ -7,6 +7,7 @@ from rtp_ros.perception.tracker import Tracker
 
 
 def tracker_for(config: Config) -> Tracker:
+    """Returns a tracker with learned perception, a naming detector or geometry alone."""
     settings = config.perception
     if settings.learned:
         from rtp_ros.perception.learned.recogniser import Recogniser

@@ -51,7 +51,7 @@ class DetectedBox:
 
 
 class BoxAdopter:
-    """Remembers the detector's tracking ids from look to look."""
+    """Turns a detector's boxes into views, and remembers its tracking ids from look to look."""
 
     def __init__(self, settings: Perception) -> None:
         self._settings = settings
@@ -61,7 +61,10 @@ class BoxAdopter:
     def perceive(
         self, boxes: Sequence[DetectedBox], frame: Frame, expectation: Expectation, cell: Workcell
     ) -> View:
-        """Whatever the camera sees that is in no box, or in one off the table, is an obstacle."""
+        """Returns the view that these boxes and this frame show.
+
+        Whatever the camera sees that is in no box, or in one off the table, is an obstacle.
+        """
         cloud, points = Cloud(frame, cell, expectation.arm, expectation.drawers), frame.points()
         drawers, expectation = cloud.drawers, cloud.drawers.carry(expectation)
         boxes = [box for box in boxes if not box.score < self._settings.least_score]
@@ -104,7 +107,7 @@ def upright(box: DetectedBox) -> tuple[Pose, Size]:
     others = [axis for axis in range(3) if axis != up]
     level = min(others, key=lambda axis: round(abs(axes[2, axis]), 2))
     yaw = math.atan2(axes[1, level], axes[0, level])
-    if abs(axes[2, up]) > _UPRIGHT_COSINE:  # so little is the detector's noise
+    if abs(axes[2, up]) > _UPRIGHT_COSINE:  # a tilt this small is the detector's noise
         size = Size(*sides[[level, sum(others) - level, up]].tolist())
     else:
         cos, sin = math.cos(yaw), math.sin(yaw)

@@ -15,7 +15,10 @@ _COLOURED_SHARE = 0.25
 
 
 def name_colour(rgb: NDArray[np.uint8], gain: float = 1.0) -> str:
-    """The commonest hue, at the brightness of the best lit part. A lid or a cap does not count."""
+    """Returns a colour word from the commonest hue and the brightness of its best-lit part.
+
+    A lid or a cap of another colour does not count.
+    """
     kinds, (_, saturation, value) = families(rgb), _hsv(rgb)
     coloured = kinds < len(_HUES_DEG)
     kind = np.bincount(kinds[coloured]).argmax() if coloured.mean() > _COLOURED_SHARE else None
@@ -30,7 +33,7 @@ def name_colour(rgb: NDArray[np.uint8], gain: float = 1.0) -> str:
 
 
 def families(rgb: NDArray[np.uint8]) -> NDArray[np.intp]:
-    """A number for each pixel's hue, which shade does not change; and one more for the greys."""
+    """Returns each pixel's hue bin, which shade does not change. Greys have a bin of their own."""
     hue, saturation, value = _hsv(rgb)
     kinds = np.searchsorted([bound for bound, _ in _HUES_DEG], hue, "right") % (len(_HUES_DEG) - 1)
     return np.where((saturation < _FAINT) | (value * saturation < 0.07), len(_HUES_DEG), kinds)

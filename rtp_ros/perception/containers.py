@@ -157,8 +157,11 @@ def find_opening(
 
 
 def holder_of(foot: Pose, spaces: Iterable[Compartment], area: float = 0.0) -> Compartment | None:
-    """Returns the space that a thing stands in: the highest under it, or of nested containers,
-    whose floors are about level, the innermost. For a container, `area` is that of its rim."""
+    """Returns the space that a thing stands in, if any.
+
+    That is the highest under it or, of nested containers whose floors are about level, the
+    innermost. For a container, `area` is that of its rim.
+    """
     around = [own for own in spaces if own.encloses(foot) and (own.outer or own.size).area > area]
     highest_z = max((own.pose.z for own in around), default=0.0)
     level = (own for own in around if own.pose.z > highest_z - FLOOR_RISE_M)
@@ -246,7 +249,7 @@ def _is_hollow(rim: _Rim, inset: Array, below: Array, band: float) -> bool:
 
 
 def _floor_z(heights: Array, centrality: Array, table_z: float, height: float) -> float:
-    """The lowest part of the middle, unless the contents or the near wall hide that."""
+    """Estimates the floor's height from the lowest part of the middle, unless that is hidden."""
     middle = heights[centrality > 0.55]
     if len(middle) >= 10:
         lowest = float(np.percentile(middle, 15))

@@ -45,6 +45,8 @@ _VOXEL_M, _VOXEL_POINTS, _MOST_BOXES = 0.025, 6, 300
 
 @dataclass(frozen=True)
 class Detection:
+    """One thing found in one frame, before it is matched with a known object."""
+
     outline: Outline
     colour: str
     place: str
@@ -59,10 +61,12 @@ class Detection:
 
     @property
     def pose(self) -> Pose:
+        """The centre of its underside and its yaw, in the arm's base frame."""
         return self.outline.top._replace(z=self.floor_z)
 
     @property
     def size(self) -> Size:
+        """Its extents, with the height measured from what it stands on."""
         return self.outline.size(self.floor_z)
 
 
@@ -86,7 +90,7 @@ class Found(NamedTuple):
 
 
 class Cloud:
-    """The loose points of one frame."""
+    """The points of one frame that are neither the table, the furniture nor the arm."""
 
     def __init__(
         self,
@@ -95,7 +99,10 @@ class Cloud:
         arm_boxes: Sequence[float],
         drawers: Sequence[Compartment] = (),
     ) -> None:
-        """`drawers` are as they were last known."""
+        """Finds and levels the table, and keeps the points that stand above it.
+
+        `drawers` are as they were last known.
+        """
         points = frame.points()
         self.frame, self.cell, self.table = frame, cell, find_table(points, frame, cell)
         self.arm_boxes = arm_boxes
@@ -149,7 +156,7 @@ class Cloud:
         standing = np.zeros(points.shape[:2], bool)
         standing.flat[self._pixels[searched]] = True
         table = over_table(points, cell) & (np.abs(points[..., 2] - cell.table_z) <= self._lowest_m)
-        for space in cell.spaces():  # a tray's floor is as flat as a faint thing, and is none
+        for space in cell.spaces():  # a tray's floor would pass for a flat thing, so it is left out
             x, y, _ = _local(points[table], space.pose)
             beyond = np.maximum(np.abs(x) - space.size.x / 2, np.abs(y) - space.size.y / 2)
             table[table] = beyond > cell.wall + self._blur_m
@@ -166,8 +173,10 @@ class Cloud:
         containers: Sequence[Compartment],
         base_z: float,
     ) -> Detection | None:
-        """Places one outlined thing, which may stand on another whose top is at `base_z`. Returns
-        None if it is not one that could be handled."""
+        """Returns one outlined thing with its place, or None if it could not be handled.
+
+        It may stand on another thing, whose top is at `base_z`.
+        """
         lowest = np.percentile(points[:, 2], 2)
         foot = outline.top._replace(z=float(lowest))
         # A container that stands on it does not hold it.
@@ -202,7 +211,8 @@ class Cloud:
         points, pixels, found = self._points[chosen], self._pixels[chosen], []
         rgb = self.frame.rgb.reshape(-1, 3)[pixels]
         for members in group(points, rgb, self._cell_m(points)):
-            # What is left of a tray's rim would pass for the ledge of a lower thing.
+            # The remains of a tray's rim would look like the top of a lower thing in a stack, so
+            # stacks are split only above the rim.
             x, y = points[members, :2].mean(axis=0).tolist()
             rims = (s.pose.z + s.size.z for s in spaces if s.opening != FRONT and s.contains(x, y))
             for storey in storeys(points[members], rgb[members], max(rims, default=floor_z)):
@@ -255,7 +265,7 @@ class Cloud:
 
 
 def _is_handle(seen: Detection, of: Detection) -> bool:
-    """The far end of one is seen apart from its mug."""
+    """Returns whether a detection is the far end of another's handle, which is seen apart."""
     slender = seen.size.length < min(_HANDLE_M, seen.size.z / 3, of.size.width / 2)
     near = footprint_gap(seen.pose, seen.size, of.pose, of.size) < _HANDLE_REACH_M
     return slender and near and seen.place == of.place and seen.size.z < of.size.z

@@ -23,7 +23,7 @@ _CONTEXT = 3.0
 
 
 class Detector:
-    """A `Namer`."""
+    """A `Namer` that chooses among `perception.names` with a zero-shot detector."""
 
     def __init__(self, settings: Perception, model: Model) -> None:
         torch.set_num_threads(model.threads)
@@ -38,11 +38,12 @@ class Detector:
             raise UsageError(f"perception.detector: {why}") from error
 
     def __call__(self, frame: Frame, detections: Sequence[Detection]) -> list[str]:
+        """Returns a name for each detection, or an empty string where it is unsure."""
         return [self._name(Image.fromarray(frame.rgb), np.array(d.pixels)) for d in detections]
 
     @torch.inference_mode()
     def _name(self, image: Image.Image, box: NDArray[np.int_]) -> str:
-        """Each gets a close-up of its own: in the whole image, most things are too small."""
+        """Names the thing in a box from a close-up, since in the whole image most are too small."""
         side = int(_CONTEXT * (box[2:] - box[:2]).max()) + 1
         corner = (box[:2] + box[2:] - side) // 2
         close_up = image.crop(np.r_[corner, corner + side].tolist())

@@ -53,7 +53,7 @@ class Drawers:
             parts = drawer_parts(drawer, table_z, out_m)
             self._solids += [*parts.cabinet, *parts.moving]
             self.bounds.append(drawer_bounds(drawer, table_z, out_m))
-            # The camera's own error is no gap.
+            # An extension within the camera's error counts as shut.
             out_m = 0.0 if out_m <= cell.tolerance else out_m
             self.spaces.append(drawer_parts(drawer, table_z, out_m).inside)
 
@@ -82,8 +82,10 @@ class Drawers:
         return found
 
     def spoils(self, pose: Pose, size: Size) -> bool:
-        """Returns whether a footprint cannot be measured: it is on a cabinet, or in a drawer and
-        may go on under the cabinet."""
+        """Returns whether a footprint cannot be measured because of a drawer.
+
+        That is so if it is on a cabinet, or in a drawer and may go on under the cabinet.
+        """
         for space, roof in zip(self.spaces, self._roofs, strict=True):
             assert space.slide
             is_cut = space.size.x - space.slide.out_m > _LEAST_SHOWN_M and space.contains(*pose[:2])

@@ -19,6 +19,8 @@ _GRAZING = 3.2
 
 
 class Intrinsics(NamedTuple):
+    """A camera's focal lengths and principal point, in pixels, and its distortion."""
+
     fx: float
     fy: float
     cx: float
@@ -28,6 +30,7 @@ class Intrinsics(NamedTuple):
     fisheye: bool = False
 
     def matrix(self) -> NDArray[np.float64]:
+        """Returns the 3 x 3 camera matrix."""
         return np.array([[self.fx, 0, self.cx], [0, self.fy, self.cy], [0, 0, 1]], float)
 
 
@@ -39,6 +42,7 @@ class Mount(NamedTuple):
     """x, y, z, w."""
 
     def rotation(self) -> NDArray[np.float64]:
+        """Returns the 3 x 3 matrix that turns vectors from the inner frame to the outer."""
         return np.asarray(Rotation.from_quat(self.orientation).as_matrix())
 
     def carrying(self, inner: Mount) -> Mount:
@@ -49,10 +53,12 @@ class Mount(NamedTuple):
         return Mount(tuple(position.tolist()), tuple(orientation.tolist()))
 
     def inverse(self) -> Mount:
+        """Returns the outer frame's pose in the inner one."""
         back = Rotation.from_quat(self.orientation).inv()
         return Mount(tuple((-back.apply(self.position)).tolist()), tuple(back.as_quat().tolist()))
 
     def is_near(self, other: Mount, metres: float, radians: float) -> bool:
+        """Returns whether the two poses are within this distance and this angle."""
         between = self.inverse().carrying(other)
         turn = Rotation.from_quat(between.orientation).magnitude()
         return bool(np.linalg.norm(between.position) <= metres and turn <= radians)
@@ -63,6 +69,8 @@ SAME_PLACE = Mount((0.0, 0.0, 0.0), (0.0, 0.0, 0.0, 1.0))
 
 @dataclass(frozen=True)
 class Frame:
+    """A colour image and its depth, with the camera's intrinsics and its pose in the base frame."""
+
     rgb: NDArray[np.uint8]
     depth_m: NDArray[np.float32]
     """Aligned with the colour image. Zero or NaN where there is no reading."""
@@ -70,7 +78,10 @@ class Frame:
     mount: Mount
 
     def points(self) -> Points:
-        """One for each pixel, NaN where depth is missing. Noise is smoothed, and edges are not."""
+        """Returns each pixel's point in the base frame, with NaN where depth is missing.
+
+        Noise is smoothed, and edges are not.
+        """
         depth = cv2.medianBlur(np.nan_to_num(self.depth_m, posinf=0, neginf=0), 3)
         slope = _GRAZING / self.intrinsics.fx
         missing = (depth <= 0) | _draped(depth, slope) | _draped(depth.T, slope).T
@@ -87,7 +98,7 @@ class Frame:
         return np.asarray(optical @ self.mount.rotation().T + self.mount.position, np.float32)
 
     def pixels(self, points: NDArray[np.float64]) -> NDArray[np.int_]:
-        """The column and row of each point."""
+        """Returns the column and the row at which each point in the base frame is seen."""
         optical, lens = self._optical(points), self.intrinsics
         project = cv2.fisheye.projectPoints if lens.fisheye else cv2.projectPoints
         distortion = np.array(lens.distortion or (0.0,) * 4)
@@ -95,8 +106,10 @@ class Frame:
         return np.asarray(np.round(np.clip(np.nan_to_num(pixels[:, 0]), -1, 1e5)).astype(int))
 
     def nearer_than(self, points: NDArray[np.float64]) -> NDArray[np.float64]:
-        """How far before each point the camera sees something: infinite outside the image, and
-        NaN where it has no reading."""
+        """Returns how far in front of each point the camera sees something, in metres.
+
+        It is infinite outside the image, and NaN where there is no reading.
+        """
         optical = self._optical(points)
         columns, rows = self.pixels(points).T
         height, width = self.depth_m.shape
@@ -111,7 +124,7 @@ class Frame:
 
 @functools.lru_cache(maxsize=2)
 def rays(lens: Intrinsics, shape: tuple[int, int]) -> Points:
-    """x and y, at a depth of one, of what each pixel shows."""
+    """Returns the optical x and y of each pixel's ray at a depth of one, as [2, rows, columns]."""
     rows, columns = np.indices(shape, np.float32)
     if not any(lens.distortion) and not lens.fisheye:
         return np.array([(columns - lens.cx) / lens.fx, (rows - lens.cy) / lens.fy], np.float32)

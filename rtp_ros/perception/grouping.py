@@ -28,8 +28,11 @@ _KINK_M, _STEEPEST, _LEVEL = 0.0015, 1.2, 0.07
 
 
 def group(points: Points, rgb: NDArray[np.uint8], cell_m: float) -> list[Members]:
-    """Things that touch are parted at a neck in their outline, or where one flat top of one
-    colour ends and another begins."""
+    """Returns the indices of each object's points.
+
+    Things that touch are parted at a neck in their outline, or where one flat top of one colour
+    ends and another begins.
+    """
     if not len(points):
         return []
     pad = round(_BRIDGED_M / cell_m) | 1
@@ -82,7 +85,10 @@ def _lobes(blob: Mask, seen: Mask, cell_m: float) -> list[Mask]:
 def _plateaus(
     lobe: Mask, seen: Mask, heights: Points, hues: NDArray[np.intp], cell_m: float
 ) -> list[Mask]:
-    """Print, slopes and caps make many small patches, or one within another, and part nothing."""
+    """Splits a blob where one flat top of one colour ends and another begins.
+
+    Print, slopes and caps make many small patches, or one within another, and part nothing.
+    """
     patches: list[Mask] = []
     left = seen.copy()
     while left.sum() >= FEWEST_POINTS and len(patches) < 6:
@@ -106,9 +112,9 @@ def _plateaus(
 def _joined_along_slopes(
     patches: list[Mask], seen: Mask, heights: Points, hues: NDArray[np.intp], cell_m: float
 ) -> list[Mask]:
-    """A gentle slope is cut into bands of height, which have no step between them.
+    """Joins the patches of one smooth surface, unless they differ in colour and one is level.
 
-    Patches of one smooth surface are joined, unless they differ in colour and one is level.
+    Without this, a gentle slope would be cut into bands of height.
     """
     nearest = ndimage.distance_transform_edt(~seen, return_distances=False, return_indices=True)
     surface = ndimage.median_filter(heights[tuple(nearest)], 3)

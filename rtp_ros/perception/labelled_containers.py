@@ -23,7 +23,7 @@ _SIZE_ERROR_M, _OTHER_COLOUR_M = 0.025, 0.012
 
 
 def find_by_geometry(cloud: Cloud, expectation: Expectation) -> Found:
-    """A `Finder`. Without a label whose shape is a container's, every thing is a solid."""
+    """A `Finder` that uses depth and colour alone. Only labelled containers get an opening."""
     held = {item.name for item in expectation.objects if item.place == HAND}
     labels = [own for own in cloud.cell.labels if own.shape in CONTAINERS and own.name not in held]
     if not labels:

@@ -137,7 +137,7 @@ def _unseen(cloud: Cloud, scene: Scene, things: list[Doubt]) -> Iterator[Doubt]:
     for box in boxes:
         behind[blank] |= _crosses(box, camera, spots[blank], _EDGE_M)
     hidden = free & ~outside & (behind | (nearer > _GRASPABLE_M)) & ~(top_nearer < _EDGE_M / 2)
-    # Measured furniture always hides the same part of the table, of which the owner knows.
+    # What measured furniture hides is not reported: it never changes, and the owner knows of it.
     remote = np.hypot(spots[:, 0], spots[:, 1]) > cell.reach[1]
     for space in cell.spaces():
         far = hidden & remote
@@ -166,7 +166,7 @@ def _unseen(cloud: Cloud, scene: Scene, things: list[Doubt]) -> Iterator[Doubt]:
 
 
 def _is_outside(frame: Frame, points: Array) -> Mask:
-    """Depth often covers less than the colour image, so blank margins count as outside it."""
+    """Returns which points are outside the image, or in a margin of it that has no depth."""
     has_depth = frame.depth_m > 0
     ahead = (points - frame.mount.position) @ frame.mount.rotation()[:, 2] > 0
     outside = ~ahead

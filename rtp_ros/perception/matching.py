@@ -23,8 +23,11 @@ _ALIKE = {True: 0.35, False: 0.65}
 
 
 def unlikeness(seen: Detection, item: SceneObject) -> float:
-    """Appearance decides, or without it colour. Shape and size only choose among the like, since
-    both change when an object falls over or breaks."""
+    """Returns how unlike a known object a detection looks. Above `STRANGER`, it is another.
+
+    Appearance decides, or without it colour. Shape and size only choose among the like, since both
+    change when an object falls over or breaks.
+    """
     unlike = 0.0
     if seen.appearance and item.appearance:
         likeness = float(np.dot(seen.appearance, item.appearance))
@@ -40,7 +43,10 @@ def unlikeness(seen: Detection, item: SceneObject) -> float:
 
 
 def mismatch(seen: Detection, item: SceneObject) -> float:
-    """What stands where it was expected, and is as tall, may look another colour in that light."""
+    """Returns the cost of pairing a detection with a known object, by looks and by distance.
+
+    What stands where it was expected, and is as tall, may look another colour in that light.
+    """
     apart = math.dist(seen.pose[:3], item.pose[:3])
     has_looks = seen.appearance and item.appearance
     is_another = has_looks and np.dot(seen.appearance, item.appearance) < _ALIKE[True]

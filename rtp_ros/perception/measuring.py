@@ -33,13 +33,14 @@ _MOST_UNSEEN, _ABOVE_FLOOR = 0.2, 0.6
 
 @dataclass(frozen=True)
 class Outline:
-    """How tall the object is depends on what it stands on."""
+    """A fitted shape, top and footprint. Its height depends on what the object stands on."""
 
     shape: str
     top: Pose
     sides: tuple[float, float]
 
     def size(self, underside_z: float) -> Size:
+        """Returns its extents, given the height of its underside."""
         return Size(*self.sides, self.top.z - underside_z)
 
 
@@ -57,8 +58,10 @@ def measure(points: Points, noise_m: float, floor_z: float) -> Outline:
 
 
 def measure_body(points: Points, noise_m: float, floor_z: float) -> Outline:
-    """Is `measure`, but of furniture it takes only what lies under the level top. One box around a
-    cabinet and its open drawer would keep the hand from what is in that."""
+    """Like `measure`, but for furniture it takes only what lies under the level top.
+
+    One box around a cabinet and its open drawer would keep the hand from what is in the drawer.
+    """
     outline = measure(points, noise_m, floor_z)
     face = 1000 * points[np.abs(points[:, 2] - outline.top.z) < _TOP_BAND_M + noise_m, :2]
     if outline.shape != BOX or len(face) < len(points) / 8 or _area(face) < _FURNITURE_MM2:
@@ -161,7 +164,7 @@ def _oblong(face: Points, top_z: float) -> Outline:
 
 
 def _turned(whole: Points, rises: Points, axis: Sequence[float], top_z: float) -> Outline | None:
-    """A bottle is as far from its cap's centre all the way round, or as far round as is seen."""
+    """Fits a cylinder about `axis`, if the points reach equally far all round, as a bottle's do."""
     offsets = (whole - axis) @ np.array([1, 1j])
     sectors = (np.angle(offsets) * _SECTORS / math.tau // 1).astype(int) % _SECTORS
     radii = np.zeros(_SECTORS)
@@ -174,7 +177,9 @@ def _turned(whole: Points, rises: Points, axis: Sequence[float], top_z: float) -
 
 
 def _is_disc(face: Points) -> bool:
-    """A disc has no second angular harmonic, as oblongs do, and no fourth, as squares do (0.43).
+    """Returns whether a top face is round.
+
+    A disc has no second angular harmonic, as oblongs do, and no fourth, as squares do (0.43).
 
     These use every point, so they hold for faces a dozen pixels across, where an outline does not.
     A large face may be a mere rim, so there the outline is used.

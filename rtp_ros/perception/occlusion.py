@@ -28,8 +28,10 @@ _LEANING_M = 0.05
 def out_of_sight(
     expected: Sequence[SceneObject], detections: Sequence[Detection], cloud: Cloud
 ) -> tuple[list[SceneObject], list[Detection]]:
-    """Returns the things that cannot be measured now, and are taken to be as expected; and the
-    detections without what is seen of those."""
+    """Returns the hidden things, which are taken to be as expected, and the other detections.
+
+    What is still seen of a hidden thing is left out of those detections.
+    """
     carried = {HAND, *(item.name for item in expected if item.place == HAND)}
     lower = covered(expected, [seen.outline.top for seen in detections])
     hidden = [

@@ -29,7 +29,7 @@ _MOST_OBJECTS = 200
 
 
 def plain_name(label: str) -> str:
-    """As actions and conditions can hold it: "Salt in Jar #2" becomes "salt-in-jar 2"."""
+    """Returns a label as actions can hold it: "Salt in Jar #2" becomes "salt-in-jar 2"."""
     words = "".join(c if _spells(c) else " " for c in plain_words(label)).split()
     return re.sub(r" (in|on|not|else|after)\b ?", r"-\1-", " ".join(words))[:60].strip(" -")
 
@@ -45,7 +45,9 @@ def adopt(
     tracked: bool = False,
     drawers: Sequence[Compartment] = (),
 ) -> View:
-    """Places come from the geometry. Twins keep the numbers that they had where they stand.
+    """Returns the view of the objects that an owner's perception has published.
+
+    Places come from the geometry. Twins keep the numbers that they had where they stand.
 
     If the ids are `tracked`, a thing keeps its name when it moves, or when its label flickers.
     """

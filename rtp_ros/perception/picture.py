@@ -21,6 +21,7 @@ Box = tuple[float, float, float, float]
 
 
 def annotated(frame: Frame, scene: Scene) -> Image.Image:
+    """Returns a small copy of the image, with the objects boxed and the empty places named."""
     image = Image.fromarray(frame.rgb)
     image.thumbnail((LONGEST_SIDE, LONGEST_SIDE), Image.Resampling.BILINEAR)
     draw, scale = ImageDraw.Draw(image), image.width / frame.rgb.shape[1]
@@ -66,7 +67,7 @@ class _Labels:
         self._font = ImageFont.load_default(line - 2)
 
     def add(self, text: str, x: float, y: float, paper: str) -> None:
-        """On that line, or else on the nearest free one."""
+        """Draws a label at this position or, if that is taken, on the nearest free line."""
         half, taken = self._font.getlength(text) / 2 + 2, self._taken
         lines = (y + self._line * shift for shift in (0, -1, 1, -2, 2))
         boxes = [(x - half, line - self._line + 1, x + half, line) for line in lines]
@@ -80,5 +81,6 @@ def _meet(one: Box, other: Box) -> bool:
 
 
 def jpeg(image: Image.Image) -> bytes:
+    """Returns the image as the bytes of a JPEG file."""
     image.save(file := io.BytesIO(), "JPEG", quality=80)
     return file.getvalue()

@@ -26,6 +26,8 @@ _THIN_POINTS = 6
 
 @dataclass(frozen=True)
 class Relief:
+    """A frame, with each pixel's point and whether it is on the table or stands above it."""
+
     frame: Frame
     points: Points
     """One for each pixel, with z up. NaN where there is no reading."""
@@ -40,6 +42,7 @@ class Relief:
 
     @functools.cached_property
     def known(self) -> Mask:
+        """The pixels that have a depth reading."""
         return np.isfinite(self.points[..., 2])
 
     def within(self, window: Window) -> Relief:
@@ -76,8 +79,11 @@ class Relief:
         return float(np.median(depths) if len(depths) else 1) / self.frame.intrinsics.fx
 
     def with_faint_things(self) -> Relief:
-        """Returns it with the pixels standing whose colour is not the table's, and whose depth is
-        slightly raised or missing: a pen that lies flat, or a black cable."""
+        """Returns it with flat things added to `standing`, such as a pen or a black cable.
+
+        Those are pixels whose colour is not the table's, and whose depth is slightly raised or
+        missing.
+        """
         if not self.table.any():
             return self
         height, rgb = self.points[..., 2] - self.table_z, self.frame.rgb
@@ -99,11 +105,13 @@ class Relief:
 
 
 def box_of(mask: Mask) -> Box:
+    """Returns the tightest box around a mask."""
     left, top, width, height = cv2.boundingRect(mask.view(np.uint8))
     return left, top, left + width - 1, top + height - 1
 
 
 def around(box: Box, margin: int) -> Window:
+    """Returns the rows and columns of a box with a margin, cut at the image's top and left."""
     left, top, right, bottom = box
     return (
         slice(max(top - margin, 0), bottom + 1 + margin),

@@ -21,6 +21,8 @@ MOST_OFFSET_M, MOST_TILT_DEG = 0.025, 2.5
 
 @dataclass(frozen=True)
 class Table:
+    """The table as fitted to one frame: its plane, the depth's noise, and the lighting."""
+
     plane: NDArray[np.float64]
     """Its height above where it should be, as factors of 1, x and y."""
     offset_m: float
@@ -33,13 +35,16 @@ class Table:
 
     @property
     def tilt_deg(self) -> float:
+        """The angle between the fitted plane and the level, in degrees."""
         return math.degrees(math.atan(math.hypot(*self.plane[1:])))
 
     def check(self) -> None:
+        """Raises a `PERCEPTION_FAULT` if the table seems too high, too low or too tilted."""
         if abs(self.offset_m) > MOST_OFFSET_M or self.tilt_deg > MOST_TILT_DEG:
             raise _fault(f"the camera sees the table {self.describe()}")
 
     def describe(self) -> str:
+        """Returns its errors in height and tilt, in words."""
         way = "high" if self.offset_m > 0 else "low"
         return (
             f"{1000 * abs(self.offset_m):.0f} mm too {way}, and {self.tilt_deg:.1f} degrees aslant"
@@ -51,17 +56,18 @@ class Table:
         points[..., 2] -= height + x * points[..., 0] + y * points[..., 1]
 
     def noise_at(self, points: Points) -> Points:
-        """It grows with the square of the range."""
+        """Returns the depth noise at each point, in metres. It grows as the range squared."""
         growth = ((points - self.camera) ** 2).sum(axis=1) / self.range_m**2
         return np.asarray(self.noise_m * np.maximum(growth, 1), np.float32)
 
     def gain(self, x: float, y: float) -> float:
-        """What makes up for uneven light, at one place."""
+        """Returns the factor on brightness that makes up for uneven light at this place."""
         brightness = (_quadratic(np.array([x]), np.array([y])) @ self.light)[0]
         return float(np.exp(-np.clip(brightness, -0.5, 0.5)))
 
 
 def find_table(points: Points, frame: Frame, cell: Workcell) -> Table:
+    """Fits the table near its configured height, or raises a `PERCEPTION_FAULT`."""
     sample, colours = points[::_STRIDE, ::_STRIDE], frame.rgb[::_STRIDE, ::_STRIDE]
     keep = over_table(sample, cell) & (np.abs(sample[..., 2] - cell.table_z) < _SEARCHED_M)
     for space in cell.spaces():
@@ -87,6 +93,7 @@ def find_table(points: Points, frame: Frame, cell: Workcell) -> Table:
 
 
 def over_table(points: Points, cell: Workcell) -> NDArray[np.bool_]:
+    """Returns which points are within the workcell's `table_x` and `table_y`."""
     (near, far), (right, left), x, y = cell.table_x, cell.table_y, points[..., 0], points[..., 1]
     return (x > near) & (x < far) & (y > right) & (y < left)
 

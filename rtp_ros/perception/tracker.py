@@ -44,6 +44,8 @@ _SURFACE_VOXEL_M = 0.003
 
 
 class Tracker:
+    """Turns frames into views, and keeps each object's identity from one to the next."""
+
     def __init__(
         self,
         workcell: Workcell,
@@ -60,7 +62,10 @@ class Tracker:
         self._last_id = 0
 
     def perceive(self, frame: Frame, expectation: Expectation) -> View:
-        """What is expected revives the names, should this tracker have been started anew."""
+        """Returns the view that a frame shows.
+
+        The expected objects keep their names, even if this tracker has been restarted.
+        """
         cell = self._workcell
         if self._home:
             cell = self._home.workcell(cell, expectation.room, expectation.base_pose)
@@ -103,7 +108,7 @@ class Tracker:
         }
         scene = Scene(tuple(objects), spaces, states=drawers.states)
         doubts, clutter = find_doubts(cloud, scene), cloud.clutter(objects)
-        if not self._home:  # there a container is named after its room, and so has to stay in it
+        if not self._home:  # in a home a container is named after its room, so it must not be moved
             objects += self._as_objects(found, objects)
         guessed = [o for o in objects if unnumbered(o.name) in {*self._guesses, *guesses}]
         doubts += tuple(Doubt(DoubtKind.GUESS, o.pose, o.size, o.place, o.name) for o in guessed)
@@ -116,7 +121,7 @@ class Tracker:
     def _as_objects(
         self, found: Sequence[FoundContainer], others: Sequence[SceneObject]
     ) -> Iterator[SceneObject]:
-        """A container is a place, and also a thing that the arm can move."""
+        """Yields each found container as an object too, since the arm can move it."""
         numbers = itertools.count(max([self._last_id, *(item.id for item in others)]) + 1)
         for space, colour, appearance in found:
             size, rim_z = space.outer or space.size, space.pose.z + space.size.z
@@ -169,8 +174,11 @@ class Tracker:
         asked: Sequence[str],
         taken: set[str],
     ) -> list[SceneObject]:
-        """When a goal begins, its words may fit a thing better than the name that it has. A name
-        that is itself in use, by the goal, a rule or the owner, is never changed."""
+        """Returns the objects, renamed where a new goal's words fit them better.
+
+        When a goal begins, its words may fit a thing better than the name that it has. A name that
+        is itself in use, by the goal, a rule or the owner, is never changed.
+        """
         in_use, renamed = {*asked, *(label.name for label in self._workcell.labels)}, []
         for item in objects:
             stem = unnumbered(item.name)
@@ -188,7 +196,8 @@ class Tracker:
         one may have been brought from another room."""
 
         def misfit(seen: Detection, label: SceneObject) -> float:
-            # In a home the label's owner is mostly out of sight, so a colour is not enough.
+            # In a home the labelled thing is usually in another room, so its size must match as
+            # well as its colour.
             if self._home and differ(sorted(seen.size), sorted(label.size)) > 2 * self._same_m:
                 return 2 * STRANGER
             return unlikeness(seen, label) + 0.05 * (label.name in elsewhere)
@@ -219,6 +228,7 @@ class Tracker:
 
 
 def numbered(name: str, taken: set[str]) -> str:
+    """Returns the name or, if that is taken, the name with the lowest free number from 2."""
     names = itertools.chain([name], (f"{name} {number}" for number in itertools.count(2)))
     return next(name for name in names if name not in taken)
 

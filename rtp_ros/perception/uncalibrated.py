@@ -155,7 +155,10 @@ def _hull(flat: Points) -> Points:
 
 
 def _table_among(planes: list[_Plane], sample: Points) -> _Plane:
-    """A floor lies well below a table, and a wall's normal points less up the image than its."""
+    """Chooses the plane that is the table, or raises a `UsageError` if there is none.
+
+    A floor lies well below a table, and a wall's normal points less far up the image.
+    """
     if not planes:
         raise UsageError("no table is seen: the depth image has no flat surface 18 cm wide")
     weights = _weights(sample, planes)

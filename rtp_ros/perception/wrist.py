@@ -29,6 +29,7 @@ class WristPerception:
         self._base_pose = Expectation().base_pose
 
     def __call__(self, frame: Frame, expectation: Expectation) -> View:
+        """Returns the view, with the earlier obstacles that the arm or its load now hides."""
         frame = with_arm_filled_in(frame, expectation.arm)
         try:
             view = self._perceive(frame, expectation)

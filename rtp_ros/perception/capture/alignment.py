@@ -35,6 +35,8 @@ _LEAST_MATCH, _CLEARLY_BETTER = 0.2, 2.0
 
 
 class Verdict(enum.Enum):
+    """Whether depth is aligned with colour, as far as the two images can tell."""
+
     ALIGNED = enum.auto()
     UNALIGNED = enum.auto()
     UNKNOWN = enum.auto()
@@ -54,6 +56,7 @@ class Alignment:
 
     @property
     def verdict(self) -> Verdict:
+        """The verdict, which is `UNKNOWN` unless the edges match well in one place."""
         if self.match < _LEAST_MATCH:
             return Verdict.UNKNOWN
         if not self.is_far:
@@ -128,7 +131,7 @@ def _depth_jumps(depth_m: NDArray[Any]) -> tuple[NDArray[np.int_], Pixels]:
     """Returns the column and row of each pixel at which depth jumps, and the jump's direction."""
     valid = np.isfinite(depth_m) & (depth_m > 0)
     log_depth: NDArray[Any] = np.log(np.where(valid, depth_m, 1e-3)).astype(np.float32)
-    for _ in range(4):  # the shadow beside a thing is part of what lies behind it
+    for _ in range(4):  # fill the depth shadow beside a thing from what lies behind it
         log_depth = np.where(valid, log_depth, cv2.dilate(log_depth, _SQUARE))
         valid = cv2.dilate(valid.astype(np.uint8), _SQUARE) > 0
     log_depth = cv2.medianBlur(log_depth, 3)

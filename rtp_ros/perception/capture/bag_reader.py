@@ -83,7 +83,7 @@ def _storage(path: Path) -> Path:
 
 @contextlib.contextmanager
 def _reading(path: Path) -> Iterator[None]:
-    """Names a damaged bag, for which SQLite, zstd and the parsers each raise their own errors."""
+    """Turns the errors of SQLite, zstd and the parsers into a `UsageError` that names the bag."""
     try:
         yield
     except UsageError:

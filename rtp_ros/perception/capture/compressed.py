@@ -82,7 +82,7 @@ def _from_rvl(data: bytes) -> NDArray[np.uint16]:
 
 
 def _rvl_numbers(data: bytes) -> NDArray[np.int64]:
-    """Each nibble holds three bits of a number, lowest first, and a flag that more follow."""
+    """Decodes RVL's numbers. Each nibble has three bits, lowest first, and a flag for more."""
     words = np.frombuffer(data, "<u4").astype(np.int64)
     nibbles = ((words[:, None] >> np.arange(28, -4, -4)) & 15).ravel()
     is_first = np.r_[True, nibbles[:-1] < 8]

@@ -19,8 +19,8 @@ from rtp_ros.perception.learned.mentions import is_plural
 from rtp_ros.perception.learned.vocabulary import Vocabulary
 
 _NAMED, _UNNAMED, _SHARES_A_WORD = 1.0, 2.0, 3.0
-"""By how much, in log-odds, a phrase may fit a thing worse than its likeliest name does.
-Wider margins soon give the name of an absent thing to another, which the arm would then move."""
+"""The margins, in log-odds, by which a phrase may fit a thing worse than its likeliest name does.
+Wider ones soon give an absent thing's name to another, which the arm would then move."""
 _TWIN, _NEVER = 2.0, -1e6
 _RIVALS, _SAME_NOUN = 0.5, 1.0
 """In a guess: how much it counts against a thing that other names fit it, and the log-odds in its
@@ -55,7 +55,7 @@ def assigned(
     chosen = {row: column for row, column in pairs if scores[row, column] > _NEVER}
     for row, column in chosen.items():
         phrase = names[free[row]] = wanted[column]
-        # Two bowls that fit `black bowl` equally both are one, and the reader must choose.
+        # If two bowls fit `black bowl` equally, both get that name, and the reader must choose.
         for other in np.flatnonzero(scores[:, column] > scores[row, column] - _TWIN):
             if other not in chosen and is_called(things[free[other]][0], phrase.split()[-1]):
                 names[free[other]] = phrase
@@ -76,7 +76,7 @@ def guessed(
     guesses = [""] * len(things)
     if not (phrases and things):
         return guesses
-    # Food is asked for by its own name, and seen in its packaging.
+    # Food is asked for by its own name but seen in its packaging, so both captions are tried.
     packed, nouns = [f"a package of {p}." for p in phrases], [p.split()[-1] for p in phrases]
     scores = np.array(
         [

@@ -26,6 +26,8 @@ _CONTEXT, _BLUR = 1.2, 14
 
 
 class Embedder:
+    """SigLIP 2's image and text encoders, frozen. Both give vectors of unit length."""
+
     def __init__(self, settings: Model) -> None:
         self._network: Any = load_frozen(transformers.AutoModel, NAMER, settings)
         self._device = self._network.device
@@ -36,7 +38,7 @@ class Embedder:
 
     @torch.inference_mode()
     def of_pictures(self, pictures: Sequence[NDArray[np.uint8]]) -> Vectors:
-        """Each is as `close_up` makes it."""
+        """Returns a vector for each picture, which must be as `close_up` makes it."""
         pixels = torch.from_numpy(np.stack(pictures)).to(self._device).permute(0, 3, 1, 2)
         tower = self._network.vision_model
         pixels = (pixels / 127.5 - 1).to(tower.post_layernorm.weight.dtype)
@@ -44,6 +46,7 @@ class Embedder:
 
     @torch.inference_mode()
     def of_names(self, names: Sequence[str]) -> Vectors:
+        """Returns a vector for each name, from its caption."""
         texts = list(map(caption, names))
         # It was trained on texts that were padded to a fixed length.
         options = {"padding": "max_length", "truncation": True, "max_length": _TOKENS}

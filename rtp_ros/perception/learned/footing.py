@@ -50,7 +50,7 @@ def footing_of(relief: Relief, mask: Mask) -> Footing | None:
     level &= np.abs(heights - z) < band
     x, y = (patch.points[level, :2] - opening.pose[:2]).T
     sectors = np.unique(np.arctan2(y, x) * _SECTORS // (2 * np.pi))
-    # A neighbour may be as high as what fills a bowl, but is neither under it nor all around it.
+    # A neighbour may be as high as a footing, but it is neither under the rim nor all around it.
     if np.count_nonzero(level & (inset > 0)) < least and len(sectors) <= _SECTORS / 2:
         return None
     is_above = (heights > z + band + _STEP_M) | (inset > opening.rim.width / 4)
@@ -99,7 +99,7 @@ def carries(points: Points, opening: Opening, noise_m: float) -> bool:
 
 
 def _upper_opening(patch: Relief, own: Mask) -> Opening | None:
-    """Looks at the top alone, since what is below may be wider than the rim."""
+    """Finds the opening from the top of a thing alone, since its base may be wider than its rim."""
     if not own.any():
         return None
     points = patch.points[own]

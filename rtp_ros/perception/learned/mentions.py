@@ -50,8 +50,10 @@ def asserted(instruction: str, is_furnished: bool = False) -> list[str]:
 
 
 def said_to_carry(instruction: str, phrases: Sequence[str]) -> list[str]:
-    """Returns those of the asserted phrases on which a thing already is. The last of them is left
-    out, since that says where it is to go."""
+    """Returns the asserted phrases on which the instruction says that a thing already is.
+
+    The last phrase is left out, since that says where the thing is to go.
+    """
     said = " ".join(words.split(instruction))
     return [p for p in phrases[:-1] if re.search(rf"\bon (top of )?\w+ {re.escape(p)}", said)]
 

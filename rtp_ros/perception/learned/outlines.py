@@ -94,7 +94,7 @@ def _windows(wanted: Mask, margin: int) -> list[Window]:
 def _candidates(
     patch: Relief, untried: Mask, prompt: Prompt, pixel_m: float
 ) -> Iterator[_Candidate]:
-    """Prompts at the point that lies deepest in what no good outline covers, again and again."""
+    """Yields outlines, each time prompting deepest within what no good outline covers yet."""
     left, blobs, boxed = untried.copy(), ndimage.label(untried)[0], set()
     while True:
         depth = cv2.distanceTransform(np.pad(left, 1).view(np.uint8), cv2.DIST_L2, 3)[1:-1, 1:-1]
@@ -103,7 +103,8 @@ def _candidates(
             return
         found = [_judged(patch, own) for own in prompt((column, row))]
         if not any(own.is_good and own.quality > _CLEAN for own in found):
-            # Print on a packet leads the model to parts. A lone convex body is one thing.
+            # Print on a packet makes the model outline parts of it, so a lone convex body is also
+            # prompted with its box.
             blob = blobs == blobs[row, column]
             if blobs[row, column] not in boxed and is_convex(patch, blob, pixel_m):
                 found += [_judged(patch, own) for own in prompt(box_of(blob))]
@@ -136,7 +137,8 @@ def _judged(patch: Relief, proposal: Proposal) -> _Candidate:
     is_solid = standing > _STANDING * max(measured, 0.3 * area)
     if is_solid and np.count_nonzero(mask & patch.known) > _MEASURED * area:
         is_solid = cohesion(patch.core(mask)) > _COHESIVE
-    # A plate's floor is as low as the table, and a bowl's near wall hides what joins it to the far.
+    # A container can fail that test: a plate's floor is as low as the table, and a bowl's near wall
+    # hides what joins it to the far one.
     if not is_solid and proposal.stability > _CLEAN and standing > _RIM * area:
         is_solid = _is_one_container(patch, mask)
     return _Candidate(mask, int(area), bool(is_solid), proposal.quality, proposal.stability)

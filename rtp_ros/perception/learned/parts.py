@@ -29,8 +29,11 @@ class _Seam(NamedTuple):
 
 
 def with_parts_joined(relief: Relief, pieces: list[Mask]) -> list[Mask]:
-    """Joins a piece to the one that it touches most, if either is in mid-air and they form one
-    surface, or if it is a cap, a handle or another small part in mid-air."""
+    """Returns the pieces with each part joined to the piece that it touches most.
+
+    Two are joined if either is in mid-air and they form one surface, or if one is a cap, a handle
+    or another small part in mid-air.
+    """
     pieces, wholes = sorted(pieces, key=np.count_nonzero), list[Mask]()
     while pieces:
         part = pieces.pop(0)
@@ -55,9 +58,11 @@ def _is_part(relief: Relief, part: Mask, whole: Mask, seam: _Seam) -> bool:
 
 
 def supported(relief: Relief, pieces: list[Mask], others: Mask) -> list[Mask]:
-    """Leaves out what hangs in the air, as an arm does. A thing is supported if it reaches down
-    near the table, if the table under it is hidden, as a tall box hides it from above, or if
-    something that is supported could be under it."""
+    """Returns the pieces without those that hang in the air, as an arm does.
+
+    A thing is supported if it reaches down near the table, if the table under it is hidden, as a
+    tall box hides it from above, or if something that is supported could be under it.
+    """
     lowest = [_lowest_m(relief, own) for own in pieces]
     kept, firm = [], others.copy()
     for at in np.argsort(lowest).tolist():
@@ -76,8 +81,11 @@ def _hides_its_foot(relief: Relief, mask: Mask) -> bool:
 
 
 def with_leftovers(relief: Relief, pieces: list[Mask], others: Mask) -> list[Mask]:
-    """Gives each piece what sticks out of it, has no outline, and is too slender or too high to be
-    a thing by itself. The segmenter often leaves out a handle, a shaft or a cap."""
+    """Adds to each piece the handle, shaft or cap that the segmenter left out.
+
+    That is whatever sticks out of it, has no outline, and is too slender or too high to be a thing
+    by itself.
+    """
     left = relief.standing & relief.known & ~np.any([others, *pieces], axis=0)
     left &= relief.points[..., 2] > relief.table_z + _TOUCHING_M
     blobs, pieces = ndimage.label(grown(grown(left, -1), 1))[0], [own.copy() for own in pieces]
@@ -159,8 +167,11 @@ def _seam(relief: Relief, part: Mask, other: Mask) -> _Seam:
 
 
 def _smoothness(patch: Relief, part: Mask, other: Mask, pixel_m: float) -> float:
-    """Lays short chords across the seam. Where two things meet, a chord spans a step, or passes
-    in front of a crease. On one surface, flat or convex, it does neither."""
+    """Returns the share of the seam at which two pieces form one surface.
+
+    Lays short chords across the seam. Where two things meet, a chord spans a step, or passes in
+    front of a crease. On one surface, flat or convex, it does neither.
+    """
     reach = min(25.0, max(4.0, _CHORD_M / 2 / pixel_m))
     side = cv2.GaussianBlur(other.astype(np.float32) - part, (0, 0), 3)
     middle = np.argwhere(grown(part, 2) & grown(other, 2))

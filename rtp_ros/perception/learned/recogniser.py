@@ -34,6 +34,8 @@ Remembered = Callable[[Mask], Vectors | None]
 
 
 class Recogniser:
+    """Outlines and names the things in a relief, with SAM 2 and SigLIP 2."""
+
     def __init__(self, settings: Model, names: Sequence[str] = ()) -> None:
         """Downloads the models if need be. `names` are the user's, beside the built-in ones."""
         self._segmenter, self._embedder = _loaded(Segmenter, settings), _loaded(Embedder, settings)
@@ -78,7 +80,7 @@ class Recogniser:
 
 @functools.lru_cache(maxsize=2)
 def _loaded(kind: Callable[[Model], Any], settings: Model) -> Any:
-    """The models keep no state, so one robot after another can use them."""
+    """Loads a model once. The models keep no state, so one robot after another can use them."""
     return kind(settings)
 
 
@@ -101,7 +103,7 @@ def _is_fragment(relief: Relief, thing: Thing) -> bool:
         return thing.naming.share < _LIKELY or thing.naming.fit < CLEAR_FIT
     window = around(box_of(thing.mask), 12)
     ring = _ring(thing.mask[window])
-    # What merely stands in front of it, or behind it, is not what it could be a scrap of.
+    # A thing well in front of it or behind it cannot be what it is a scrap of.
     apart = np.abs(
         relief.frame.depth_m[window] - np.median(relief.frame.depth_m[thing.mask & relief.known])
     )
@@ -120,7 +122,7 @@ def _could_be_a_thing(relief: Relief, mask: Mask) -> bool:
     if known[own].mean() < _MEASURED and known[_ring(own)].mean() < _MEASURED_AROUND:
         return False  # a dark background has no depth either, but does not lie on the table
     low, high = np.percentile(points, (5, 95), axis=0)
-    # A patch of another colour and a ripple in depth are no thing, unless table is all around.
+    # A coloured patch with a ripple in depth counts as a thing only if bare table surrounds it.
     is_alone = relief.table[window][_ring(own)].mean() > _ALONE and not _cut_off(mask)
     is_sized = (
         high[2] - relief.table_z > _LOWEST_M / (1 + is_alone)

@@ -34,8 +34,11 @@ Prompt = Callable[[Sequence[int]], list[Proposal]]
 
 
 class Segmenter:
-    """The model is called part by part, since as a whole it takes only squares of 1,024 pixels.
-    Its time grows with the area, and most looks need only a small window."""
+    """SAM 2, frozen, which outlines a thing from a point on it or a box around it.
+
+    The model is called part by part, since as a whole it takes only squares of 1,024 pixels. Its
+    time grows with the area, and most looks need only a small window.
+    """
 
     def __init__(self, settings: Model) -> None:
         self._network: Any = load_frozen(transformers.Sam2Model, SEGMENTER, settings)

@@ -52,6 +52,7 @@ class Sighting:
 
 
 def sighting_of(thing: Thing, relief: Relief) -> Sighting:
+    """Returns an outlined thing's cleaned points, with its opening if it is a container."""
     footing = footing_of(relief, thing.mask)
     mask, foot_z = (footing.own, footing.z) if footing else (thing.mask, relief.table_z)
     own = _without_strays(relief, without_smear(relief, relief.surface(mask)))
@@ -76,7 +77,10 @@ def _without_strays(relief: Relief, mask: Mask) -> Mask:
 
 
 class Sightings:
-    """Looks are compared as points in the base frame, so the camera may move between them."""
+    """The things that were seen, kept from look to look.
+
+    Looks are compared as points in the base frame, so the camera may move between them.
+    """
 
     def __init__(self, recogniser: Recogniser) -> None:
         self._recogniser = recogniser
@@ -102,7 +106,8 @@ class Sightings:
         thin = max(1, round(_CHANGE_M / relief.pixel_m(relief.standing)))
         changed = grown(grown(relief.standing & (owners == _NEW), -thin), thin)
         stale = _touched(relief, changed, owners, 2 * thin)
-        # What is put in a container or on furniture changes nothing about it, and hides a part.
+        # Putting a thing in a container or on furniture only hides a part of it, so that is not
+        # outlined again.
         stale -= {at for at, old in enumerate(self._seen) if old.takes_things}
         stale |= {at for at, old in enumerate(self._seen) if _is_gone(old, relief, changed)}
         again = np.isin(owners, list(stale))

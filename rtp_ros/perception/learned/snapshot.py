@@ -32,6 +32,8 @@ _DEFAULT = Model()
 
 @dataclass(frozen=True)
 class SeenThing:
+    """One thing in a snapshot: its name, its size in metres, and its box in pixels."""
+
     name: str
     size: Size
     box: Box
@@ -43,12 +45,15 @@ class SeenThing:
 
 @dataclass(frozen=True)
 class Snapshot:
+    """All that was found in one image, with the image itself."""
+
     objects: tuple[SeenThing, ...]
     unidentified: tuple[Box, ...]
     """Around what stands on the table, but could not be made out."""
     rgb: NDArray[np.uint8] = field(repr=False, compare=False)
 
     def picture(self) -> Image.Image:
+        """Returns the image with a labelled box around each thing."""
         return boxed(self.rgb, {item.name: item.box for item in self.objects}, self.unidentified)
 
 
@@ -101,7 +106,7 @@ def _without_tall_things(relief: Relief) -> Mask:
 
 
 def _described(seen: list[Sighting], relief: Relief) -> Iterator[SeenThing]:
-    """From left to right."""
+    """Yields each sighting with its name, size and holder, from left to right."""
     named: dict[str, Sighting] = {}
     for own in sorted(seen, key=lambda own: own.box):
         name = own.opening.compartment(own.name).name if own.opening else own.name

@@ -29,6 +29,8 @@ _LEAST_FIT, _LEAST_SHARE, _LEAST_NOUN_SHARE = -6.0, 0.5, 0.6
 
 
 class Naming(NamedTuple):
+    """The name chosen for a picture, and how sure that choice is."""
+
     name: str
     """A bare noun such as `bottle` if only that much is sure, and empty if nothing is."""
     fit: float
@@ -68,6 +70,7 @@ class Vocabulary:
         return np.asarray(_SCALE * (vectors @ picture - hubness) + _BIAS)
 
     def name(self, picture: Vectors) -> Naming:
+        """Returns the best name for a picture's vector, or only its noun, or none if unsure."""
         fits = self.fits(picture)
         best = int((fits + self._bonus).argmax())
         shares = softmax(fits + self._bonus)
@@ -91,6 +94,8 @@ class Vocabulary:
 
 
 class BuiltIn(NamedTuple):
+    """The shipped names, by what they name."""
+
     containers: list[str]
     surroundings: list[str]
     """What may be outlined, but is no thing on the table."""
@@ -99,12 +104,14 @@ class BuiltIn(NamedTuple):
 
 @functools.cache
 def built_in_names() -> BuiltIn:
+    """Reads the shipped `names.yaml`."""
     listed = yaml.safe_load((FOLDER / "names.yaml").read_text("utf-8"))
     groups = listed["containers"], listed["surroundings"], ", ".join(listed["things"].values())
     return BuiltIn(*(group.split(", ") for group in groups))
 
 
 def names_a_container(name: str) -> bool:
+    """Returns whether a name ends with that of a shipped kind of container."""
     return any(f" {name}".endswith(f" {own}") for own in built_in_names().containers)
 
 

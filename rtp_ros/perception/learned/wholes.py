@@ -24,6 +24,8 @@ _SMALL_PART, _TWINS = 0.16, 0.6
 
 @dataclass(frozen=True, eq=False)
 class Thing:
+    """One outlined thing in an image, with its embedding and its name."""
+
     mask: Mask
     vector: Vectors
     """What it looks like."""
@@ -31,7 +33,7 @@ class Thing:
 
 
 Seen = Callable[[Mask], Thing]
-"""Embeds and names what a mask shows, which is the dear part."""
+"""Embeds and names what a mask shows, which is the costly step."""
 
 
 def joined(relief: Relief, things: list[Thing], seen: Seen) -> list[Thing]:
@@ -54,7 +56,8 @@ def _whole_of(relief: Relief, larger: Thing, smaller: Thing, seen: Seen) -> Thin
         return None
     ratio = float(np.count_nonzero(smaller.mask) / np.count_nonzero(larger.mask))
     one, other = larger.naming, smaller.naming
-    # A handle is named for its mug. Two bowls are named alike too, but are both whole.
+    # A handle is often named `mug`, like its mug. Two bowls share a name too, but are of like size
+    # and not ragged.
     is_namesake = one.likeliest == other.likeliest
     is_namesake &= ratio < _TWINS or parts.is_ragged(smaller.mask)
     is_afloat = any(parts.is_afloat(relief, thing.mask) for thing in (larger, smaller))
@@ -67,7 +70,8 @@ def _whole_of(relief: Relief, larger: Thing, smaller: Thing, seen: Seen) -> Thin
         return whole
     if is_afloat and share > _CERTAIN and likeliest in (one.name, other.name) and gain > 0:
         return whole
-    # Unless one is plainly a mere part, the whole must fit best, lest two stacked blocks be one.
+    # Unless one piece is plainly a part, the union must fit its name better than either piece does.
+    # Otherwise two stacked blocks would become one.
     rivals = {own.name for own in (one, other) if own.fit > fit - _MERE_PART} - {"", name}
     has_part = min(one.fit, other.fit) < fit - _MERE_PART or ratio < _SMALL_PART
     has_part |= any(parts.is_limb(relief, thing.mask) for thing in (larger, smaller))

@@ -34,10 +34,13 @@ _SAME_CONTAINER_M, _ALIKE = 0.05, 0.5
 
 
 class LearnedFinder:
-    """A `Finder`."""
+    """A `Finder` that uses learned perception, and names things by the instruction's words."""
 
     def __init__(self, recogniser: Recogniser, guesses: bool = False) -> None:
-        """With `guesses`, what an instruction says is there is always found."""
+        """Starts with nothing seen.
+
+        With `guesses`, what an instruction says is there is always found.
+        """
         self._vocabulary, self._sightings = recogniser.vocabulary, Sightings(recogniser)
         self._instruction, self._base_pose = "", Pose()
         self._guesses = guesses
@@ -45,6 +48,7 @@ class LearnedFinder:
         self._asserted: list[str] = []
 
     def __call__(self, cloud: Cloud, expectation: Expectation) -> Found:
+        """Returns the things and the containers in a cloud, named to suit the instruction."""
         if expectation.base_pose != self._base_pose:
             self._base_pose = expectation.base_pose
             self._sightings.forget()
