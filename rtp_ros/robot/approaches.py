@@ -73,7 +73,7 @@ def _places_in_reach(item: SceneObject, scene: Scene, paths: Paths, tilt: float)
 
 
 def _off_centre(proposal: Proposal, fingers: Fingers, paths: Paths) -> Iterator[Proposal]:
-    """With a fixed jaw, half a turn of the hand makes another grasp."""
+    """Yields a grasp shifted for a fixed jaw, and the other that half a turn of the hand makes."""
     for turn in (0.0,) if proposal.tool.tilt else (0.0, math.pi):
         tool = proposal.tool._replace(yaw=proposal.tool.yaw + turn)
         tool = tool.sideways(-fingers.middle(proposal.width_m))

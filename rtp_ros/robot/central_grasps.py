@@ -59,8 +59,10 @@ def central_grasps(
 
 
 def _sides(item: SceneObject, scene: Scene, tilted: bool) -> list[tuple[float, float, float]]:
-    """Tool yaws, with the width that the fingers would span and the length across that: narrow
-    first, then the least turn."""
+    """Returns tool yaws, each with the width between the fingers and the length across that.
+
+    The narrow side comes first, and then the least turn.
+    """
     (x, y, _), space = item.size, scene.compartment(item.place)
     easiest = math.atan2(item.pose.y, item.pose.x) if tilted else 0.0
     easiest = space.pose.yaw if space and space.opening == FRONT else easiest

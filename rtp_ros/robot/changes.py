@@ -15,7 +15,10 @@ _NOTABLE_M = 0.015
 
 
 def what_changed(before: View, now: View, cell: Workcell) -> str:
-    """Empty if nothing did. Clutter counts only over the table, so that an operator may move."""
+    """Returns in words the first change between two views, or an empty string.
+
+    Clutter counts only over the table, so that an operator may move about.
+    """
     for old in before.scene.objects:
         if (new := now.scene.find(old.name)) is None:
             return f"the {old.name} is gone"

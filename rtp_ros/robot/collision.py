@@ -27,7 +27,8 @@ from rtp_ros.robot.kinematics import ToolPose
 
 _HELD_MARGIN_M = _SLACK_M = 0.0005
 _BERTH_M = 0.015
-"""What a fast, unguarded move keeps from everything, since nothing is measured exactly."""
+"""The margin that a fast, unguarded move keeps from everything, since nothing is measured
+exactly."""
 _HOLLOW_M = 0.008
 """A hand this deep in an object's fitted solid is in a hollow of it, such as a bowl that it has let
 go of. Such depths are computed only roughly."""
@@ -36,6 +37,8 @@ _LOAD, _SWUNG = "rtp_load", "rtp_swung_load"
 
 
 class Kind(Enum):
+    """What sort of obstacle was hit. `TOLD_OF` is one that another program reported."""
+
     FURNITURE = auto()
     FORBIDDEN = auto()
     TOLD_OF = auto()
@@ -46,6 +49,8 @@ class Kind(Enum):
 
 @dataclass(frozen=True)
 class Collision:
+    """One contact or near miss of the arm or its load. A negative distance is an overlap."""
+
     obstacle: str
     kind: Kind
     by_held_object: bool
@@ -54,6 +59,8 @@ class Collision:
 
 
 class CollisionChecker:
+    """A MuJoCo model of the arm among its obstacles, against which poses and paths are checked."""
+
     def __init__(self, config: Config, fingers: Fingers) -> None:
         self._arm, self._fingers = config.arm, fingers
         self._bare, self._workspace = load_spec(self._arm, visuals=False), config.safety.workspace
@@ -80,10 +87,11 @@ class CollisionChecker:
             self.set_workcell(self._cell)
 
     def set_workcell(self, cell: Workcell) -> None:
+        """Rebuilds the fixed obstacles for a workcell, and clears the scene."""
         self._cell, self._fixed = cell, self._bare.copy()
         self._obstacles: list[tuple[str, Kind]] = []
         table = Solid(Pose(z=cell.table_z - 0.1), Size(4.0, 4.0, 0.1), "the table")
-        if (z := cell.table_z) > 0:  # then the arm cannot be standing on it
+        if (z := cell.table_z) > 0:  # a table above the base cannot carry the arm, so it is bounded
             table = Region(x=cell.table_x, y=cell.table_y, z=(z - 0.1, z)).solid("the table")
         for solid in (table, *cell.furniture()):
             self._add(self._fixed, solid, solid.name, Kind.FURNITURE)
@@ -98,7 +106,10 @@ class CollisionChecker:
     def set_scene(
         self, view: View | None, grasp: Grasp | None, target: SceneObject | None = None
     ) -> None:
-        """Only the fingers may touch the `target`, and not in a transit."""
+        """Puts a view's obstacles in the model, and the grasped object in the hand.
+
+        Only the fingers may touch the `target`, and not in a transit.
+        """
         if self._shown == (view, grasp, target):
             return
         self._shown, spec = (view, grasp, target), self._fixed.copy()
@@ -124,6 +135,7 @@ class CollisionChecker:
         self._names = {model.geom(f"#{at}").id: what for at, what in enumerate(self._obstacles)}
 
     def collisions(self, positions: Array, opening_m: float, wide: bool = False) -> list[Collision]:
+        """Returns all that is too near in one pose. With `wide`, the margin is a transit's."""
         model, data = self._model, self._pose(positions, opening_m)
         mujoco.mj_collision(model, data)
         found = []
@@ -144,14 +156,16 @@ class CollisionChecker:
     def first_collision(
         self, path: Sequence[Array], opening_m: float, leaving: bool = False
     ) -> Collision | None:
-        """Along straight lines in joint space. An arm that is `leaving` may start in touch with
-        things, so long as it goes no deeper into them."""
+        """Returns the first collision along straight lines in joint space, if there is one.
+
+        An arm that is `leaving` may start in touch with things, so long as it goes no deeper.
+        """
         return self._first(
             path, opening_m, False, self.collisions(path[0], opening_m) if leaving else []
         )
 
     def first_near_miss(self, path: Sequence[Array], opening_m: float) -> Collision | None:
-        """The path must give things a wide berth, except as far as its own ends do not."""
+        """Returns where a path first comes within the wide margin, nearer than its own ends do."""
         near = [hit for end in (path[0], path[-1]) for hit in self.collisions(end, opening_m, True)]
         ends_touch = self.collisions(path[0], opening_m) + self.collisions(path[-1], opening_m)
         return ends_touch[0] if ends_touch else self._first(path, opening_m, True, near)
@@ -171,7 +185,7 @@ class CollisionChecker:
         return None
 
     def arm_boxes(self, positions: Array, opening_m: float) -> tuple[float, ...]:
-        """In the form of `Expectation.arm`."""
+        """Returns boxes around the arm and its load, in the form of `Expectation.arm`."""
         model, data = self._model, self._pose(positions, opening_m)
         own = [geom for geom in range(model.ngeom) if geom not in self._names]
         axes, (middles, halves) = data.geom_xmat[own], np.hsplit(model.geom_aabb[own], 2)
@@ -209,8 +223,11 @@ def _add_load(spec: mujoco.MjSpec, grasp: Grasp) -> list[str]:
 def _obstacles(
     view: View, grasp: Grasp | None, target: SceneObject | None, fingers: Fingers
 ) -> Iterator[tuple[Solid | SceneObject, str, Kind]]:
-    """A container counts by its walls. One that is held is no obstacle, nor is what it holds.
-    A target that its fitted solid describes badly counts by its own points."""
+    """Yields a view's obstacles, each with its name and kind.
+
+    A container counts by its walls. One that is held is no obstacle, nor is what it holds. A target
+    that its fitted solid describes badly counts by its own points.
+    """
     scene, wanted, own = view.scene, target.name if target else None, []
     carried = {HAND, grasp.item.name} if grasp else {HAND}
     hollow = {space.name for space in scene.containers}
@@ -232,6 +249,7 @@ def _obstacles(
 
 
 def sampled(path: Sequence[Array]) -> Iterator[Array]:
+    """Yields joint positions along a path, close enough together for collision checks."""
     yield path[0]
     for start, end in itertools.pairwise(path):
         steps = 1 + int(np.abs(end - start).max() / _PATH_RESOLUTION_RAD)
@@ -239,7 +257,7 @@ def sampled(path: Sequence[Array]) -> Iterator[Array]:
 
 
 def _around(workspace: Region) -> Iterator[Solid]:
-    """Six thick walls."""
+    """Yields six thick walls around the workspace."""
     whole = {axis: (low - 2, high + 2) for axis, (low, high) in workspace}
     for axis, (low, high) in workspace:
         for span in ((low - 2, low), (high, high + 2)):

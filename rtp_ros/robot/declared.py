@@ -24,7 +24,10 @@ class WithDeclaredSkills:
     def __init__(
         self, robot: Robot, call: Caller | None, confirm: Callable[[str, Cancel], str]
     ) -> None:
-        """A dry run has no `call`. `confirm` returns once an action may begin, or with a change."""
+        """Wraps the arm's robot.
+
+        A dry run has no `call`. `confirm` returns once an action may begin, or with a change.
+        """
         self._robot, self._call, self._confirm = robot, call, confirm
 
     def observe(self, cancel: Cancel) -> Scene:

@@ -33,7 +33,7 @@ _POSES_TRIED, _ALWAYS = 50, 0.9
 
 
 def load_spec(arm: Arm, visuals: bool) -> mujoco.MjSpec:
-    """The arm in its base frame, with the contacts that its own joints always make switched off."""
+    """Loads the arm in its base frame, without the contacts that its own links always make."""
     robot, laws = _read_urdf(arm), linkage(arm)
     try:
         solids = repaired(robot, arm, laws, visuals=False)
@@ -70,7 +70,7 @@ def hand_bodies(model: mujoco.MjModel) -> list[str]:
 
 
 def velocity_limits(arm: Arm) -> Array:
-    """The URDF's, or the profile's where those are lower or the URDF has none."""
+    """Returns each joint's velocity limit: the lower of the URDF's and the profile's."""
     limits = []
     for joint in arm_joints(arm):
         given = filter(None, (joint.velocity, arm.max_velocity.get(joint.name)))
@@ -79,7 +79,7 @@ def velocity_limits(arm: Arm) -> Array:
 
 
 def position_limits(arm: Arm) -> Array:
-    """The lower and the upper: the URDF's, or the profile's where those are narrower.
+    """Returns the lower and upper limits: the URDF's, or the profile's where those are narrower.
 
     A continuous joint gets one turn: if it can, the one in which its driver's angles do not wrap.
     """
@@ -130,11 +130,12 @@ def add_solid(
 
 
 def yaw_quaternion(yaw: float) -> Array:
+    """Returns a turn about z as MuJoCo's quaternion: w, x, y, z."""
     return np.array([np.cos(yaw / 2), 0, 0, np.sin(yaw / 2)])
 
 
 def portable_urdf(arm: Arm) -> str:
-    """With meshes that rviz finds even where their packages are not installed."""
+    """Returns the URDF with absolute mesh paths, so that rviz needs none of their packages."""
     robot = _read_urdf(arm)
     for mesh in robot.iter("mesh"):
         if (file := Path(mesh.get("filename", ""))).is_absolute():
@@ -143,7 +144,7 @@ def portable_urdf(arm: Arm) -> str:
 
 
 def _move_to_origin(spec: mujoco.MjSpec, model: mujoco.MjModel, frame: str) -> None:
-    """A cell's URDF may stand the arm anywhere in its world."""
+    """Moves the base frame to the origin, since a cell's URDF may stand the arm anywhere."""
     data = mujoco.MjData(model)
     mujoco.mj_kinematics(model, data)
     base = data.body(frame)

@@ -16,7 +16,7 @@ Array = NDArray[np.float64]
 
 @dataclass(frozen=True)
 class ArmState:
-    """Joint values are in the order of the arm's profile."""
+    """One reading of the arm's joints, in the order of its profile, and of the gripper."""
 
     positions: Array
     velocities: Array
@@ -30,7 +30,7 @@ class ArmState:
 
 @dataclass(frozen=True)
 class Trajectory:
-    """Starts after time zero, from wherever the arm is, and ends at rest."""
+    """Timed joint waypoints, which begin after time zero and end at rest."""
 
     times: Array
     positions: Array
@@ -38,6 +38,8 @@ class Trajectory:
 
 
 class Status(Enum):
+    """The state of a goal that was sent to a controller."""
+
     RUNNING = auto()
     SUCCEEDED = auto()
     CANCELLED = auto()
@@ -49,27 +51,43 @@ class Motion(Protocol):
     """A goal that was sent to a controller."""
 
     @property
-    def status(self) -> Status: ...
-    def cancel(self) -> None: ...
+    def status(self) -> Status:
+        """The goal's present state. Reading it does not block."""
+        ...
+
+    def cancel(self) -> None:
+        """Asks the controller to stop."""
+        ...
 
 
 class Drivers(Protocol):
+    """The arm's and the gripper's controllers, and their joint states."""
+
     def state(self) -> ArmState:
-        """Raises a HARDWARE_FAULT if there is none that is fresh."""
+        """Returns the latest state, or raises a `HARDWARE_FAULT` if there is none that is fresh."""
 
     def has_other_client(self) -> bool:
         """Whether the arm's controller is busy with a goal that is not ours."""
 
-    def follow(self, trajectory: Trajectory) -> Motion: ...
-    def grip(self, opening_m: float, force_n: float) -> Motion: ...
+    def follow(self, trajectory: Trajectory) -> Motion:
+        """Sends a trajectory to the arm's controller, without waiting for it to end."""
+        ...
+
+    def grip(self, opening_m: float, force_n: float) -> Motion:
+        """Sends the gripper to an opening with at most this force, without waiting."""
+        ...
 
 
 class Navigation(Protocol):
     """A mobile base. Poses are in the map."""
 
     def pose(self) -> Pose:
-        """Raises a HARDWARE_FAULT if there is none that is fresh."""
+        """Returns the base's pose, or raises a `HARDWARE_FAULT` if there is none that is fresh."""
 
-    def has_other_client(self) -> bool: ...
+    def has_other_client(self) -> bool:
+        """Returns whether the base is busy with a goal that is not ours."""
+        ...
 
-    def navigate(self, goal: Pose) -> Motion: ...
+    def navigate(self, goal: Pose) -> Motion:
+        """Sends the base towards a pose, without waiting for it to arrive."""
+        ...

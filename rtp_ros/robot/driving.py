@@ -13,7 +13,8 @@ from rtp_ros.support.errors import ErrorCode, TaskError
 
 _POLL_S = 0.05
 _PATIENCE_S = 90.0
-"""Without getting on. Nav2's recoveries wait, spin and back up for about a minute."""
+"""How long the base may make no progress. Nav2's recoveries wait, spin and back up for about a
+minute."""
 _HALT_S, _STILL_S = 5.0, 0.2
 _PROGRESS, _STILL = 0.1, 0.002
 """In metres or radians."""
@@ -23,12 +24,20 @@ goal that is blocked, and the drive then succeeds."""
 
 
 class Driver:
+    """Drives a mobile base to goals, and stops it on a fault or a cancel."""
+
     def __init__(self, base: Navigation, clock: Clock, check_arm: Callable[[], None]) -> None:
-        """`check_arm` raises unless the arm is tucked in."""
+        """Wraps a base.
+
+        `check_arm` raises unless the arm is tucked in.
+        """
         self._base, self._clock, self._check_arm = base, clock, check_arm
 
     def drive(self, goal: Pose, cancel: Cancel) -> bool:
-        """False if navigation gave up, or stopped well short. The base is at rest afterwards."""
+        """Drives to a goal, and returns False if navigation gave up or stopped well short.
+
+        The base is at rest afterwards.
+        """
         cancel.check()
         self._check_arm()
         self._yield_to_others()
@@ -42,6 +51,7 @@ class Driver:
         return motion.status == Status.SUCCEEDED and is_there
 
     def settle(self, cancel: Cancel) -> Pose:
+        """Waits for the base to stand still and returns its pose, or raises `YIELDED`."""
         earlier, deadline = self._base.pose(), self._clock.now() + _HALT_S
         while self._clock.now() < deadline:
             cancel.check()
@@ -74,4 +84,5 @@ class Driver:
 
 
 def apart(one: Pose, other: Pose) -> float:
+    """Returns the larger of two poses' distance in metres and their angle in radians."""
     return max(math.dist(one[:2], other[:2]), abs(math.remainder(one.yaw - other.yaw, math.tau)))

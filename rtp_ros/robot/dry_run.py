@@ -28,12 +28,15 @@ class DryRun:
         self._view, self._grasp = real.look(cancel), real.hand.grasp()
 
     def observe(self, cancel: Cancel) -> Scene:
+        """Returns the imagined scene."""
         return self._view.scene
 
     def limits(self) -> Limits:
+        """Returns what the arm could not reach or hold in the imagined scene."""
         return self._planner.limits(self._view)
 
     def execute(self, action: Action, scene: Scene, cancel: Cancel) -> Report:
+        """Plans and shows the action, and imagines that it worked. Nothing moves."""
         if objection := self.oversight.objection(action, self._grasp, scene):
             return objection
         start = self._planner.paths.home(self._grasp.tilt if self._grasp else 0.0)

@@ -19,8 +19,11 @@ _YAWS = (0.0, math.pi / 2)
 
 
 def usable_reach(planner: MotionPlanner) -> tuple[float, float] | None:
-    """Returns the nearest and the furthest distance, within the usual ones, at which the hand can
-    take and lift a thing that is turned either way. Things are smaller for a shorter arm."""
+    """Returns the nearest and furthest distance at which the arm can work, or None.
+
+    There the hand can take and lift a thing that is turned either way. The distances are within the
+    usual ones, and things are smaller for a shorter arm.
+    """
     planner.checker.set_scene(None, None)
     distances = np.arange(USUAL_REACH[1], _SHORTEST_M, -_STEP_M).round(2).tolist()
     far = next((own for own in distances if _works_at(planner, own, own)), None)

@@ -44,12 +44,13 @@ the scene, which it must take last of all. Both return what has changed, or noth
 
 
 def unattended(name: str, path: list[Array], look: Callable[[], str], cancel: Cancel) -> str:
+    """A `Confirmation` that asks nobody, and only looks at the scene again."""
     return look()
 
 
 @dataclass(frozen=True)
 class Oversight:
-    """The operator's part."""
+    """The operator's control over the arm: standing rules, and confirmation of each motion."""
 
     rules: Callable[[], Sequence[Condition]] = tuple
     confirm_motion: Confirmation = unattended
@@ -66,7 +67,10 @@ class Oversight:
 
 
 class Executor:
-    """A `Robot`. An action ends at the look pose, unless it is stopped short."""
+    """The `Robot` that moves a real or simulated arm.
+
+    An action ends at the look pose, unless it is stopped short.
+    """
 
     def __init__(
         self,
@@ -78,7 +82,10 @@ class Executor:
         hand_file: Path | None = None,
         glance: Glancing | None = None,
     ) -> None:
-        """Without `glance`, nothing watches the way while the arm moves."""
+        """Builds the planner, the supervisor and the hand.
+
+        Without `glance`, nothing watches the way while the arm moves.
+        """
         self.planner, self.oversight = MotionPlanner(config), oversight or Oversight()
         self.workcell, self._glance = config.workcell, glance if config.safety.watch else None
         drivers = unwrapped(drivers, config.arm)
@@ -94,6 +101,7 @@ class Executor:
         self._instruction = instruction
 
     def observe(self, cancel: Cancel) -> Scene:
+        """Brings the arm to rest at its look pose, and returns the scene from there."""
         self._motion.settle(cancel)
         self.hand.let_go_of_furniture()
         self.hand.check()
@@ -104,28 +112,32 @@ class Executor:
         return self._view.scene
 
     def limits(self) -> Limits:
+        """Returns what the arm cannot reach or hold, as of the last look."""
         return self.planner.limits(self._view)
 
     def picture(self) -> bytes:
+        """Returns the annotated JPEG of the last observation, or no bytes."""
         return self._picture
 
     def move_to(self, cell: Workcell, known: Expectation) -> None:
-        """The base has brought the arm to another workcell, of which this much is remembered."""
+        """Switches to the workcell to which the base has driven, with what is remembered of it."""
         self.workcell, self._whereabouts = cell, known
         self._view = View(Scene(known.objects, (*cell.spaces(), *known.containers)))
         self.planner.set_workcell(cell)
 
     def check_tucked_in(self) -> None:
+        """Raises `BLOCKED` unless the arm is at its look pose, as it must be for driving."""
         if not self._is_home():
             why = "the base drives only with the arm at its look pose; guide the arm there"
             raise TaskError(ErrorCode.BLOCKED, why)
 
     def ask_to_drive(self, name: str, cancel: Cancel) -> None:
+        """Checks that the arm is tucked in, and waits for a drive to be confirmed."""
         self.check_tucked_in()
         self.oversight.confirm_motion(name, [self._drivers.state().positions], str, cancel)
 
     def look(self, cancel: Cancel) -> View:
-        """From wherever the arm is. This never moves it."""
+        """Returns a view from wherever the arm is, without moving it."""
         state, grasp = self._drivers.state(), self.hand.grasp()
         objects = [item for item in self._view.scene.objects if item.place != HAND]
         if grasp:
@@ -135,12 +147,17 @@ class Executor:
         found = tuple(self._view.scene.containers)
         known = replace(self._whereabouts, objects=tuple(objects), arm=boxes, containers=found)
         known = replace(known, drawers=tuple(self._view.scene.drawers))
-        # A rule binds a thing by its name, so perception is to look for the rules' names too.
+        # Rules refer to things by name, so perception must look for the rules' names too.
         words = ". ".join([self._instruction, *(rule.subject for rule in self.oversight.rules())])
         known = replace(known, glimpse=not self._is_home(), instruction=words)
         return self._perceiver.look(known, cancel)
 
     def execute(self, action: Action, scene: Scene, cancel: Cancel) -> Report:
+        """Plans an action, has it confirmed, and carries it out.
+
+        It is refused if a rule forbids it or there is no path, and is not tried if the scene
+        changes before the arm moves.
+        """
         grasp, view = self.hand.grasp(), replace(self._view, scene=scene)
         if objection := self.oversight.objection(action, grasp, scene):
             return objection
@@ -161,7 +178,8 @@ class Executor:
 
         if change := self.oversight.confirm_motion(str(action), plan.path(), look_again, cancel):
             return Report(Outcome.UNKNOWN, Cause.SCENE_CHANGED, f"Not tried: {change}.")
-        # A rule may have come meanwhile. The plan is asked, so that no verb can get round one.
+        # A rule may have been added meanwhile. It is checked against the plan's own destination, so
+        # that no verb can get round it.
         if objection := self.oversight.objection(action, grasp, scene, plan):
             return objection
         return self._carry_out(action, plan, cancel)
@@ -185,7 +203,7 @@ class Executor:
         return report
 
     def _leave(self, plan: Plan, report: Report, cancel: Cancel) -> None:
-        """By the planned way if all went as planned; otherwise by a new one."""
+        """Returns to the look pose: by the planned way if all went as planned, or by a new one."""
         before = self._view
         if plan.is_slide:
             self.hand.open(plan.opening_m)
@@ -197,7 +215,7 @@ class Executor:
         self._go(planned or self._way_home(self._view, cancel), cancel, before, self._view)
 
     def _recover(self, cancel: Cancel) -> None:
-        """The arm was left somewhere, and the scene may have changed since."""
+        """Brings the arm back to its look pose from wherever it was left, after a new look."""
         for _ in range(_MOST_REPLANS):
             view = self.look(cancel)
             way = self._way_home(view, cancel)
@@ -244,7 +262,10 @@ class Executor:
         return Lookout(self._glance, boxes_at, way, views, self.workcell)
 
     def _is_home(self) -> bool:
-        """With an empty hand, a leaning one will do: an object may have slipped from it."""
+        """Returns whether the arm is at a look pose.
+
+        With an empty hand, a leaning one will do, since an object may have slipped from it.
+        """
         positions, grasp = self._drivers.state().positions, self.hand.grasp()
         tilts = [grasp.tilt] if grasp else [0.0, *TILTS, *self.planner.arm.tilts]
         return any(self._motion.is_at(positions, self.planner.paths.home(tilt)) for tilt in tilts)

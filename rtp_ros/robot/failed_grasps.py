@@ -16,8 +16,11 @@ _MOST_REMEMBERED = 200
 
 
 class FailedGrasps:
-    """A slip counts only with the firmest grip. With any other, the grip is what should change,
-    and the learner can tell that only if the grasp stays the same."""
+    """The grasps that have failed, by object.
+
+    A slip counts only with the firmest grip. With any other, the grip is what should change, and
+    the learner can tell that only if the grasp stays the same.
+    """
 
     def __init__(self) -> None:
         self._failed: list[Grasp] = []

@@ -106,7 +106,10 @@ def _check_travel(model: mujoco.MjModel, gripper: Gripper) -> None:
 
 
 class Fingers:
-    """Follows the point of each finger at which the pads meet, whether it slides or swings."""
+    """Converts between the gripper's joint and its opening, for sliding or hinged fingers.
+
+    It follows the point of each finger at which the pads meet.
+    """
 
     def __init__(self, arm: Arm) -> None:
         model, gripper = load_spec(arm, visuals=False).compile(), arm.gripper
@@ -154,18 +157,20 @@ class Fingers:
         self.shape = _hand_shape(model, data, gripper, self.widest_m)
 
     def position(self, opening_m: float) -> float:
+        """Returns the driven joint's position for an opening, within its travel."""
         return float(np.interp(opening_m, self._openings, self._positions))
 
     def opening(self, position: float) -> float:
+        """Returns the opening, in metres, at a position of the driven joint."""
         rising = slice(None, None, 1 if self._positions[0] < self._positions[-1] else -1)
         return float(np.interp(position, self._positions[rising], self._openings[rising]))
 
     def all_positions(self, opening_m: float) -> Array:
-        """Of each of `joints`."""
+        """Returns the position of each of `joints` at an opening."""
         return np.asarray(self._factors * self.position(opening_m) + self._offsets)
 
     def protrusion(self, opening_m: float) -> float:
-        """Fingers on a linkage reach further as they close."""
+        """Returns how much further the fingers reach than when open, as those on a linkage do."""
         return float(np.interp(opening_m, self._openings, self._protrusions))
 
     def middle(self, opening_m: float) -> float:

@@ -73,17 +73,19 @@ class Grasp:
         return max(0.0, swung, 0.0 if self.tilt else abs(self.offset.x) / 2)
 
     def tool_for(self, rest: Pose) -> ToolPose:
+        """Returns the tool's pose at which the held object would have the pose `rest`."""
         yaw = rest.yaw - self.offset.yaw
         x, y = rest._replace(yaw=yaw).to_base(-self.offset.x, -self.offset.y)
         return ToolPose(x, y, rest.z - self.offset.z, yaw, self.tilt)
 
     def taken_at(self, tool: ToolPose) -> Grasp:
-        """With the hand stopped short of where it was meant to be."""
+        """Returns the grasp as it is if the hand has stopped short, at this pose."""
         planned = Pose(*self.tool_for(self.item.pose)[:4])
         hull = (replace(s, pose=_seen_from(tool, planned.carrying(s.pose))) for s in self.hull)
         return replace(self, offset=_seen_from(tool, self.item.pose), hull=tuple(hull))
 
     def item_at(self, tool: ToolPose, place: str = HAND) -> SceneObject:
+        """Returns the held object as it is posed when the tool is here."""
         return replace(self.item, pose=Pose(*tool[:4]).carrying(self.offset), place=place)
 
 
@@ -175,7 +177,7 @@ def is_plain(item: SceneObject, view: View, fingers: Fingers) -> bool:
 
 
 def _tilts(scene: Scene) -> list[float]:
-    """Only a tilted hand can enter a front opening."""
+    """Returns the hand's tilts that the scene needs. Only a tilted hand enters a front opening."""
     openings = {space.opening for space in scene.compartments}
     return [*(TILTS if FRONT in openings else ()), *(() if openings == {FRONT} else (0.0,))]
 
@@ -208,7 +210,7 @@ def _proposal(item: SceneObject, pinch: Pinch, gap_m: float, fingers: Fingers) -
 def _tilted(
     item: SceneObject, pinches: tuple[Pinch, ...], view: View, fingers: Fingers
 ) -> Iterator[Proposal]:
-    """Leaning fingers sweep past a pinch, so all of the object must fit between them there."""
+    """Yields leaning grasps, where all of the object fits between the fingers as they sweep in."""
     shape, outwards = height_map(item, view), math.atan2(item.pose.y, item.pose.x)
     for tilt, pinch in itertools.product(filter(None, _tilts(view.scene)), pinches):
         cut = shape.places[shape.heights > pinch.tool_z - fingers.shape.tip_m]

@@ -29,7 +29,10 @@ class Pieces:
     def __init__(
         self, start: Array, trajectory: Trajectory, entry_s: float, piece_s: float, brakes: Array
     ) -> None:
-        """The line begins at `entry_s`. With a `piece_s` of 0, the first piece is the whole."""
+        """Prepares to cut a trajectory into pieces of about `piece_s` seconds.
+
+        The line begins at `entry_s`. With a `piece_s` of 0, the first piece is the whole.
+        """
         self._whole, self.entry_s, self._brakes = trajectory, entry_s, brakes
         self._piece_s, self._end_s = piece_s or np.inf, float(trajectory.times[-1])
         self._curve = CubicHermiteSpline(
@@ -86,7 +89,8 @@ class Pieces:
 
     def renewal(self, read_s: float, now_s: float) -> Trajectory | None:
         """Returns the next piece if it is due. The arm's position was read at `read_s`."""
-        # Near rest, a small error in position is a large one in time. No arm outruns the clock.
+        # Near rest, a small error in position is a large one in time, so the estimate is capped by
+        # the time that has really passed.
         at_s = min(self.reached_s + now_s - read_s, now_s - self._behind_s)
         if at_s < self._renew_s or self.reached_s < self.entry_s:
             return None
@@ -103,7 +107,10 @@ class Pieces:
         return max(at_s + self._piece_s, float(np.interp(far_enough, self._along, self._times)))
 
     def _cut(self, at_s: float, until_s: float, now_s: float) -> Trajectory:
-        """One waypoint is enough, and the later it is, the less a late arrival jolts the arm."""
+        """Returns the piece from `at_s` to `until_s`, with a braking end.
+
+        One waypoint is enough, and the later it is, the less a late arrival jolts the arm.
+        """
         self._behind_s, until_s = now_s - at_s, min(until_s, self._end_s)
         position, velocity = self._curve(until_s), self._curve(until_s, 1)
         braking_s = max(float((np.abs(velocity) / self._brakes).max()), _LEAST_BRAKING_S)
@@ -120,7 +127,7 @@ class Pieces:
 
 
 class Feeler:
-    """The force along a line, less what it was where the line begins."""
+    """Detects contact from the force along a line, less its value where the line begins."""
 
     def __init__(self, kinematics: Kinematics, direction: Array, contact_n: float) -> None:
         self._kinematics, self._direction, self._contact_n = kinematics, direction, contact_n

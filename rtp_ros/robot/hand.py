@@ -43,12 +43,18 @@ def _least_m(grasp: Grasp) -> float:
 
 
 def _most_m(grasp: Grasp) -> float:
-    """A wall that leans again, as its vessel is set down, parts the fingers."""
+    """Returns the widest opening at which a grasp still holds.
+
+    A leaning wall parts the fingers again as its vessel is set down.
+    """
     return grasp.opening_m + grasp.slant_m + _SAME_M
 
 
 class Hand:
-    """No move of the fingers is cancelled half-way, so it is always known what they hold."""
+    """The gripper, and the record of what it holds.
+
+    No move of the fingers is cancelled half-way, so it is always known what they hold.
+    """
 
     def __init__(
         self, gripper: Gripper, widest_m: float, drivers: Drivers, clock: Clock, file: Path | None
@@ -57,14 +63,14 @@ class Hand:
         self._widest_m = widest_m - _SHORT_OF_STOP_M
         self._left_at_m = self._widest_m
         self._grasp: Grasp | None = None
-        # Without a record, `check` keeps whatever is in the hand from being let go.
+        # If the record is missing, `check` still keeps the hand from dropping what it holds.
         with contextlib.suppress(OSError, ValidationError):
             if file:
                 record = _RECORD.validate_json(file.read_bytes())
                 self._grasp, self._left_at_m = record.grasp, record.opened_to_m
 
     def grasp(self) -> Grasp | None:
-        """What is carried now."""
+        """Returns the grasp on what is carried now, or None. A drawer's handle does not count."""
         grasp = self._between_fingers()
         return None if grasp and grasp.is_fixed else grasp
 
@@ -87,6 +93,10 @@ class Hand:
             raise fault(f"{doubt}; take it out, and open the fingers fully")
 
     def take(self, grasp: Grasp, force_n: float) -> Grasp | None:
+        """Closes the fingers, and returns the measured grasp, or None if they found nothing.
+
+        It raises a `HARDWARE_FAULT` if they do not move.
+        """
         before = self._opening()
         self._remember(replace(grasp, opening_m=before - 2 * _SAME_M))
         succeeded = self._close(grasp, force_n)
@@ -97,7 +107,10 @@ class Hand:
         return self._between_fingers()
 
     def open(self, opening_m: float) -> None:
-        """A Franka Hand takes any narrower goal for a grasp, and closes fully: hence two tries."""
+        """Opens the fingers to this width, or raises a `HARDWARE_FAULT`.
+
+        It tries twice, since a Franka Hand takes any narrower goal for a grasp, and closes fully.
+        """
         self._left_at_m = opening_m = min(opening_m, self._widest_m)
         self._remember(self._grasp)
         for _ in range(2):
@@ -109,8 +122,11 @@ class Hand:
         raise fault(f"the gripper does not open beyond {1000 * self._opening():.0f} mm")
 
     def _close(self, grasp: Grasp, force_n: float) -> bool:
-        """Stock controllers abort when the fingers stall on an object, and go on squeezing. A hand
-        with a grasp window lets go unless it is told the width, which the first try finds."""
+        """Closes the fingers with this force, and returns whether the controller reported success.
+
+        Stock controllers abort when the fingers stall on an object, and go on squeezing. A hand
+        with a grasp window lets go unless it is told the width, which the first try finds.
+        """
         if not self._gripper.grasp_window_m:
             return self._move(0.0, force_n)
         expected_m = grasp.opening_m - grasp.slant_m
@@ -122,9 +138,12 @@ class Hand:
         raise fault("the gripper aborts every grasp; has it been homed?")
 
     def _move(self, opening_m: float, force_n: float) -> bool:
-        """Waits for the answer, and for the fingers. Their readings may come later, so stillness
-        before the answer counts only once they have been seen to move. A controller that takes
-        fingers which have yet to start for stalled ones answers early, and is then doubted."""
+        """Sends a goal, waits until the fingers are still, and returns whether it succeeded.
+
+        Their readings may come after the answer, so stillness before it counts only once they have
+        been seen to move. A controller may take fingers that have yet to start for stalled ones and
+        answer early; the wait is then longer.
+        """
         motion, deadline = self._drivers.grip(opening_m, force_n), self._clock.now() + _PATIENCE_S
         first = last = self._opening()
         since, answered_early = self._clock.now(), True

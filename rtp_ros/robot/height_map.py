@@ -131,7 +131,7 @@ def _fitted(item: SceneObject, space: Compartment | None, places: Places) -> Arr
 
 
 def _revolved(heights: Array, item: SceneObject) -> Array:
-    """What was not seen of a round thing is like the rest at that distance from its axis."""
+    """Fills in the unseen cells of a round thing from others as far from its axis."""
     rings = (np.abs(_grid(heights.shape)) / CELL_M).astype(int)
     for ring in range(round(item.size.length / 2 / CELL_M)):
         own = heights[cells := rings == ring]
@@ -141,8 +141,10 @@ def _revolved(heights: Array, item: SceneObject) -> Array:
 
 
 def _mirrored(heights: Array, item: SceneObject) -> Array:
-    """Most other things are alike on both sides of their length. One that would gain much by it,
-    such as a hook, is not, and is left as it was seen."""
+    """Fills in the unseen cells by mirroring the thing about its long axis.
+
+    One that would gain much by that, such as a hook, is not symmetric, and is left as it was seen.
+    """
     image = np.flip(heights, axis=int(item.size.x >= item.size.y))
     gained = np.count_nonzero((image > 0) & (heights == 0)) / np.count_nonzero(heights)
     return np.where(heights > 0, heights, image) if gained < _MOST_MIRRORED else heights

@@ -36,24 +36,28 @@ class ToolPose(NamedTuple):
     tilt: float = 0.0
 
     def shifted(self, ahead: float = 0.0, up: float = 0.0) -> ToolPose:
+        """Returns the pose moved towards its yaw and upwards, in metres."""
         x, y = self.x + ahead * math.cos(self.yaw), self.y + ahead * math.sin(self.yaw)
         return self._replace(x=x, y=y, z=self.z + up)
 
     def sideways(self, distance: float) -> ToolPose:
-        """Along the tool's y axis."""
+        """Returns the pose moved along the tool's y axis."""
         x, y = self.x + distance * math.sin(self.yaw), self.y - distance * math.cos(self.yaw)
         return self._replace(x=x, y=y)
 
     def withdrawn(self, distance: float) -> ToolPose:
-        """Back along the way that the hand points."""
+        """Returns the pose moved back along the way that the hand points."""
         return self.shifted(-distance * math.sin(self.tilt), distance * math.cos(self.tilt))
 
     def rotation(self) -> mink.SO3:
+        """Returns the tool's orientation in the arm's base frame."""
         leaning = mink.SO3.from_z_radians(self.yaw) @ mink.SO3.from_y_radians(-self.tilt)
         return leaning @ mink.SO3.from_x_radians(math.pi)
 
 
 class Kinematics:
+    """Forward and inverse kinematics for the arm's joints, with poses in its base frame."""
+
     def __init__(self, arm: Arm) -> None:
         self._model = load_spec(arm, visuals=False).compile()
         self._sensor = arm.wrench_frame or arm.tool_frame
@@ -72,6 +76,7 @@ class Kinematics:
         self._limits = [mink.ConfigurationLimit(self._model)]
 
     def tool_pose(self, positions: Array) -> ToolPose:
+        """Returns the tool's pose at these joint positions."""
         self._set(positions)
         tool = self._configuration.data.body(TOOL)
         axes = tool.xmat.reshape(3, 3)
@@ -86,7 +91,7 @@ class Kinematics:
         return np.array(self._configuration.data.body(TOOL).xmat[2::3])
 
     def solve(self, target: ToolPose, start: Array) -> Array | None:
-        """Joint positions near `start` that put the tool at `target`, if there are any."""
+        """Returns joint positions near `start` that put the tool at `target`, or None."""
         wanted = mink.SE3.from_rotation_and_translation(target.rotation(), np.array(target[:3]))
         self._reach.set_target(wanted)
         self._set(np.clip(start, *self._ranges))
@@ -105,8 +110,10 @@ class Kinematics:
         return None
 
     def solve_leaning(self, target: ToolPose, start: Array, most_rad: float) -> Array | None:
-        """Puts the tool at the target's point, turned from its orientation as little as the joints
-        allow. Returns None if that is more than `most_rad`."""
+        """Returns joint positions that reach the target's point with the least turn from it.
+
+        It returns None if that turn is more than `most_rad`.
+        """
         wanted = mink.SE3.from_rotation_and_translation(target.rotation(), np.array(target[:3]))
         self._lean.set_target(wanted)
         self._set(np.clip(start, *self._ranges))
@@ -150,7 +157,7 @@ class Kinematics:
         return target, np.asarray(np.clip(turned, *self._ranges))
 
     def force(self, state: ArmState) -> Array:
-        """On the hand, in the base frame: the sensor's, or what would explain the efforts."""
+        """Returns the force on the hand in the base frame, from the sensor or the efforts."""
         self._set(state.positions)
         data = self._configuration.data
         if state.force is not None:

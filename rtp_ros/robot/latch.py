@@ -8,12 +8,17 @@ from rtp_ros.support.errors import UsageError
 
 
 class StopLatch:
+    """Whether an operator has stopped the arm. It stays so across restarts, until cleared."""
+
     def __init__(self, folder: Path) -> None:
         self._file = folder / "stopped"
         self.is_set = self._file.exists()
 
     def set(self) -> None:
-        """Not synced: waiting for the disk would hold up the cancel that is on its way."""
+        """Sets the latch, or raises a `UsageError` if that cannot be stored as well.
+
+        The file is not synced: waiting for the disk would hold up the cancel that is on its way.
+        """
         self.is_set = True
         try:
             self._file.parent.mkdir(parents=True, exist_ok=True)
@@ -25,6 +30,7 @@ class StopLatch:
             ) from error
 
     def clear(self) -> None:
+        """Releases the latch, or raises a `UsageError` if its file cannot be removed."""
         try:
             self._file.unlink(missing_ok=True)
         except OSError as error:

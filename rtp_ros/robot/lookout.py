@@ -48,7 +48,7 @@ class Intrusion(Interrupted):
 
 
 class Lookout:
-    """A supervisor's `Watch`, for one way."""
+    """A `Watch` that raises `Intrusion` if something new appears in the rest of one path."""
 
     def __init__(
         self,
@@ -58,8 +58,11 @@ class Lookout:
         views: Sequence[View],
         cell: Workcell,
     ) -> None:
-        """`boxes_at` gives the arm with its load, in the form of `Expectation.arm`. Whatever any
-        of the `views` shows is no intruder: the way was checked against it."""
+        """Prepares to watch one path.
+
+        `boxes_at` gives the arm with its load, in the form of `Expectation.arm`. Whatever any of
+        the `views` shows is no intruder: the way was checked against it.
+        """
         self._glance, self._boxes_at, self._cell = glance, boxes_at, cell
         self._way, self._at = np.array(_thinned(sampled(way))), 0
         drawers = [drawer_bounds(drawer, cell.table_z, drawer.travel) for drawer in cell.drawers]
@@ -69,9 +72,11 @@ class Lookout:
         self._on_way = functools.cache(lambda at: self._boxes(self._way[at]))
 
     def __call__(self, state: ArmState) -> None:
+        """Takes in a reading, and raises `Intrusion` if a new image shows something ahead."""
         self._trail.append((state.time_s, state.positions))
         glance = self._glance()
-        # An image from well before this way began shows the arm where it has no trail.
+        # An image from well before this path began is ignored: it shows the arm at a pose that is
+        # not in the trail, which would look like an intruder.
         if (
             glance
             and glance.time_s > self._trail[0][0] - _RESTED_S

@@ -19,13 +19,17 @@ from rtp_ros.domains.tabletop.state.scene import (
 
 
 class Memory:
+    """The scene of a whole home, put together from the looks in each room."""
+
     def __init__(self, home: Home, common: Workcell) -> None:
         self._home = home
         self.scene = Scene((), compartments_in_map(home, common), home.outline())
         """In the map's frame."""
 
     def update(self, room: str, base_pose: Pose, seen: Scene) -> Scene:
-        """`seen` is in the arm's frame. What is seen here is no longer anywhere else.
+        """Replaces what is known of a room with `seen`, which is in the arm's frame.
+
+        What is seen here is no longer anywhere else.
 
         A found container is named after its room, since two rooms may each have a white bowl.
         """
@@ -57,6 +61,7 @@ class Memory:
         return self.scene
 
     def expectation(self, room: str, base_pose: Pose) -> Expectation:
+        """Returns what perception should expect in a room, in the arm's frame there."""
         here = in_reach(self.scene, room, base_pose)
         known = Expectation(here, room=room, base_pose=base_pose, elsewhere=self._elsewhere(room))
         return replace(known, containers=containers_in_reach(self.scene, room, base_pose))
@@ -66,6 +71,7 @@ class Memory:
 
 
 def compartments_in_map(home: Home, common: Workcell) -> tuple[Compartment, ...]:
+    """Returns every room's measured compartments, in the map frame."""
     return tuple(
         replace(space, pose=home.base_pose(room.dock_pose).carrying(space.pose), room=room.name)
         for room in home.rooms
@@ -74,6 +80,7 @@ def compartments_in_map(home: Home, common: Workcell) -> tuple[Compartment, ...]
 
 
 def in_map(item: SceneObject, room: str, table: str, base_pose: Pose) -> SceneObject:
+    """Converts an object from the arm's frame to the map's, with its room and table named."""
     place = table if item.place == TABLE else item.place
     return replace(item, pose=base_pose.carrying(item.pose), place=place, room=room)
 

@@ -19,7 +19,7 @@ _TOUCHDOWN_M = 0.007
 
 
 class ArmMove:
-    """The verbs' `Move`. Travel waits for the next call, so that it can flow into an approach."""
+    """Implements the verbs' `Move`. Travel is deferred, so that it can flow into an approach."""
 
     def __init__(
         self,
@@ -31,7 +31,10 @@ class ArmMove:
         cancel: Cancel,
         watch: Callable[[], Watch],
     ) -> None:
-        """`watch` makes the look-out for the way in, as the arm sets off."""
+        """Prepares to carry out a plan.
+
+        `watch` makes the look-out for the way in, as the arm sets off.
+        """
         self._plan, self._planner, self._motion = plan, planner, motion
         self._hand, self._drivers, self._cancel = hand, drivers, cancel
         self._watch, self._stopped_short = watch, False
@@ -51,7 +54,7 @@ class ArmMove:
         self._hand.open(self._plan.opening_m)
 
     def travel(self) -> None:
-        """Makes the transit."""
+        """Queues the transit, which is made with the next call."""
         self._pending = self._plan.transit
 
     def finish_travel(self) -> None:

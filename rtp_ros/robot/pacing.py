@@ -22,7 +22,8 @@ _USUAL_SPEED = 0.8
 LEAD_M = 0.03
 """A transit that flows into a guarded line is in line with it for this far."""
 _LEAD_S = 0.2
-"""It takes the line's pace this long before, so that its braking is over when the guard tares."""
+"""A transit slows to the line's pace this long before it, so that braking is over when the force is
+tared."""
 _INERTIA_SHARE = 0.4
 """Of the contact force: what the arm's own acceleration may add to a reading."""
 _ROTOR_KG_M2 = 0.5
@@ -71,7 +72,7 @@ class Pacing:
         slow_from = covered[entry] - pace.m_s * self._share * _LEAD_S
         lead = int(np.searchsorted(covered[1 : entry + 1], slow_from))
         gentle = np.minimum(self._unfelt(points[lead:], line), pace.rad_s2)
-        gentle[: entry - lead] /= 2  # what is felt here goes into the tare
+        gentle[: entry - lead] /= 2  # what is felt before the line becomes the tare
         paces = [_TRANSIT] * lead + [pace._replace(rad_s2=limit) for limit in gentle]
         trajectory, passed_s = self._time(points, covered, paces)
         return trajectory, float(passed_s[entry])

@@ -26,16 +26,19 @@ _MOST_SKEW_RAD = 0.15
 
 
 class OutOfReach(NoPath):
+    """No joint positions put the tool where it is wanted."""
+
     def __init__(self) -> None:
         super().__init__("it is out of reach")
 
 
 def in_the_way(collision: Collision) -> NoPath:
+    """Returns the refusal that names a collision's obstacle."""
     return NoPath(f"{collision.obstacle} is in the way")
 
 
 class Paths:
-    """Checks against whatever scene the checker was last given."""
+    """Plans lines and transits, against whatever scene the checker was last given."""
 
     def __init__(self, arm: Arm, kinematics: Kinematics, checker: CollisionChecker) -> None:
         self._kinematics, self._checker = kinematics, checker
@@ -54,11 +57,15 @@ class Paths:
         return self._look_pose if solved is None else solved
 
     def reach(self, target: ToolPose) -> tuple[ToolPose, Array]:
-        """The target, or the same grasp half a turn on, and the arm's most natural pose there."""
+        """Returns the target and the arm's most natural joint positions there.
+
+        The target may be turned by half a turn, which is the same grasp. It raises `OutOfReach` if
+        there are none.
+        """
         target, upright = self._kinematics.facing(target, self.home(target.tilt))
         if target.tilt and len(upright) < 6:
             target, upright = self._in_plane(target, upright)
-        elif target.tilt:  # in steps, lest the elbow swing far to one side
+        elif target.tilt:  # in steps, so that the elbow does not swing far to one side
             start = self._kinematics.tool_pose(upright)
             start = start._replace(
                 yaw=target.yaw + math.remainder(start.yaw - target.yaw, math.tau)
@@ -76,7 +83,7 @@ class Paths:
         return self._kinematics.facing(target, self._look_pose)[0] == target
 
     def _in_plane(self, target: ToolPose, start: Array) -> tuple[ToolPose, Array]:
-        """With five joints, the hand can lean only in the arm's own plane."""
+        """Turns a leaning target into the arm's own plane, the only one open to five joints."""
         near = self._kinematics.solve_leaning(target, start, _MOST_SKEW_RAD)
         if near is None:
             raise OutOfReach
@@ -87,8 +94,11 @@ class Paths:
         return target._replace(yaw=target.yaw + skew), near
 
     def line(self, start: Array, end: ToolPose) -> Array:
-        """Unchecked. It begins with `start`. Where a rising hand cannot keep its orientation, it
-        leans by up to `arm.max_tilt`."""
+        """Returns joint positions from `start` along a straight line, unchecked for collisions.
+
+        Where a rising hand cannot keep its orientation, it leans by up to `arm.max_tilt`. It raises
+        `OutOfReach` if the line cannot be followed.
+        """
         origin = np.array(self._kinematics.tool_pose(start)[:3])
         steps, line = max(1, math.ceil(math.dist(origin, end[:3]) / _LINE_STEP_M)), [start]
         may_lean, leans = self._max_tilt > 0 and end.z > origin[2] + _LINE_STEP_M, False
@@ -103,6 +113,7 @@ class Paths:
         return np.array(line)
 
     def length(self, line: Array) -> float:
+        """Returns the distance between the tool's positions at a line's two ends, in metres."""
         return math.dist(*(self._kinematics.tool_pose(line[end])[:3] for end in (0, -1)))
 
     def transit(self, high: Array, low: Array, opening_m: float) -> list[Array]:
@@ -134,7 +145,7 @@ class Paths:
         return led_into(transit, line, lead_rad, is_allowed)
 
     def _berth(self, start: Array, end: Array, opening_m: float) -> IsFree:
-        """A transit gives things a wide berth, except as far as its own ends do not."""
+        """Returns a test that a pose keeps the wide margin, or is no nearer than the two ends."""
         allowed: dict[int, float] = {}
         for positions in (start, end):
             for near in self._checker.collisions(positions, opening_m, wide=True):

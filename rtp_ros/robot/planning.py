@@ -39,16 +39,21 @@ _STAND_OFF_M = 0.07
 
 @dataclass(frozen=True)
 class Retreat:
+    """The way back to the look pose: straight lines of the tool, and then a transit."""
+
     lines: list[Array]
     transit: list[Array]
     """Waypoints in joint space, ending at the look pose."""
 
     def path(self) -> list[Array]:
+        """Returns all its joint positions, in order."""
         return [*(positions for line in self.lines for positions in line), *self.transit]
 
 
 @dataclass(frozen=True)
 class Plan:
+    """One action's motion in joint space: a transit, guarded lines, and the way back."""
+
     transit: list[Array]
     lines: list[Array]
     """Guarded. The last ends where the fingers close or open."""
@@ -71,11 +76,14 @@ class Plan:
         return self.lines[:-1] if self.is_slide else self.lines
 
     def path(self) -> list[Array]:
+        """Returns all its joint positions in order, with the way back."""
         way_in = [*self.transit, *(positions for line in self.lines for positions in line)]
         return way_in + (self.retreat.path() if self.retreat else [])
 
 
 class MotionPlanner:
+    """The arm's kinematics and collision checker, and the steps from which plans are built."""
+
     def __init__(self, config: Config) -> None:
         self.arm, self.workcell = config.arm, config.workcell
         self.kinematics, self.fingers = Kinematics(config.arm), Fingers(config.arm)
@@ -84,12 +92,13 @@ class MotionPlanner:
         self.paths = Paths(config.arm, self.kinematics, self.checker)
 
     def set_workcell(self, cell: Workcell) -> None:
+        """Replaces the fixed obstacles with those of another workcell."""
         self.workcell = cell
         self.checker.set_workcell(cell)
         self._empty.set_workcell(cell)
 
     def outcome(self, plan: Plan, view: View) -> tuple[View, Grasp | None]:
-        """What will be where, if the plan works."""
+        """Returns the view, and what the hand will hold, after the plan has worked."""
         if plan.is_slide:
             return self.slid_to(plan.lines[-1][-1], plan, view), None
         tool = self.kinematics.tool_pose(plan.lines[-1][-1]).shifted(up=-plan.drop_m)
@@ -155,19 +164,24 @@ class MotionPlanner:
     def recheck_retreat(
         self, way: Retreat, view: View, grasp: Grasp | None, opening_m: float
     ) -> Collision | None:
+        """Returns the first collision that a newer look shows on the way back, if any."""
         self.checker.set_scene(view, grasp)
         return self.checker.first_collision(way.path(), opening_m, leaving=True)
 
     def arm_boxes(
         self, positions: Array, opening_m: float, grasp: Grasp | None
     ) -> tuple[float, ...]:
+        """Returns boxes around the arm and its load, in the form of `Expectation.arm`."""
         self._empty.set_scene(None, grasp)
         return self._empty.arm_boxes(positions, opening_m)
 
     def plan_retreat(
         self, start: Array, view: View, grasp: Grasp | None, opening_m: float
     ) -> Retreat:
-        """From wherever the arm is, even in touch with something, to the look pose."""
+        """Plans the way to the look pose from wherever the arm is, or raises `NoPath`.
+
+        The arm may start in touch with something.
+        """
         self.checker.set_scene(view, grasp)
         home, problems = self.paths.home(grasp.tilt if grasp else 0.0), []
         tool = self.kinematics.tool_pose(start)
@@ -190,6 +204,7 @@ class MotionPlanner:
         raise min(problems, key=lambda problem: isinstance(problem, OutOfReach))
 
     def limits(self, view: View) -> Limits:
+        """Returns the hand's opening, and the things out of reach or held only by a part."""
         scene, fingers = view.scene, self.fingers
         wide = (o for o in scene.objects if o.place != HAND and not fits(o.size.width, fingers))
         by_a_part = tuple(o.name for o in wide if grasps.has_grasp(o, view, fingers))
@@ -199,7 +214,7 @@ class MotionPlanner:
         return Limits(fingers.widest_m, tuple(beyond), by_a_part)
 
     def _reaches(self, item: SceneObject, view: View) -> bool:
-        """What is merely too wide counts as within reach."""
+        """Returns whether some grasp of it is in reach. What is merely too wide counts as so."""
         self._empty.set_scene(None, None)
         surface = view.surfaces.get(item.name, b"")
         poses = dict(grasps.grasp_poses(item, view.scene, self.fingers, surface))
@@ -270,7 +285,11 @@ class MotionPlanner:
 
 
 def refusal(hit: Collision, item: SceneObject | None) -> NoPath:
-    """That an object and a compartment do not suit each other is a lesson; the rest is chance."""
+    """Returns the refusal for a collision.
+
+    Only a held object that hits furniture is learned from. Any other collision is put down to the
+    present arrangement.
+    """
     what = f"the {item.name}" if hit.by_held_object and item else "the hand"
     misfit = hit.kind == Kind.FURNITURE and hit.by_held_object
     return NoPath(f"{what} would hit {hit.obstacle}", Cause.NO_PATH if misfit else Cause.OBSTRUCTED)

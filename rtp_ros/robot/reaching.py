@@ -50,7 +50,7 @@ _MOST_COMPROMISES = 24
 
 
 class ArmReach:
-    """The verbs' `Reach`, for one action from one start."""
+    """Implements the verbs' `Reach`, for one action from one start."""
 
     def __init__(
         self,
@@ -79,8 +79,10 @@ class ArmReach:
         raise min(problems, key=lambda problem: isinstance(problem, OutOfReach))
 
     def grasps(self, item: SceneObject) -> Iterator[Plan]:
-        """Yields a plan for each grasp that can be reached and has not failed. Once none is left,
-        the pick is refused, and one after that may begin afresh."""
+        """Yields a plan for each grasp that can be reached and has not failed.
+
+        Once none is left, the pick is refused, and the next pick may try them all again.
+        """
         planner = self._planner
         self._check_hand_is_empty()
         if not grasps.has_grasp(item, self._view, planner.fingers):
@@ -198,7 +200,7 @@ class ArmReach:
             raise NoPath(f"the hand already holds the {self.held.name}", Cause.NO_PATH)
 
     def _roomy_first(self, rests: Sequence[Pose], grasp: Grasp, opening_m: float) -> Iterator[Pose]:
-        """Those that leave the hand a wide berth, before those that it merely fits."""
+        """Yields the poses that leave the hand a wide margin, then those that it merely fits."""
         cramped = []
         for rest in rests:
             self._planner.checker.set_scene(self._view, grasp)
@@ -215,9 +217,12 @@ class ArmReach:
     def _place_at(
         self, rest: Pose, place: str, grasp: Grasp, opening_m: float, rise_m: float
     ) -> tuple[float, Plan]:
-        """Lowers the object as far as the hand can go, or until it meets a support within
-        `rise_m` of `rest`. Returns the plan, after its cost: how far above `rest` the object is
-        let go, and more for a heap in a container, which hides what is under it."""
+        """Plans to set the object down at `rest`, and returns a cost and the plan.
+
+        It is lowered as far as the hand can go, or until it meets a support within `rise_m` of
+        `rest`. The cost is how far above `rest` it is let go, and more for a heap in a container,
+        which hides what is under it.
+        """
         planner, target = self._planner, self._tool_over(rest, grasp)
         target, (*lines, descent) = planner.way_in(target, self.scene, grasp, opening_m)
         planner.check([*(p for line in lines for p in line), descent[0]], opening_m, grasp.item)
@@ -255,7 +260,10 @@ class ArmReach:
         return raised + drop + heaped * rise_m, replace(plan, floor_rise_m=early_m + grasp.sag_m)
 
     def _tool_over(self, rest: Pose, grasp: Grasp) -> ToolPose:
-        """The wrist may need a half turn, which swings what hangs off-centre to the other side."""
+        """Returns the tool's pose for setting the object down at `rest`.
+
+        The wrist may need a half turn, which swings what hangs off-centre to the other side.
+        """
         if grasp.tilt or math.hypot(*grasp.offset[:2]) < _CENTRED_M:
             return grasp.tool_for(rest).shifted(up=_RELEASE_HEIGHT_M)
         for turn in (0.0, math.pi):

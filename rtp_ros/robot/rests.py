@@ -33,7 +33,7 @@ _MOST_CROWDED = 3
 
 
 def rests_in(space: Compartment, grasp: Grasp, scene: Scene) -> list[Pose]:
-    """Poses of the object, the best first."""
+    """Returns poses for the held object in a compartment, the best first."""
     size, held = grasp.item.size, scene.held or grasp.item
     if space.several or space.opening == FRONT:
         others = neighbours(scene, space.name, held)
@@ -76,7 +76,7 @@ def with_turns(rests: Sequence[Pose], grasp: Grasp) -> list[Pose]:
 
 
 def rests_on_table(cell: Workcell, grasp: Grasp, view: View, shunned: list[Solid]) -> list[Pose]:
-    """Free spots, roomy ones first, and among those the easiest to reach."""
+    """Returns free poses on the table: roomy ones first, and among those the easiest to reach."""
     size, scene = grasp.item.size, view.scene
     things = [(item.pose, item.size) for item in scene.objects if item.place != HAND]
     things += [(space.pose, space.outer or space.size) for space in scene.compartments]

@@ -27,7 +27,10 @@ _SAME_BASE_POSE = 0.0005
 
 
 class Rover:
-    """A `Robot`. An action ends at a dock, unless a cancel or a fault stops it short."""
+    """The `Robot` of an arm on a mobile base.
+
+    An action ends at a dock, unless a cancel or a fault stops it short.
+    """
 
     def __init__(self, config: Config, arm: Executor, base: Navigation, clock: Clock) -> None:
         assert config.home
@@ -39,6 +42,7 @@ class Rover:
         self._by_a_part: dict[str, tuple[str, ...]] = {}
 
     def observe(self, cancel: Cancel) -> Scene:
+        """Docks if need be, looks, and returns the whole home's scene in the map frame."""
         if not self.take_base_pose(cancel):
             room = self._room_around(self.driver.settle(cancel))
             self.arm.ask_to_drive(f"go to the {room.table}", cancel)
@@ -47,6 +51,7 @@ class Rover:
         return self.memory.update(self._room, self._base_pose, self.arm.observe(cancel))
 
     def limits(self) -> Limits:
+        """Returns what the arm cannot reach or hold, over all the rooms that it has seen."""
         limits = self.arm.limits()
         self._out_of_reach[self._room] = limits.out_of_reach
         objects = self.memory.scene.objects
@@ -56,6 +61,7 @@ class Rover:
         return replace(limits, out_of_reach=tuple(beyond), held_by_a_part=by_a_part)
 
     def execute(self, action: Action, scene: Scene, cancel: Cancel) -> Report:
+        """Drives the base for a trip, and hands any other action to the arm."""
         if isinstance(action, Go):
             return self._go(action, cancel)
         return self.handle(self.arm, action, scene, cancel)
@@ -63,8 +69,9 @@ class Rover:
     def handle(
         self, arm: Executor | DryRun, action: Action, scene: Scene, cancel: Cancel
     ) -> Report:
+        """Has an arm carry out an action, with the scene converted to its own frame."""
         if objection := arm.oversight.objection(action, self.arm.hand.grasp(), scene):
-            return objection  # a rule may name this table, which the arm knows by no name
+            return objection  # rules name the room's table, and the arm knows it only as `table`
         if isinstance(action, Place) and scene.room_of(action.place) == self._room:
             action = replace(action, place=local_name(scene, action.place))
         found = containers_in_reach(scene, self._room, self._base_pose)
@@ -73,7 +80,7 @@ class Rover:
         return arm.execute(action, local, cancel)
 
     def take_base_pose(self, cancel: Cancel) -> bool:
-        """Tells the arm where it stands, if that is at a dock."""
+        """Returns whether the base is at a dock and, if so, tells the arm where it stands."""
         base = self.driver.settle(cancel)
         room, base_pose = self._room_around(base), self.home.base_pose(base)
         if not self.home.is_near(base, room.dock_pose):
@@ -85,10 +92,11 @@ class Rover:
         return True
 
     def observe_in_dry_run(self, arm: DryRun, memory: Memory, cancel: Cancel) -> Scene:
+        """Returns the home's scene with a dry run's imagined look, which only `memory` keeps."""
         return memory.update(self._room, self._base_pose, arm.observe(cancel))
 
     def _go(self, trip: Go, cancel: Cancel) -> Report:
-        """By way of the doorway, so that the door that was chosen is the one that is taken."""
+        """Drives to the next room through the chosen doorway, or back if that is blocked."""
         door = self.home.door(trip.origin, trip.room)
         if door is None or trip.origin != self._room:
             why = f"no door leads from the {self._room} to the {trip.room}"
@@ -115,7 +123,7 @@ class Rover:
         )
 
     def _room_around(self, base: Pose) -> MeasuredRoom:
-        """In a doorway, or just off the plan, the one with the nearest dock."""
+        """Returns the room that the base is in or, off the plan, the one with the nearest dock."""
         nearest = min(self.home.rooms, key=lambda room: math.dist(room.dock[:2], base[:2]))
         return self.home.room_at(base) or nearest
 
@@ -132,12 +140,15 @@ class RoverDryRun:
         self._memory = copy.copy(real.memory)
 
     def observe(self, cancel: Cancel) -> Scene:
+        """Returns the home's scene, with this room as it is imagined."""
         return self._real.observe_in_dry_run(self._arm, self._memory, cancel)
 
     def limits(self) -> Limits:
+        """Returns what the arm could not reach or hold in this room."""
         return self._arm.limits()
 
     def execute(self, action: Action, scene: Scene, cancel: Cancel) -> Report:
+        """Plans and shows an arm's action. A trip ends the goal with `DRY_RUN`."""
         if isinstance(action, Go):
             why = f"the robot would {action}, and plan on from what it finds; nothing was moved"
             raise TaskError(ErrorCode.DRY_RUN, why)

@@ -50,6 +50,8 @@ _WORDING = re.compile(
 
 
 class RuleFile(Section):
+    """A whole `rules.yaml`."""
+
     format: Format
     rules: tuple[Annotated[str, Field(max_length=300)], ...] = Field((), max_length=_MOST)
 
@@ -69,6 +71,8 @@ def read_rules(path: Path, names: Collection[str] = ()) -> tuple[Condition, ...]
 
 
 class Rulebook:
+    """The operator's rules in force, which are checked against the cell and kept in a file."""
+
     def __init__(
         self,
         path: Path,
@@ -76,7 +80,10 @@ class Rulebook:
         home: Home | None = None,
         finds_containers: bool = False,
     ) -> None:
-        """With `finds_containers`, a rule may name a bowl or the like that is not yet in view."""
+        """Reads the rules from `path`.
+
+        With `finds_containers`, a rule may name a bowl or the like that is not yet in view.
+        """
         self._finds_containers = finds_containers
         self._found: list[str] = []
         self._path, self._workcell, self._rooms = path, workcell, home.rooms if home else ()
@@ -90,7 +97,9 @@ class Rulebook:
         seen: Sequence[SceneObject] = (),
         found: Sequence[Compartment] = (),
     ) -> str:
-        """Returns how each rule was read. If one is refused, nothing changes.
+        """Adds and lifts rules, and returns how each was read. If one is refused, none is.
+
+        With nothing to add or remove, it lists the rules if any of them binds nothing.
 
         With nothing to add or remove, it lists the rules if any of them binds nothing.
         """

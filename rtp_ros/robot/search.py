@@ -33,7 +33,10 @@ _MOST_STEPS = 8
 
 
 class Search:
-    """If the hand leans alike at both ends, it does so all the way, and its load stays upright."""
+    """Searches joint space for a path round obstacles.
+
+    If the hand leans alike at both ends, it does so all the way, and its load stays upright.
+    """
 
     def __init__(self, arm: Arm) -> None:
         self._arm = arm
@@ -151,7 +154,7 @@ class _Level:
         return functools.partial(self._project, (first + last) / 2, apart / 2 + _UPRIGHT_RAD)
 
     def _project(self, up: Array, tolerance: float, positions: Array) -> Array | None:
-        """`up` is in the tool's frame. Newton's method makes it vertical."""
+        """Returns nearby positions at which the tool's `up` is vertical, by Newton's method."""
         for _ in range(_MOST_STEPS):
             x, y, z = (self._axes(positions) @ up).tolist()
             if math.hypot(x, y) < tolerance:

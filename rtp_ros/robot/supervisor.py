@@ -51,6 +51,8 @@ def unwatched(state: ArmState) -> None:
 
 
 class Supervisor:
+    """Sends trajectories to the arm, and stops it on contact, a cancel or a fault."""
+
     def __init__(self, arm: Arm, drivers: Drivers, clock: Clock, kinematics: Kinematics) -> None:
         self._arm, self._clock, self._kinematics = arm, clock, kinematics
         self._drivers = unwrapped(drivers, arm)
@@ -202,7 +204,7 @@ class Supervisor:
         self._goal = self._drivers.follow(trajectory)
 
     def _admit(self, start: Array, trajectory: Trajectory) -> None:
-        """The last check on every trajectory, whatever made it."""
+        """Raises if a trajectory would break the joints' limits, whatever made it."""
         # An arm that was left outside its limits may come back in.
         low, high = np.minimum(self._ranges[0], start), np.maximum(self._ranges[1], start)
         within = (low - 1e-3 <= trajectory.positions) & (trajectory.positions <= high + 1e-3)
@@ -242,7 +244,10 @@ class Supervisor:
             self._clock.sleep(POLL_S)
 
     def _halt(self) -> None:
-        """A goal that has claimed success cannot be cancelled; only a new one stops the arm."""
+        """Stops the arm.
+
+        A goal that has claimed success cannot be cancelled; only a new one stops the arm.
+        """
         self._goal.cancel()
         if self._goal.status == Status.SUCCEEDED and not self._drivers.has_other_client():
             here = self._drivers.state().positions
@@ -258,4 +263,5 @@ class Supervisor:
 
 
 def fault(message: str) -> TaskError:
+    """Returns a `HARDWARE_FAULT` error with this message."""
     return TaskError(ErrorCode.HARDWARE_FAULT, message)

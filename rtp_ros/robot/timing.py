@@ -73,7 +73,7 @@ def _looser(limits: Array) -> Array:
 
 
 class _Limits(LinearConstraint):
-    """toppra's own limits on acceleration cannot vary along a path."""
+    """Velocity and acceleration limits that vary along a path, as toppra's own cannot."""
 
     def __init__(self, velocity: Array, acceleration: Array) -> None:
         super().__init__()

@@ -35,7 +35,7 @@ class _Unwrapped:
         return replace(state, positions=self._last)
 
     def follow(self, trajectory: Trajectory) -> Motion:
-        """A controller starts from its own reading, so the goal must be in that reading's turn."""
+        """Sends a trajectory, shifted by whole turns to match the controller's own reading."""
         self.state()
         positions = trajectory.positions + self._turns_rad
         return self._drivers.follow(replace(trajectory, positions=positions))

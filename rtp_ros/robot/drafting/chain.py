@@ -81,7 +81,10 @@ def _bears_fingers(tree: Tree, joint: Joint) -> bool:
 
 
 def _is_jaw(tree: Tree, joint: Joint) -> bool:
-    """A bare arm's last joint turns a flange, which is round its axis. A jaw is to one side."""
+    """Returns whether a joint moves a jaw.
+
+    A bare arm's last joint turns a flange, which is round its axis. A jaw is to one side.
+    """
     if joint.kind == "prismatic" or _JAW.search(joint.name):
         return True
     poses = tree.poses({})

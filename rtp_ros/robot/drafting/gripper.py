@@ -92,7 +92,7 @@ class _Hand:
 
 
 def measure_gripper(tree: Tree, wrist: Joint) -> MeasuredGripper:
-    """Raises unless the wrist carries two fingers, or a jaw and what it closes against."""
+    """Measures a wrist's gripper, or raises a `UsageError` unless it has two opposed fingers."""
     hand = _Hand(tree, wrist)
     fingers, across = _fingers(hand)
     leaders = {tree.law(first).leader for first in map(hand.first_joint, fingers) if first}

@@ -26,7 +26,10 @@ _ASIDE_RAD, _SPARE_RAD = math.pi / 2, 0.15
 
 
 class LookPose(NamedTuple):
-    """If `is_turned`, the tool's x axis points at the base, and `tool_yaw` needs half a turn."""
+    """A candidate look pose, and how far its hand leans.
+
+    If `is_turned`, the tool's x axis points at the base, and `tool_yaw` needs half a turn.
+    """
 
     positions: Array
     lean_rad: float

@@ -46,7 +46,7 @@ class Source:
 
 @dataclass(frozen=True)
 class Draft:
-    """`arm` is the section of a profile."""
+    """A drafted profile, whose `arm` is the config section, with findings and open questions."""
 
     name: str
     arm: dict[str, Any]
@@ -57,7 +57,7 @@ class Draft:
 
 
 def draft_profile(source: Source) -> Draft:
-    """Raises a `UsageError` that names the cause if the description holds no arm that can work."""
+    """Drafts a profile, or raises a `UsageError` if the description has no arm that can work."""
     robot = read_description(source.urdf, source.xacro_args, source.package_path)
     tree, mounting = Tree(robot), {}
     if source.gripper:

@@ -27,7 +27,7 @@ def finger_laws(tree: Tree, driven: str, hand: str, fingers: Sequence[str]) -> d
 
 
 def _with_followers(tree: Tree, name: str, own: Law) -> dict[str, Law]:
-    """`name` moves by the law `own`. It may itself be one of the joints that mimic another."""
+    """Returns the laws of `name`, which is `own`, and of all joints that mimic or lead it."""
     head, laws = tree.law(name), {name: own}
     for other in tree.joints.values():
         law = tree.law(other.name)

@@ -96,7 +96,7 @@ def _cached(path: Path, recipe: tuple[object, ...], make: Callable[[], list[Arra
 
 
 def _hull(points: Array) -> ConvexHull:
-    """What is flat is given a little thickness."""
+    """Returns the convex hull, which is given a little thickness if the points are flat."""
     with contextlib.suppress(QhullError):
         if (hull := ConvexHull(points)).volume > _HULL_ERROR_M * hull.area / 10:
             return hull

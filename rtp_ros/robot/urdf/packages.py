@@ -32,7 +32,8 @@ class Packages:
         name, _, rest = address.removeprefix(PACKAGE).partition("/")
         if folder := self._package(name):
             return folder / rest.lstrip("/")
-        # Inside another package, a file of the same name would be another part's.
+        # A file that is in a package does not get this fallback, since a nearby file of the same
+        # name would belong to another part.
         if not self._own and (found := self._by_its_end(rest)):
             return found
         raise UsageError(
@@ -41,7 +42,7 @@ class Packages:
         )
 
     def _moved(self, path: str) -> Path | None:
-        """An expanded xacro has the paths of the machine on which it was expanded."""
+        """Finds a file by the path that it had on the machine where a xacro was expanded."""
         installed = re.fullmatch(r".*/share/([^/]+)/(.+)", path)
         if installed and (folder := self._package(installed[1])):
             return folder / installed[2]
@@ -77,7 +78,7 @@ def _listed(variable: str) -> list[Path]:
 
 
 def _packages_under(folder: Path, name: str) -> Iterator[Path]:
-    """A clone's folder is named after its repository, so only the manifest tells."""
+    """Yields a package's folders. Manifests are read, since a clone has its repository's name."""
     declared = re.compile(rb"<name>\s*%s\s*</name>" % re.escape(name.encode()))
     for depth in range(3):
         for manifest in sorted(folder.glob("*/" * depth + "package.xml")):

@@ -73,9 +73,12 @@ def _urdf(
 
 
 def _expanded(path: Path, arguments: dict[str, str], packages: Packages) -> str:
-    """xacro asks an installed ROS for packages, and has no hook for another way. Here
-    `$(find ...)` gives an address, which is resolved only if a file is read from it, so a package
-    that is named only to a driver or to Gazebo need not be there."""
+    """Returns a xacro file expanded to a URDF.
+
+    xacro asks an installed ROS for packages, and has no hook for another way. Here `$(find ...)`
+    gives an address, which is resolved only if a file is read from it, so a package that is named
+    only to a driver or to Gazebo need not be there.
+    """
     import xacro
     from xacro import substitution_args
 

@@ -23,7 +23,7 @@ class Law(NamedTuple):
 
 
 class Joint(NamedTuple):
-    """Where the URDF gives no limit, or zeros, `span` or `velocity` is None."""
+    """A URDF's joint. `span` or `velocity` is None where it gives no limit, or zeros."""
 
     name: str
     kind: str
