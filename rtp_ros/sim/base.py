@@ -23,14 +23,14 @@ _BRAKING_M_S2 = 2.0
 _WALL_GAP_M, _TABLE_GAP_M = 0.53, floor.BASE_RADIUS_M + 0.03
 """From the base's centre. The camera's boom reaches further, but passes over tables."""
 _ARRIVAL_ERROR = 0.012
-"""The most, in metres and radians. A goal checker is content with near enough."""
+"""The largest error on arrival, in metres and radians. A real goal checker has a tolerance too."""
 _LOCALISATION_NOISE = 0.0004
 _SCANNED_M = 0.7
 _BUMPED_M = 0.05
 
 
 class SimulatedBase:
-    """Plans on the floor plan, which shows no chair, and gives up where it meets one."""
+    """Implements `Navigation`. It plans on the floor plan, and gives up if it meets a chair."""
 
     def __init__(self, home: Home, model: mujoco.MjModel, data: mujoco.MjData, seed: int) -> None:
         self._home, self._data, self._chairs = home, data, chairs(model)
@@ -43,6 +43,7 @@ class SimulatedBase:
         self._follower: TrajectoryFollower | None = None
 
     def put(self, pose: Pose) -> None:
+        """Puts the base at a pose in the map at once, without driving."""
         self._data.qpos[self._joints] = self._setpoint = np.array([pose.x, pose.y, pose.yaw])
 
     def stand_chair(self, x: float, y: float) -> None:
@@ -52,18 +53,21 @@ class SimulatedBase:
             self._data.mocap_pos[chair] = x, y, 0.0
 
     def true_pose(self) -> Pose:
+        """Returns the base's pose in the map, without the localisation's error."""
         x, y, yaw = self._data.qpos[self._joints].tolist()
         return Pose(x, y, 0.0, yaw)
 
     def pose(self) -> Pose:
-        """As it is localised."""
+        """Returns the base's pose in the map as it is localised, with a small error."""
         x, y, yaw = (self._data.qpos[self._joints] + self._error).round(5).tolist()
         return Pose(x, y, 0.0, math.remainder(yaw, math.tau))
 
     def has_other_client(self) -> bool:
+        """Returns False, since nothing else drives this base."""
         return False
 
     def navigate(self, goal: Pose) -> TrajectoryFollower:
+        """Starts a drive in place of any other. It is aborted at once if there is no route."""
         if self._follower and self._follower.status == Status.RUNNING:
             self._follower.status = Status.ABORTED
         self._error = self._rng.normal(0, _LOCALISATION_NOISE, 3)
@@ -77,6 +81,7 @@ class SimulatedBase:
         return self._follower
 
     def controls(self, steps: int) -> Array:
+        """Returns the servos' targets for the next steps, and aborts at a bump or a chair."""
         follower = self._follower
         if follower is None or follower.status != Status.RUNNING:
             return np.tile(self._setpoint, (steps, 1))
@@ -91,7 +96,7 @@ class SimulatedBase:
         return targets
 
     def _meets_a_chair(self, here: Array, soon: Array) -> bool:
-        """A scanner's view of the next second's way."""
+        """Returns whether the next second's way leads towards a chair in scanning range."""
         for x, y, _ in self._data.mocap_pos[self._chairs]:
             now, then = math.dist(here, (x, y)), math.dist(soon, (x, y))
             if then < now and then < _SCANNED_M:
@@ -99,7 +104,7 @@ class SimulatedBase:
         return False
 
     def _route(self, start: Array, goal: Array) -> list[Array] | None:
-        """The shortest, by straight lines between the middles of rooms and doorways."""
+        """Returns the shortest route by way of the middles of rooms and doorways, if any."""
         if self._home.room_at(Pose(*goal[:2])) is None:
             return None
         if self._is_clear(start, goal):
@@ -122,7 +127,7 @@ class SimulatedBase:
         return [*route, goal] if at == 1 else None
 
     def _is_clear(self, start: Array, end: Array) -> bool:
-        """It may start nearer to something than it should be, if it gets no nearer."""
+        """Returns whether a straight way keeps clear of obstacles, or at least gets no nearer."""
         way = np.linspace(start[:2], end[:2], 2 + int(math.dist(start[:2], end[:2]) / 0.05))
         for solid, least in self._obstacles:
             gaps = _gaps(way, solid)

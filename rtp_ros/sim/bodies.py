@@ -53,7 +53,7 @@ class Body:
 
 
 def bodies_of(imports: Imports) -> list[Body]:
-    """Names each entry. Only the free bodies of a user's scene have their poses yet."""
+    """Returns a named body for each entry. Only a user's scene's free bodies are posed yet."""
     file, bodies = imports.file, []
     names = _names(file, [f"{entry.colour} {entry.shape}" for entry in file.objects])
     for at, (name, entry) in enumerate(zip(names, file.objects, strict=True)):
@@ -153,7 +153,7 @@ def _put_on(body: Body, base: Body, others: Sequence[Body], key: str) -> Body:
 
 
 def _lifted(pose: Pose, size: Size, base: Body) -> Pose:
-    """A model's floor may be curved, so a thing starts above the highest point under it."""
+    """Raises a pose above the highest point under it, since a model's floor may be curved."""
     if base.model is None:
         return pose
     height = base.model.height_under(base.item.pose.seeing(pose), size)

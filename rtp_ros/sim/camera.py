@@ -22,7 +22,7 @@ _DROPOUT_SHARE = 0.002
 
 
 class Camera:
-    """Owns a GL context, so only the thread that made it may use it."""
+    """Renders RGB-D frames. It owns a GL context, so only the thread that made it may use it."""
 
     def __init__(
         self, model: mujoco.MjModel, world: World, pixels: tuple[int, int] | None = None
@@ -69,7 +69,7 @@ class Camera:
             self._mount = pose.carrying(self._calibrated)
 
     def render(self) -> tuple[NDArray[np.uint8], NDArray[np.float32]]:
-        """The last exposure's colour, and its depth in metres, free of noise."""
+        """Returns the last exposure's colour, and its depth in metres, free of noise."""
         shape = self._viewport.height, self._viewport.width
         colour, buffer = np.empty((*shape, 3), np.uint8), np.empty(shape, np.float32)
         self._gl.make_current()
@@ -79,7 +79,7 @@ class Camera:
         return colour[::-1], near / (1 - buffer[::-1] * np.float32(1 - near / far))
 
     def develop(self) -> Frame:
-        """The last exposure as a sensor gives it: noisy, in whole millimetres, with holes."""
+        """Returns the last exposure as a sensor gives it: noisy, to the millimetre, with holes."""
         (colour, depth), lens = self.render(), self._intrinsics
         if any(lens.distortion):
             x, y = rays(lens, depth.shape)
@@ -94,6 +94,7 @@ class Camera:
         return Frame(noisy.astype(np.uint8), depth, lens, self._mount)
 
     def close(self) -> None:
+        """Frees the GL context."""
         self._gl.make_current()
         self._context.free()
         self._gl.free()

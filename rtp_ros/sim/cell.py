@@ -26,7 +26,7 @@ _GLANCE_S, _GLANCE_ROWS = 0.25, 120
 
 
 class SimulatedCell:
-    """A `Robot`. As over ROS, its parts get images, joint states and the workcell, and no more."""
+    """A simulated `Robot`. As over ROS, its parts get only images, joints and the workcell."""
 
     def __init__(self, world: World, config: Config, oversight: Oversight | None = None) -> None:
         config, self._draws = world.measured(config), config.chat.vision
@@ -67,22 +67,28 @@ class SimulatedCell:
         return Glance(sparse_points(frame.depth_m, frame.intrinsics, frame.mount), now_s)
 
     def look(self, expectation: Expectation, cancel: Cancel) -> View:
+        """Renders a frame, and returns what perception makes of it."""
         self.camera.expose(self.simulation.data)
         frame = self.camera.develop()
         view = self._perceive(frame, expectation)
         return replace(view, picture=jpeg(annotated(frame, view.scene))) if self._draws else view
 
     def attend(self, instruction: str) -> None:
+        """Passes the goal's words on, for perception's next looks."""
         self.executor.attend(instruction)
 
     def observe(self, cancel: Cancel) -> Scene:
+        """Brings the arm to its look pose, and returns the scene from there."""
         return self._robot.observe(cancel)
 
     def limits(self) -> Limits:
+        """Returns what the arm cannot reach or hold, as of the last look."""
         return self._robot.limits()
 
     def picture(self) -> bytes:
+        """Returns the last look's annotated JPEG, which is empty without `chat.vision`."""
         return self.executor.picture()
 
     def execute(self, action: Action, scene: Scene, cancel: Cancel) -> Report:
+        """Carries out an action under physics, and reports how it went."""
         return self._robot.execute(action, scene, cancel)

@@ -24,7 +24,7 @@ class _Setpoint(np.ndarray):
     velocities: Array
 
     def __reduce__(self) -> Any:
-        """A simulator in another environment gets a plain array."""
+        """Pickles it as a plain array, for a simulator that cannot import this class."""
         return np.asarray(self).__reduce__()
 
 
@@ -49,15 +49,20 @@ class TrajectoryFollower:
         self._time_s, self._rate, self._braking = 0.0, 1.0, 0.0
 
     def cancel(self, ending: Status = Status.CANCELLED) -> None:
+        """Begins to brake along the path. At rest, the status becomes `ending`."""
         self._ending = ending
         speed = float(np.abs(self._curve(self._time_s, 1)).max())
         self._braking = self._braking or self._brakes / max(speed, 1e-3)
 
     def ahead(self, seconds: float) -> Array:
+        """Returns the positions that the trajectory has so many seconds from now."""
         return np.asarray(self._curve(min(self._time_s + seconds, self._end_s)))
 
     def controls(self, steps: int, slider: float) -> Array:
-        """The servos' targets for the next physics steps, with time stretched by a speed slider."""
+        """Advances by some physics steps, and returns the servos' targets for each.
+
+        Time is stretched by the speed `slider`.
+        """
         self._slider += float(np.clip(slider - self._slider, -0.02, 0.02))
         rates = np.maximum(self._rate - self._braking * TIMESTEP_S * np.arange(1, steps + 1), 0)
         times = np.minimum(self._time_s + TIMESTEP_S * self._slider * np.cumsum(rates), self._end_s)
@@ -84,10 +89,12 @@ class FingerMove:
         self._goal_m, self._window_m = goal_m, window_m if self._grasping else _ARRIVED_M
 
     def cancel(self) -> None:
+        """Stops the setpoint where it is."""
         if self.status == Status.RUNNING:
             self._end_m, self.status = self.setpoint_m, Status.CANCELLED
 
     def advance(self, seconds: float, opening_m: float, speed: float) -> None:
+        """Moves the setpoint on, and ends the move once the fingers are at rest."""
         remaining = self._end_m - self.setpoint_m
         reach = _OPENING_SPEED_M_S * seconds
         if abs(remaining) > reach:

@@ -58,8 +58,10 @@ def _read(file: Path) -> list[Array]:
 
 
 def _within(points: Array, planes: Array) -> Array | None:
-    """CoACD thickens an open mesh. This trims a part to the mesh's hull, so that the object
-    stands on the table and is as wide as it looks. Returns None if nothing is left."""
+    """Trims a part to the whole mesh's hull, and returns None if nothing is left.
+
+    CoACD thickens an open mesh, and the object must stand on the table and be as wide as it looks.
+    """
     for _ in range(6):
         beyond = points @ planes[:, :3].T + planes[:, 3]
         points = points - beyond.max(axis=1).clip(0)[:, None] * planes[beyond.argmax(axis=1), :3]
@@ -70,7 +72,7 @@ def _within(points: Array, planes: Array) -> Array | None:
 
 
 def _run_coacd(triangles: Array, file: Path) -> None:
-    """It runs in a process of its own, because it can abort or hang on a bad mesh."""
+    """Runs CoACD in a process of its own, because it can abort or hang on a bad mesh."""
     print("Splitting a concave mesh into convex parts. This is done once.", file=sys.stderr)
     search_path = os.pathsep.join((str(PACKAGE.parent), *filter(None, sys.path)))
     try:

@@ -30,8 +30,10 @@ _A_SCENE = 5
 
 
 def shelf_worlds(seed: int) -> list[World]:
-    """The twenty, dealt over four scenes. Each scene also has three things on the shelf already,
-    one that is too wide, and one out of reach."""
+    """Returns four scenes, over which the twenty things are dealt.
+
+    Each also has three things on the shelf already, one that is too wide, and one out of reach.
+    """
     rng = random.Random(f"shelf {seed}")
     dealt = rng.sample(THINGS, len(THINGS))
     return [

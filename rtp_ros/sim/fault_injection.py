@@ -1,4 +1,4 @@
-"""The ways and the faults of real drivers, which the bridge can take on while it runs."""
+"""The quirks and faults of real drivers, which the bridge can imitate while it runs."""
 
 from typing import Literal
 
@@ -8,7 +8,7 @@ Controller = Literal["healthy", "inactive", "reflex", "early_success", "silent"]
 
 
 class FaultInjection(Section):
-    """Each is a parameter of the bridge."""
+    """The faults that the bridge imitates. Each field is one of its live parameters."""
 
     controller: Controller = setting(
         "healthy", "Or `inactive`, `reflex`, `early_success`, or `silent`, which never answers."

@@ -35,6 +35,7 @@ _SAME_M = 1e-6
 
 
 def lay_out_home(entry: HomeEntry) -> Home:
+    """Returns a home's floor plan with doors and tables placed, or raises a `LayoutError`."""
     rooms = {room.name: room for room in entry.rooms}
     for (_, one), (at, other) in itertools.combinations(enumerate(entry.rooms), 2):
         if min(high - low for low, high in _overlap(one, other)) > _SAME_M:
@@ -90,6 +91,7 @@ def furnish(
 
 
 def walls(home: Home) -> Iterator[Solid]:
+    """Yields the rooms' walls in the map frame, with a gap at each door."""
     for room, along in itertools.product(home.rooms, (0, 1)):
         (low, high), edges = (room.x, room.y)[:: -1 if along else 1]
         for edge in edges:
@@ -103,7 +105,7 @@ def walls(home: Home) -> Iterator[Solid]:
 
 
 def table(home: Home, room: MeasuredRoom) -> Solid:
-    """From the floor up to its top, and a little larger than the part that is looked at."""
+    """Returns a room's table as a box in the map, a little larger than the part looked at."""
     (near, far), (right, left) = room.table_x, room.table_y
     centre = home.base_pose(room.dock_pose).carrying(Pose((near + far) / 2 + 0.01, 0.0, -MOUNT[2]))
     return Solid(centre, Size(far - near + 0.04, left - right + 0.06, MOUNT[2] + room.table_z))

@@ -140,7 +140,10 @@ def _add_model(spec: mujoco.MjSpec, free: mujoco.MjsBody, body: Body, apparent: 
 
 
 def _add_heap(spec: mujoco.MjSpec, body: Body) -> str:
-    """Only a box or a cylinder can be flattened as it is, so a heap waits to replace any other."""
+    """Adds a heap, out of sight, that replaces the object when it breaks.
+
+    Only a box or a cylinder can be flattened as it is.
+    """
     item, name = body.item, heap_name(body.item)
     heap = spec.worldbody.add_body(name=name, pos=(len(spec.bodies), 0, _PARKED_M), gravcomp=1)
     heap.add_freejoint(name=name)

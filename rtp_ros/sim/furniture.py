@@ -66,7 +66,7 @@ def _measured(entry: FurnitureEntry, at: tuple[float, float, float]) -> Measured
 
 
 def _spots(entry: FurnitureEntry, cell: Workcell) -> Iterator[tuple[float, float, float]]:
-    """At either end of the table, opening towards the middle, where the camera looks into it."""
+    """Yields poses at either end of the table that open to the middle, towards the camera."""
     behind = entry.size[0] / 2 + 3 * BOARD_M + _EDGE_M
     for inwards in (0.0, 0.05, 0.1, 0.15):
         for x in (0.5, 0.45, 0.55, 0.4, 0.6, 0.65):

@@ -23,15 +23,17 @@ _LONGEST_M, _DEPTH_M = 0.135, 0.05
 
 
 def cupboard_world(seed: int) -> World:
-    """Six to eight compartments, and as many objects. Each object has a compartment made for it."""
+    """Returns a world of six to eight objects, each with a compartment made for it."""
     rng = random.Random(f"cupboard {seed}")
     objects = graded_objects(rng, rng.randint(6, 8))
     return build_world(fitted_world(rng, objects), seed)
 
 
 def scaled_cupboard_world(seed: int, reach: tuple[float, float], scale: float) -> World:
-    """The same for another arm: things are `scale` times the size, and as many as there is room
-    for. The clearance in a compartment stays as it is."""
+    """Returns the seed's cupboard world for another arm, with things `scale` times the size.
+
+    It has as many as there is room for. The clearance in a compartment stays as it is.
+    """
     for fewer in range(5):
         rng = random.Random(f"cupboard {seed}")
         objects = [
@@ -67,13 +69,14 @@ def graded_objects(rng: random.Random, count: int) -> list[ObjectEntry]:
 
 
 def around(side: float, rng: random.Random) -> float:
-    """The side of a compartment that is just feasible for an object's."""
+    """Returns the side of a compartment that just fits an object's side."""
     return round(side + 2 * (FEASIBLE_CLEARANCE_M + rng.uniform(0.0005, 0.002)), 3)
 
 
 def fitted_world(
     rng: random.Random, objects: list[ObjectEntry], depth_m: float = _DEPTH_M
 ) -> WorldFile:
+    """Returns a world file with a compartment that just fits each object."""
     names = rng.sample(COMPARTMENT_NAMES, len(objects))
     compartments = [
         CompartmentEntry(name=name, size=(*(around(side, rng) for side in item.size[:2]), depth_m))

@@ -24,12 +24,14 @@ _DRIVERS = {
 
 
 def driver_names(config: Config) -> list[str]:
+    """Returns the ROS names of all the drivers that a config uses."""
     return [name for section in _drivers(config).values() for name in section.values()]
 
 
 def simulated_config(config: Config, world_file: Path) -> Config:
-    # A measured config is a real robot's, and what that has learned must stay its own.
-    # So may one be whose places are all left to perception.
+    """Returns the config for simulating a world, with the drivers' names under `sim/`."""
+    # A measured config is a real robot's, and so may one be that leaves its places to perception.
+    # Its simulation gets another deployment, so that what the robot has learned stays its own.
     is_a_robots = config.is_measured or (config.has_places and config.deployment != "sim")
     deployment = f"{config.deployment[:60]}-sim" if is_a_robots else config.deployment
     config = load_world(world_file, config.planning.seed).measured(config)
@@ -39,7 +41,7 @@ def simulated_config(config: Config, world_file: Path) -> Config:
 
 
 def config_for_bridge(config: Config, world_file: Path, namespace: str) -> Config:
-    """What the bridge's owner would write: absolute names, TF, and a robot's defaults."""
+    """Returns the config with which a robot's stack uses the bridge as if it were hardware."""
     config = _renamed(simulated_config(config, world_file), namespace)
     if home := config.home:
         frames = {"map_frame": home.map_frame, "base_frame": home.base_frame}

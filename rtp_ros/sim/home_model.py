@@ -24,8 +24,10 @@ _DARK, _WOOD = (0.2, 0.21, 0.24, 1), (0.5, 0.33, 0.18, 1)
 
 
 def mounted(arm: mujoco.MjSpec) -> tuple[mujoco.MjSpec, mujoco.MjsBody]:
-    """The arm on a holonomic base, and the body in whose frame the arm stands. Three servos of
-    limited force take the place of the wheels."""
+    """Returns the arm on a holonomic base, and the body in whose frame the arm stands.
+
+    Three servos of limited force take the place of the wheels.
+    """
     spec = mujoco.MjSpec()
     base = spec.worldbody.add_body(name="base/chassis")
     for name, axis in zip(BASE_JOINTS, ((1, 0, 0), (0, 1, 0), (0, 0, 1)), strict=True):
@@ -57,13 +59,17 @@ def mounted(arm: mujoco.MjSpec) -> tuple[mujoco.MjSpec, mujoco.MjsBody]:
 
 @contextlib.contextmanager
 def unprefixed() -> Iterator[None]:
-    """The arm keeps its own names. MuJoCo warns against saving such a model, which nothing does."""
+    """Silences MuJoCo's warning about attaching the arm without a prefix to its names.
+
+    The warning is about saving such a model, which nothing does.
+    """
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Attaching a spec with an empty prefix")
         yield
 
 
 def add_rooms(spec: mujoco.MjSpec, home: Home, entry: HomeEntry) -> None:
+    """Adds a home's floor, walls and tables, and a movable chair for each door."""
     world = spec.worldbody
     world.add_geom(type=mujoco.mjtGeom.mjGEOM_PLANE, size=(25, 25, 1), rgba=(0.7, 0.66, 0.6, 1))
     for at, wall in enumerate(floor.walls(home)):
@@ -86,7 +92,7 @@ def add_rooms(spec: mujoco.MjSpec, home: Home, entry: HomeEntry) -> None:
 
 
 def chairs(model: mujoco.MjModel) -> list[int]:
-    """Their rows in `mocap_pos`, in the order of the doors."""
+    """Returns the chairs' rows in `mocap_pos`, in the order of the doors."""
     bodies = map(model.body, range(model.nbody))
     return [int(body.mocapid[0]) for body in bodies if body.name.startswith(_CHAIR)]
 

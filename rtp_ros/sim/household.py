@@ -39,6 +39,8 @@ _CHAIR, _SLIPPERY, _SPARE, _COVERED, _ABSENT = 0.6, 1 / 3, 0.6, 0.5, 0.5
 
 @dataclass(frozen=True)
 class HouseholdTask:
+    """A home with a goal, what was asked for, and the fewest steps that would do it."""
+
     world: World
     requests: list[Request]
     fewest_steps: int
@@ -50,6 +52,7 @@ class HouseholdTask:
 
 
 def household_task(family: str, seed: int, long: bool = False) -> HouseholdTask:
+    """Returns the seed's task of one family, with an instruction in everyday words."""
     wordings = wordings_for(seed)
     rng = random.Random(f"household {family} {seed} {long}")
     task = draw_task(family, wordings, rng, seed, long)
@@ -60,7 +63,7 @@ def household_task(family: str, seed: int, long: bool = False) -> HouseholdTask:
 def draw_task(
     family: str, names: Names, rng: random.Random, seed: int, long: bool, surprises: bool = True
 ) -> HouseholdTask:
-    """Its world has a goal, but no instruction."""
+    """Draws a home and a task of one family. Its world has a goal, but no instruction."""
     while True:
         home = draw_home(names, 5 if long else rng.randint(3, 5), rng, surprises)
         kinds = rng.sample(names.kinds, _MOVED_IF_LONG + _BYSTANDERS + 2)
@@ -88,7 +91,7 @@ def draw_task(
 
 
 def fewest_steps(world: World) -> int:
-    """For a robot that knows where everything is, and what is hidden."""
+    """Returns the fewest steps for a robot that knows where everything is, and what is hidden."""
     start = world.scene
     scene = Scene(start.objects, start.compartments, start.rooms, searched=tuple(start.unsearched))
     goal = {c.subject: c for c in settled(world.goal, scene)}
@@ -143,7 +146,7 @@ def _present(choices: Sequence[str], rng: random.Random) -> Sequence[str]:
 
 
 def _objects(kinds: list[str], rng: random.Random) -> list[dict[str, Any]]:
-    """Each has a colour of its own, by which the owner's labels tell them apart."""
+    """Returns an entry for each kind, with a colour of its own for the labels to tell it by."""
 
     def shaped(entry: ObjectEntry) -> str:
         may_be_carton = entry.shape == "box" and min(entry.size) >= 0.04
@@ -165,7 +168,7 @@ def _add_containers(
     rng: random.Random,
     surprises: bool,
 ) -> None:
-    """One that is right for each object, one too small for any, and perhaps a large spare."""
+    """Adds a container that fits each object, one too small for any, and perhaps a large spare."""
     sides = [[around(side, rng) for side in entry["size"][:2]] for entry in stowed]
     containers: list[dict[str, Any]] = [{"size": (*pair, 0.05)} for pair in (*sides, (0.03, 0.03))]
     if rng.random() < _SPARE:
@@ -178,7 +181,7 @@ def _add_containers(
 
 
 def draw_home(names: Names, count: int, rng: random.Random, surprises: bool) -> dict[str, Any]:
-    """Rooms are cells of a grid of three by two, with a door in every wall that two share."""
+    """Draws a home whose rooms are cells of a 3 x 2 grid, with a door in every shared wall."""
     while True:
         cells = rng.sample(_CELLS, count)
         pairs = [pair for pair in itertools.combinations(cells, 2) if math.dist(*pair) == 1]

@@ -47,7 +47,7 @@ def read_imports(file: WorldFile, folder: Path, cell: Workcell) -> Imports:
     """Reads the files, whose paths are relative to `folder`."""
     if not (file.scene or any(entry.model for entry in file.objects)):
         return Imports(file, {}, {})
-    # `rtp stop` has no time to import MuJoCo and trimesh.
+    # These are imported here so that `rtp stop` need not wait for MuJoCo and trimesh.
     from rtp_ros.sim.object_models import load_model
     from rtp_ros.sim.user_scene import load_scene
 
@@ -80,7 +80,7 @@ def read_imports(file: WorldFile, folder: Path, cell: Workcell) -> Imports:
 
 def _path(folder: Path, written: str) -> Path:
     path = Path(written.replace("\\", "/"))
-    with contextlib.suppress(RuntimeError):  # it names no user's home
+    with contextlib.suppress(RuntimeError):  # if `~name` is no user's home, it is left as written
         path = path.expanduser()
     return folder / path
 

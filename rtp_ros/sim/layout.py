@@ -51,6 +51,7 @@ class LayoutError(ValueError):
 
 
 def lay_out_cell(cupboard: CupboardEntry | None, reach: Span | None = None) -> Workcell:
+    """Returns the workcell for a cupboard: its camera, work area and laid-out compartments."""
     overhead = _within(reach) if reach else _OVERHEAD
     if cupboard is None:
         return overhead

@@ -150,7 +150,7 @@ def _looks(mesh: Any, faces: NDArray[np.int_], textures: dict[int, Texture]) -> 
 
 
 def _through_palette(face_rgb: Array) -> dict[str, Any]:
-    """MuJoCo has no vertex colours, so each face is mapped to one pixel of a palette."""
+    """Returns a texture that gives each face its colour, since MuJoCo has no vertex colours."""
     side, step = round(_LEVELS**1.5), 255 // (_LEVELS - 1)
     palette = step * np.indices((_LEVELS,) * 3, np.uint8).reshape(3, side, side).transpose(1, 2, 0)
     index = np.rint(face_rgb / step).astype(int) @ (_LEVELS**2, _LEVELS, 1)

@@ -41,7 +41,7 @@ _WOOD, _PALE_WOOD, _STEEL = (0.55, 0.38, 0.22, 1), (0.8, 0.68, 0.5, 1), (0.3, 0.
 
 
 def build_model(world: World, arm: Arm, linkage: Fingers) -> mujoco.MjModel:
-    """Returns the compiled model of a world, with the arm in it."""
+    """Compiles the model of a world with the arm, its servos, the camera and the objects."""
     with unprefixed():
         return build_spec(world, arm, linkage).compile()
 
@@ -91,7 +91,8 @@ def _equip_arm(spec: mujoco.MjSpec, arm: Arm, linkage: Fingers) -> list[str]:
         stiffness = np.clip(125 * (joint.actfrcrange[1] or np.inf), *_STIFFNESS)
         servo = spec.add_actuator(name=name, target=name, trntype=mujoco.mjtTrn.mjTRN_JOINT)
         servo.set_to_position(kp=stiffness, kv=stiffness * SERVO_LAG_S)
-    # One servo pulls on all the linkage at once, so that its force need not pass the mimics.
+    # One servo pulls a tendon across all the linkage's joints, so that its force need not pass
+    # through the mimic constraints.
     travels = linkage.all_positions(linkage.widest_m) - linkage.all_positions(0.0)
     metres = linkage.widest_m / 2 / np.abs(travels).max()
     cable = spec.add_tendon(name=GRIPPER)

@@ -34,7 +34,10 @@ _LIGHT = 0.95
 
 @dataclass(frozen=True, eq=False)
 class ObjectModel:
-    """In a frame at the centre of its underside, with the axes of the upright box around it."""
+    """A user's model as an object, with its size, outline, colour and any hollow.
+
+    Its frame is at the centre of its underside, with the axes of the upright box around it.
+    """
 
     pieces: tuple[Piece, ...]
     size: Size

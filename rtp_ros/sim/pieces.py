@@ -19,6 +19,8 @@ KINDS = mujoco.mjtGeom
 
 @dataclass(frozen=True, eq=False)
 class Texture:
+    """An image for a piece's surface, and how MuJoCo maps it."""
+
     pixels: NDArray[np.uint8]
     """RGB, with the top row first."""
     is_cube: bool = False

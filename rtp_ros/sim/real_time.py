@@ -17,11 +17,11 @@ _FRAME_S, _QUICK_FRAME_S = 0.25, 0.02
 _STOPPED_S, _QUICK_FOR_S = 0.1, 1.5
 _MOVING_RAD_S = 0.02
 _MOST_BEHIND_S = 2 * TICK_S
-"""On a busy machine the simulation slows down. It never jumps ahead of those who watch it."""
+"""On a busy machine the simulation slows down, and never jumps ahead to catch up."""
 
 
 class RealTime:
-    """One thread steps the physics, and one owns the GL context. Others must hold `lock`."""
+    """Runs a simulation in two threads: physics and camera. Any other must hold `lock`."""
 
     def __init__(
         self,
@@ -29,7 +29,10 @@ class RealTime:
         on_tick: Callable[[ArmState], None],
         on_frame: Callable[[Frame, int], None],
     ) -> None:
-        """`on_frame` also gets the time of the exposure, in nanoseconds since the epoch."""
+        """Prepares the threads, which `start` starts.
+
+        `on_frame` also gets the time of the exposure, in nanoseconds since the epoch.
+        """
         self.lock = threading.Lock()
         self._simulation, self._on_tick, self._on_frame = simulation, on_tick, on_frame
         self._stop = threading.Event()
@@ -38,11 +41,13 @@ class RealTime:
         self._threads = [threading.Thread(target=run) for run in (self._film, self._step)]
 
     def start(self) -> None:
+        """Starts the camera and then the physics. It raises if the camera cannot render."""
         self._threads[0].start()
         self._camera_works.result()
         self._threads[1].start()
 
     def close(self) -> None:
+        """Stops both threads, and waits for them."""
         self._stop.set()
         for thread in self._threads:
             thread.join()
@@ -77,5 +82,5 @@ class RealTime:
         camera.close()
 
     def _has_just_stopped(self) -> bool:
-        """This is when frames are waited for."""
+        """Returns whether the arm has just stopped, which is when a frame is waited for."""
         return _STOPPED_S < time.monotonic() - self._moved_s < _QUICK_FOR_S

@@ -110,7 +110,8 @@ def _add_containers(
     containers.append({"size": rng.choice(sizes), "hidden": {"covered": True}})
     called = rng.sample(names.containers, len(containers))
     rooms = rng.sample(home["rooms"] * _MOST_CONTAINERS_A_ROOM, len(containers))
-    # They are listed by name, so that the covered one has no telling place in a room's list.
+    # They are listed by name, so that the order of a room's list does not give the covered one
+    # away.
     for at in sorted(range(len(containers)), key=called.__getitem__):
         rooms[at]["containers"].append({"name": called[at], **containers[at]})
     return called[-1]
@@ -119,7 +120,7 @@ def _add_containers(
 def _draw_task(
     home: dict[str, Any], by_size: Sequence[Sequence[dict[str, Any]]], rng: random.Random, seed: int
 ) -> HouseholdTask:
-    """A thing that broke in an earlier task is whole again, as if it had been replaced."""
+    """Draws a task in the home. A thing that broke in an earlier one is whole again."""
     objects = [
         rng.choice(things) | {"room": rng.choice(home["rooms"])["name"]} for things in by_size
     ]

@@ -23,8 +23,11 @@ def hull_centre(hull: ConvexHull) -> Array:
 
 
 def resting_direction(points: Array, down: Array, rng: random.Random) -> Array:
-    """Returns which way is down, in a solid's own frame, once it has toppled from `down`. It falls
-    on the face of its hull that is under its centre, and is nudged so that it does not balance."""
+    """Returns which way is down, in a solid's own frame, once it has toppled from `down`.
+
+    It falls on the face of its hull that is under its centre, and is nudged so that it does not
+    balance.
+    """
     hull = ConvexHull(points)
     centre, normals = hull_centre(hull), hull.equations[:, :3]
     heights = -(normals @ centre + hull.equations[:, 3])

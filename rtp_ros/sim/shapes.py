@@ -15,7 +15,7 @@ _STAVES, _MUG_WALL_M = 20, 0.005
 
 @dataclass(frozen=True)
 class Part:
-    """Posed by its underside, from the centre of the object's."""
+    """One primitive of a shape, posed by its underside from the centre of the object's."""
 
     shape: str
     pose: Pose

@@ -31,7 +31,7 @@ _CRUSH_TICKS = 4
 
 
 class Simulation:
-    """Not thread-safe."""
+    """A world in MuJoCo, which implements `Drivers` and `Clock`. It is not thread-safe."""
 
     def __init__(self, world: World, arm: Arm) -> None:
         self.world = world
@@ -66,14 +66,17 @@ class Simulation:
         self.sleep(0.1)
 
     def now(self) -> float:
+        """Returns the simulated time in seconds."""
         return float(self.data.time)
 
     def sleep(self, seconds: float) -> None:
+        """Runs the controllers and the physics for this long, in whole ticks."""
         for _ in range(round(seconds / TICK_S)):
             self._tick()
             self.after_tick()
 
     def state(self) -> ArmState:
+        """Returns the joint states, with noise on the efforts and on the wrist's force."""
         efforts = (self.data.qfrc_actuator + self.data.qfrc_gravcomp)[self._joints]
         force = self.data.sensor(WRIST).data
         return ArmState(
@@ -86,19 +89,22 @@ class Simulation:
         )
 
     def has_other_client(self) -> bool:
+        """Returns False, since nothing else moves this arm."""
         return False
 
     def follow(self, trajectory: Trajectory) -> TrajectoryFollower:
+        """Starts a trajectory, in place of any other."""
         _preempt(self._follower)
         self._follower = TrajectoryFollower(trajectory, self._setpoint, self.speed_slider)
         return self._follower
 
     def halt(self) -> None:
-        """As a reflex does: the arm brakes, and its goal is aborted."""
+        """Brakes the arm and aborts its goal, as a real arm's reflex does."""
         if self._follower:
             self._follower.cancel(Status.ABORTED)
 
     def grip(self, opening_m: float, force_n: float) -> FingerMove:
+        """Starts to move the fingers, with the force held to the gripper's limits."""
         _preempt(self._finger_move)
         gripper = self._arm.gripper
         items = (body.item for body in self.world.bodies.values())
@@ -162,7 +168,10 @@ class Simulation:
             self._strain(item)
 
     def _strain(self, item: SceneObject) -> None:
-        """A brittle object breaks as a fragile one does, but the fingers hold it together."""
+        """Breaks an object that has been squeezed too hard for several ticks.
+
+        A brittle one collapses only when the fingers let go of it.
+        """
         name, force = item.name, self.squeeze_n(item)
         self._squeezed_ticks[name] = (self._squeezed_ticks[name] + 1) * (force > _CRUSH_N)
         if self._squeezed_ticks[name] >= _CRUSH_TICKS:
@@ -184,7 +193,7 @@ class Simulation:
         drawn.pos[2] *= CRUSHED_SHARE
 
     def _swap_for_heap(self, item: SceneObject) -> None:
-        """The object takes the heap's place out of sight, and floats there."""
+        """Swaps a broken object with its heap. The object then floats out of sight."""
         names, lowest = (body_name(item), heap_name(item)), self.points_of(item)[:, 2].min()
         (whole, heap), turn = map(self.data.joint, names), self.data.body(names[0]).xmat
         there = (*whole.qpos[:2], lowest, *yaw_quaternion(math.atan2(turn[3], turn[0])))

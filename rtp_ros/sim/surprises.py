@@ -31,6 +31,8 @@ _TELLING_M = 0.002
 
 @dataclass(frozen=True)
 class Trait:
+    """A property of an object's looks that a hidden rule can be about, in words and as a test."""
+
     text: str
     holds: Callable[[ObjectEntry], bool | None]
     """None for an object that is too near the line to say."""
@@ -38,6 +40,8 @@ class Trait:
 
 @dataclass(frozen=True)
 class Deployment:
+    """A stream of worlds that share one hidden rule, with its kind and its wording."""
+
     rule: str
     text: str
     worlds: list[World]
@@ -46,10 +50,12 @@ class Deployment:
 
 
 def rule_of(seed: int) -> str:
+    """Returns the kind of hidden rule that a seed has."""
     return RULES[seed % len(RULES)]
 
 
 def surprise_deployment(seed: int) -> Deployment:
+    """Returns the seed's deployment of `SCENES` small cupboard worlds."""
     rng, rule = random.Random(f"surprises {seed}"), rule_of(seed)
     clauses = _clauses(rule, rng, turn=seed // len(RULES))
     names = rng.sample(COMPARTMENT_NAMES, _COMPARTMENTS)
@@ -130,7 +136,7 @@ def _objects(
     chance: float,
     colours: Sequence[str] = COLOURS,
 ) -> list[ObjectEntry]:
-    """First those that each meet one clause, then those that meet none."""
+    """Draws a scene's objects: first some that each meet one clause, then some that meet none."""
     objects: list[ObjectEntry] = []
     while len(objects) < _CHOSEN + _OTHERS:
         wanted = len(objects) % len(clauses) if clauses and len(objects) < _CHOSEN else None
@@ -165,7 +171,7 @@ def _world_file(
     covered: str | None = None,
     under_measured: bool = False,
 ) -> WorldFile:
-    """Each object has a compartment of its own, and the first ones a tempting, snugger spare."""
+    """Returns a world in which each object has a compartment, and some a snugger spare too."""
 
     def around(entry: ObjectEntry, across_m: float, along_m: float) -> tuple[float, ...]:
         width, length, _ = entry.size

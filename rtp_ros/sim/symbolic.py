@@ -31,7 +31,7 @@ _APART_M = 0.1
 
 
 class SymbolicSimulator:
-    """A `Robot`. Moves work unless they plainly cannot, or a hidden property dooms them."""
+    """A `Robot` without physics. Moves work unless they plainly cannot, or are doomed."""
 
     def __init__(self, world: World) -> None:
         self._world = world
@@ -49,6 +49,7 @@ class SymbolicSimulator:
         return replace(self._scene, searched=tuple(room.name for room in self._scene.rooms))
 
     def observe(self, cancel: Cancel) -> Scene:
+        """Returns the scene, without what is in unvisited rooms or unopened drawers."""
         seen = (item for item in self._scene.objects if item.room in self._visited)
         seen = (item for item in seen if item.place not in self._unopened)
         held = self._scene.held
@@ -56,6 +57,7 @@ class SymbolicSimulator:
         return replace(self._scene, objects=tuple(seen), compartments=tuple(spaces))
 
     def execute(self, action: Action, scene: Scene, cancel: Cancel) -> Report:
+        """Applies an action to the scene at once, and reports it as the executor would."""
         seen, scene, doomed = scene, self._scene, self._world.dooms(action)
         if isinstance(action, Go):
             if doomed:
@@ -101,7 +103,7 @@ class SymbolicSimulator:
         return self._let_go(name, _set_down(scene, name, action.place))
 
     def _relate(self, action: Relate, scene: Scene) -> Report:
-        """What is put on a sphere slides off it."""
+        """Puts or pushes a thing on or beside another. What is put on a sphere slides off."""
         after = verb_of(action).expected(action, scene)
         base = self._world.bodies.get(action.reference)
         if after == scene:
@@ -111,7 +113,7 @@ class SymbolicSimulator:
         return self._let_go(action.subject, replace(after, origins=()))
 
     def _slide(self, action: SlideDrawer, is_stuck: bool) -> Report:
-        """A thing that is taller than it looks stops the drawer at the cabinet."""
+        """Opens or shuts a drawer. A thing that is taller than it looks stops it at the cabinet."""
         scene, name = self._scene, action.drawer
         if scene.held or not ((drawer := scene.compartment(name)) and drawer.slide):
             return Report(
@@ -138,7 +140,7 @@ class SymbolicSimulator:
 
 
 def _as_object(space: Compartment, scene: Scene) -> SceneObject:
-    """Perception lists a container as an object too."""
+    """Returns a container as an object, since perception lists it as one too."""
     size, shape = space.outer or space.size, CYLINDER if space.is_round else BOX
     pose = space.pose._replace(z=space.pose.z + space.size.z - size.z)
     table = room.table if (room := scene.room(space.room)) else TABLE

@@ -26,13 +26,15 @@ _LONG, _SQUARE = (0.05, 0.145, 0.05), (0.09, 0.09, 0.05)
 
 @dataclass(frozen=True)
 class Trap:
+    """A world, and the action in it that will later prove to be a mistake."""
+
     world: World
     mistake: Action
     late: str
     """The thing whose finding shows it to have been a mistake."""
 
     def with_late_in(self, room: str) -> Trap:
-        """Poses do not matter to the symbolic simulator. With no room, it is never found."""
+        """Returns the trap with the `late` thing in a room. With no room, it is never found."""
         scene = self.world.scene
         table = next((one.table for one in scene.rooms if one.name == room), "")
         objects = tuple(
@@ -43,6 +45,7 @@ class Trap:
 
 
 def draw_trap(kind: Cause, seed: int, rng: random.Random) -> Trap:
+    """Draws a home in which one step leads to this kind of blame."""
     while True:
         try:
             if trap := _draw(kind, seed, rng):

@@ -75,7 +75,7 @@ def extension_m(simulation: Simulation, drawer: MeasuredDrawer) -> float:
 
 
 def _true_container(simulation: Simulation, body: Body) -> Compartment:
-    """One that has tipped over or broken holds nothing."""
+    """Returns a container where it now is. One that has tipped over or broken holds nothing."""
     own = simulation.data.body(simulation.body_of(body.item))
     x, y, z = (own.xpos - origin_height(body) * own.xmat[2::3]).tolist()
     space = body.inside(Pose(x, y, z, math.atan2(own.xmat[3], own.xmat[0])))
@@ -116,7 +116,10 @@ def _holds(space: Compartment, z: float, table_z: float) -> bool:
 
 
 def _with_stacks(simulation: Simulation, objects: Sequence[SceneObject]) -> list[SceneObject]:
-    """What rests on a thing on a table is at that table. What lies across a plate is on it."""
+    """Returns the objects with a place for each that rests on another.
+
+    What rests on a thing on a table is at that table. What lies across a plate is on it.
+    """
     world, model, contacts = simulation.world, simulation.model, simulation.data.contact
     names = {model.body(simulation.body_of(own.item)).id: n for n, own in world.bodies.items()}
     pairs, rises = model.geom_bodyid[contacts.geom], contacts.frame[:, 2]
@@ -154,9 +157,10 @@ def unmet_placings(goal: Sequence[Condition], truth: Scene) -> list[Condition]:
 
 
 def is_upright(simulation: Simulation, item: SceneObject | Compartment) -> bool:
+    """Returns whether a thing leans by less than about 6 degrees."""
     return bool(simulation.data.body(simulation.body_of(item)).xmat[8] > math.cos(_UPRIGHT_RAD))
 
 
 def final_places(scene: Scene) -> dict[str, str]:
-    """A broken object is inside nothing."""
+    """Returns each object's place by name. A broken one does not count as put away."""
     return {o.name: ELSEWHERE if o.broken and o.stowed else o.place for o in scene.objects}

@@ -29,7 +29,7 @@ _ARM = Solid(Pose(-0.05, 0.0, 0.02), Size(0.3, 0.2, 0.7))
 
 @dataclass(frozen=True, eq=False)
 class UserScene:
-    """In the arm's base frame, in which the work surface is at z = 0."""
+    """A loaded MJCF scene, in the arm's base frame, with the work surface at z = 0."""
 
     fixtures: tuple[Piece, ...]
     obstacles: tuple[Solid, ...]

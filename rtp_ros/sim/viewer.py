@@ -14,7 +14,7 @@ _FRAME_S = 1 / 30
 
 
 class Viewer:
-    """It shows a copy, so that nothing done in it can reach the physics or the camera."""
+    """A window on a copy of the simulation, so that nothing done in it reaches the physics."""
 
     def __init__(self, simulation: Simulation, lock: threading.Lock) -> None:
         ensure_display()
@@ -30,6 +30,7 @@ class Viewer:
         self._thread.start()
 
     def close(self) -> None:
+        """Stops following the simulation, and closes the window."""
         self._closing.set()
         self._thread.join()
         self._window.close()

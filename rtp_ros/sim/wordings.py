@@ -19,12 +19,15 @@ _UNORDERED = ("stow", "bring")
 
 @dataclass(frozen=True)
 class Request:
+    """One sentence of a household task: its form, the things that it names, and their place."""
+
     form: str
     """A key of `Wordings`."""
     things: Sequence[str]
     place: str
 
     def conditions(self) -> list[Condition]:
+        """Returns the goal conditions that the request stands for."""
         things = list(self.things)
         steps = {
             "choose2": [things],
@@ -40,12 +43,16 @@ class Request:
 
 
 class Names(Section):
+    """The names from which a home's things, rooms and containers are drawn."""
+
     kinds: tuple[str, ...]
     rooms: tuple[str, ...]
     containers: tuple[str, ...]
 
 
 class Wordings(Names):
+    """A file of names, and of sentence templates for each form of request."""
+
     format: Format
     stow: tuple[str, ...]
     bring: tuple[str, ...]
@@ -57,6 +64,8 @@ class Wordings(Names):
     then_choice: tuple[str, ...]
 
     def say(self, requests: Sequence[Request], rng: random.Random) -> str:
+        """Returns an instruction with one sentence for each request, from random templates."""
+
         def sentence(request: Request) -> str:
             *most, last = (f"the {name}" for name in request.things)
             slots = dict(zip("abc", request.things, strict=False))
@@ -69,7 +78,7 @@ class Wordings(Names):
 
 
 def wordings_for(seed: int) -> Wordings:
-    """Reporting seeds have wordings and names of their own."""
+    """Returns the wordings and names for a seed. Reporting and tuning seeds have their own."""
     return _read("report" if seed in REPORTING_SEEDS else "tuning")
 
 

@@ -52,6 +52,8 @@ _ASIDE_RAD = 1.55
 
 @dataclass(frozen=True)
 class World:
+    """A world file, laid out with a seed: the workcell, the true scene and the goal."""
+
     file: WorldFile
     seed: int
     workcell: Workcell
@@ -77,13 +79,13 @@ class World:
         return {body.item.name: body for body in bodies}
 
     def measured(self, config: Config) -> Config:
-        """The config that an owner would write for this cell."""
+        """Returns the config that an owner would write for this cell."""
         look_pose = config.arm.look_pose
         # A shelf's camera looks over the arm's shoulder, unless the arm stands aside already.
         if self.file.has_shelves and abs(look_pose[0]) < _ASIDE_RAD - 0.5:
             look_pose = (look_pose[0] + _ASIDE_RAD, *look_pose[1:])
         if self.workcell.camera_link:
-            from rtp_ros.sim import wrist_camera  # `rtp stop` has no time to import MuJoCo
+            from rtp_ros.sim import wrist_camera  # imported here to keep `rtp stop` quick
 
             look_pose = wrist_camera.look_pose(config.arm)
         cell, home = self.workcell.model_dump(), self.home and self.home.model_dump()
@@ -91,7 +93,7 @@ class World:
         return self._with_names(config) if config.perception.learned else config
 
     def _with_names(self, config: Config) -> Config:
-        """Learned perception is given the models' names, and names containers itself."""
+        """Gives learned perception the models' names, and leaves the containers for it to name."""
         labels = [own for own in self.workcell.labels if not self.bodies[own.name].holds_things]
         config = config.changed(workcell={"labels": labels})
         names = [unnumbered(name) for name, body in self.bodies.items() if body.model]
@@ -99,12 +101,13 @@ class World:
         return config.changed(perception={"names": listed}) if names else config
 
     def table_at(self, x: float, y: float) -> tuple[str, str, float]:
-        """The room there, the name of its table, and the height of that."""
+        """Returns the room at a point, the name of its table, and that table's height."""
         if self.home and (room := self.home.room_at(Pose(x, y))):
             return room.name, room.table, self.home.mount[2] + room.table_z
         return "", ELSEWHERE if self.home else TABLE, self.workcell.table_z
 
     def hidden(self, name: str) -> HiddenInObject:
+        """Returns an object's hidden properties."""
         return self.bodies[name].entry.hidden
 
     def is_stuck(self, drawer: str) -> bool:
@@ -134,6 +137,7 @@ class World:
         return entry.hidden.covered or (seems_to_fit and space.clearance(item.size) < _SCRAPING_M)
 
     def apparent(self, item: SceneObject) -> SceneObject:
+        """Returns an object at the size at which the camera sees it."""
         scale = self.file.camera.hidden.size_scale
         return replace(item, size=Size(*(scale * side for side in item.size)))
 

@@ -29,6 +29,8 @@ FileName = Annotated[str, Field(min_length=1, max_length=1000, pattern=r"^[^\x00
 
 
 class HiddenInObject(Section):
+    """An object's properties that the robot is not told: it slips, or it breaks."""
+
     slippery: bool = False
     fragile: bool = False
     brittle: bool = False
@@ -47,18 +49,26 @@ class HiddenInObject(Section):
 
 
 class HiddenInCompartment(Section):
+    """Whether a compartment has a cover that the robot is not told of."""
+
     covered: bool = False
 
 
 class HiddenInDrawer(Section):
+    """Whether a drawer is stuck, which the robot is not told."""
+
     stuck: bool = False
 
 
 class HiddenInDoor(Section):
+    """Whether a chair blocks a door, which the robot is not told."""
+
     blocked: bool = False
 
 
 class HiddenInCamera(Section):
+    """The camera's errors, which the robot is not told: in scale, in position and in depth."""
+
     size_scale: float = Field(1.0, ge=0.5, le=1.5)
     offset: Triple = (0.0, 0.0, 0.0)
     """From where it was calibrated to where it really is."""
@@ -67,8 +77,11 @@ class HiddenInCamera(Section):
 
 
 class ObjectEntry(Section):
-    """A shape, a model, or more about one of the scene's free bodies. For the last two, the
-    colour, shape and size are filled in when their files are read."""
+    """One entry of `objects`.
+
+    A shape, a model, or more about one of the scene's free bodies. For the last two, the colour,
+    shape and size are filled in when their files are read.
+    """
 
     name: Name | None = None
     colour: Colour = ""
@@ -93,6 +106,7 @@ class ObjectEntry(Section):
 
     @property
     def outline(self) -> str:
+        """The shape that perception takes it for: `box` or `cylinder`."""
         return OUTLINES.get(self.shape) or SHAPES[self.shape][0]
 
     @property
@@ -135,6 +149,8 @@ class ObjectEntry(Section):
 
 
 class FurnitureEntry(Section):
+    """One entry of `furniture`: a drawer, by its inner size."""
+
     name: PlaceName
     kind: Annotated[Literal["drawer"], LOWER_CASE]
     size: Extents
@@ -149,18 +165,24 @@ class FurnitureEntry(Section):
 
 
 class CompartmentEntry(Section):
+    """One compartment of a cupboard, or one container of a room, by its inner size."""
+
     name: PlaceName
     size: Extents
     hidden: HiddenInCompartment = HiddenInCompartment()
 
 
 class CupboardEntry(Section):
+    """The `cupboard` section: trays that open at the top, or shelves that open at the front."""
+
     opening: Opening = "top"
     at: Placement | None = None
     compartments: tuple[CompartmentEntry, ...] = Field(min_length=1, max_length=40)
 
 
 class HomeRoomEntry(Section):
+    """One room of a home: its floor in the map, its table or counter, and its containers."""
+
     name: RoomName
     x: Span
     y: Span
@@ -169,17 +191,23 @@ class HomeRoomEntry(Section):
 
 
 class DoorEntry(Section):
+    """A door between two rooms, in the middle of the wall that they share."""
+
     between: tuple[RoomName, RoomName]
     hidden: HiddenInDoor = HiddenInDoor()
 
 
 class HomeEntry(Section):
+    """The `home` section: the rooms, the doors, and the room in which the robot starts."""
+
     start: RoomName | None = None
     rooms: tuple[HomeRoomEntry, ...] = Field(min_length=1, max_length=12)
     doors: tuple[DoorEntry, ...] = Field((), max_length=30)
 
 
 class CameraEntry(Section):
+    """The `camera` section: where it is mounted, its distortion and its hidden errors."""
+
     mount: Annotated[Literal["fixed", "wrist"], LOWER_CASE] = "fixed"
     distortion: float = Field(0.0, ge=0, le=0.3)
     """The lens's first radial coefficient."""
@@ -187,11 +215,15 @@ class CameraEntry(Section):
 
 
 class RoomEntry(Section):
+    """The `room` section: a patterned table and uneven light, which make perception harder."""
+
     textured_table: bool = False
     uneven_light: bool = False
 
 
 class WorldFile(Section):
+    """A whole world file, validated but not yet laid out."""
+
     format: Format
     instruction: str = Field("Put everything away.", min_length=1, max_length=1000)
     goal: tuple[str, ...] | None = None
@@ -241,10 +273,12 @@ class WorldFile(Section):
 
     @property
     def has_shelves(self) -> bool:
+        """Whether its cupboard opens at the front."""
         return self.cupboard is not None and self.cupboard.opening == FRONT
 
     @property
     def compartments(self) -> list[CompartmentEntry]:
+        """The cupboard's compartments, and the containers of every room."""
         rooms = self.home.rooms if self.home else ()
         own = self.cupboard.compartments if self.cupboard else ()
         return [*own, *(entry for room in rooms for entry in room.containers)]

@@ -35,8 +35,11 @@ def goal_of(file: WorldFile, scene: Scene) -> tuple[Condition, ...]:
 
 
 def _condition(text: str, scene: Scene) -> Condition:
-    """A world cannot know which states the config's skills make, so it takes any text for one
-    unless that ends like a mistyped placing: with an object, a place or `in`."""
+    """Parses a condition, and takes text that is none for a state that a skill makes.
+
+    A world cannot know the config's skills. Text that ends like a mistyped placing, with an object,
+    a place or `in`, is still refused.
+    """
     try:
         return Condition.parse(text)
     except TaskError:
