@@ -29,6 +29,7 @@ _STATUSES = {
 
 
 def wait_until(done: Callable[[], object], seconds: float, cancel: Cancel | None = None) -> bool:
+    """Polls `done`, and returns False if `seconds` pass first. A cancel raises its error."""
     deadline = time.monotonic() + seconds
     while not done():
         if cancel:
@@ -65,6 +66,7 @@ def call(
 
 
 def checked(response: Any) -> Any:
+    """Returns a response, or raises the `TaskError` that its `error_code` stands for."""
     if getattr(response, "error_code", 0):
         raise TaskError(ErrorCode(response.error_code), response.error_msg)
     return response
@@ -91,9 +93,11 @@ class SentGoal:
 
     @property
     def accepted(self) -> bool:
+        """Whether the server has accepted the goal."""
         return self._handle is not None
 
     def cancel(self) -> None:
+        """Asks the server to cancel, now or as soon as it has accepted. Any thread may call it."""
         self._executor.create_task(self._cancel)
 
     def _cancel(self) -> None:
@@ -111,7 +115,7 @@ class SentGoal:
             self._cancel()
         outcome = await handle.get_result_async()
         self.result, self.goal_status = outcome.result, outcome.status
-        # A cancelled trajectory returns the code of success, so only the status tells.
+        # A cancelled trajectory's result has the code of success, so the goal's status is used.
         self.status = _STATUSES.get(outcome.status, Status.ABORTED)
 
 
@@ -126,16 +130,19 @@ class SharedAction:
         wiring.subscribe(GoalStatusArray, statuses, self._on_goals, qos)
 
     def is_served(self) -> bool:
+        """Returns whether the action's server is there."""
         return bool(self._client.server_is_ready())
 
     def has_other_client(self) -> bool:
+        """Returns whether the server has an unfinished goal that this client did not send."""
         return bool(self._unfinished.difference(self._ours))
 
     def forget_others(self) -> None:
-        """A driver that comes back knows nothing of their goals."""
+        """Forgets other clients' goals, of which a driver that comes back knows nothing."""
         self._unfinished = set()
 
     def send(self, goal: Any) -> SentGoal:
+        """Sends a goal without waiting, and remembers it as ours."""
         self._ours.append(uuid.uuid4().bytes)
         return SentGoal(self._node, self._client, goal, goal_id=self._ours[-1])
 

@@ -41,6 +41,7 @@ _CALIBRATE = "Calibrate the camera, with easy_handeye2 for one, and check workce
 
 
 def check_grips(config: Config) -> Finding:
+    """Returns the finding on whether the three grips' forces differ enough."""
     gripper = config.arm.gripper
     low, high = gripper.least_n, gripper.most_n
     gentle, normal, firm = (min(max(gripper.force(grip), low), high) for grip in Grip)
@@ -52,7 +53,7 @@ def check_grips(config: Config) -> Finding:
 
 
 def check_reach(config: Config, obstacles: Sequence[Solid] = ()) -> Iterator[Finding]:
-    """Plans to put a small object in each compartment."""
+    """Yields findings on the look pose, and on whether each compartment can be reached."""
     planner, rooms = MotionPlanner(config), config.home.rooms if config.home else ()
     planner.checker.avoid([] if rooms else list(obstacles))  # they hold for where the base is now
     look_pose = np.array(config.arm.look_pose)
@@ -98,6 +99,7 @@ def _check_drawers(planner: MotionPlanner, cell: Workcell) -> Iterator[Finding]:
 
 
 def check_camera_pose(frame: Frame, config: Config) -> Iterator[Finding]:
+    """Yields findings on whether the table and the compartments are seen where they should be."""
     cell = config.workcell
     if (away_m := math.hypot(*frame.mount.position)) > _FARTHEST_CAMERA_M:
         text = f"it is {away_m:.0f} m from the arm's base"
@@ -122,7 +124,7 @@ def check_camera_pose(frame: Frame, config: Config) -> Iterator[Finding]:
 
 
 def _check_coverage(frame: Frame, cell: Workcell) -> Finding:
-    """A camera on the arm looks from one pose only, and so must see the whole table from there."""
+    """Returns the finding on whether a camera on the arm sees the table from the look pose."""
     x, y = np.meshgrid(np.linspace(*cell.table_x, 21), np.linspace(*cell.table_y, 21))
     spots = np.c_[x.ravel(), y.ravel(), np.full(x.size, cell.table_z)]
     share = float(np.mean(~np.isinf(frame.nearer_than(spots))))
@@ -132,6 +134,7 @@ def _check_coverage(frame: Frame, cell: Workcell) -> Finding:
 
 
 def check_model(config: Config) -> Finding:
+    """Returns the finding on whether the model and its adapters load. It may download them."""
     try:
         ensure_models(config)
         from rtp_ros.domains.tabletop.models.pretrained import Pretrained

@@ -17,6 +17,8 @@ from rtp_ros.ros.wiring import Wiring
 
 
 class ClientNode:
+    """A node with a unique name, spun by a background thread until `close`."""
+
     def __init__(self, name: str, namespace: str) -> None:
         self._context = rclpy.Context()
         rclpy.init(args=[], context=self._context, signal_handler_options=SignalHandlerOptions.NO)
@@ -37,7 +39,10 @@ class ClientNode:
 
     @contextlib.contextmanager
     def paused(self) -> Iterator[Wiring]:
-        """The only way to make things: rclpy would spin an action client that is half made."""
+        """Stops spinning, and yields the wiring with which to make clients and subscriptions.
+
+        They must not be made otherwise: rclpy would spin an action client that is half made.
+        """
         with self._pausing:
             self._halt()
             try:

@@ -45,7 +45,7 @@ def _field_types(kind: Any) -> dict[str, Any]:
 
 
 def to_message(record: Any, kind: Any = None) -> Any:
-    """`kind` is the message's class, if that is not named as the record's is."""
+    """Converts a record to its message. `kind` is that class, if it has another name."""
     own: Any = type(record)
     kind, hints, values = kind or getattr(msg, own.__name__), _field_types(own), {}
     if hasattr(kind, _WHOLE):
@@ -56,6 +56,7 @@ def to_message(record: Any, kind: Any = None) -> Any:
 
 
 def from_message(message: Any, kind: type[Record]) -> Record:
+    """Converts a message to a record of the class `kind`."""
     if hasattr(message, _WHOLE):
         return typing.cast(Record, _json(typing.cast(Any, kind)).load(message.record or "{}"))
     hints = _field_types(typing.cast(Any, kind))
@@ -63,15 +64,17 @@ def from_message(message: Any, kind: type[Record]) -> Record:
 
 
 def to_optional(record: Any) -> list[Any]:
-    """ROS has no null, so an absent record is an empty list."""
+    """Converts a record to a list of one message, or None to an empty list: ROS has no null."""
     return [] if record is None else [to_message(record)]
 
 
 def from_optional(messages: Any, kind: type[Record]) -> Record | None:
+    """Converts a list of at most one message to a record, or to None."""
     return from_message(messages[0], kind) if messages else None
 
 
 def pose_message(pose: Pose) -> geometry.Pose:
+    """Converts an upright pose to a `geometry_msgs/Pose`."""
     return geometry.Pose(
         position=geometry.Point(x=float(pose.x), y=float(pose.y), z=float(pose.z)),
         orientation=geometry.Quaternion(z=math.sin(pose.yaw / 2), w=math.cos(pose.yaw / 2)),
@@ -79,11 +82,13 @@ def pose_message(pose: Pose) -> geometry.Pose:
 
 
 def pose_from(message: geometry.Pose) -> Pose:
+    """Converts a `geometry_msgs/Pose` that is turned only about z to an upright pose."""
     at, turn = message.position, message.orientation
     return Pose(at.x, at.y, at.z, 2 * math.atan2(turn.z, turn.w))
 
 
 def size_message(size: Size) -> geometry.Vector3:
+    """Converts a size to a `geometry_msgs/Vector3`."""
     return geometry.Vector3(x=float(size.x), y=float(size.y), z=float(size.z))
 
 
@@ -93,6 +98,7 @@ def text_size(height_m: float) -> Size:
 
 
 def stamp_s(header: Header) -> float:
+    """Returns a header's stamp in seconds."""
     return float(header.stamp.sec + 1e-9 * header.stamp.nanosec)
 
 

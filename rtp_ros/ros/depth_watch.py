@@ -22,7 +22,10 @@ _OLDEST_S = 1.0
 
 
 class DepthWatch:
-    """Nothing here waits, since the loop that calls it also feels for contact."""
+    """Gives the executor the newest depth image as points in the base frame.
+
+    It never waits, since the loop that calls it also feels for contact.
+    """
 
     def __init__(self, wiring: Wiring, config: Config) -> None:
         self._config, self._frames, cell = config, Frames(wiring), config.workcell
@@ -48,7 +51,8 @@ class DepthWatch:
         base, stamp = self._config.arm.base_frame, self._depth.stamp(image.header)
         if (mount := self._frames.pose(self._posed_by(), base, stamp)) is None:
             return None
-        # A stuck driver's image shows the arm where it was long ago. The next look names the fault.
+        # A stuck driver's image shows the arm where it was long ago, so it is dropped. The next
+        # look reports the fault.
         is_stuck = self._last is not None and image.data == self._last.data
         self._waiting, self._last, self._due_s = None, image, time.monotonic() + _BETWEEN_S
         if is_stuck:
@@ -60,7 +64,7 @@ class DepthWatch:
         return Glance(sparse_points(depth_m, lens, mount), time.monotonic() - self._age_s(image))
 
     def _age_s(self, image: Image) -> float:
-        """At the least: the shortest delay of any image cannot be told from a clock that is off."""
+        """Returns an image's least possible age, since a constant delay looks like clock error."""
         stamp = self._depth.stamp(image.header)
         return time.time() - stamp.seconds - stamp.lag_s if stamp else 0.0
 

@@ -13,7 +13,7 @@ from rtp_ros.ros.tf_link import mount_from
 
 
 def box_from(detection: Detection3D, frame_in_base: Mount) -> DetectedBox:
-    """Takes the likeliest class. A detection with none is a box without a name."""
+    """Converts a detection to a box in the base frame, with its likeliest class if it has any."""
     centre, size = detection.bbox.center, detection.bbox.size
     pose = frame_in_base.carrying(mount_from(centre.position, centre.orientation))
     hypotheses = (result.hypothesis for result in detection.results)
@@ -23,7 +23,7 @@ def box_from(detection: Detection3D, frame_in_base: Mount) -> DetectedBox:
 
 
 def detections_message(scene: Scene, header: Header) -> Detection3DArray:
-    """Each object's class is its name in the scene. We have no scores, so each is 1."""
+    """Converts a scene's objects to detections, each with its name as class and a score of 1."""
     detections = [_detection(item, header) for item in scene.objects]
     return Detection3DArray(header=header, detections=detections)
 

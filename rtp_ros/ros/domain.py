@@ -51,7 +51,7 @@ class RosEnvironment(ABC):
         return []
 
     def offer(self) -> None:
-        """Is called when the executor first activates."""
+        """A hook that is called when the executor first activates."""
         return
 
     def health(self) -> str:
@@ -59,7 +59,7 @@ class RosEnvironment(ABC):
         return ""
 
     def attend(self, instruction: str) -> None:
-        """Is told the words of the goal under way, before each look and each action."""
+        """A hook that gets the words of the goal under way, before each look and each action."""
         return
 
     @abstractmethod

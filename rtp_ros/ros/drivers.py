@@ -77,7 +77,10 @@ class Readings:
             wiring.subscribe(WrenchStamped, arm.wrench, self._on_wrench, qos_profile_sensor_data)
 
     def _on_state(self, topic: str, message: JointState, info: Mapping[str, Any]) -> None:
-        """Joints come in any order, may be split over messages, and may lack velocity or effort."""
+        """Stores the readings in a `JointState`.
+
+        Joints come in any order, may be split over messages, and may lack velocity or effort.
+        """
         stamp, sender = stamp_s(message.header), (topic, next(iter(message.name), ""))
         is_repeated = stamp and stamp == self._stamps.get(sender)
         self._stamps[sender], now = stamp, time.monotonic()
@@ -104,6 +107,8 @@ class Readings:
 
 
 class RosDrivers:
+    """Implements `Drivers` with `FollowJointTrajectory`, a gripper action and the joint states."""
+
     def __init__(self, wiring: Wiring, config: Config, readings: Readings) -> None:
         arm = self._arm = config.arm
         self._node, self._readings, self._stale_s = wiring.node, readings, config.safety.stale_s
@@ -113,6 +118,7 @@ class RosDrivers:
         self._gripper_client = wiring.action_client(self._gripper_action, arm.gripper.action)
 
     def missing(self) -> list[str]:
+        """Returns the actions, joints and topics that have not appeared yet."""
         arm, joints = self._arm, self._readings.joints
         present = {
             arm.trajectory_action: self._arm_action.is_served(),
@@ -123,7 +129,9 @@ class RosDrivers:
         return [name for name, there in present.items() if not there]
 
     def state(self) -> ArmState:
-        # If it is this process that was held up, newer readings are waiting to be taken.
+        """Returns the latest state, or raises a `HARDWARE_FAULT` if it is stale or unusable."""
+        # If this process was the one held up, newer readings are still queued, so it tries again
+        # for a moment.
         for _ in range(20):
             with contextlib.suppress(TaskError):
                 return self._fresh_state()
@@ -132,9 +140,11 @@ class RosDrivers:
         return self._fresh_state()
 
     def has_other_client(self) -> bool:
+        """Returns whether the arm's controller has an unfinished goal that is not ours."""
         return self._arm_action.has_other_client()
 
     def follow(self, trajectory: Trajectory) -> SentGoal:
+        """Sends a trajectory to the arm's action, without waiting for it to end."""
         goal = FollowJointTrajectory.Goal()
         goal.trajectory.joint_names = list(self._arm.joints)
         goal.trajectory.points = [
@@ -151,6 +161,7 @@ class RosDrivers:
         return self._arm_action.send(goal)
 
     def grip(self, opening_m: float, force_n: float) -> SentGoal:
+        """Sends an opening and a force to the gripper's action, without waiting."""
         goal, position = self._gripper_action.Goal(), self._fingers.position(opening_m)
         effort = float(self._arm.gripper.effort(force_n))
         if isinstance(goal.command, JointState):

@@ -22,7 +22,10 @@ class Feed:
     """The newest message on a topic, taken with whatever reliability its publisher offers."""
 
     def __init__(self, wiring: Wiring, kind: Any, topic: str, source: Feed | None = None) -> None:
-        """`source` has the images that these messages are made from, and stamped like."""
+        """Subscribes as soon as the topic has a publisher.
+
+        `source` has the images that these messages are made from, and stamped like.
+        """
         self.topic, self._source = topic, source
         self.latest: Any = None
         self._wiring, self._kind, self._reliability = wiring, kind, None
@@ -34,6 +37,7 @@ class Feed:
 
     @property
     def may_lose_images(self) -> bool:
+        """Whether it takes images by best effort, which can lose most large ones."""
         return self._kind is Image and self._reliability == ReliabilityPolicy.BEST_EFFORT
 
     @property
@@ -55,14 +59,17 @@ class Feed:
         return Stamp(stamp_s(header), self.lag_s) if stamp_s(header) else None
 
     def is_after(self, asked_s: float) -> bool:
-        """Its stamps are trusted only as far as its clock agrees with ours."""
+        """Returns whether the latest message was made after this wall-clock time.
+
+        Its stamps are trusted only as far as its clock agrees with ours.
+        """
         message, lag = self.latest, self.lag_s
         if message is None or not (stamp := stamp_s(message.header)):
             return message is not None and self._heard_s > asked_s + _USUAL_LAG_S
         return stamp >= asked_s - (0.0 if 0 <= lag < _LONGEST_LAG_S else lag - _USUAL_LAG_S)
 
     def _match_publishers(self) -> None:
-        """Best effort can lose most large images, but is all that some offer."""
+        """Subscribes reliably, or by best effort if that is all that some publisher offers."""
         offered = {p.qos_profile.reliability for p in self._wiring.publishers_of(self.topic)}
         best_effort = ReliabilityPolicy.BEST_EFFORT
         wanted = best_effort if best_effort in offered else ReliabilityPolicy.RELIABLE

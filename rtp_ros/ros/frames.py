@@ -36,11 +36,12 @@ _Chain = tuple[_Step, ...]
 
 
 def frame_name(node: Node, name: str) -> str:
-    """TF has no namespaces, so a leading `~` stands for the node's."""
+    """Returns a frame's name with a leading `~` replaced by the node's namespace."""
     return (node.get_namespace() + name[1:] if name.startswith("~") else name).lstrip("/")
 
 
 def transform_message(node: Node, parent: str, child: str, pose: Pose) -> TFMessage:
+    """Returns a `TFMessage` with the child's upright pose in its parent, stamped now."""
     shift = Vector3(x=float(pose.x), y=float(pose.y), z=float(pose.z))
     transform = Transform(translation=shift, rotation=pose_message(pose).orientation)
     header = Header(stamp=node.get_clock().now().to_msg(), frame_id=parent)
@@ -62,7 +63,10 @@ class Frames:
         wiring.subscribe(TFMessage, "/tf_static", lambda m: self._hear(m, False), latched(100))
 
     def follow_moving_frames(self) -> None:
-        """`/tf` is costly to hear, so this is for when the fixed frames have proved too few."""
+        """Subscribes to `/tf` too.
+
+        That is costly, so call it only if `/tf_static` is not enough.
+        """
         if not self._follows_moving:
             self._follows_moving = True
             qos = qos_profile_sensor_data
@@ -74,6 +78,7 @@ class Frames:
         return _along(*routes[0], at) if routes else None
 
     def coincide(self, frame: str, other: str) -> bool:
+        """Returns whether TF puts two frames at the same pose, within a few millimetres."""
         pose = self.pose(frame, other)
         return pose is not None and pose.is_near(SAME_PLACE, _SAME_M, _SAME_RAD)
 
@@ -97,6 +102,7 @@ class Frames:
         return ""
 
     def root(self, frame: str) -> str:
+        """Returns the frame at the top of this frame's tree."""
         return _frames_of(frame, self._chains(frame)[0])[-1]
 
     def rival_parents(self, frame: str, within: str) -> str:

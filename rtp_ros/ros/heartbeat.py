@@ -12,10 +12,12 @@ from rtp_ros.ros.wiring import Wiring
 
 BEAT_S = 0.25
 SILENCE_S = 4.0
-"""After this a node is taken for dead. One that has itself slept so long gives up its goal."""
+"""A node that is silent this long is taken for dead. One that was itself paused so long gives up
+its goal."""
 
 
 def topic_of(node_name: str) -> str:
+    """Returns the topic of a node's heartbeat."""
     return f"{node_name}/pulse"
 
 
@@ -28,11 +30,15 @@ class Heartbeat:
         wiring.subscribe(String, topic_of(node_name), self._hear, qos_profile_sensor_data)
 
     def senders(self, within_s: float = SILENCE_S) -> set[str]:
+        """Returns the processes that were heard within so many seconds."""
         now = time.monotonic()
         return {sender for sender, heard_s in self._heard.items() if now - heard_s < within_s}
 
     def watch(self, within_s: float = SILENCE_S) -> Callable[[], bool]:
-        """Tells whether the process that was last heard still lives. Its successor is not it."""
+        """Returns a test of whether the process last heard still lives.
+
+        A respawned one fails it.
+        """
         sender = max(heard := self._heard, key=heard.__getitem__, default="")
         return lambda: sender in self.senders(within_s)
 

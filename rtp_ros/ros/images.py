@@ -42,7 +42,10 @@ def frame_from(
 def messages_from(
     frame: Frame, header: Header, untidy: bool = False
 ) -> tuple[Image, Image, CameraInfo]:
-    """`untidy` is as some drivers give them: `bgr8`, `32FC1` with NaN holes, and padded rows."""
+    """Converts a frame to a colour image, a depth image and a camera info.
+
+    `untidy` is as some drivers give them: `bgr8`, `32FC1` with NaN holes, and padded rows.
+    """
     (height, width), (fx, fy, cx, cy, distortion, _) = frame.depth_m.shape, frame.intrinsics
     common = {"header": header, "height": height, "width": width}
 
@@ -69,6 +72,7 @@ def messages_from(
 
 
 def image_message(picture: PIL.Image.Image, header: Header) -> Image:
+    """Converts an RGB picture to an `rgb8` image message."""
     width, height = picture.size
     message = Image(header=header, height=height, width=width, encoding="rgb8", step=3 * width)
     message.data = array.array("B", picture.tobytes())

@@ -13,7 +13,8 @@ from rtp_ros.ros.finding import Finding
 from rtp_ros.ros.wiring import Wiring
 
 RIVAL_S = 2.5
-"""Two publishers are known by taking turns twice within this time. A restart is one turn."""
+"""Two publishers are detected if they take turns twice within this time. A restart is only one
+turn."""
 _APART_RAD, _APART_SHARE = 0.1, 0.25
 """Readings further apart than this disagree: of an arm's joint, and of the fingers' travel."""
 _RECENT_S = 0.6
@@ -43,7 +44,11 @@ class JointFaults:
         self._turns = {joint: deque[_Turn](maxlen=2) for joint in self._tolerances}
 
     def note_reading(self, topic: str, joint: str, position: float, sequence: int | None) -> None:
-        """Each publisher numbers its messages. Where the middleware does not say, jumps tell."""
+        """Notes a reading, and whether it seems to be from another publisher than the last.
+
+        Each publisher numbers its messages. Where the middleware gives no numbers, a jump in
+        position is the sign.
+        """
         self._ignored.pop(joint, None)
         last, self._last[joint] = self._last.get(joint), (topic, sequence, position)
         if last and last[0] == topic and joint in self._tolerances:

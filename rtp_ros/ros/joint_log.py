@@ -12,6 +12,8 @@ from rtp_ros.ros.convert import stamp_s
 
 
 class Sample(NamedTuple):
+    """One reading of how fast the arm moves, and of the gripper's joint."""
+
     time_s: float
     speed: float
     """Of the arm's fastest joint."""
@@ -19,6 +21,8 @@ class Sample(NamedTuple):
 
 
 class JointLog(ClientNode):
+    """A node that appends a `Sample` to `samples` as the arm's joint states come."""
+
     def __init__(self, namespace: str, arm: Arm) -> None:
         super().__init__("joint_log", namespace)
         self.samples: list[Sample] = []

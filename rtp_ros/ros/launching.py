@@ -28,7 +28,10 @@ COMMON = {
 def describe(
     arguments: dict[str, tuple[str, str]], start: Callable[[dict[str, str]], list[Any]]
 ) -> Any:
-    """`arguments` are defaults and descriptions, and `start` is given their values."""
+    """Returns a launch description that declares the arguments, and calls `start` with them.
+
+    `arguments` has a default and a description for each name.
+    """
     declarations = [
         DeclareLaunchArgument(name, default_value=default, description=description)
         for name, (default, description) in arguments.items()
@@ -41,6 +44,7 @@ def describe(
 
 
 def is_true(given: dict[str, str], name: str) -> bool:
+    """Returns a launch argument as a boolean, or raises a `RuntimeError`."""
     if given[name].lower() not in ("true", "false", "1", "0"):
         raise RuntimeError(f"{name} must be true or false, not {given[name]!r}")
     return given[name].lower() in ("true", "1")
@@ -53,6 +57,7 @@ def start_nodes(
     environment: dict[str, str],
     viewer: bool = False,
 ) -> list[Any]:
+    """Prepares the config in a subprocess, and returns the launch actions for its nodes."""
     namespace, world = stack.absolute_namespace(given["namespace"]), given.get("world")
     if stack.BRIDGE in names:
         atexit.register(announce_simulation(namespace).close)
@@ -92,7 +97,10 @@ def start_nodes(
 
 
 def _end_if_hopeless() -> Callable[[Any, Any], None]:
-    """An error, unlike a Shutdown action, makes `ros2 launch` exit with a status that says so."""
+    """Returns an exit handler that ends the launch once respawning a node is hopeless.
+
+    An error, unlike a Shutdown action, makes `ros2 launch` exit with a status that says so.
+    """
     deaths = stack.Deaths()
 
     def on_exit(event: Any, context: Any) -> None:

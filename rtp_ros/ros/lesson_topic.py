@@ -12,7 +12,7 @@ TOPIC = "lessons"
 
 
 class LessonPublisher:
-    """Publishes them when they change."""
+    """Publishes the lessons and the open questions when they change."""
 
     def __init__(self, wiring: Wiring) -> None:
         self._publisher = wiring.publisher(String, TOPIC, latched())

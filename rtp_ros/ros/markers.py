@@ -20,6 +20,7 @@ _WHITE, _AMBER, _RED = (1.0, 1.0, 1.0), (1.0, 0.7, 0.0, 0.6), (1.0, 0.0, 0.0, 0.
 
 
 def view_markers(view: View, keep_out: Sequence[KeepOut], header: Header) -> MarkerArray:
+    """Returns markers for a view and the keep-out zones, which replace all earlier ones."""
     scene, markers = view.scene, [Marker(header=header, action=Marker.DELETEALL)]
 
     def add(
@@ -56,7 +57,7 @@ def view_markers(view: View, keep_out: Sequence[KeepOut], header: Header) -> Mar
 
 
 def plan_markers(name: str, points: Sequence[Sequence[float]], header: Header) -> MarkerArray:
-    """The way of the tool, with the motion's name at its lowest point."""
+    """Returns markers for the tool's path, with the motion's name at its lowest point."""
     look = {"header": header, "ns": "plan", "color": ColorRGBA(r=0.2, g=1.0, b=0.4, a=1.0)}
     way = [Point(x=x, y=y, z=z) for x, y, z in points]
     line = Marker(id=0, type=Marker.LINE_STRIP, points=way, scale=size_message(_LINE), **look)

@@ -38,6 +38,7 @@ class Drive:
 
     @property
     def status(self) -> Status:
+        """The goal's state. It raises a `HARDWARE_FAULT` if Nav2 itself has failed."""
         status = self._goal.status
         code = getattr(self._goal.result, "error_code", 0)
         if status == Status.ABORTED and code in _FAULTS:
@@ -50,6 +51,8 @@ class Drive:
 
 
 class RosNavigation:
+    """Implements `Navigation` with Nav2's `NavigateToPose` action and TF."""
+
     def __init__(self, wiring: Wiring, config: Config) -> None:
         assert config.home
         home, self._stale_s = config.home, config.safety.stale_s
@@ -61,6 +64,7 @@ class RosNavigation:
         self._frames.follow_moving_frames()
 
     def missing(self) -> list[str]:
+        """Returns the action and the transform, if they have not appeared yet."""
         present = {
             self._action.name: self._action.is_served(),
             f"a transform from {self._map} to {self._base}": self._frames.pose(
@@ -70,12 +74,14 @@ class RosNavigation:
         return [name for name, there in present.items() if not there]
 
     def pose(self) -> Pose:
+        """Returns the base's pose in the map, or raises a `HARDWARE_FAULT` if TF is stale."""
+
         def stale() -> str:
             oldest = self._frames.oldest_link(self._base, self._map)
             link, age_s = oldest or (f"{self._map} to {self._base}", math.inf)
             return link if age_s > self._stale_s else ""
 
-        # If it is this process that was held up, newer transforms are waiting to be taken.
+        # If this process was the one held up, newer transforms are still queued.
         wait_until(lambda: not stale(), 0.1)
         link, there = stale(), self._frames.pose(self._base, self._map)
         if link or not there:
@@ -88,9 +94,11 @@ class RosNavigation:
         return Pose(x, y, 0.0, math.atan2(axes[1, 0], axes[0, 0]))
 
     def has_other_client(self) -> bool:
+        """Returns whether Nav2 has an unfinished goal that is not ours."""
         return self._action.has_other_client()
 
     def navigate(self, goal: Pose) -> Drive:
+        """Sends a goal in the map frame, or raises a `HARDWARE_FAULT` if Nav2 is absent."""
         if missing := self.missing():
             raise fault(f"nothing serves {missing[0]}")
         pose = PoseStamped(header=Header(frame_id=self._map), pose=pose_message(goal))

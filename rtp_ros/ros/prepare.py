@@ -39,7 +39,10 @@ def prepare(
     nodes: Collection[str] = NODES,
     namespace: str = DEFAULT_NAMESPACE,
 ) -> None:
-    """For a simulation of `world`, or with none, for a robot. rviz's config goes beside `out`."""
+    """Checks the config, fetches the models, and writes the nodes' whole config to `out`.
+
+    It is for a simulation of `world` or, with none, for a robot. rviz's config goes beside `out`.
+    """
     config = ros_domain(config).prepare(world)
     if "learner" in nodes:  # a stack that starts a learner uses it, as the demo always does
         config = config.changed(learning={"shared": ""})
@@ -51,6 +54,7 @@ def prepare(
 
 
 def write_config(config: Config, out: Path, comment: str) -> None:
+    """Writes a config with every setting spelled out, so that it needs no profile."""
     settings = config.model_dump(mode="json", exclude_none=True)
     settings["arm"] = {"profile": "none", **settings["arm"]}
     write_yaml(out, comment, settings)

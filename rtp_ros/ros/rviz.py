@@ -18,6 +18,7 @@ _HOME_VIEW_M = 9.0
 def write_rviz_config(
     config: Config, base_frame: str, simulated: bool, namespace: str, out: Path
 ) -> None:
+    """Writes the shipped rviz config with this stack's topics and fixed frame."""
     layout = yaml.safe_load((SHARE / "config" / RVIZ_CONFIG).read_text())
     manager, home = layout["Visualization Manager"], config.home
     frame = home.map_frame.replace("~", namespace).lstrip("/") if home else base_frame

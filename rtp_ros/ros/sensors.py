@@ -70,6 +70,7 @@ class Sensor:
         self._base = config.arm.base_frame
 
     def missing(self) -> list[str]:
+        """Returns the topics that are silent or, if none is, the transforms that TF lacks."""
         if silent := [feed.topic for feed in self.feeds if feed.latest is None]:
             return silent
         if unknown := [frame for frame in self.needed_frames() if not self._pose(frame)]:
@@ -97,7 +98,7 @@ class Sensor:
         return None if is_silent else self.frames.pose(frame, self._base, at)
 
     def _pose_then(self, frame: str, at: Stamp | None) -> Mount:
-        """Waits for TF, which may be later than the image."""
+        """Returns a frame's pose at a stamp, and waits for TF, which may lag the image."""
         wait_until(lambda: self._pose(frame, at) or not self._pose(frame), _PATIENCE_S)
         if (pose := self._pose(frame, at)) is None:
             self.check_stamps()
@@ -110,7 +111,10 @@ class Sensor:
         return pose
 
     def _fresh(self, feeds: list[Feed]) -> list[Any]:
-        """Each is newer than this call. The arm is at rest, so their stamps need not agree."""
+        """Waits for a message newer than this call on each feed, and returns the latest ones.
+
+        The arm is at rest, so their stamps need not agree.
+        """
         asked_s = time.time()
 
         def stale() -> list[Feed]:
@@ -136,16 +140,17 @@ class Camera(Sensor):
             self._calibrated = Mount(cell.camera_position, cell.camera_orientation)
 
     def needed_frames(self) -> list[str]:
+        """Returns the image's frame or, with a calibration, the link that carries the camera."""
         if self._calibrated:
             return [self._config.workcell.camera_link or self._base]
         return [self.feeds[0].latest.header.frame_id]
 
     def capture(self) -> tuple[Frame, Any]:
-        """With the depth image's stamp."""
+        """Returns a new, checked frame and its depth's stamp, or raises a `PERCEPTION_FAULT`."""
         colour, depth, info = self._fresh(self.feeds[:2])
         mount = self._pose_then(self.needed_frames()[0], self.feeds[1].stamp(depth.header))
         mount = mount.carrying(self._calibrated) if self._calibrated else mount
-        # No sensor is free of noise, but a stuck driver may give one frame ever newer stamps.
+        # Every sensor has noise, so identical depth means a stuck driver that restamps one frame.
         if depth.data == self._last_depth:
             raise _fault(f"{self.feeds[1].topic} repeats one image: the camera is frozen")
         self._last_depth = depth.data
@@ -168,7 +173,10 @@ class Camera(Sensor):
         return differing_frames(colour, depth) if is_checked and not is_same else ""
 
     def _check_alignment(self, frame: Frame) -> None:
-        """Some drivers mislabel aligned depth, so edges that meet outweigh the headers."""
+        """Raises a `SetupFault` if depth is not aligned with colour.
+
+        Some drivers mislabel aligned depth, so edges that meet outweigh the headers.
+        """
         alignment, label = measure_alignment(frame.rgb, frame.depth_m), self.foreign_depth()
         causes = [label] if label else []
         causes += [alignment.describe()] if alignment.verdict == Verdict.UNALIGNED else []
@@ -186,7 +194,7 @@ class PublishedScenes(Sensor):
         super().__init__(config, Frames(wiring), [Feed(wiring, msg.Scene, "scene")])
 
     def capture(self) -> tuple[list[SceneObject], Any]:
-        """In the base frame, with the scene's stamp."""
+        """Returns the objects of a new scene in the base frame, and the scene's stamp."""
         (scene,) = self._fresh(self.feeds)
         header = scene.header
         mount = self._pose_then(header.frame_id or self._base, self.feeds[0].stamp(header))
@@ -201,12 +209,13 @@ class PublishedDetections(Sensor):
         super().__init__(config, camera.frames, [feed])
 
     def needed_frames(self) -> list[str]:
+        """Returns the frames of the latest detections, or else of their array."""
         array = self.feeds[0].latest
         own = {self._header(array, one).frame_id for one in array.detections}
         return sorted(own) or super().needed_frames()
 
     def capture(self) -> tuple[list[DetectedBox], Any]:
-        """In the base frame, with the array's stamp."""
+        """Returns the boxes of a new array in the base frame, and the array's stamp."""
         (array,), feed = self._fresh(self.feeds), self.feeds[0]
         headers = [self._header(array, one) for one in array.detections]
         keys = [(header.frame_id, feed.stamp(header)) for header in headers]
@@ -215,7 +224,7 @@ class PublishedDetections(Sensor):
         return boxes, array.header.stamp
 
     def _header(self, array: Detection3DArray, detection: Any) -> Header:
-        """Detectors fill in each detection's header, or the array's, or both."""
+        """Returns a detection's frame and stamp, from its own header or else the array's."""
         own = detection.header
         frame = own.frame_id or array.header.frame_id or self._base
         return Header(frame_id=frame, stamp=own.stamp if stamp_s(own) else array.header.stamp)

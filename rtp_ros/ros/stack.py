@@ -35,26 +35,27 @@ ISOLATED_DISCOVERY = LOCAL_DISCOVERY | {"ROS_STATIC_PEERS": ""}
 
 
 class Deaths:
-    """One node's. It is respawned unless it cannot start, or has died four times in a minute."""
+    """The recent deaths of one node, which decide whether it is respawned."""
 
     def __init__(self) -> None:
         self._times: list[float] = []
 
     def is_hopeless(self, status: int) -> bool:
+        """Notes a death, and returns True if the node cannot start or died 4 times in a minute."""
         now = time.monotonic()
         self._times = [now, *(then for then in self._times if now - then < 60)]
         return status == CANNOT_START or len(self._times) >= 4
 
 
 def node_arguments(name: str) -> list[str]:
-    """For the Python interpreter."""
+    """Returns the Python interpreter's arguments that run a node."""
     return ["-P", "-m", "rtp_ros.ros.nodes", name]
 
 
 def node_parameters(
     name: str, config: Path, world: Path | None, viewer: bool = False
 ) -> dict[str, str | bool]:
-    """Only the bridge is told of the world."""
+    """Returns a node's ROS parameters. Only the bridge is told of the world."""
     parameters: dict[str, str | bool] = {"config": str(config.resolve())}
     if name == BRIDGE:
         parameters |= {"world": str(world.resolve()) if world else "", "viewer": viewer}
@@ -62,21 +63,22 @@ def node_parameters(
 
 
 def link_prefix(namespace: str) -> str:
-    """Of a simulated arm's frames, which must never pass for a real arm's."""
+    """Returns the TF prefix that keeps a simulated arm's frames apart from a real arm's."""
     return f"{namespace.rstrip('/')}/sim".lstrip("/")
 
 
 def robot_environment() -> dict[str, str]:
-    """Thread counts are capped, lest a model starve the arm's control link."""
+    """Returns variables that cap thread counts, so that no model starves the arm's control."""
     return one_thread()
 
 
 def simulation_environment() -> dict[str, str]:
+    """Returns a robot's variables, and those that keep DDS discovery on this machine."""
     return robot_environment() | ISOLATED_DISCOVERY
 
 
 def chosen_nodes(names: str, among: tuple[str, ...]) -> tuple[str, ...]:
-    """Those in a list with commas, so that some can run on another machine; or all."""
+    """Returns the nodes in a comma-separated list, in starting order. An empty list means all."""
     wanted = names.replace(",", " ").split()
     if unknown := [name for name in wanted if name not in among]:
         raise UsageError(f"no node is named {unknown[0]!r}; there is: {', '.join(among)}")
@@ -84,6 +86,7 @@ def chosen_nodes(names: str, among: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def absolute_namespace(namespace: str) -> str:
+    """Returns a namespace with one leading slash, or raises a `UsageError` if it is invalid."""
     absolute = "/" + namespace.strip("/")
     if not re.fullmatch(r"/|(/[A-Za-z_][A-Za-z0-9_]*)+", absolute):
         raise UsageError(f"{namespace!r} is no ROS namespace: use letters, digits, _ and /")

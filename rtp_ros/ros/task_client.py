@@ -31,6 +31,11 @@ _ANSWER_S, _RECENT_S, _IDENTITY_S = 10.0, 1.0, 5.0
 
 
 class Client:
+    """Sends goals and service calls to the stack in one namespace.
+
+    It spins a node of its own. Use it in a `with` statement, or call `close`.
+    """
+
     def __init__(self, namespace: str = DEFAULT_NAMESPACE) -> None:
         self._namespace = absolute_namespace(namespace)
         self._client_node = ClientNode("client", self._namespace)
@@ -58,10 +63,11 @@ class Client:
         self.close()
 
     def close(self) -> None:
+        """Stops the client's thread and destroys its node."""
         self._client_node.close()
 
     def wait_until_ready(self, timeout_s: float = 60.0) -> bool:
-        """Whether the stack takes goals. The action appears once every node is active."""
+        """Waits until every node is active, and returns False if `timeout_s` passes first."""
         return wait_until(
             lambda: self._action.server_is_ready() and self._manager.senders(_RECENT_S), timeout_s
         )
@@ -77,7 +83,9 @@ class Client:
         on_proposal: Callable[[msg.Proposal], None] = lambda proposal: None,
         transcripts: bool = False,
     ) -> Result:
-        """Blocks until the goal ends. An exception, even Ctrl-C, cancels it on the way out.
+        """Sends a goal, and returns its result. An exception, even Ctrl-C, cancels the goal.
+
+        With `transcripts`, each finished step has its prompts and replies as `transcript`.
 
         With `transcripts`, each finished step has its prompts and replies as `transcript`.
         """
@@ -154,7 +162,10 @@ class Client:
         return on_feedback
 
     def _overtaken_step(self, latest: Feedback) -> Step | None:
-        """A result can overtake the last feedback, which rclpy then drops. The topic has it too."""
+        """Returns the last step from the `steps` topic, if its feedback was lost.
+
+        A result can overtake the last feedback, which rclpy then drops.
+        """
 
         def published() -> list[msg.Step]:
             wanted = (latest.episode_id, latest.step.index)

@@ -17,7 +17,7 @@ _JSON = Json(tuple[str, int, tuple[Exchange, ...]])
 
 
 class TranscriptPublisher:
-    """The task manager's end."""
+    """Publishes each step's transcript, in the task manager."""
 
     def __init__(self, wiring: Wiring) -> None:
         self._publisher = wiring.publisher(String, _TOPIC, latched(_KEPT))
@@ -30,7 +30,7 @@ class TranscriptPublisher:
 
 
 class TranscriptListener:
-    """A client's end."""
+    """Receives the steps' transcripts, in a client."""
 
     def __init__(self, wiring: Wiring) -> None:
         self._heard: deque[tuple[str, int, tuple[Exchange, ...]]] = deque(maxlen=10 * _KEPT)

@@ -1,4 +1,4 @@
-"""Room for whole images in the shared memory of their sender, which by default has too little."""
+"""Enlarges an image publisher's shared memory in Fast DDS, which by default is too small."""
 
 import os
 from collections.abc import Mapping
@@ -10,13 +10,17 @@ _IN_JAZZY, _AFTER_JAZZY = "FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PRO
 
 
 def camera_environment(environment: Mapping[str, str]) -> dict[str, str]:
-    """What to add for a process that publishes images. A user's own transports are left alone."""
+    """Returns the variables that give an image publisher our Fast DDS profile.
+
+    It returns none if the user has configured the transports.
+    """
     if any(map(environment.get, (_IN_JAZZY, _AFTER_JAZZY, "FASTDDS_BUILTIN_TRANSPORTS"))):
         return {}
     return {_variable(environment): _PROFILE}
 
 
 def lost_images_remedy() -> str:
+    """Returns the advice for a camera whose best-effort images do not arrive."""
     setting = f"{_variable(os.environ)}={_PROFILE}"
     return f"Best effort loses large images: have it publish reliably, or start it with {setting}"
 

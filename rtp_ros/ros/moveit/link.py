@@ -41,7 +41,10 @@ class _Covered(NamedTuple):
 
 
 class MoveItLink:
-    """The whole scene is asked for at each look, so no missed diff can hide an obstacle."""
+    """Reads obstacles from MoveIt's planning scene, and publishes each look to it.
+
+    The whole scene is asked for at each look, so no missed diff can hide an obstacle.
+    """
 
     def __init__(self, wiring: Wiring, config: Config) -> None:
         self._config, self._settings = config, config.moveit

@@ -74,7 +74,7 @@ def _shapes(thing: Any) -> Iterator[tuple[Array, Any, bool]]:
 
 
 def _primitive(primitive: Any) -> Array:
-    """Round shapes are made a little larger, so that their facets lie outside them."""
+    """Returns a primitive's triangles. A round one is grown, so that its facets lie outside it."""
     sizes, grown = list(primitive.dimensions), 1 / math.cos(math.pi / _SECTIONS)
     match _PRIMITIVES.get(primitive.type), sizes:
         case "box", [_, _, _]:

@@ -60,7 +60,7 @@ def scene_diff(
 
 
 def _object(name: str, solids: Sequence[Solid | SceneObject], header: Header) -> CollisionObject:
-    """Its pose is its first shape's centre, since that is what a MoveIt program asks for."""
+    """Returns a collision object, posed at its first shape's centre as MoveIt programs expect."""
     centres = [solid.pose._replace(z=solid.pose.z + solid.size.z / 2) for solid in solids]
     return CollisionObject(
         header=header,

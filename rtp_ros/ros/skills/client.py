@@ -23,7 +23,7 @@ _ABSENT = "is absent; start its server. `rtp doctor` lists what is missing"
 
 
 class SkillClient:
-    """Make it in the node's spinning thread, and call `run` from another."""
+    """The clients of the declared skills. Make it in the spinning thread; `run` it in another."""
 
     def __init__(self, wiring: Wiring, skills: Sequence[DeclaredSkill]) -> None:
         """Raises a `UsageError` if a skill does not fit its type."""
@@ -86,7 +86,7 @@ class SkillClient:
         if sent.status == Status.CANCELLED:
             raise TaskError(ErrorCode.YIELDED, f"{name} was cancelled by another client")
         if sent.goal_status not in (GoalStatus.STATUS_SUCCEEDED, GoalStatus.STATUS_ABORTED):
-            sent.cancel()  # in case that it is only out of touch
+            sent.cancel()  # in case the server is only out of touch
             raise TaskError(fault, f"{name} went away before it gave a result")
         return sent.result, sent.status == Status.SUCCEEDED
 

@@ -19,9 +19,10 @@ if TYPE_CHECKING:
 
 
 class SkillsRos(RosDomain):
-    """The text domain's models, on a robot that is nothing but its actions and services."""
+    """The text domain's models on a robot that is reached only by its actions and services."""
 
     def check(self) -> None:
+        """Raises a `UsageError` if there is no skill, or if the skills leave no room for `done`."""
         config, actions = self.config, concrete_skills(self.config.skills)
         if not actions:
             raise UsageError("skills: declare at least one; docs/skills.md shows how")
@@ -33,6 +34,7 @@ class SkillsRos(RosDomain):
             raise UsageError(f"skills: {count}, and text.max_actions is {len(actions)}")
 
     def examine(self, namespace: str, wait_s: float) -> Iterator[Finding]:
+        """Yields findings on the skills' servers, the observation and the model."""
         from rtp_ros.ros.skills.doctor import check_model, examine_servers
 
         self.check()
@@ -40,11 +42,13 @@ class SkillsRos(RosDomain):
         yield check_model(self.config)
 
     def environment(self, node: ExecutorNode) -> RosEnvironment:
+        """Checks the config, and returns the environment that calls its skills."""
         from rtp_ros.ros.skills.environment import SkillsEnvironment
 
         self.check()
         return SkillsEnvironment(node.wiring, node.config, node.confirm)
 
     def agent(self, peers: Peers) -> TextAgent:
+        """Returns a text agent whose parts are the other nodes."""
         parts = peers, peers, peers, peers, peers
         return TextAgent(*parts, self.config.text, peers.take_transcript, goal_class=SkillsGoal)

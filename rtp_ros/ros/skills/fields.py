@@ -98,7 +98,7 @@ def _check_length(slot: Any, length: int, unit: str, key: str) -> None:
 
 
 def _scalar(typename: str, text: str) -> Any:
-    """Its `ValueError` says what the text should have been."""
+    """Parses text as a ROS scalar, or raises a `ValueError` that says what was expected."""
     if typename == "boolean":
         if text.lower() not in _TRUTHS:
             raise ValueError("true or false")

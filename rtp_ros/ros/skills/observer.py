@@ -28,7 +28,8 @@ class Observer:
         self._clients = {name: wiring.client(Trigger, name) for name in names}
         self._latest: tuple[float, str] | None = None
         if observe and observe.topic:
-            # No one profile both gets a latched message and hears a best-effort publisher.
+            # No single QoS profile both gets a latched message and hears a best-effort publisher,
+            # so it subscribes twice.
             for qos in (latched(), qos_profile_sensor_data):
                 wiring.subscribe(String, observe.topic, self._hear, qos)
 
@@ -53,7 +54,10 @@ class Observer:
         return ask(client, Trigger.Request(), source.timeout_s, cancel, _FAULT)
 
     def _from_topic(self, observe: Observe, cancel: Cancel) -> str:
-        """A periodic topic is waited for. One that is published on changes may have no news."""
+        """Returns the topic's text, after waiting up to `settle_s` for a new message.
+
+        A topic that is published only on changes may have none.
+        """
         asked_s = time.monotonic()
         wait_until(lambda: self._latest, observe.timeout_s, cancel)
         if self._latest is None:

@@ -19,7 +19,7 @@ _ARROW_M, _FAN_M, _LINE_M = 0.15, 0.04, 0.022
 
 
 class Arrows:
-    """Their colour is the score, and the chosen one is thick."""
+    """Draws candidates as arrows. The colour shows the score, and the chosen one is thick."""
 
     def __init__(self, node: StackNode) -> None:
         self._config, home = node.config, node.config.home

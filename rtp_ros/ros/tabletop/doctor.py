@@ -32,6 +32,7 @@ _AT_LOOK_POSE_RAD = 0.05
 
 
 def examine(config: Config, namespace: str, wait_s: float) -> Iterator[Finding]:
+    """Yields findings on the drivers, sensors, base, MoveIt, reach, grips and model."""
     with ClientNode("doctor", namespace) as client_node:
         arm = config.arm
         states: list[None] = []
@@ -133,7 +134,7 @@ def _check_joints(config: Config, readings: Readings, wiring: Wiring) -> Iterato
 
 
 def _check_base(config: Config, base: RosNavigation) -> tuple[Finding, Config | None]:
-    """With the config of the workcell that the arm stands at, if it stands at one."""
+    """Returns the finding on the base, and the config of the workcell at its dock, if any."""
     assert config.home
     if missing := base.missing():
         text = f"waited in vain for {', '.join(missing)}"
@@ -152,7 +153,7 @@ def _check_base(config: Config, base: RosNavigation) -> tuple[Finding, Config | 
 
 
 def _check_looking(config: Config, readings: Readings) -> Finding | None:
-    """A camera on the arm can be checked only where the arm will hold it."""
+    """Returns a fault if the arm is not at the look pose, where its camera is to be checked."""
     arm, joints = config.arm, readings.joints
     for name, wanted in zip(arm.joints, arm.look_pose, strict=True):
         off = math.remainder(joints[name][1] - wanted, math.tau) if name in joints else 0.0

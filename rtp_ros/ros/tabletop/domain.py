@@ -38,13 +38,16 @@ class TabletopRos(RosDomain):
 
     @property
     def base_frame(self) -> str:
+        """The arm's base frame."""
         return self.config.arm.base_frame
 
     def check(self) -> None:
+        """Checks the arm's profile against its URDF, unless that comes on a topic."""
         if not self.config.arm.urdf_topic:
             check_arm(self.config)
 
     def prepare(self, world: Path | None) -> Config:
+        """Returns the checked config, fitted to `world` for a simulation."""
         from rtp_ros.sim.handover import simulated_config
 
         config = self.config
@@ -60,6 +63,7 @@ class TabletopRos(RosDomain):
         return config
 
     def examine(self, namespace: str, wait_s: float) -> Iterator[Finding]:
+        """Yields findings on the cell, and on the servers of any declared skills."""
         from rtp_ros.ros.skills.doctor import examine_servers
         from rtp_ros.ros.tabletop.doctor import examine
 
@@ -68,6 +72,7 @@ class TabletopRos(RosDomain):
             yield from examine_servers(self.config, namespace, wait_s)
 
     def environment(self, node: ExecutorNode) -> RosEnvironment:
+        """Returns the environment that moves the arm."""
         from rtp_ros.ros.tabletop.environment import ArmEnvironment
 
         return ArmEnvironment(node)
@@ -77,6 +82,8 @@ class TabletopRos(RosDomain):
         return Dialogue(home_folder() / self.config.deployment)
 
     def agent(self, peers: Peers) -> Agent:
+        """Returns a table-top agent whose parts are the other nodes."""
+
         def context() -> tuple[list[Condition], Limits]:
             text = peers.observed.context
             return CONTEXT.load(text) if text else ([], Limits())
@@ -99,6 +106,7 @@ class TabletopRos(RosDomain):
         )
 
     def candidate_markers(self, node: StackNode) -> Callable[[Step, Any], Any]:
+        """Returns the function that draws candidates as arrows."""
         from rtp_ros.ros.tabletop.arrows import Arrows
 
         return Arrows(node).draw

@@ -86,19 +86,23 @@ class ArmEnvironment(RosEnvironment):
 
     @property
     def is_simulated(self) -> bool:
+        """Whether the arm's trajectory action is a simulation's."""
         return discovery.is_simulated(self._config.arm.trajectory_action)
 
     def waiting_for(self) -> list[str]:
+        """Returns what is missing of the URDF, the drivers, the base and a required MoveIt."""
         arm = drivers.missing() if (drivers := self._connect()) else [self._config.arm.urdf_topic]
         return arm + [
             name for part in (self._base, self._moveit) if part for name in part.missing()
         ]
 
     def health(self) -> str:
+        """Returns which declared skills have no server, or an empty string."""
         missing = self._skill_client.missing()
         return f"nothing serves {', '.join(missing)}" if missing else ""
 
     def offer(self) -> None:
+        """Builds the executor, and in a home the rover, and serves `rules`."""
         if (drivers := self._connect()) is None:
             raise UsageError(f"no URDF has come on {self._config.arm.urdf_topic}")
         node, oversight = self._node, Oversight(lambda: self._book.rules, self._confirm_motion)
@@ -119,9 +123,11 @@ class ArmEnvironment(RosEnvironment):
         node.serve(Rules, "rules", self._change_rules, quick=True)
 
     def attend(self, instruction: str) -> None:
+        """Passes the goal's words on, for perception's next looks."""
         self._arm.attend(instruction)
 
     def observe(self, dry_run_id: str, cancel: Cancel) -> Observed:
+        """Returns a new scene, with the rules, the arm's limits and the picture."""
         robot = self._robot(dry_run_id, cancel)
         self._seen = robot.observe(cancel)
         if self._rover and robot is self._rover:
@@ -135,6 +141,7 @@ class ArmEnvironment(RosEnvironment):
     def execute(
         self, action: Action, observation: Scene, dry_run_id: str, cancel: Cancel
     ) -> Report:
+        """Carries out a motion or a declared skill. A dry run only plans and shows it."""
         robot, caller = self._robot(dry_run_id, cancel), None if dry_run_id else self._call_skill
         return WithDeclaredSkills(robot, caller, self._confirm_call).execute(
             action, observation, cancel
@@ -169,7 +176,7 @@ class ArmEnvironment(RosEnvironment):
         return self._node.confirm(name, cancel, look)
 
     def _confirm_call(self, words: str, cancel: Cancel) -> str:
-        """The path of the last motion is taken out of rviz, lest it be taken for this step's."""
+        """Waits for a skill to be confirmed, after clearing the last motion's path from rviz."""
         self._plans.publish(MarkerArray(markers=[Marker(action=Marker.DELETEALL)]))
         return self._node.confirm(words, cancel)
 

@@ -30,7 +30,10 @@ _SUBJECTS = {Camera: "images", PublishedScenes: "scene", PublishedDetections: "d
 def check_sensors(
     config: Config, sensors: Sequence[Sensor], standing: Config | None
 ) -> Iterator[Finding]:
-    """`standing` is the config of the workcell that is in view, if one is."""
+    """Yields findings on each sensor's topics, frames and messages.
+
+    `standing` is the config of the workcell that is in view, if one is.
+    """
     base = config.arm.base_frame
     for sensor in sensors:
         subject = _SUBJECTS[type(sensor)]
