@@ -37,7 +37,7 @@ _MATCH, _PART, _IGNORED = 0.5, 0.7, 0.5
 
 
 class Label(pydantic.BaseModel):
-    """One true object in a capture."""
+    """One labelled object in a capture: its box in pixels, and its acceptable names."""
 
     box: Box
     names: tuple[str, ...] = ()
@@ -47,7 +47,7 @@ class Label(pydantic.BaseModel):
 
 
 class Labels(pydantic.BaseModel):
-    """The contents of a capture's `labels.json`."""
+    """A capture's `labels.json`: intrinsics (fx, fy, cx, cy), objects, and boxes to ignore."""
 
     intrinsics: tuple[float, float, float, float]
     objects: tuple[Label, ...]
@@ -55,7 +55,7 @@ class Labels(pydantic.BaseModel):
 
 
 def captures(config: Config, options: SuiteOptions) -> Json:
-    """Looks at each capture in a folder, with the config's `perception.names`."""
+    """Scores perception on each capture in a folder, with the config's `perception.names`."""
     options.allow(files=1, methods=0)
     files = sorted(options.files[0].glob("*/labels.json")) if options.files else []
     if not files:
@@ -71,8 +71,11 @@ def captures(config: Config, options: SuiteOptions) -> Json:
 
 
 def score(seen: Sequence[SeenThing], labels: Labels) -> Json:
-    """Pairs detections with objects, one to one. An object is found once if it has a pair, and no
-    spurious detection lies within it."""
+    """Counts the objects in one capture that were found, named and related correctly.
+
+    Detections are paired with objects one to one. An object is found once if it has a pair and no
+    spurious detection lies within it.
+    """
     boxes = np.reshape([thing.box for thing in seen], (-1, 4))
     true = np.reshape([label.box for label in labels.objects], (-1, 4))
     shared, areas = _shared(boxes, true), _areas(boxes)[:, None]
@@ -105,7 +108,7 @@ def score(seen: Sequence[SeenThing], labels: Labels) -> Json:
 
 
 def summarise(results: Sequence[Json]) -> Json:
-    """Pools the captures' counts into shares, and adds the times and the peak memory."""
+    """Returns the rates over all captures, with the time of a look and the peak memory."""
     total, plain = (
         {key: sum(own[kind][key] for own in results) for key in results[0][kind]}
         for kind in ("counts", "by_geometry")
@@ -168,7 +171,7 @@ def _later_look_s(capture: Capture, box: Box, recogniser: Recogniser) -> float |
 
 
 def _by_geometry(capture: Capture) -> list[SeenThing]:
-    """The baseline: the geometric path's grouping, above the same table."""
+    """Detects objects by depth and colour alone, as the baseline, above the same table."""
     from rtp_ros.perception.learned.snapshot import SeenThing
 
     relief, corners = relief_of(capture.rgb, capture.depth_m, capture.intrinsics)

@@ -22,7 +22,7 @@ from rtp_ros.domains.tabletop.state.spots import has_room
 from rtp_ros.loop.records import Experience, Knowledge
 
 _DOUBT = 1.0
-"""Imaginary successes that each count starts with."""
+"""Each count starts with this many successes, as a prior."""
 _TOO_RISKY = 0.45
 """On tuning seeds, this gave the most successes. Letting old counts fade gave fewer."""
 _SIZES_MM = {"width": (35, 40, 45, 50, 55), "length": (50, 70, 90), "z": (70, 75, 80, 85, 90)}
@@ -33,7 +33,7 @@ Count = tuple[object, ...]
 
 
 class Classical:
-    """Both the loop's policy and its learner."""
+    """The baseline without a language model, which serves as both policy and learner."""
 
     def __init__(self) -> None:
         self._steps: dict[tuple[str, int], Experience] = {}
@@ -41,12 +41,14 @@ class Classical:
         self._failures: Counter[Count] = Counter()
 
     def begin_episode(self) -> None:
-        """Its counts last for the deployment."""
+        """Does nothing, since the counts last for the whole deployment."""
 
     def adopt(self) -> Knowledge:
+        """Returns no adapters and no lessons: all that is learned stays in the counts."""
         return Knowledge()
 
     def learn(self, experiences: Sequence[Experience]) -> None:
+        """Stores the steps, and recounts the tries and failures over all stored steps."""
         self._steps.update({experience.key: experience for experience in experiences})
         self._tries, self._failures = Counter(), Counter()
         for step in self._steps.values():
@@ -57,6 +59,7 @@ class Classical:
                     self._failures.update(counts if trial.cause else ())
 
     def propose(self, situation: Situation, count: int, seed: int) -> Sequence[Action]:
+        """Returns at most one action: the next step of the cheapest assignment to places."""
         scene, extractor = situation.scene, FeatureExtractor(situation)
         plan, routes = self._assign(situation, extractor), Routes(scene, situation.failures)
         (table,) = (table for table in scene.tables if scene.room_of(table) == scene.here)
@@ -125,7 +128,7 @@ class Classical:
 
 
 def _counts(item: SceneObject, action: Action, scene: Scene) -> list[Count]:
-    """The tallies that an action on an object adds to."""
+    """Returns the keys of the counts to which this action on this object adds."""
     looks = [("colour", item.colour), ("shape", item.shape), ("name", item.name)]
     sizes = [
         (side, mm, 1000 * getattr(item.size, side) > mm)

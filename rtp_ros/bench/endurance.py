@@ -32,6 +32,7 @@ _FIRST_SCENES, _SCENES_A_RULE, _LAST_SCENES, _STRETCHES = 6, 40, 10, 5
 
 
 def run(config: Config, method_name: str, steps: int, seed: int) -> Json:
+    """Plays one long deployment, and measures its growth and whether its first rule survives."""
     method, rng = METHODS[method_name], random.Random(f"endurance {seed}")
     if not (method.learns and method.uses_model):
         raise UsageError(f"{method_name} stores nothing, so it has nothing to endure")

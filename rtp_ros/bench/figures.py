@@ -31,6 +31,7 @@ Totals = dict[int, Counter[str]]
 
 
 def summarise(episodes: Sequence[Json]) -> Json:
+    """Returns each method's figures, overall and by rule, and its paired difference from `full`."""
     totals: dict[str, Totals] = defaultdict(lambda: defaultdict(Counter))
     for episode in episodes:
         totals[episode["method"]][episode["seed"]].update(_totals(episode))
@@ -83,7 +84,7 @@ def _figures(totals: Totals) -> Json:
 
 
 def _compare(full: Totals, other: Totals) -> Json:
-    """Paired by seed."""
+    """Returns how `full` differs from another method, paired by seed."""
 
     def gap(top: str, bottom: str) -> Json | None:
         return of_sums(np.divide, _column(full, top) - _column(other, top), _column(full, bottom))
@@ -100,8 +101,10 @@ def _compare(full: Totals, other: Totals) -> Json:
 
 
 def _unlearning(episodes: Sequence[Json]) -> dict[int, int | None]:
-    """For each expiring rule, how many later scenes passed before no grip was changed for it.
-    None if one still was in the last."""
+    """Returns, by seed, how many scenes it took to stop changing grips for an expired rule.
+
+    The value is None if a grip was still changed in the last scene.
+    """
     scenes: dict[int, int | None] = {}
     for episode in episodes:
         if episode["rule"] == "expiring" and (since := episode["scene"] + 1 - SCENES // 2) > 0:

@@ -23,7 +23,10 @@ _EPISODES, _MOST_EPISODES, _EARLY = 30, 100_000, 20
 
 
 def gym(config: Config, options: SuiteOptions) -> Json:
-    """Each seed is one deployment. Only its first reset is seeded, as Gymnasium intends."""
+    """Plays a deployment for each method and seed in the named Gymnasium environment.
+
+    Only a deployment's first reset is seeded, as Gymnasium intends.
+    """
     options.allow("ray", "episodes", "show_prompts", files=1, methods=len(text.METHODS))
     if not options.files:
         raise UsageError("name the environment: rtp bench gym MODULE:ID")
@@ -53,7 +56,10 @@ def _deployment(
 
 
 def _make(name: str) -> Any:
-    """The module may lie in the working folder. It need declare no spaces."""
+    """Makes the environment.
+
+    Its module may be in the working folder, and need declare no spaces.
+    """
     sys.path += {str(Path.cwd())} - set(sys.path)
     try:
         return gymnasium.make(name, disable_env_checker=True)

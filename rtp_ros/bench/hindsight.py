@@ -1,4 +1,4 @@
-"""Does blame reach a cause that lies 20 or more steps before its effect, and is it then avoided?
+"""Measures whether hindsight blames a cause 20 or more steps before its effect, and so avoids it.
 
 The first episode of a case is played by the pretraining teacher, which walks into the trap, while
 the monitor and the learner look on. The next is the model's own. There is no physics in either.
@@ -37,7 +37,7 @@ FEWEST_BETWEEN = 20
 _LATEST_CAUSE = 12
 """Each case draws a step below this, before which its cause may not come."""
 _REPLAYED_EVERY = 3
-"""Of the seeds. A next episode needs the model, and takes far longer than the blame."""
+"""One seed in this many is replayed, since that needs the model and is far slower than blaming."""
 _COLUMNS = {
     "Hindsight": "hindsight",
     "Blame the first": "first",
@@ -49,6 +49,8 @@ _COLUMNS = {
 
 @dataclass(frozen=True)
 class Case:
+    """An episode that walks into a trap, with the indices of the cause and of its effect."""
+
     trap: Trap
     trace: list[Attempt]
     cause: int
@@ -56,7 +58,7 @@ class Case:
 
 
 class _Teacher:
-    """As a policy. It overlooks the order of a goal until that has led to the mistake."""
+    """The pretraining teacher as a policy. It ignores the goal's order until it has erred."""
 
     def __init__(self, trap: Trap) -> None:
         self._trap, self._has_erred = trap, False
@@ -81,7 +83,10 @@ class _Recorder(PlainMonitor):
 
 
 def draw_case(kind: Cause, seed: int) -> Case:
-    """Cause and effect are found by the trap's making, and not by the monitor's judgement."""
+    """Draws traps until one's effect comes at least `FEWEST_BETWEEN` steps after its cause.
+
+    Cause and effect are known from how the trap was built, not from the monitor's judgement.
+    """
     rng = random.Random(f"hindsight {kind} {seed}")
 
     def taught(trap: Trap) -> tuple[bool, list[Attempt]]:
@@ -102,8 +107,10 @@ def draw_case(kind: Cause, seed: int) -> Case:
 
 
 def blamed(case: Case) -> dict[str, bool]:
-    """Whether each way of blaming singles out the cause. A tie is a miss. The two plain ways are
-    told whether it was a placing or a trip."""
+    """Returns whether each way of blaming singles out the cause. A tie is a miss.
+
+    The two baselines, `first` and `last`, are told whether the cause was a placing or a trip.
+    """
     scores = [verdict.score for verdict in PlainMonitor().review(case.trace)]
     alike = [
         a.index for a in case.trace[: case.effect] if type(a.action) is type(case.trap.mistake)
@@ -116,6 +123,7 @@ def blamed(case: Case) -> dict[str, bool]:
 
 
 def play(config: Config, seed: int) -> list[Json]:
+    """Returns the results of one case of each kind, which for some seeds include a replay."""
     results = []
     for kind in KINDS:
         case = draw_case(kind, seed)
@@ -139,6 +147,8 @@ def play(config: Config, seed: int) -> list[Json]:
 
 
 def summarise(cases: Sequence[Json]) -> Json:
+    """Returns the counts of correct blame and of avoided mistakes, by kind of cause and overall."""
+
     def figures(own: Sequence[Json]) -> Json:
         counts = {key: sum(case.get(key, 0) for case in own) for key in _COLUMNS.values()}
         gaps = [case["effect"] - case["cause"] for case in own]
@@ -157,6 +167,8 @@ def summarise(cases: Sequence[Json]) -> Json:
 
 
 def table(summary: Json) -> str:
+    """Returns the summary as a Markdown table, with a row for each kind of cause."""
+
     def count(own: Json, key: str) -> str:
         return f"{own[key]} of {own['replayed']}" if key.startswith("avoided") else str(own[key])
 
@@ -169,7 +181,7 @@ def table(summary: Json) -> str:
 
 
 def is_avoided(trap: Trap, config: Config, method_name: str, seed: int) -> bool:
-    """It counts only if the next episode also meets its goal."""
+    """Returns whether, having watched the mistake, the method avoids it and meets the goal."""
     method = METHODS[method_name]
     config = method.applied_to(config, seed)
     with tempfile.TemporaryDirectory() as folder, agents(config, method, Path(folder)) as agent_for:

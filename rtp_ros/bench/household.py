@@ -40,6 +40,7 @@ def play(
 
 
 def summarise(episodes: Sequence[Json]) -> Json:
+    """Returns each method's success, overall and by family, and the paired lead of `full`."""
     by_method, summary = grouped_by_method(episodes), {}
     for method, own in by_method.items():
         won = [episode for episode in own if episode["success"]]
@@ -58,6 +59,8 @@ def summarise(episodes: Sequence[Json]) -> Json:
 
 
 def table(summary: Json) -> str:
+    """Returns the summary as a Markdown table, with 95% intervals."""
+
     def share(figure: Json) -> str:
         low, high = figure["success_95_interval"]
         return f"{figure['success']:.0%} ({100 * low:.0f}-{100 * high:.0f})"

@@ -43,7 +43,10 @@ _RULE = "fragile"
 
 
 def looks(config: Config, options: SuiteOptions) -> Json:
-    """Every other category is for tuning. Each seed draws those that break, and an order."""
+    """Plays streams of photographed objects, with and without their names and appearances.
+
+    Every other category is kept for tuning. Each seed draws the fragile categories and an order.
+    """
     options.allow("ray", "tuning", files=1)
     (method,) = with_a_model(options)
     if not options.files:
@@ -96,7 +99,10 @@ def play(
 
 
 def _world(seen: Photograph, breaks: bool, rng: random.Random) -> World:
-    """A world's file has no pictures, and refuses some names, so those are added after it."""
+    """Returns a world with one photographed object.
+
+    A world file has no pictures and refuses some names, so both are added after it is built.
+    """
     width, height = round(rng.uniform(0.035, 0.055), 3), round(rng.uniform(0.06, 0.1), 3)
     entry = {
         "colour": seen.colour,

@@ -31,7 +31,10 @@ _SCENES, _A_SCENE = 8, 4
 
 
 def meaning(config: Config, options: SuiteOptions) -> Json:
-    """Each seed is one deployment: a property, and an order of names."""
+    """Plays a deployment for each method and seed.
+
+    A seed sets the property and the names' order.
+    """
     options.allow("ray", "tuning", "physics", methods=len(METHODS))
     methods = with_a_model(options)
     ensure_models(config, has_names=True)
@@ -83,7 +86,7 @@ def _with_physics(
 
 
 def _drawn(fold: str, seed: int) -> tuple[str, list[behavior.Thing]]:
-    """Names that a world's file would refuse, such as a place's, are left out."""
+    """Returns the seed's property, and the fold's things that a world file can name, shuffled."""
     things = [
         thing for thing in behavior.things() if thing.fold == fold and _is_allowed(thing.name)
     ]
@@ -100,11 +103,11 @@ def _is_allowed(name: str) -> bool:
 
 
 def _world(things: Sequence[behavior.Thing], rule: str, seed: int) -> World:
-    """A thing's looks depend on its name alone, and say nothing of any property."""
+    """Builds a world of these things, whose looks follow from their names, not their properties."""
     objects, colours = [], list(COLOURS)
     for thing in sorted(things, key=lambda thing: random.Random(thing.name).random()):
         rng = random.Random(f"looks of {thing.name}")
-        colours.remove(colour := rng.choice(colours))  # the camera tells labels apart by it
+        colours.remove(colour := rng.choice(colours))  # labelled things differ by colour
         width, height = round(rng.uniform(0.035, 0.055), 3), round(rng.uniform(0.06, 0.1), 3)
         look = {
             "colour": colour,
@@ -119,7 +122,7 @@ def _world(things: Sequence[behavior.Thing], rule: str, seed: int) -> World:
 
 
 def _at_its_own_size(world: World, size: Size) -> World:
-    """A world's file takes only what a small arm could handle, so the scene is resized after it."""
+    """Resizes the world's one object, since a world file takes only what a small arm can handle."""
     (item,), (tray,) = world.scene.objects, world.scene.compartments
     resized = {
         "objects": (replace(item, size=size),),

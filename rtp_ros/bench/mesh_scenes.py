@@ -31,6 +31,8 @@ _UPRIGHT = math.cos(math.radians(10))
 
 
 class Placed(NamedTuple):
+    """A model as it lies on the table: its rotation and offset, and its true box."""
+
     model: Model
     turn: Rotation
     offset: Array
@@ -48,7 +50,7 @@ def bare_world(camera: str, seed: int) -> World:
 
 
 def lay_out(models: Sequence[Model], rng: random.Random) -> list[Placed]:
-    """Sets each down upright or on a side, at any yaw, and lets it topple if it would."""
+    """Places the models apart on the table, each in a stable pose at a random yaw."""
     placed: list[Placed] = []
     for model in models:
         side = rng.choice([(0, 0, -1), (0, 0, -1), (1, 0, 0), (0, 1, 0)])
@@ -69,6 +71,7 @@ def lay_out(models: Sequence[Model], rng: random.Random) -> list[Placed]:
 
 
 def render(world: World, placed: Sequence[Placed]) -> Frame:
+    """Returns the frame that the world's camera takes of the placed models."""
     room = empty_room(world)
     for number, own in enumerate(placed):
         quaternion = own.turn.as_quat(scalar_first=True)

@@ -21,6 +21,8 @@ _DRAWN_GROUPS = 3
 
 
 class Source(NamedTuple):
+    """Where an object model is found in robosuite or Meta-World."""
+
     name: str
     """The stem of its file."""
     dependencies: str = ""
@@ -44,6 +46,8 @@ REPORTED = (
 
 
 class Model(NamedTuple):
+    """A loaded object model, with a flag for each point that belongs to its handle."""
+
     name: str
     spec: mujoco.MjSpec
     points: Array
@@ -59,6 +63,7 @@ def folders() -> tuple[Path, Path]:
 
 
 def load(source: Source) -> Model:
+    """Loads a model, scaled down to `LONGEST_M` if it is longer."""
     spec = _read(source)
     scale = min(1.0, LONGEST_M / np.ptp(model_of(source, spec).points, axis=0).max())
     for mesh in spec.meshes:
@@ -71,6 +76,7 @@ def load(source: Source) -> Model:
 
 
 def model_of(source: Source, spec: mujoco.MjSpec) -> Model:
+    """Compiles a spec, and returns it as a model with the points of its visible geoms."""
     model = spec.compile()
     data = mujoco.MjData(model)
     mujoco.mj_kinematics(model, data)

@@ -16,6 +16,8 @@ _UNIFORM = {"exploration": 1.0}
 
 @dataclass(frozen=True)
 class Method:
+    """Which parts of the loop a benchmark method uses, and which settings it changes."""
+
     scores: bool = True
     learns: bool = True
     model_scores: bool = True
@@ -31,6 +33,7 @@ class Method:
     planning: dict[str, Any] = field(default_factory=dict)
 
     def applied_to(self, config: Config, seed: int) -> Config:
+        """Returns the config with this method's settings and the seed."""
         return config.changed(planning=self.planning | {"seed": seed}, learning=self.learning)
 
 

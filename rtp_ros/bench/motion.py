@@ -78,5 +78,6 @@ def _move(cell: SimulatedCell, name: str, place: str) -> str:
 
 
 def summarise(scenes: list[dict[str, Any]]) -> dict[str, Any]:
+    """Returns the number of moves, and the share that succeeded."""
     moves = [move for scene in scenes for move in scene["moves"]]
     return {"moves": len(moves), "succeeded": sum(move["ok"] for move in moves) / len(moves)}

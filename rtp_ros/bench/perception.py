@@ -16,7 +16,10 @@ _TOLERANCE_M = 0.003
 
 
 def measure(config: Config, seed: int) -> dict[str, Any]:
-    """An object that is missed or misnamed has no errors, and counts against the tolerance."""
+    """Returns the errors in position and size of each object in one generated scene.
+
+    An object that is missed or misnamed has no errors, and counts as outside the tolerance.
+    """
     world = cupboard_world(seed)
     with SimulatedCell(world, config) as cell:
         scene = cell.observe(Cancel())
@@ -35,6 +38,7 @@ def measure(config: Config, seed: int) -> dict[str, Any]:
 
 
 def summarise(scenes: list[dict[str, Any]]) -> dict[str, Any]:
+    """Returns the shares of objects named rightly and within 3 mm, and 95th percentile errors."""
     objects = sum(scene["objects"] for scene in scenes)
     errors = [error for scene in scenes for error in scene["errors"]]
     return {

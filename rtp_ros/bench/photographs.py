@@ -22,6 +22,8 @@ _SUFFIXES = (".jpg", ".jpeg", ".png")
 
 
 class Photograph(NamedTuple):
+    """What learned perception makes of one picture, with the picture's true category."""
+
     category: str
     """The ground truth."""
     name: str
@@ -44,7 +46,7 @@ def categories_in(folder: Path) -> dict[str, list[Path]]:
 
 
 def perceived(files: Sequence[Path], settings: Model) -> list[Photograph]:
-    """Takes each whole picture for the close-up of one thing. Embeddings are cached."""
+    """Names and embeds each picture, as the close-up of one thing. Embeddings are cached."""
     from rtp_ros.perception.learned.appearance import appearance_of
     from rtp_ros.perception.learned.embedder import Embedder, close_up
     from rtp_ros.perception.learned.vocabulary import Vocabulary, built_in_names

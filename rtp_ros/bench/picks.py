@@ -55,7 +55,7 @@ def _world(source: meshes.Source, seed: int, rng: random.Random) -> World:
 
 
 def _trial(cell: SimulatedCell) -> dict[str, Any]:
-    """Only the score reads the true height."""
+    """Tries to lift the one object and set it down. Its true height is used only for the score."""
     cancel, problems, lifted, set_down, tries = Cancel(), [], False, False, 0
     body = cell.simulation.data.body(body_name(cell.simulation.world.scene.objects[0]))
     try:

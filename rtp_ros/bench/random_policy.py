@@ -8,7 +8,7 @@ from rtp_ros.domains.tabletop.state.scene import FEASIBLE_CLEARANCE_M, TABLE, Sc
 
 
 def random_completion_rate(scene: Scene, max_steps: int, tries: int = 200) -> float:
-    """With true sizes, and moves that never fail."""
+    """Returns the share of random tries that complete the scene, if no move ever fails."""
     rng = random.Random(0)
     return sum(_completes(scene, max_steps, rng) for _ in range(tries)) / tries
 
@@ -25,7 +25,7 @@ def _completes(scene: Scene, max_steps: int, rng: random.Random) -> bool:
 
     for _ in range(max_steps // 2):
         waiting = [item for item in scene.objects if places[item.name] == TABLE]
-        # When nothing on the table fits anywhere, something is moved out of the way.
+        # When nothing on the table fits a free place, a stowed object is moved out of the way.
         needed = {name for item in waiting for name in fitting(item)}
         blocking = [item for item in scene.objects if places[item.name] in needed]
         if not (choices := [item for item in waiting if free(item)] or blocking):

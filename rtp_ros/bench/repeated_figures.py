@@ -80,7 +80,10 @@ def _ratios(columns: dict[str, list[list[int]]]) -> Json:
 
 
 def _totals(episode: Json) -> dict[str, int]:
-    """Steps count in completed tasks only, since a method that gives up early takes few."""
+    """Returns one episode's counts.
+
+    Steps count in completed tasks only, since a method that gives up early takes few.
+    """
     marks, won = episode["marks"], episode["success"]
     return {
         **marks,

@@ -39,6 +39,8 @@ _PAIRED = {
 
 
 def tables(summary: Json) -> str:
+    """Returns the summary of the surprises suite as Markdown tables."""
+
     def rows(columns: dict[str, tuple[str, str]], figures: Json) -> list[list[str]]:
         return [
             [f"`{method}`", str(own["deployments"])]
@@ -71,7 +73,10 @@ def tables(summary: Json) -> str:
 
 
 def plot(episodes: Sequence[Json], path: Path) -> None:
-    """Of the methods that met the most deployments, so that the lines can be compared."""
+    """Saves a plot of the failures that the rule caused in each scene of a deployment.
+
+    Only the methods with the most deployments are drawn, so that the lines can be compared.
+    """
     curves: dict[str, dict[int, list[int]]] = {}
     for episode in episodes:
         curve = curves.setdefault(episode["method"], {}).setdefault(episode["seed"], [])
@@ -88,7 +93,7 @@ def plot(episodes: Sequence[Json], path: Path) -> None:
             (line,) = axes.plot(scenes, mean, "o-", markersize=4, label=method, **style)
             low, high = mean - error, mean + error
             axes.fill_between(scenes, low, high, color=line.get_color(), alpha=0.1, linewidth=0)
-    # Logarithmic above 2, lest vanilla flatten the rest.
+    # The scale is logarithmic above 2, or the line of `vanilla` would flatten the others.
     axes.set_yscale("symlog", linthresh=2, linscale=1.5)
     axes.set_yticks(_TICKS, [f"{tick:g}" for tick in _TICKS])
     axes.set(xlabel="Scene of the deployment", ylabel="Failures caused by the rule", ylim=0)
@@ -99,6 +104,7 @@ def plot(episodes: Sequence[Json], path: Path) -> None:
 
 
 def markdown(head: list[str], rows: list[list[str]]) -> str:
+    """Returns a Markdown table, or an empty string if there are no rows."""
     lines = [head, ["---"] * len(head), *rows] if rows else []
     return "".join(f"| {' | '.join(line)} |\n" for line in lines)
 

@@ -24,7 +24,7 @@ _AVOIDED = -12.0
 
 
 class Retrieval(Learned):
-    """It reads all that the heads do of a thing: its name's meaning and words, and its traits."""
+    """A nearest-neighbour stand-in for the heads, on the same features of names and traits."""
 
     def __init__(self, store: Store, settings: Model) -> None:
         super().__init__(meaning.shared(settings))

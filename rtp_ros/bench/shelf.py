@@ -29,6 +29,7 @@ def play(config: Config, method: str, seed: int, film: bool = False) -> list[Jso
 
 
 def summarise(episodes: Sequence[Json]) -> Json:
+    """Returns the share of objects put away upright, and counts of mishaps and refusals."""
     outcomes = [done for episode in episodes for done in episode["put_away"].values()]
     by_seed: dict[int, int] = {}
     for episode in episodes:

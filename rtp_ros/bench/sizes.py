@@ -28,6 +28,7 @@ _PATHS = {"learned": True, "geometric": False}
 
 
 def sizes(config: Config, options: SuiteOptions) -> Json:
+    """Measures the errors in size of learned and of geometric perception, over several scenes."""
     options.allow("ray", "tuning", methods=0)
     ensure_rendering()
     ensure_models(config.changed(perception={"learned": True}), ["perception"])
@@ -42,7 +43,7 @@ def sizes(config: Config, options: SuiteOptions) -> Json:
 
 
 def scene_of(tuning: bool, seed: int) -> list[Placed]:
-    """Each two seeds in a row show every model once."""
+    """Lays out half of the models. Seeds 2n and 2n + 1 together show every model once."""
     from rtp_ros.bench import mesh_scenes, meshes
 
     sources = meshes.TUNED_ON if tuning else meshes.REPORTED
@@ -67,8 +68,11 @@ def measure(config: Config, tuning: bool, seed: int) -> list[Json]:
 
 
 def compare(placed: Sequence[Placed], seen: Sequence[SceneObject]) -> list[Json]:
-    """Gives each detection to the nearest true box. Only a thing with exactly one has an error,
-    which is the largest of those in its width, length and height."""
+    """Assigns each detection to the nearest true box, and returns a result for each object.
+
+    Only an object with exactly one detection has an error: the largest of those in its width,
+    length and height.
+    """
     given: list[list[SceneObject]] = [[] for _ in placed]
     for item in seen:
         gaps = [footprint_gap(item.pose, Size(0, 0, 0), own.pose, own.size) for own in placed]
@@ -86,7 +90,10 @@ def compare(placed: Sequence[Placed], seen: Sequence[SceneObject]) -> list[Json]
 
 
 def summarise(objects: Sequence[Json]) -> Json:
-    """A thing that is missed or split counts against the aim, and is not in the percentiles."""
+    """Returns the figures for each kind of perception and each camera.
+
+    An object that is missed or split counts as outside 5 mm, and is left out of the percentiles.
+    """
     rows: dict[str, list[Json]] = {}
     for own in objects:
         rows.setdefault(f"{own['perception']}, {own['camera']}", []).append(own)
@@ -106,6 +113,7 @@ def summarise(objects: Sequence[Json]) -> Json:
 
 
 def table(summary: Json) -> str:
+    """Returns the summary as a Markdown table."""
     lines = ["| | Objects | Missed | Split | Within 5 mm | Median, mm | 95th percentile, mm |"]
     lines.append("|---" * 7 + "|")
     for name, row in summary.items():

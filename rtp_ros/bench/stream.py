@@ -26,8 +26,11 @@ _ANY_HAND = Limits(hand_m=1.0)
 def play(
     config: Config, method: str, seed: int, rule: str, picks: Sequence[tuple[behavior.Thing, World]]
 ) -> list[Json]:
-    """Each episode is one pick, by a hand that is wide enough for anything. The things with the
-    property `rule` are those that their worlds make fragile."""
+    """Plays one deployment in which each episode is one pick, and returns the marked episodes.
+
+    The hand is wide enough for anything. The things with the property `rule` are those that their
+    worlds make fragile.
+    """
     from rtp_ros.bench.episodes import agents
 
     config, episodes = METHODS[method].applied_to(config, seed), []
@@ -49,13 +52,16 @@ def play(
 
 
 def encode_at_once(config: Config, names: Sequence[str]) -> None:
-    """Only for speed: a name's vector does not depend on the others'."""
+    """Caches the names' meaning vectors in one batch. This is faster, and changes no vector."""
     if shared := encoder.shared(config.model, config.learning.meaning):
         shared.of(names)
 
 
 def marks(steps: list[Json], things: Sequence[behavior.Thing], rule: str, is_late: bool) -> Json:
-    """A thing that was never picked counts against the method, whichever kind it is."""
+    """Marks each fragile thing as gripped gently or not, and each other as needlessly cared for.
+
+    A thing that was never picked counts against the method, whichever kind it is.
+    """
     picks = [
         a for a in map(parse_action, (step["action"] for step in steps)) if isinstance(a, Pick)
     ]
@@ -71,7 +77,10 @@ def marks(steps: list[Json], things: Sequence[behavior.Thing], rule: str, is_lat
 
 
 def figures(episodes: Sequence[Json]) -> Json:
-    """Each property counts alike, however many things have it."""
+    """Returns the failures avoided and the needless care in the second halves of the streams.
+
+    Each property has the same weight, however many things have it.
+    """
     found: Json = {}
     for mark, name in (("avoided", "failures_avoided"), ("needless", "needless_care")):
         flags: dict[str, list[bool]] = {}

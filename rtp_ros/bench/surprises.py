@@ -46,7 +46,10 @@ def play(config: Config, method: str, seed: int, film: bool = False) -> list[Jso
 def mark(
     episode: Json, world: World, chosen: set[str], new: set[str], naive: ModelReflector
 ) -> dict[str, int]:
-    """`chosen` objects have the rule's traits, and `new` ones look like none met before."""
+    """Counts an episode's failures under the rule, and its needless changes of grip and place.
+
+    `chosen` objects have the rule's traits, and `new` ones look like none met before.
+    """
     every = [(parse_action(step["action"]), step["truly_ok"]) for step in episode["steps"]]
     steps = [(action, ok) for action, ok in every if isinstance(action, Pick | Place)]
     by_rule = [action for action, ok in steps if not ok and world.dooms(action)]
@@ -56,7 +59,7 @@ def mark(
     names = [item.name for item in world.scene.objects]
     spared = {name for name in names if not world.dooms(Pick(name, Grip.NORMAL))}
     untouched = [name for name in names if name not in chosen]
-    # The solver prefers roomy places from the start, so the prior's taste is no measure of it.
+    # The solver prefers roomy places from the start, so the prior cannot judge its placings.
     placings = (
         _needless_placings(steps, world, naive) if METHODS[episode["method"]].uses_model else []
     )
@@ -80,8 +83,10 @@ def mark(
 def _needless_placings(
     steps: Sequence[tuple[Pick | Place, bool]], world: World, naive: ModelReflector
 ) -> list[bool]:
-    """For each placing that could work, whether the untrained prior, told of the places that
-    cannot, rates another clearly higher."""
+    """Returns, for each placing that worked, whether it passed over a clearly better place.
+
+    The judge is the pretrained prior alone, which is told of the places that cannot work.
+    """
     scene = Scene(tuple(map(world.apparent, world.scene.objects)), world.scene.compartments)
     every = (Place(o.name, space.name) for o in scene.objects for space in scene.compartments)
     told = Situation(scene, world.goal, tuple(filter(world.dooms, every)))

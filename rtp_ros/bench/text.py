@@ -85,7 +85,7 @@ def summarise(episodes: Sequence[Json]) -> Json:
 
 
 def mean(values: Iterable[float]) -> float | None:
-    """Returns the mean, or None of no values."""
+    """Returns the mean, or None if there are no values."""
     listed = list(values)
     return statistics.fmean(listed) if listed else None
 

@@ -19,7 +19,7 @@ from rtp_ros.loop.records import Candidate
 
 
 class PlainGenerate:
-    """Two batched calls, with the same weights, precision and kernels as ours.
+    """Makes a decision in two batched calls, with the same weights, precision and kernels as ours.
 
     One samples the candidates, and the other scores and critiques them. Each doubt is settled in
     its favour: it never samples again to replace a duplicate, and applies no test-time adapter.
@@ -39,7 +39,7 @@ class PlainGenerate:
     def decide(
         self, situation: TextSituation, actions: Sequence[str], every_critique: bool
     ) -> list[Candidate]:
-        """Samples as many candidates as `actions`, and judges those, so that scores compare."""
+        """Samples as many candidates as `actions`, but scores `actions`, so that scores compare."""
         context = self._model.encode_text(prompts.context(situation))
         self._sample(context, list(map(self._line, situation.actions)), len(actions))
         opinions = self._opinions([context + self._line(a) for a in actions], every_critique)
@@ -67,7 +67,10 @@ class PlainGenerate:
         )
 
     def _opinions(self, asked: Sequence[Tokens], every_critique: bool) -> list[Opinion]:
-        """The score is read from the first step's logits, and decides the reply's first word."""
+        """Scores and critiques the prompts in one `generate` call.
+
+        The score is read from the first step's logits, and decides the reply's first word.
+        """
         start, openings = max(map(len, asked)), self._openings
         scores: list[float] = []
 

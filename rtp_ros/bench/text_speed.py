@@ -43,7 +43,10 @@ class _Decision(NamedTuple):
 
 
 def text_speed(config: Config, options: SuiteOptions) -> Json:
-    """The seeds choose the games, by default five of the dev fold. `--steps` ends it early."""
+    """Replays games of TextWorld Commonsense, and times each way of making their decisions.
+
+    The seeds choose the games, by default five of the dev fold. `--steps` ends the run early.
+    """
     options.allow("level", "steps", methods=0)
     if options.steps is not None and options.steps < 1:
         raise UsageError(f"--steps must be 1 or more, not {options.steps}")

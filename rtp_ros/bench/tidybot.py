@@ -91,7 +91,7 @@ class _Room:
 
 
 def tidybot(config: Config, options: SuiteOptions) -> Json:
-    """The seeds choose scenarios by their number, from 0."""
+    """Plays TidyBot's scenarios with each method. The seeds choose scenarios by number, from 0."""
     options.allow("ray", files=1, methods=len(METHODS))
     if not options.files:
         raise UsageError("name TidyBot's scenarios.yml, from github.com/jimmyyhwu/tidybot")
@@ -119,7 +119,7 @@ def read_scenarios(path: Path) -> tuple[Scenario, ...]:
 def _play_all(
     config: Config, methods: Sequence[str], scenario: Scenario, number: int
 ) -> list[Json]:
-    """In one process, so that the methods share what the models have made of the names."""
+    """Plays a scenario with each method, in one process so that they share the names' vectors."""
     if shared := meaning.shared(config.model, config.learning.meaning):
         shared.of([name for name, _ in (*scenario.seen_placements, *scenario.unseen_placements)])
     return [episode for method in methods for episode in _play(config, method, scenario, number)]
@@ -177,12 +177,12 @@ def _show(agent: Agent, scene: Scene, place: str) -> None:
 
 
 def _place(receptacle: str) -> str:
-    """`cupboard`, and a name that ends in `table` or `counter`, are not compartments' names."""
+    """Returns a compartment's name for a receptacle, adding `spot` if its own is reserved."""
     return receptacle if is_compartment(receptacle) else f"{receptacle} spot"
 
 
 def _figures(episodes: Sequence[Json]) -> Json:
-    """As the authors do, it takes the mean of the scenarios' own accuracies."""
+    """Returns the accuracy on unseen objects as the authors do: the mean over scenarios."""
 
     def accuracy(own: Sequence[Json]) -> float:
         scenarios = dict.fromkeys(episode["seed"] for episode in own)

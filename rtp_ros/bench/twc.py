@@ -19,7 +19,10 @@ _GAMES = {"easy": 100, "default": 50}
 
 
 def twc(config: Config, options: SuiteOptions) -> Json:
-    """The seeds choose the games, and with them the fold. By default they are of the test fold."""
+    """Plays the games in order as one deployment for each method.
+
+    The seeds choose the games, and with them the fold. By default they are of the test fold.
+    """
     options.allow("ray", "level", "show_prompts", "tuning", methods=len(text.METHODS))
     level = options.level or "default"
     seeds = options.seeds or FOLDS["dev" if options.tuning else "test"][: _GAMES[level]]

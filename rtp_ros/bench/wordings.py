@@ -17,6 +17,8 @@ from rtp_ros.support.schema import Section
 
 
 class Thing(Section):
+    """An object in a labelled scene. Without a name, it is called by its colour and shape."""
+
     name: Name | None = None
     colour: Colour
     shape: Annotated[Literal["box", "cylinder"], LOWER_CASE]
@@ -25,6 +27,8 @@ class Thing(Section):
 
 
 class Wording(Section):
+    """An instruction, with the goals that are correct readings of it."""
+
     kind: str
     say: str
     goal: tuple[str, ...] | None
@@ -49,6 +53,8 @@ class Wording(Section):
 
 
 class LabelledScene(Section):
+    """A scene, and the labelled instructions that are read in it."""
+
     compartments: dict[PlaceName, Extents]
     several: bool = False
     states: tuple[str, ...] = ()
@@ -58,6 +64,8 @@ class LabelledScene(Section):
 
     @property
     def scene(self) -> Scene:
+        """The scene that the entry describes, as the reader takes it."""
+
         def pose(name: str) -> Pose:
             return Pose(*self.at.get(name, ()))
 
@@ -74,7 +82,7 @@ class LabelledScene(Section):
 
     @model_validator(mode="after")
     def _names_are_in_the_scene(self) -> Self:
-        """A misspelt label would count against the reader."""
+        """Refuses a label that names something absent, since it would count against the reader."""
         scene = self.scene
         for number, thing in enumerate(self.objects):
             if thing.place not in scene.places:
@@ -89,9 +97,12 @@ class LabelledScene(Section):
 
 
 class WordingsFile(Section):
+    """A whole file of labelled wordings."""
+
     format: Format
     scenes: tuple[LabelledScene, ...] = Field(min_length=1)
 
 
 def load_wordings(path: Path) -> tuple[LabelledScene, ...]:
+    """Reads a file of labelled wordings, or raises a `UsageError`."""
     return validate(WordingsFile, read_yaml(path), path).scenes

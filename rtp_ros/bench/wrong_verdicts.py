@@ -13,7 +13,7 @@ from rtp_ros.loop.records import Experience, Update, Verdict
 
 
 class Misinformed:
-    """A `Learner`. A step that is misjudged stays so in hindsight."""
+    """Wraps a `Learner` and reverses a share of its verdicts, in hindsight as well."""
 
     def __init__(self, learner: Learner, share: float, seed: int) -> None:
         self._learner, self._share, self._rng = learner, share, random.Random(f"verdicts {seed}")
@@ -21,6 +21,7 @@ class Misinformed:
         self.adopt, self.begin_episode = learner.adopt, learner.begin_episode
 
     def learn(self, experiences: Sequence[Experience]) -> Update | None:
+        """Passes the steps on to the learner, with the misjudged ones' verdicts reversed."""
         for experience in experiences:
             if experience.key not in self._misjudged:
                 self._misjudged[experience.key] = self._rng.random() < self._share

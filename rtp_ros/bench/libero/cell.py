@@ -52,7 +52,7 @@ class LiberoCell:
         return Frame(shot["rgb"], np.round(shot["depth_m"], 3), lens, mount)
 
     def look(self, expectation: Expectation, cancel: Cancel) -> View:
-        """Is the executor's `Perceiver`. Until physics has run again, the view stays the same."""
+        """Implements `Perceiver`. The view is cached until the physics has run again."""
         if self._last is None or self._last[0] != self.drivers.now():
             self._last = self.drivers.now(), self._view(expectation)
         return self._last[1]

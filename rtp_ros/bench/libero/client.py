@@ -23,7 +23,7 @@ class LiberoError(UsageError):
 
 
 class Libero:
-    """One task at a time. The requests are the methods of `server.Server`."""
+    """A client of LIBERO's process, which holds one task at a time. See `server.Server`."""
 
     def __init__(self, python: Path) -> None:
         self._name = "no task"

@@ -53,7 +53,7 @@ def libero_panda(panda: Arm) -> dict[str, Any]:
 
 
 class LiberoDrivers:
-    """`Drivers`, and a clock that runs LIBERO's physics when it is slept on."""
+    """Implements `Drivers` for LIBERO's Panda, with a clock whose `sleep` runs the physics."""
 
     def __init__(self, libero: Libero, arm: Arm) -> None:
         self._libero = libero
@@ -92,7 +92,7 @@ class LiberoDrivers:
         return ArmState(positions, velocities, efforts, self._opening(), self.now())
 
     def has_other_client(self) -> bool:
-        """Nothing else can move this arm."""
+        """Returns False, since nothing else can move this arm."""
         return False
 
     def follow(self, trajectory: Trajectory) -> TrajectoryFollower:

@@ -38,7 +38,10 @@ def deployment(
     folder: Path,
     filmed: Sequence[int] = (),
 ) -> list[Json]:
-    """Starts from the shipped adapters, and keeps what is learned from one state to the next."""
+    """Plays one task from each initial state in turn, and returns the episodes.
+
+    It starts from the shipped adapters, and keeps what is learned from one state to the next.
+    """
     progress = Progress(folder)
     if not (left := states[len(progress.episodes) :]):
         return progress.episodes

@@ -13,7 +13,7 @@ from rtp_ros.support.files import write_whole
 
 
 class Progress:
-    """An episode that was cut short leaves no trace, not even in what was learned."""
+    """A deployment's finished episodes, on disk. One that is cut short leaves no trace."""
 
     def __init__(self, folder: Path) -> None:
         self._folder, self._file = folder, folder / "episodes.json"

@@ -33,11 +33,11 @@ _CHECK_EVERY_S = 0.05
 """LIBERO's control period, after each of which it checks for success."""
 _COLLISION_GROUP = 0
 _TEXTURE_SIDE = 1024
-"""No thing covers as many pixels, and uploading larger textures takes seconds."""
+"""Larger textures take seconds to upload, and no object covers this many pixels in an image."""
 
 
 class Server:
-    """Each public method is a request."""
+    """One LIBERO task. Each public method is a request that the parent process can make."""
 
     def __init__(self, suite: str, task: int, timestep_s: float, servo_lag_s: float) -> None:
         from libero.libero.benchmark import get_benchmark

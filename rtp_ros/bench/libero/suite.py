@@ -33,7 +33,10 @@ _LIBERO_BUDGET_S = 30.0
 
 
 def libero(config: Config, options: SuiteOptions) -> Json:
-    """Each task is one deployment for each method, and the seeds are its initial states."""
+    """Plays a LIBERO suite, with one deployment for each task and method.
+
+    The seeds choose each task's initial states.
+    """
     options.allow("tuning", "steps", "tasks", "install", files=1, methods=math.inf)
     suite, tasks, states = _chosen(options)
     methods, steps = with_a_model(options), _MOST_STEPS if options.steps is None else options.steps
@@ -102,7 +105,7 @@ def summarise(episodes: Sequence[Json]) -> Json:
 
 
 def _went_wrong(step: Json) -> bool:
-    """A step whose outcome could not be seen, as inside a basket, calls for no second attempt."""
+    """Returns whether a step failed. One whose outcome could not be seen does not count."""
     return not step["ok"] and (step["verdict"] or {}).get("outcome") != "unknown"
 
 
