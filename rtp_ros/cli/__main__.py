@@ -19,6 +19,7 @@ VERBS = (
 
 
 def build_parser(names: Sequence[str] = VERBS) -> argparse.ArgumentParser:
+    """Returns the parser for these commands. Only their modules are imported."""
     parser = argparse.ArgumentParser(
         prog="rtp", description="Reflective Test-Time Planning for ROS 2."
     )

@@ -12,6 +12,7 @@ from rtp_ros.support.files import write_yaml
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declares the arguments of `rtp arm`."""
     parser.add_argument("urdf", type=_address, metavar="URDF", help="a file or package:// address")
     parser.add_argument(
         "xacro_args", type=_mapping, nargs="*", metavar="NAME:=VALUE", help="as for xacro"
@@ -36,6 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    """Drafts the profile, writes it, and prints what was found and what is left to confirm."""
     from rtp_ros.robot.drafting.profile import Source, draft_profile
 
     if arguments.mount and not arguments.gripper:

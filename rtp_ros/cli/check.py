@@ -27,10 +27,12 @@ _LISTS: dict[str, Callable[[Path], Sized]] = {
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declares the arguments of `rtp check`."""
     parser.add_argument("files", type=Path, nargs="+", metavar="FILE")
 
 
 def run(arguments: argparse.Namespace) -> int:
+    """Prints a line for each valid file, and raises a `UsageError` at the first invalid one."""
     found: list[str] = []
     try:
         # Nothing is printed before the end, since setting up ROS starts the command again.

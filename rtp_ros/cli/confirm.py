@@ -6,6 +6,7 @@ from rtp_ros.cli import options, services
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declares the arguments of `rtp confirm`."""
     parser.add_argument(
         "id", type=_id, nargs="?", default=0, help="as rtp send shows it; default: whichever waits"
     )
@@ -13,6 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    """Calls the stack's `confirm` service, and prints its answer."""
     with services.connected(arguments.namespace) as client:
         from rtp_ros.srv import Confirm
 

@@ -10,6 +10,7 @@ _NEWS_S = 1.5
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declares the arguments of `rtp correct`."""
     parser.add_argument("step", type=int, help="as shown, from 1")
     parser.add_argument("score", type=float, help="0 to 100: how much you want that action")
     parser.add_argument("comment", nargs="?", default="", type=options.text)
@@ -24,6 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    """Sends the correction to the stack, and prints its answer and any change in the lessons."""
     if not 1 <= arguments.step <= 2**16:
         raise UsageError(f"steps count from 1 to 65536, so there is no step {arguments.step}")
     with services.connected(arguments.namespace) as client:

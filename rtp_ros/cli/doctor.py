@@ -17,12 +17,14 @@ from rtp_ros.ros.stack import absolute_namespace
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declares the arguments of `rtp doctor`."""
     parser.add_argument("--config", type=Path, required=True, metavar="FILE", help="the cell's")
     parser.add_argument("--wait", type=float, default=8, metavar="S", help="for the drivers")
     options.add_namespace(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
+    """Prints each finding, with a remedy for each fault. Returns 1 if there is a fault, else 0."""
     config = load_config(arguments.config, simulated=False)
     namespace = absolute_namespace(arguments.namespace)
     domain = ros_domain(config)

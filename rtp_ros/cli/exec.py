@@ -10,10 +10,12 @@ from rtp_ros.support.errors import UsageError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declares the arguments of `rtp exec`."""
     parser.add_argument("command", nargs=argparse.REMAINDER, metavar="COMMAND...")
 
 
 def run(arguments: argparse.Namespace) -> int:
+    """Replaces this process with the command. If it cannot, returns 126 or 127 as a shell does."""
     command = arguments.command[1:] if arguments.command[:1] == ["--"] else arguments.command
     if not command:
         raise UsageError("name a command, as in: rtp exec python my_client.py")

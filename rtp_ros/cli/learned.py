@@ -31,6 +31,7 @@ _TARGETS = {"rollback": "a version", "export": "a file", "import": "a file", "me
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declares the arguments of `rtp learned`."""
     listed = "; ".join(f"{name}: {text}" for name, text in _ACTIONS.items())
     parser.add_argument("action", nargs="?", choices=_ACTIONS, default="list", help=listed)
     parser.add_argument("target", nargs="*", metavar="VERSION|FILE")
@@ -40,6 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    """Carries out the action on the deployment, through its learner if one is running."""
     action, targets = arguments.action, arguments.target
     _check_targets(action, targets)
     config = load_config(arguments.config)
@@ -54,7 +56,7 @@ def run(arguments: argparse.Namespace) -> int:
     if shared and action == "list":
         print(f"{folder} {_where_to_go(shared, copy)}.")
         _list_copy(copy)
-    elif shared and not (action == "export" and has_store):  # what it learned before it shared
+    elif shared and not (action == "export" and has_store):  # what it learned alone can be exported
         raise UsageError(f"{folder} {_where_to_go(shared, copy)}")
     else:
         _act(folder, action, targets, arguments.namespace)
@@ -178,7 +180,7 @@ def _change(store: Store, action: str, number: int) -> str:
 
 
 def _ask_the_learner(folder: Path, action: str, number: int, namespace: str) -> str:
-    """Only the running learner may write, so it is asked to."""
+    """Asks the running learner to make the change, since only it may write to its store."""
     with services.learner_of(folder, namespace) as client:
         from std_srvs.srv import SetBool
 

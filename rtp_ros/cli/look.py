@@ -25,6 +25,7 @@ _PICTURES = (".png", ".jpg", ".jpeg")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declares the arguments of `rtp look`."""
     add = parser.add_argument
     add("source", type=Path, metavar="COLOUR|BAG", help="an image, or a bag's folder or file")
     add(
@@ -53,6 +54,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    """Finds the objects in the capture, prints them as a table, and saves an annotated picture."""
     picture = arguments.picture or _unused_picture(arguments.json)
     _check_outputs(picture, arguments.json, [arguments.source, arguments.depth])
     capture = _read(arguments)

@@ -17,6 +17,7 @@ from rtp_ros.support.errors import TaskError, UsageError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declares the arguments of `rtp pretrain`."""
     options.add_config(parser)
     parser.add_argument("--domain", metavar="NAME", help="tabletop or text; default: the config's")
     parser.add_argument(
@@ -48,6 +49,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    """Trains the domain's starting adapters, or the reader, and prints where they were written."""
     config = options.config_from(arguments)
     if not 0 < arguments.scale <= 100:
         raise UsageError(f"--scale must be above 0 and at most 100, not {arguments.scale}")
@@ -69,7 +71,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _check_writable(out: Path) -> None:
-    """Refuses before a long run what would fail after it."""
+    """Raises a `UsageError` now if `out` could not be written at the end of a long run."""
     existing = next(folder for folder in (out, *out.absolute().parents) if folder.exists())
     if not existing.is_dir() or not os.access(existing, os.W_OK):
         raise UsageError(f"--out {out}: {existing} is no folder that can be written")

@@ -16,6 +16,7 @@ from rtp_ros.support.text import decoded
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declares the arguments of `rtp read`."""
     parser.add_argument("instruction", nargs="?", type=options.text, help="default: the world's")
     parser.add_argument("--lines", type=Path, metavar="FILE", help="an instruction to a line")
     parser.add_argument(
@@ -27,6 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    """Prints the conditions that each instruction is read as, or why it is refused."""
     config = options.config_from(arguments)
     world = load_world(arguments.world, config.planning.seed)
     lines = [arguments.instruction] * (arguments.instruction is not None)

@@ -8,5 +8,6 @@ add_arguments = options.add_namespace
 
 
 def run(arguments: argparse.Namespace) -> int:
+    """Calls the stack's `resume` service, and prints its answer."""
     print(services.trigger(arguments.namespace, "resume"))
     return 0

@@ -15,6 +15,7 @@ _ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declares the arguments of `rtp send`."""
     parser.add_argument("instruction", nargs="?", default="", type=options.text)
     parser.add_argument(
         "--condition",
@@ -37,6 +38,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    """Runs the goal, and returns 0 if it succeeded or was a completed dry run, else 1.
+
+    At a terminal, Enter confirms a motion, and a question from the reader can be answered.
+    """
     if not 0 <= arguments.max_steps < 2**16:
         raise UsageError(f"--max-steps must be from 0 to 65535, not {arguments.max_steps}")
     with services.connected(arguments.namespace, arguments.wait) as client:
@@ -45,7 +50,8 @@ def run(arguments: argparse.Namespace) -> int:
         display = Display(news=client._lessons.news)
 
         def cancel(number: int, _: object) -> None:
-            signal.signal(number, signal.default_int_handler)  # a second one does not wait
+            # A second signal exits without waiting.
+            signal.signal(number, signal.default_int_handler)
             client.cancel()
 
         shown: list[Any] = []

@@ -64,7 +64,7 @@ def learner_of(folder: Path, namespace: str) -> Iterator[Client]:
 
 
 def trigger(namespace: str, name: str) -> str:
-    """Needs only the node that serves it, and not a whole stack."""
+    """Calls a `Trigger` service and returns its message. Only the serving node need be running."""
     discovery.limit_discovery(namespace)
     enter_ros()
     from std_srvs.srv import Trigger
@@ -72,7 +72,7 @@ def trigger(namespace: str, name: str) -> str:
     from rtp_ros.client import Client
 
     with Client(namespace) as client:
-        if name == "stop":  # it must not wait, and it harms no stack that it reaches by mistake
+        if name == "stop":  # a stop must not wait, and does no harm if it reaches the wrong stack
             response = client.call(Trigger, name)
             introduce(client, namespace, refusing=False)
         else:
@@ -84,7 +84,11 @@ def trigger(namespace: str, name: str) -> str:
 
 
 def introduce(client: Client, namespace: str, refusing: bool = True) -> None:
-    """Says who answers. While a simulation runs here, it refuses any other stack."""
+    """Prints whether the stack is a robot or a simulation.
+
+    With `refusing`, it raises a `UsageError` if a simulation runs on this machine and another stack
+    answers in the same namespace.
+    """
     heard = client._identities()
     strangers = [one for one in heard if one != discovery.identity(simulated=True)]
     if refusing and strangers and discovery.simulation_runs_here(namespace):
@@ -97,6 +101,7 @@ def introduce(client: Client, namespace: str, refusing: bool = True) -> None:
 
 
 def ask(client: Client, kind: Any, name: str, **fields: Any) -> Any:
+    """Calls a service and returns its response, or raises a `UsageError` if it reports failure."""
     response = client.call(kind, name, _ANSWER_S, **fields)
     if not response.success:
         raise UsageError(response.message)

@@ -22,11 +22,13 @@ _NEED_THE_TERMINAL = {"-s", "--capture=no", "--pdb", "--trace"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declares the arguments of `rtp test`."""
     parser.add_argument("--all", action="store_true", help="also the long tests, as CI does")
     parser.add_argument("pytest", nargs="*", help="after --, as in: rtp test -- -k monitor")
 
 
 def run(arguments: argparse.Namespace) -> int:
+    """Runs the linters, mypy and pytest in turn, and returns the status of the first that fails."""
     if not (SHARE / "test").is_dir():
         raise UsageError("the tests are not installed; run ./rtp test in a checkout")
     if arguments.all:
