@@ -55,7 +55,7 @@ class Reflection:
         folder: Path | str | None = None,
         domain: str | None = None,
     ) -> None:
-        """What is learned is kept in `folder`; with none, only until `close`.
+        """Loads the models. What is learned is kept in `folder`; with none, only until `close`.
 
         `domain` is `tabletop` for `run`, or `text` for `play`. By default it is the config's.
         """
@@ -76,10 +76,12 @@ class Reflection:
         self.close()
 
     def close(self) -> None:
+        """Closes the store and the models' back end."""
         self._parts.close()
 
     @property
     def lessons(self) -> list[str]:
+        """The lessons in force, as sentences."""
         return [str(lesson.claim) for lesson in self._parts.learner.adopt().lessons]
 
     def run(
@@ -113,7 +115,7 @@ class Reflection:
 
 
 def simulate(world: Path | str = DEFAULT_WORLD, config: Config | None = None) -> SimulatedCell:
-    """A `Robot` in MuJoCo, for a `with` statement."""
+    """Returns a `Robot` in MuJoCo, for use in a `with` statement."""
     ensure_rendering()
     config = config or load_config()
     return SimulatedCell(load_world(Path(world), config.planning.seed), config)
