@@ -11,6 +11,7 @@ from rtp_ros.bench.instructions import Case, run
 from rtp_ros.bench.options import SuiteOptions
 from rtp_ros.config.schema import Config
 from rtp_ros.domains.tabletop.instructions import lexicon
+from rtp_ros.domains.tabletop.instructions.descriptions import positions_of
 from rtp_ros.domains.tabletop.instructions.words import split
 from rtp_ros.domains.tabletop.pretraining.reader.alfred import (
     TWO,
@@ -79,7 +80,8 @@ class Labels:
             kind = "impossible" + ", noisy label" * self._cues.isdisjoint(words)
             return Case("impossible tasks", kind, record.sentence, scene, [])
         goal = [Condition(name_of(record.object) + copy, place) for copy in copies]
-        is_clean = self._is_said(record.object, words) and self._is_said(record.place, words)
+        is_clean = self._is_said(record.object, _not_of_others(record))
+        is_clean &= self._is_said(record.place, words)
         is_clean &= record.type != TWO or any(w.endswith("s") or w in _SEVERAL for w in words)
         kind = ("two objects" if record.type == TWO else "plain") if is_clean else "noisy label"
         return Case("placings", kind, record.sentence, scene, [goal])
@@ -90,3 +92,14 @@ class Labels:
         own = self._with[label]
         is_telling = (own[word] >= max(_SELDOM, _TELLING * self._uses[word]) for word in words)
         return name_of(label).split()[-1] in stems or any(is_telling)
+
+
+def _not_of_others(record: Record) -> set[str]:
+    """Returns the sentence's words, but for those that spell another object's whole name.
+
+    Some workers wrote "salt shaker" for the pepper shaker, in a room that has both.
+    """
+    words = tuple(split(record.sentence))
+    own, *others = (tuple(name_of(label).split()) for label in (record.object, *record.objects))
+    taken = positions_of(others, words) - positions_of([own], words)
+    return {word for at, word in enumerate(words) if at not in taken}

@@ -8,6 +8,7 @@ the words only imply: "tidy up" is `everything GOES cupboard`.
 from __future__ import annotations
 
 import functools
+import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum, auto
@@ -18,6 +19,7 @@ from rtp_ros.domains.tabletop.instructions.prepositions import IN, LOOSE, prepos
 from rtp_ros.domains.tabletop.state.relations import ON
 
 Phrase = tuple[str, ...]
+_PART = re.compile(r"\b(?:the )?(?:(?:back|seat|end|edge|tank|bottom|inside) )+of$")
 
 
 class Role(StrEnum):
@@ -156,13 +158,9 @@ def nodes_of(words: Sequence[str], roles: Sequence[Role]) -> list[Node]:
         elif role in (Role.NAME, Role.MORE):
             spans.append([at])
     nodes: list[Node] = []
-    for span in spans:
+    for span in _with_parts(words, spans):
         start = max((node.at[-1] + 1 for node in nodes), default=0)
         relation, length = preposition(words[start : span[0]])
-        if not relation and tuple(words[start : span[0]])[-3::2] == ("the", "of"):
-            # In "on the back of the chair" there is a part of a thing, and no preposition.
-            span = [*range(span[0] - 3 * (roles[span[0] - 2] != Role.PLAIN), span[0]), *span]
-            relation, length = preposition(words[start : span[0]])
         lead = tuple(range(span[0] - length, span[0]))
         new = Node(tuple(words[at] for at in span), relation, tuple(span), lead)
         if old := next((node for node in nodes if _is_repeated(node, new)), None):
@@ -179,6 +177,17 @@ def bare(words: Phrase) -> Phrase:
     while len(words) > 1 and words[0] in lexicon.ARTICLES:
         words = words[1:]
     return words
+
+
+def _with_parts(words: Sequence[str], spans: Sequence[list[int]]) -> list[list[int]]:
+    """Joins the likes of "the back of" to the phrase after them, unless they are a preposition."""
+    joined: list[list[int]] = []
+    for span in spans:
+        before = words[: span[0]]
+        if (part := _PART.search(" ".join(before))) and not preposition(before)[0]:
+            span = [*range(span[0] - len(part[0].split()), span[0]), *span]
+        joined = [*(own for own in joined if own[-1] < span[0]), span]
+    return joined
 
 
 def _is_repeated(old: Node, new: Node) -> bool:

@@ -60,7 +60,8 @@ def places_named(phrase: Phrase, scene: Scene) -> list[str]:
 def general_place(phrase: Phrase, scene: Scene) -> list[str]:
     """Returns `table` or `cupboard` for such words as "the desk", where nothing has that name."""
     said = [word for word in _telling(phrase) if word not in ("top", "work")]
-    if said and said[-1] in lexicon.TABLE_WORDS and (len(said) == 1 or not scene.rooms):
+    has_others = scene.rooms or any(is_table(space.name) for space in scene.compartments)
+    if said and said[-1] in lexicon.TABLE_WORDS and (len(said) == 1 or not has_others):
         return [] if "of" in phrase or set(said) & lexicon.POSITION_WORDS.keys() else [TABLE]
     is_unit = all(is_label(space.name) for space in scene.compartments)
     general = _ANY_COMPARTMENT | (lexicon.STORAGE_WORDS if is_unit else frozenset())
@@ -85,11 +86,9 @@ def is_in(actual: str, places: Sequence[str], scene: Scene) -> bool:
 
 def _compartments(said: Phrase, names: Sequence[str]) -> list[str]:
     """Finds `left` for "the left one" or "the leftmost bin", and `b 2` for "slot b two"."""
-    for generic, plain in (
-        (lexicon.BAYS, str),
-        (lexicon.BAYS | lexicon.VESSELS, str),
-        (lexicon.BAYS | lexicon.VESSELS, lexicon.plain),
-    ):
+    # Where there is a drawer, "the desk drawer" is not the desk.
+    vessels = lexicon.BAYS | (lexicon.VESSELS - set(names))
+    for generic, plain in ((lexicon.BAYS, str), (vessels, str), (vessels, lexicon.plain)):
         core = _core(said, generic | {CUPBOARD})
         cores = {name: set(map(plain, _core(split(name), lexicon.BAYS))) for name in names}
         if same := [name for name in names if core and cores[name] == set(map(plain, core))]:

@@ -128,6 +128,8 @@ class Selector:
 
     def _counted(self, part: Description, fit: Fit, is_open: bool, context: Context) -> Things:
         found, count = list(fit.things), part.count or 1
+        if fit.unchecked and not is_open and len(exact := naming.exactly(part, found)) == count:
+            return exact
         if len(found) > count and fit.unchecked and (is_open or part.any):
             raise not_grounded(f"the robot cannot tell which are {fit.unchecked[0]!r}", self._scene)
         if len(found) < count and part.count and "pair" not in part.words:
