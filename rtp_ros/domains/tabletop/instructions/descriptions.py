@@ -79,6 +79,8 @@ def describe(words: Phrase, names: Collection[Phrase]) -> list[Description]:
     spans = zip((0, *(cut + 1 for cut in cuts)), (*cuts, len(words)), strict=True)
     parts = [_description(words[a:b], {at - a for at in named}) for a, b in spans if a < b]
     for part in parts[:-1]:
+        if part.name == ["orange"] and parts[-1].colour and ("orange",) not in names:
+            part.name, part.colour, part.has_head = [], "orange", False  # "orange and red boxes"
         compound = [*part.name, *parts[-1].name[-1:]]  # "the salt and pepper shakers"
         if part.name and any(is_name(compound, name) for name in names):
             part.name = compound

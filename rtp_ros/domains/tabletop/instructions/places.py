@@ -59,7 +59,8 @@ def places_named(phrase: Phrase, scene: Scene) -> list[str]:
 
 def general_place(phrase: Phrase, scene: Scene) -> list[str]:
     """Returns `table` or `cupboard` for such words as "the desk", where nothing has that name."""
-    said = [word for word in _telling(phrase) if word not in ("top", "work")]
+    said = [word for word in _telling(phrase) if word != "work"]
+    said = said[:-1] if said[1:] and said[-1] == "top" else said
     has_others = scene.rooms or any(is_table(space.name) for space in scene.compartments)
     if said and said[-1] in lexicon.TABLE_WORDS and (len(said) == 1 or not has_others):
         return [] if "of" in phrase or set(said) & lexicon.POSITION_WORDS.keys() else [TABLE]

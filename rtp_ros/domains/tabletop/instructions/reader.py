@@ -67,8 +67,9 @@ class InstructionReader:
         def goal_of(parse: Parse) -> list[Condition]:
             return ground(Selector(Finder(parse, scene, self._matcher), answers), skills)
 
+        names = (*finder.names, *(naming.name_words(space.name) for space in finder.spaces))
         try:
-            return likeliest_goal(finder.parse, {name[-1] for name in finder.names}, scene, goal_of)
+            return likeliest_goal(finder.parse, {n[-1] for n in names if n}, scene, goal_of)
         except TaskError as refusal:
             is_unknown = refusal.code == ErrorCode.NOT_UNDERSTOOD and not skills
             if not (offer := self._skill_like(latest, scene) if is_unknown else None):
@@ -83,8 +84,9 @@ class InstructionReader:
         return repair(split(text), known, self._is_word, bool(scene.unsearched))
 
     def _finder(self, words: Phrase, scene: Scene) -> Finder:
-        names = set(map(naming.name_words, (*(o.name for o in scene.objects), *scene.places)))
-        named = frozenset(positions_of([name for name in names if len(name) > 1], words))
+        # An object's name of one word may be a verb, as in "light the candle".
+        things = (name for item in scene.objects if len(name := naming.name_words(item.name)) > 1)
+        named = frozenset(positions_of([*things, *map(naming.name_words, scene.places)], words))
         return Finder(self._parse(words, named), scene, self._matcher)
 
     def _as_answer(self, words: Phrase, scene: Scene) -> Answer | None:

@@ -104,7 +104,8 @@ class Selector:
             part.count = part.count or (1 if part.any else max(len(previous), 1))
             return previous or [o for o in scene.objects if o == scene.held]
         found = self.finder.named(part, scene.objects, by_meaning)
-        if not (part.name or part.every):  # "the blue one" is of the kind that was just spoken of
+        if not (part.name or part.every or (part.count or 1) > 2):
+            # "The blue one" is of the kind that was just spoken of.
             kinds = {naming.name_words(item.name)[-1:] for item in previous}
             found = [item for item in found if naming.name_words(item.name)[-1:] in kinds] or found
         if part.other:

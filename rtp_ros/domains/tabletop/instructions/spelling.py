@@ -15,6 +15,7 @@ _SHORTHAND = {
     "blk": "black", "blu": "blue", "grn": "green", "rd": "red", "bx": "box", "gimme": "give me",
     "em": "them", "outta": "out of", "wanna": "want to", "gotta": "have to", "boxs": "boxes",
 }  # fmt: skip
+_KEYS = "qwertyuiop asdfghjkl zxcvbnm"
 _COMMON = lexicon.words(
     "put place move take bring push open close stack stow remove clear please into onto out the "
     "and then from next behind front gently firmly carefully except boxes cylinders"
@@ -59,6 +60,8 @@ def _is_slip(word: str, other: str, is_wary: bool) -> bool:
     if is_wary:
         is_swap = sorted(word) == sorted(other) and word[0] == other[0]
         return distance == 1 and (is_swap or (len(other) > 6 and word[0] == other[0]))
-    if len(word) <= 4:  # a short word with one other letter is mostly another word
-        return distance == 1 and (sorted(word) == sorted(other) or len(word) < len(other))
+    if len(word) <= 4:  # with another letter, it is mostly another word, unless the keys touch
+        changed = (a + b in _KEYS or b + a in _KEYS for a, b in zip(word, other, strict=False))
+        is_mistyped = len(word) == len(other) and (sorted(word) == sorted(other) or any(changed))
+        return distance == 1 and (is_mistyped or len(word) < len(other))
     return distance <= 1 + (len(word) > 7)
