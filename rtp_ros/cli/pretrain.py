@@ -10,6 +10,7 @@ from rtp_ros.config.schema import Config
 from rtp_ros.domains.tabletop.learning.cases import read_cases
 from rtp_ros.domains.text.domain import Text
 from rtp_ros.domains.text.pretraining.reading import read_demonstrations
+from rtp_ros.install.extras import ensure_extra
 from rtp_ros.install.system import ensure_rendering
 from rtp_ros.llm.download import ensure_model
 from rtp_ros.loop.domain import FIRST_DOMAIN, domain_named
@@ -46,6 +47,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--scale", type=float, default=1.0, help="multiplies data and steps")
+    options.add_workers(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -59,6 +61,8 @@ def run(arguments: argparse.Namespace) -> int:
         raise UsageError(f"the {domain} domain has no pretraining; use {' or '.join(runs)}")
     if arguments.sentences and not arguments.reader:
         raise UsageError("--sentences is for the instruction reader; add --reader")
+    if arguments.ray and (arguments.reader or domain != FIRST_DOMAIN):
+        raise UsageError("--ray is for the table-top's episodes in physics; this run has none")
     what, key = ("reader is", "reader") if arguments.reader else ("adapters are", "adapters")
     try:
         if arguments.out:
@@ -81,11 +85,14 @@ def _tabletop(config: Config, arguments: argparse.Namespace) -> Path:
     if arguments.demonstrations:
         raise UsageError("--demonstrations is for the text domain; add --domain text")
     cases = read_cases(arguments.corrections) if arguments.corrections else ()
+    if arguments.ray:
+        ensure_extra("ray", "--ray")
     ensure_rendering()
     ensure_model(config.model.name)
     from rtp_ros.domains.tabletop.pretraining.run import pretrain
 
-    return pretrain(config, arguments.out, arguments.seed, arguments.scale, cases)
+    seed, scale, workers = arguments.seed, arguments.scale, arguments.workers
+    return pretrain(config, arguments.out, seed, scale, cases, workers, arguments.ray)
 
 
 def _reader(config: Config, arguments: argparse.Namespace) -> Path:

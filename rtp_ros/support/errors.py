@@ -36,6 +36,10 @@ class TaskError(Exception):
         super().__init__(message)
         self.code = code
 
+    def __reduce__(self) -> tuple[type, tuple[ErrorCode, str]]:
+        """Lets the error be pickled, as it is on its way back from a worker."""
+        return type(self), (self.code, str(self))
+
 
 class UsageError(Exception):
     """A file, argument or installation that the user must mend. Shown without a traceback."""

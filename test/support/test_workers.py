@@ -10,7 +10,7 @@ from functools import partial
 import pytest
 from commands import run
 
-from rtp_ros.support.errors import UsageError
+from rtp_ros.support.errors import ErrorCode, TaskError, UsageError
 from rtp_ros.support.workers import run_all
 
 PROGRAM = """
@@ -36,6 +36,15 @@ def test_a_job_that_fails_ends_the_others():
     with pytest.raises(ValueError, match="invalid literal"):
         list(run_all([partial(time.sleep, 3600), partial(int, "x")], 2))
     assert set(multiprocessing.active_children()) == before
+
+
+def test_a_task_error_comes_back_with_its_code():
+    def fail():
+        raise TaskError(ErrorCode.MODEL_UNAVAILABLE, "no model")
+
+    with pytest.raises(TaskError, match="no model") as raised:
+        list(run_all([fail], 1))
+    assert raised.value.code == ErrorCode.MODEL_UNAVAILABLE
 
 
 def test_a_killed_worker_loses_no_job(tmp_path):

@@ -1,3 +1,4 @@
+import importlib.util
 import itertools
 import shutil
 
@@ -49,8 +50,9 @@ def test_an_operators_cases_go_into_the_starting_adapters(config, tmp_path):
 def test_pretraining_resumes_to_the_same_adapters(tiny_model, tmp_path, monkeypatch):
     monkeypatch.setenv("RTP_CACHE", str(tmp_path / "cache"))
 
-    def pretrain(name):
-        done = rtp("pretrain", "--model", tiny_model, "--scale", 0.002, "--out", tmp_path / name)
+    def pretrain(name, *more):
+        options = ["--model", tiny_model, "--scale", 0.002, "--workers", 1, *more]
+        done = rtp("pretrain", *options, "--out", tmp_path / name)
         assert done.returncode == 0, done.stderr
         files = sorted((tmp_path / name).rglob("*.safetensors"))
         return done.stdout, [file.read_bytes() for file in files]
@@ -59,7 +61,8 @@ def test_pretraining_resumes_to_the_same_adapters(tiny_model, tmp_path, monkeypa
     (work,) = tmp_path.glob("cache/pretraining/*")
     shutil.rmtree(work / "reflector")
     (work / "trials-1.pickle").unlink()
-    second_log, second = pretrain("second")
+    on_ray = ["--ray", "local"] if importlib.util.find_spec("ray") else []
+    second_log, second = pretrain("second", *on_ray)
     assert "policy: step" in first_log
     assert "policy: step" not in second_log
     assert len(first) == 3

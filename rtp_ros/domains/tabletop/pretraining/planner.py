@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import pickle
 import random
 import shutil
 from pathlib import Path
@@ -11,32 +10,30 @@ from pathlib import Path
 import safetensors.torch
 import torch
 
-from rtp_ros.config.schema import Config
 from rtp_ros.domains.tabletop.models.policy import POLICY
 from rtp_ros.domains.tabletop.models.reflector import REFLECTOR
 from rtp_ros.domains.tabletop.models.starting import PRIOR_FILE, load_prior
-from rtp_ros.domains.tabletop.pretraining.episodes import (
-    Labelled,
-    imagined_decisions,
-    physical_trials,
-)
+from rtp_ros.domains.tabletop.pretraining.episodes import Labelled, imagined_decisions
 from rtp_ros.domains.tabletop.pretraining.fitting import (
     Progress,
     fit_policy,
     fit_prior,
     fit_reflector,
 )
-from rtp_ros.domains.tabletop.pretraining.scenes import pretraining_home, pretraining_world
 from rtp_ros.llm.language_model import LanguageModel
 from rtp_ros.llm.lines import LineScorer
 
-_PHYSICAL_EPISODES, _IMAGINED_EPISODES, _POLICY_EPISODES = 115, 2500, 400
+_IMAGINED_EPISODES, _POLICY_EPISODES = 2500, 400
 _PRIOR_STEPS, _POLICY_STEPS, _REFLECTOR_STEPS = 2500, 1000, 40
-_HOME_EVERY = 8
 
 
 def pretrain_planner(
-    model: LanguageModel, config: Config, work: Path, seed: int, scale: float, progress: Progress
+    model: LanguageModel,
+    trials: list[Labelled],
+    work: Path,
+    seed: int,
+    scale: float,
+    progress: Progress,
 ) -> None:
     """Trains the prior and the policy's and reflector's adapters, and leaves them in `work`."""
 
@@ -50,18 +47,6 @@ def pretrain_planner(
     def imagined(episodes: int) -> list[list[Labelled]]:
         rng = seeded("imagined")
         return [decision for _ in range(episodes) for decision in imagined_decisions(rng)]
-
-    trials, episodes = [], scaled(_PHYSICAL_EPISODES)
-    for episode in range(episodes):
-        file, partial = work / f"trials-{episode}.pickle", work / "trials.partial"
-        if not file.exists():
-            rng = seeded(f"trial {episode}")
-            world = (pretraining_world if (episode + 1) % _HOME_EVERY else pretraining_home)(rng)
-            partial.write_bytes(pickle.dumps(physical_trials(world, rng, config)))
-            os.replace(partial, file)
-            if (episode + 1) % 10 == 0:
-                progress(f"physics: episode {episode + 1} of {episodes}")
-        trials += pickle.loads(file.read_bytes())
 
     if not (work / PRIOR_FILE).exists():
         advice = [example for d in imagined(scaled(_IMAGINED_EPISODES)) for example in d]

@@ -19,13 +19,20 @@ from rtp_ros.domains.tabletop.models.starting import (
 )
 from rtp_ros.domains.tabletop.pretraining.cases import teach_cases
 from rtp_ros.domains.tabletop.pretraining.planner import pretrain_planner
+from rtp_ros.domains.tabletop.pretraining.trials import gather_trials
 from rtp_ros.llm.adapter_folder import MANIFEST, write_manifest
 from rtp_ros.llm.language_model import LanguageModel
 from rtp_ros.support.paths import cache_folder
 
 
 def pretrain(
-    config: Config, folder: Path | None, seed: int, scale: float, cases: Sequence[Case] = ()
+    config: Config,
+    folder: Path | None,
+    seed: int,
+    scale: float,
+    cases: Sequence[Case] = (),
+    workers: int = 1,
+    ray: str | None = None,
 ) -> Path:
     """Pretrains the adapters, and returns their folder. The same call resumes a run cut short."""
     model = LanguageModel(config.model.name, config.model.device, config.model.threads)
@@ -35,7 +42,8 @@ def pretrain(
     folder = folder or default_folder(model)
     folder.mkdir(parents=True, exist_ok=True)
 
-    pretrain_planner(model, config, work, seed, scale, _progress)
+    trials = gather_trials(config, work, seed, scale, _progress, workers, ray)
+    pretrain_planner(model, trials, work, seed, scale, _progress)
 
     # Without its manifest a folder is never loaded, so a half-copied one does no harm.
     (folder / MANIFEST).unlink(missing_ok=True)
