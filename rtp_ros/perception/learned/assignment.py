@@ -93,7 +93,7 @@ def guessed(
     for row, column in pairs:
         for other in np.flatnonzero(looks @ looks[row] > _ALIKE):
             if is_called(things[other][0], nouns[column]):
-                guesses[other] = phrases[column]
+                guesses[int(other)] = phrases[column]
     for row, column in pairs:
         guesses[row] = phrases[column]
     return guesses
