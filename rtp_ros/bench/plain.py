@@ -2,14 +2,31 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Sequence
 
 import torch
 
+from rtp_ros.domains.tabletop.models.starting import LEARNED_ROLES, Starting
 from rtp_ros.llm.language_model import LanguageModel
-from rtp_ros.llm.lines import ANSWERS, BASE
+from rtp_ros.llm.lines import ANSWERS, BASE, RANK, TOP_LAYERS
+from rtp_ros.llm.settings import Model
 
 _A_BATCH = 16
+
+
+@functools.cache
+def plain_model(settings: Model) -> LanguageModel:
+    """Returns the model and its starting adapters as transformers and peft load them."""
+    model = LanguageModel(settings.name, settings.device, settings.threads)
+    starting = Starting(settings, model.fingerprint)
+    model.add_adapter(BASE, rank=1, top_layers=1)
+    for role in LEARNED_ROLES:
+        if folder := starting.of(role):
+            model.load_adapter(role, folder)
+        else:
+            model.add_adapter(role, RANK, TOP_LAYERS)
+    return model
 
 
 class Batched:
@@ -20,6 +37,7 @@ class Batched:
         self._base: dict[str, torch.Tensor] = {}
 
     def shifts(self, role: str, lines: Sequence[str]) -> torch.Tensor:
+        """Returns how far an adapter moves each answer's log-odds, as [lines, answers]."""
         distinct = list(dict.fromkeys(lines))
         if new := [line for line in distinct if line not in self._base]:
             with torch.no_grad():

@@ -22,7 +22,7 @@ import torch
 from rtp_ros.bench import standstill
 from rtp_ros.bench.episodes import agents, load_model
 from rtp_ros.bench.methods import METHODS
-from rtp_ros.bench.plain import Batched
+from rtp_ros.bench.plain import Batched, plain_model
 from rtp_ros.config.schema import Config
 from rtp_ros.domains.tabletop.assembly import Assembly
 from rtp_ros.domains.tabletop.backends.local import backend_for
@@ -65,13 +65,16 @@ class _Recorder:
         """It has no adapters."""
 
     def adopt(self) -> Knowledge:
+        """Returns that nothing is known."""
         return Knowledge()
 
     def learn(self, experiences: Sequence[Experience]) -> None:
+        """Keeps the latest verdict on each step."""
         self.steps |= {experience.verdict.step: experience for experience in experiences}
 
 
 def run(config: Config, seeds: Sequence[int]) -> Json:
+    """Returns the ratios, and the times that they are made of."""
     _say("the nodes")
     local = config.changed(model={"backend": "local"})
     nodes = standstill.measure(local)
@@ -129,11 +132,11 @@ def _play(config: Config, world: World) -> list[Experience]:
 
 
 def _decide_again(config: Config, steps: list[Experience]) -> list[Json]:
-    """Caches start empty. As in the nodes, the policy and the reflector have one each."""
+    """Caches start empty. As in the nodes, the policy and the reflector share one."""
     pretrained = load_model(config.model)
     fresh = pretrained.scorer.with_own_cache
-    ways = {"tuned": _way(config, fresh(), fresh()), "vanilla": _way(config, fresh(), None)}
-    ways["plain"] = _way(config, *[Batched(pretrained.model)] * 2)
+    ways = {"tuned": _way(config, fresh()), "vanilla": _way(config, fresh(), reflects=False)}
+    ways["plain"] = _way(config, Batched(plain_model(config.model)))
     rows = []
     with contextlib.closing(backend_for(config, pretrained)) as served:
         if config.model.backend != "local":
@@ -159,16 +162,16 @@ def score_gap(one: Sequence[Candidate], other: Sequence[Candidate]) -> float:
 
 
 def _way(
-    config: Config, proposer: Scorer, scorer: Scorer | None
+    config: Config, scorer: Scorer, reflects: bool = True
 ) -> Callable[[Situation, int], list[Candidate]]:
-    policy, prior = ModelPolicy(proposer, config.planning), load_model(config.model).prior
-    reflector, count = (ModelReflector(prior, scorer), _CANDIDATES) if scorer else (None, 1)
+    policy, prior = ModelPolicy(scorer, config.planning), load_model(config.model).prior
+    reflector, count = (ModelReflector(prior, scorer), _CANDIDATES) if reflects else (None, 1)
     return lambda situation, seed: imagine(policy, reflector, situation, count, seed, variants_of)
 
 
 @torch.no_grad()
 def _prefill_s(config: Config, situation: Situation) -> float:
-    model = load_model(config.model).model
+    model = plain_model(config.model)
     lines = dict.fromkeys(
         line for option in all_options(situation) for line in prompts.lines(option)
     )
@@ -191,7 +194,7 @@ def _crowded(config: Config, count: int) -> float:
     scene = replace(cupboard_world(0).scene, objects=tuple(objects))
     situation = Situation(scene, tuple(Condition(item.name, CUPBOARD) for item in objects))
     fresh = load_model(config.model).scorer.with_own_cache
-    return min(_timed(_way(config, fresh(), fresh()), situation, 0)[1] for _ in range(2))
+    return min(_timed(_way(config, fresh()), situation, 0)[1] for _ in range(2))
 
 
 def _update_s(config: Config, steps: list[Experience]) -> float:

@@ -13,6 +13,8 @@ from rtp_ros.loop.settings import Planning
 
 Read = Callable[[str, Any], Sequence[Any]]
 """Reads an instruction, given an observation, as the conditions of a goal."""
+Infer = Callable[[str], str]
+"""Runs a model on a query. The query and the answer are the domain's own JSON."""
 
 
 class Roles(ABC):
@@ -53,6 +55,14 @@ class Roles(ABC):
     def monitor(self) -> Monitor:
         """Returns the external reflector."""
         return self.backend.monitor()
+
+    def lend_model(self) -> Infer | None:
+        """Returns what answers `borrow_model`'s queries, in a domain whose roles share a model."""
+        return None
+
+    def borrow_model(self, infer: Infer) -> bool:
+        """Has the internal reflector use the policy's model, and returns whether it will."""
+        return False
 
     def warm_policy(self, situation: Any) -> None:
         """Fills the policy's caches for a situation that is only expected."""

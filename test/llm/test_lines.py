@@ -9,6 +9,7 @@ import transformers
 from rtp_ros.llm.fingerprint import stored_fingerprint
 from rtp_ros.llm.language_model import LanguageModel
 from rtp_ros.llm.lines import ANSWERS, BASE, RANK, TOP_LAYERS, LineScorer
+from rtp_ros.llm.remote_scorer import RemoteScorer, answer
 
 LINES = ["Pick the red box firmly:", "Pick the red box gently:", "Pick the red", "It is inside."]
 SIZES = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 6, "head_dim": 16}
@@ -74,6 +75,12 @@ def test_a_second_role_runs_only_the_top_layers_on_lines_that_another_has_read(f
     assert calls == [0, 1, 2, 3, 4, 5, 2, 3, 4, 5]
     scorer.shifts("second", LINES[:2])
     assert calls[10:] == [2, 3, 4, 5]
+
+
+def test_a_remote_scorer_gets_the_very_same_numbers(folder_of):
+    scorer = adapted(folder_of("llama"))
+    remote = RemoteScorer(functools.partial(answer, scorer))
+    assert torch.equal(remote.shifts("role", LINES), scorer.shifts("role", LINES))
 
 
 def test_the_stored_fingerprint_is_the_loaded_models_or_none(folder_of, tmp_path):

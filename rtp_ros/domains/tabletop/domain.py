@@ -24,7 +24,7 @@ from rtp_ros.loop.codec import Codec
 from rtp_ros.loop.domain import Domain
 from rtp_ros.loop.protocols import Monitor, Reflector
 from rtp_ros.loop.records import Experience
-from rtp_ros.loop.roles import Read, Roles
+from rtp_ros.loop.roles import Infer, Read, Roles
 
 if TYPE_CHECKING:
     from rtp_ros.domains.tabletop.backends.local import Backend
@@ -48,6 +48,19 @@ class TabletopRoles(Roles):
         from rtp_ros.domains.tabletop.chat.critic import with_critic
 
         return with_critic(self._learned_reflector, self.config)
+
+    def lend_model(self) -> Infer:
+        """Returns what answers the reflector's queries, from the cache that the policy fills."""
+        from rtp_ros.llm.remote_scorer import answer
+
+        return functools.partial(answer, self.backend.scorer)
+
+    def borrow_model(self, infer: Infer) -> bool:
+        """Has the reflector score its lines with the policy's model."""
+        from rtp_ros.llm.remote_scorer import RemoteScorer
+
+        self.backend.scorer = RemoteScorer(infer)
+        return True
 
     def monitor(self) -> Monitor:
         """Returns the monitor that the config asks for."""
@@ -93,9 +106,9 @@ class Tabletop(Domain):
         from rtp_ros.domains.tabletop.learning.trainer import TabletopTrainer
         from rtp_ros.learning.learner import open_learner
 
-        model, config = backend.pretrained.model, backend.config
+        config = backend.config
         return open_learner(
-            Store(folder, ModelId(model.name, model.fingerprint, self.name)),
+            Store(folder, ModelId(config.model.name, backend.fingerprint, self.name)),
             lambda store: TabletopTrainer(backend, store, config.learning),
             config.learning,
         )

@@ -9,21 +9,28 @@ from std_msgs.msg import String
 from rtp_ros.ros.adapter_topics import ORIGIN
 from rtp_ros.ros.nodes.model_node import ModelNode
 from rtp_ros.ros.wiring import latched
-from rtp_ros.srv import Propose, Read
+from rtp_ros.srv import Infer, Propose, Read
 
 
 class PlannerNode(ModelNode):
+    """In some domains it also runs its model for the reflector."""
+
     def load(self) -> None:
+        """Loads the reader and the policy."""
         super().load()
-        self._reader = self.roles.reader()
+        self._reader, self._model = self.roles.reader(), self.roles.lend_model()
         self.roles.policy(self.config.planning)  # whatever it needs is loaded now
 
     def offer(self) -> None:
+        """Serves `planner/read`, `planner/propose` and `planner/infer`."""
         self.wiring.publisher(String, ORIGIN, latched()).publish(String(data=self.roles.origin))
         self.serve_role(Read, "planner/read", self._read)
         self.serve_role(Propose, "planner/propose", self._propose)
+        if model := self._model:
+            self.serve(Infer, "planner/infer", lambda it: Infer.Response(answer=model(it.query)))
 
     def weigh_all(self, situation: Any) -> None:
+        """Fills the policy's caches."""
         self.roles.warm_policy(situation)
 
     def _read(self, request: Read.Request) -> Read.Response:

@@ -1,10 +1,13 @@
 """The policy and the reflector, with the real language model."""
 
+import subprocess
+import sys
+
 import pytest
 import torch
 from builders import SCENE, stow_all
 
-from rtp_ros.bench.plain import Batched
+from rtp_ros.bench.plain import Batched, plain_model
 from rtp_ros.bench.speed import score_gap
 from rtp_ros.domains.tabletop.models import prompts
 from rtp_ros.domains.tabletop.models.policy import POLICY, ModelPolicy, all_options
@@ -40,14 +43,32 @@ def test_cached_batched_lines_give_what_a_plain_forward_pass_gives(pretrained):
         assert torch.allclose(pretrained.scorer.shifts(POLICY, lines), expected, atol=2e-3)
 
 
-def test_the_tuned_decision_is_the_plain_one(pretrained):
+def test_the_tuned_decision_is_the_plain_one(pretrained, config):
     def decide(scorer):
         policy = ModelPolicy(scorer, Planning())
         return imagine(
             policy, ModelReflector(pretrained.prior, scorer), stow_all(), 4, 0, variants_of
         )
 
-    assert score_gap(decide(pretrained.scorer), decide(Batched(pretrained.model))) < 0.05
+    plain = Batched(plain_model.__wrapped__(config.model))
+    assert score_gap(decide(pretrained.scorer), decide(plain)) < 0.001
+
+
+def test_a_reflector_that_borrows_the_model_and_a_learner_import_no_transformers(
+    pretrained, tmp_path
+):
+    script = """
+import pathlib, sys
+from rtp_ros.config.schema import load_config
+from rtp_ros.domains.tabletop.domain import Tabletop
+roles = Tabletop().roles(load_config())
+roles.borrow_model(str)
+roles.reflector()
+with Tabletop().learner(roles.backend, pathlib.Path(sys.argv[1])):
+    print(roles.backend.fingerprint, "transformers" in sys.modules)
+"""
+    printed = subprocess.check_output([sys.executable, "-c", script, tmp_path], text=True)
+    assert printed.split() == [pretrained.model.fingerprint, "False"]
 
 
 def test_proposals_are_distinct_well_formed_and_seeded(pretrained):

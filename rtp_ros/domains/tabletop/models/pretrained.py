@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from rtp_ros.domains.tabletop.models.starting import LEARNED_ROLES, Starting
 from rtp_ros.llm.language_model import LanguageModel
-from rtp_ros.llm.lines import LineScorer
+from rtp_ros.llm.lines import TOP_LAYERS, LineScorer
 from rtp_ros.llm.settings import Model
 
 
@@ -12,7 +12,9 @@ class Pretrained:
     """The model in this process."""
 
     def __init__(self, settings: Model) -> None:
-        self.model = LanguageModel(settings.name, settings.device, settings.threads)
+        self.model = LanguageModel(
+            settings.name, settings.device, settings.threads, adapted_layers=TOP_LAYERS
+        )
         self.starting = Starting(settings, self.model.fingerprint)
         self.scorer, self.prior = LineScorer(self.model), self.starting.prior
         for role in LEARNED_ROLES:

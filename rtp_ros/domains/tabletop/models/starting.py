@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import logging
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import safetensors.torch
 
@@ -14,11 +15,13 @@ from rtp_ros.domains.tabletop.models.prior import Prior
 from rtp_ros.domains.tabletop.models.prompts import PROMPT_VERSION
 from rtp_ros.domains.tabletop.models.reflector import REFLECTOR
 from rtp_ros.learning import head
-from rtp_ros.llm.adapter_folder import find_adapters
-from rtp_ros.llm.language_model import WEIGHTS_FILE, LanguageModel
+from rtp_ros.llm.adapter_folder import WEIGHTS_FILE, find_adapters
 from rtp_ros.llm.settings import Model
 from rtp_ros.support.errors import UsageError
 from rtp_ros.support.paths import SHARE, home_folder
+
+if TYPE_CHECKING:
+    from rtp_ros.llm.language_model import LanguageModel
 
 SHIPPED = SHARE / "assets" / "adapters"
 PRIOR_FILE, HEADS_FILE = "prior.safetensors", "heads.safetensors"
@@ -26,6 +29,8 @@ LEARNED_ROLES = (POLICY, REFLECTOR)
 
 
 class Starting:
+    """The adapters, the prior and the heads from which a model starts."""
+
     def __init__(self, settings: Model, fingerprint: str = "") -> None:
         """Without the model's fingerprint, its name must be the one that they were made under."""
         self.folder = _find(settings, fingerprint)
@@ -38,6 +43,7 @@ class Starting:
         """What `rtp pretrain --corrections` taught."""
 
     def of(self, role: str) -> Path | None:
+        """Returns the folder of a role's adapter, if there is one."""
         return self.folder / role if self.folder else None
 
     @property
@@ -50,6 +56,7 @@ class Starting:
 
 
 def load_prior(file: Path) -> Prior:
+    """Reads the reflector's prior."""
     prior = Prior()
     try:
         prior.load_state_dict(safetensors.torch.load_file(file))
@@ -59,6 +66,7 @@ def load_prior(file: Path) -> Prior:
 
 
 def default_folder(model: LanguageModel) -> Path:
+    """Returns where `rtp pretrain` puts this model's adapters, unless it is told otherwise."""
     return home_folder() / ".adapters" / model.fingerprint
 
 
