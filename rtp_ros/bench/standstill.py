@@ -9,7 +9,7 @@ import re
 import tempfile
 import time
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import psutil
@@ -47,8 +47,7 @@ def measure(config: Config) -> Json:
         instruction, started = load_world(DEFAULT_WORLD).file.instruction, time.time()
         result = client.run(instruction, on_feedback=lambda f: phases.append((time.time(), f)))
         samples = [sample for sample in log.samples if sample.time_s >= started]
-        peaks, now_shared = zip(*map(_memory, psutil.Process().children()), strict=True)
-        memory = sum(peaks) - sum(now_shared)
+        memory = _peak_memory(psutil.Process().children())
     if not result.success:
         raise TaskError(result.error_code, f"the timed task failed: {result.error_msg}")
 
@@ -86,9 +85,16 @@ def _environment(**changes: str) -> Iterator[None]:
         os.environ.update(before)
 
 
-def _memory(process: psutil.Process) -> tuple[int, int]:
-    """A node's own peak, and how much of it other processes would count again, such as libraries.
-    The peaks need not coincide, so their sum is an upper bound."""
-    found = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())
-    now = process.memory_full_info()
-    return 1024 * int(found[1]) if found else now.rss, now.rss - now.pss
+def _peak_memory(processes: Sequence[psutil.Process]) -> int:
+    """Returns the sum of their peaks in bytes, less the pages of files that several of them map.
+
+    The peaks need not coincide, so this errs on the high side. What they share with any other
+    process counts in full.
+    """
+    total, shared = 0, defaultdict[str, list[int]](list)
+    for process in processes:
+        found = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())
+        total += 1024 * int(found[1]) if found else process.memory_info().rss
+        for file in process.memory_maps():
+            shared[file.path].append(file.shared_clean + file.shared_dirty)
+    return total - sum(sum(sizes) - max(sizes) for sizes in shared.values())
