@@ -8,7 +8,7 @@ import time
 from rtp_ros.cli import options, watching
 from rtp_ros.domains.tabletop.learning import lesson_file
 from rtp_ros.install.extras import ensure_extra
-from rtp_ros.install.interfaces import enter_ros
+from rtp_ros.install.interfaces import enter_ros, stack_interfaces
 from rtp_ros.install.system import ensure_display
 from rtp_ros.loop.records import Feedback, Phase
 from rtp_ros.report.episodes import Episode, read_episodes
@@ -51,7 +51,7 @@ def run(arguments: argparse.Namespace) -> int:
     os.environ.update(ISOLATED_DISCOVERY)
     if arguments.rerun:
         ensure_extra("rerun", "--rerun")
-    enter_ros()
+    enter_ros(stack_interfaces(bool(world.home), bool(config.skills)))
     from rtp_ros.cli.display import Display
     from rtp_ros.ros.bridge.states import following
     from rtp_ros.ros.processes import running

@@ -24,7 +24,7 @@ _ANSWER_S = 600.0
 def connected(namespace: str, wait_s: float = _DISCOVERY_S) -> Iterator[Client]:
     """Yields a client of a stack that is ready, after saying which stack that is."""
     discovery.limit_discovery(namespace)
-    enter_ros()
+    enter_ros(needed=())
     from rtp_ros.client import Client
 
     with Client(namespace) as client:
@@ -42,7 +42,7 @@ def learner_of(folder: Path, namespace: str) -> Iterator[Client]:
     The folder is checked, lest a command for one deployment reach another's stack.
     """
     discovery.limit_discovery(namespace)
-    enter_ros()
+    enter_ros(needed=())
     from std_srvs.srv import Trigger
 
     from rtp_ros.client import Client
@@ -66,7 +66,7 @@ def learner_of(folder: Path, namespace: str) -> Iterator[Client]:
 def trigger(namespace: str, name: str) -> str:
     """Calls a `Trigger` service and returns its message. Only the serving node need be running."""
     discovery.limit_discovery(namespace)
-    enter_ros()
+    enter_ros(needed=())
     from std_srvs.srv import Trigger
 
     from rtp_ros.client import Client

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from rtp_ros.cli import options, watching
 from rtp_ros.install.extras import ensure_extra
-from rtp_ros.install.interfaces import enter_ros
+from rtp_ros.install.interfaces import enter_ros, stack_interfaces
 from rtp_ros.install.system import ensure_display
 from rtp_ros.report.node_logs import trim_logs
 from rtp_ros.ros import stack
@@ -57,12 +57,13 @@ def run(arguments: argparse.Namespace) -> int:
     config = apart_from_fleet(config, simulated=world is not None)
     names = nodes_to_start(config, names, namespace)
     config = config.changed(safety={"dry_run": True}) if arguments.dry_run else config
-    if world:
-        load_world(world, config.planning.seed)  # a bad one is named before any set-up
+    drives = bool(config.home)
+    if world:  # a bad one is named before any set-up
+        drives |= bool(load_world(world, config.planning.seed).home)
         os.environ.update(stack.ISOLATED_DISCOVERY)
     if arguments.rerun:
         ensure_extra("rerun", "--rerun")
-    enter_ros()
+    enter_ros(stack_interfaces(drives, bool(config.skills)))
     from std_srvs.srv import Trigger
 
     from rtp_ros.ros.adapter_topics import STATUS

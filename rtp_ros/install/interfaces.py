@@ -9,7 +9,7 @@ import shutil
 import subprocess
 import sys
 import sysconfig
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -44,8 +44,13 @@ cmake_language(DEFER CALL join_sources)
 """Compiles each type support library as one file, since parsing headers takes most of the time."""
 
 
-def ros_environment() -> dict[str, str]:
-    """Returns this process's environment, with ROS and every interface that we use importable."""
+def stack_interfaces(drives: bool, has_skills: bool) -> list[str]:
+    """Returns the packages that a stack needs beside ours. A declared skill may name any."""
+    return [name for name in _DECLARED if name != "nav2_msgs" or drives or has_skills]
+
+
+def ros_environment(needed: Collection[str] = _DECLARED) -> dict[str, str]:
+    """Returns this process's environment, with ROS, our interfaces and the `needed` ones in it."""
     check_distribution()
     if importlib.util.find_spec("rclpy") is None:
         raise UsageError(
@@ -57,7 +62,7 @@ def ros_environment() -> dict[str, str]:
         environment = _with_prefix(environment, Path(sys.prefix))
         # Not only before our own builds, which a reinstalled venv finds cached: colcon needs it.
         _repair_cmake_exports()
-    sources = {name: SHARE / "standalone" / name for name in _DECLARED}
+    sources = {name: SHARE / "standalone" / name for name in needed}
     folders = {
         _build_folder(name, source): source
         for name, source in {**sources, "rtp_ros": SHARE}.items()
@@ -70,9 +75,9 @@ def ros_environment() -> dict[str, str]:
     return environment
 
 
-def enter_ros() -> None:
+def enter_ros(needed: Collection[str] = _DECLARED) -> None:
     """Starts this command again in that environment, since libraries are found at start-up."""
-    environment = ros_environment()
+    environment = ros_environment(needed)
     if environment != dict(os.environ):
         sys.stdout.flush()
         os.execve(

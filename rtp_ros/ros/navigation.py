@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 
 from geometry_msgs.msg import PoseStamped
-from nav2_msgs.action import NavigateToPose
 from std_msgs.msg import Header
 
 from rtp_ros.config.schema import Config
@@ -56,6 +55,9 @@ class RosNavigation:
     def __init__(self, wiring: Wiring, config: Config) -> None:
         assert config.home
         home, self._stale_s = config.home, config.safety.stale_s
+        from nav2_msgs.action import NavigateToPose  # built only for a robot that drives
+
+        self._goal = NavigateToPose.Goal
         self._action = SharedAction(wiring, NavigateToPose, home.navigate_action)
         self._map, self._base = (
             frame_name(wiring.node, f) for f in (home.map_frame, home.base_frame)
@@ -102,4 +104,4 @@ class RosNavigation:
         if missing := self.missing():
             raise fault(f"nothing serves {missing[0]}")
         pose = PoseStamped(header=Header(frame_id=self._map), pose=pose_message(goal))
-        return Drive(self._action.send(NavigateToPose.Goal(pose=pose)))
+        return Drive(self._action.send(self._goal(pose=pose)))

@@ -10,7 +10,6 @@ import control_msgs.action
 import numpy as np
 from control_msgs.action import FollowJointTrajectory
 from control_msgs.msg import JointTrajectoryControllerState
-from nav2_msgs.action import NavigateToPose
 from rcl_interfaces.msg import SetParametersResult
 from rclpy.action import CancelResponse, GoalResponse
 from rclpy.duration import Duration
@@ -18,7 +17,6 @@ from rclpy.task import Future
 from sensor_msgs.msg import JointState
 
 from rtp_ros.robot.drivers import ArmState, Motion, Status, Trajectory
-from rtp_ros.ros.bridge.base import BridgeBase
 from rtp_ros.ros.bridge.links import BridgeLinks
 from rtp_ros.ros.bridge.sensors import BridgeSensors
 from rtp_ros.ros.bridge.states import publish_states
@@ -77,6 +75,10 @@ class MujocoBridgeNode(StackNode):
         ):
             self.action_server(kind, name, execute, self._admitting(is_valid), self._cancel)
         if (base := self._simulation.base) and (home := self.config.home):
+            from nav2_msgs.action import NavigateToPose  # built only for a robot that drives
+
+            from rtp_ros.ros.bridge.base import BridgeBase
+
             nav = BridgeBase(self.wiring, self.config, base, self._running, self._outcome)
             admit = self._admitting(nav.can_navigate)
             self.action_server(
