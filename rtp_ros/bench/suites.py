@@ -30,6 +30,7 @@ _HOMES = 12
 
 
 def cupboard(config: Config, options: SuiteOptions) -> Json:
+    """Plays a generated cupboard for each seed."""
     options.allow("ray")
     _ensure_all(config)
     from rtp_ros.bench import episodes
@@ -39,6 +40,7 @@ def cupboard(config: Config, options: SuiteOptions) -> Json:
 
 
 def worlds(config: Config, options: SuiteOptions) -> Json:
+    """Plays the named world files in order, as one deployment for each seed."""
     options.allow("ray", files=math.inf)
     if not options.files:
         raise UsageError("name at least one world file")
@@ -54,6 +56,7 @@ def worlds(config: Config, options: SuiteOptions) -> Json:
 
 
 def shelf(config: Config, options: SuiteOptions) -> Json:
+    """Plays twenty everyday things into a shelf, for each seed."""
     options.allow("ray")
     _ensure_all(config)
     from rtp_ros.bench import shelf
@@ -63,6 +66,7 @@ def shelf(config: Config, options: SuiteOptions) -> Json:
 
 
 def surprises(config: Config, options: SuiteOptions) -> Json:
+    """Plays deployments with hidden rules, and writes their tables and a plot."""
     options.allow("ray", "tuning", methods=math.inf)
     _ensure_all(config)
     from rtp_ros.bench import figures, report, surprises
@@ -88,6 +92,7 @@ def surprises(config: Config, options: SuiteOptions) -> Json:
 
 
 def household(config: Config, options: SuiteOptions) -> Json:
+    """Plays tasks in generated homes or, with `--repeated`, many tasks in one home."""
     if options.repeated:
         return _repeated_household(config, options)
     options.allow("ray", "long", methods=math.inf)
@@ -101,6 +106,7 @@ def household(config: Config, options: SuiteOptions) -> Json:
 
 
 def hindsight(config: Config, options: SuiteOptions) -> Json:
+    """Measures whether hindsight blames a distant cause, and whether that is then avoided."""
     options.allow("ray", methods=0)
     ensure_models(config)
     from rtp_ros.bench import hindsight
@@ -110,6 +116,7 @@ def hindsight(config: Config, options: SuiteOptions) -> Json:
 
 
 def endurance(config: Config, options: SuiteOptions) -> Json:
+    """Plays one deployment of thousands of steps, without physics."""
     options.allow("ray", "steps")
     if (steps := 5000 if options.steps is None else options.steps) < 100:
         raise UsageError(f"--steps must be at least 100, not {steps}")
@@ -122,24 +129,28 @@ def endurance(config: Config, options: SuiteOptions) -> Json:
 
 
 def perception(config: Config, options: SuiteOptions) -> Json:
+    """Measures perception's errors on generated scenes."""
     from rtp_ros.bench import perception
 
     return _part(perception, config, options)
 
 
 def motion(config: Config, options: SuiteOptions) -> Json:
+    """Measures how often feasible pick-and-place moves work, with no model."""
     from rtp_ros.bench import motion
 
     return _part(motion, motion.with_reach(config), options)
 
 
 def picks(config: Config, options: SuiteOptions) -> Json:
+    """Measures how often other people's object models are picked up and set down."""
     from rtp_ros.bench import picks
 
     return _part(picks, config, options)
 
 
 def instructions(config: Config, options: SuiteOptions) -> Json:
+    """Scores the reader on a file of labelled wordings, or on the shipped ones."""
     options.allow("tuning", files=1, methods=0)
     from rtp_ros.bench import instructions
     from rtp_ros.domains.tabletop.backends.local import backend_for
@@ -151,6 +162,7 @@ def instructions(config: Config, options: SuiteOptions) -> Json:
 
 
 def speed(config: Config, options: SuiteOptions) -> Json:
+    """Times decisions and updates, in this process and through the nodes."""
     options.allow(methods=0)
     _ensure_all(config)
     enter_ros()

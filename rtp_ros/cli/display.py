@@ -37,9 +37,11 @@ class Display:
             self._line(("Hidden       ", "bold"), "; ".join(properties), (remark, "dim"))
 
     def show_instruction(self, instruction: str) -> None:
+        """Prints the instruction that is being sent."""
         self._line(("Instruction  ", "bold"), instruction)
 
     def show_feedback(self, feedback: Feedback) -> None:
+        """Prints what is new: the goal as it was read, a decision, or a step's verdict."""
         step = feedback.step
         if (goal := [str(condition) for condition in feedback.conditions]) not in (
             [],
@@ -59,10 +61,12 @@ class Display:
             self._show_news()
 
     def show_proposal(self, number: int, action: str, at_terminal: bool) -> None:
+        """Prints the motion that is waiting, and how to confirm it."""
         how = "Press Enter to move" if at_terminal else f"To move, run: rtp confirm {number}"
         self._line((f"  waiting to {action}. ", "bold yellow"), how)
 
     def show_expiry(self) -> None:
+        """Prints that the motion was confirmed too late."""
         self._line(("  that motion is no longer on offer", "yellow"))
 
     def show_result(self, result: Result) -> Json:

@@ -21,11 +21,13 @@ _MOST_WORKERS = 8
 
 
 def add_config(parser: argparse.ArgumentParser) -> None:
+    """Declares `--config` and `--model`, which `config_from` reads."""
     parser.add_argument("--config", type=Path, metavar="FILE", help="a config file")
     parser.add_argument("--model", metavar="NAME", help="a causal model's name or folder")
 
 
 def config_from(arguments: argparse.Namespace, simulated: bool = True) -> Config:
+    """Loads the config that `--config` names, with any `--model` in place of its own."""
     config = load_config(arguments.config, simulated)
     if arguments.model is None:
         return config
@@ -35,16 +37,19 @@ def config_from(arguments: argparse.Namespace, simulated: bool = True) -> Config
 
 
 def add_world(parser: argparse.ArgumentParser) -> None:
+    """Declares `--world`, the world file to simulate."""
     parser.add_argument(
         "--world", type=Path, default=DEFAULT_WORLD, metavar="FILE", help="default: the demo's"
     )
 
 
 def add_viewer(parser: argparse.ArgumentParser) -> None:
+    """Declares `--viewer`, which opens MuJoCo's window."""
     parser.add_argument("--viewer", action="store_true", help="open MuJoCo's window")
 
 
 def add_namespace(parser: argparse.ArgumentParser, default: str = DEFAULT_NAMESPACE) -> None:
+    """Declares `--namespace`, the ROS namespace of the nodes."""
     parser.add_argument("--namespace", default=default, metavar="NAME", help="of the nodes")
 
 
@@ -68,10 +73,12 @@ def _ray_address(text: str) -> str:
 
 
 def add_json(parser: argparse.ArgumentParser) -> None:
+    """Declares `--json`, whose file is checked to be writable."""
     parser.add_argument("--json", type=writable, metavar="OUT", help="write the results here")
 
 
 def write_json(path: Path | None, results: dict[str, Any]) -> None:
+    """Writes results with their `format`, unless `path` is None."""
     if path is None:
         return
     try:

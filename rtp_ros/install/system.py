@@ -13,12 +13,14 @@ from rtp_ros.support.errors import UsageError
 
 
 def ensure_compilers() -> None:
+    """Makes sure of cmake, make, g++ and Python's headers, which build the ROS interfaces."""
     headers = Path(sysconfig.get_path("include"), "Python.h")
     missing = [tool for tool in ("cmake", "make", "g++") if shutil.which(tool) is None]
     _install(missing + ([] if headers.exists() else ["python3-dev"]), "build the ROS interfaces")
 
 
 def ensure_rendering() -> None:
+    """Makes sure of the EGL libraries, unless `MUJOCO_GL` asks for another renderer."""
     if os.environ.get("MUJOCO_GL", "egl") != "egl":
         return
     vendors = glob.glob("/usr/share/glvnd/egl_vendor.d/*.json")
@@ -27,6 +29,7 @@ def ensure_rendering() -> None:
 
 
 def ensure_display() -> None:
+    """Raises a `UsageError` if there is no display for MuJoCo's window."""
     if not (os.getenv("DISPLAY") or os.getenv("WAYLAND_DISPLAY")):
         raise UsageError("MuJoCo's window needs a display, and DISPLAY is not set")
 

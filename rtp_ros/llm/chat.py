@@ -12,6 +12,8 @@ _LONGEST_CRITIQUE = 300
 
 
 class Question(NamedTuple):
+    """What a chat model is asked: text, and any pictures."""
+
     text: str
     pictures: tuple[bytes, ...] = ()
     """JPEGs. Empty ones are left out."""
@@ -20,6 +22,8 @@ class Question(NamedTuple):
 
 
 class Opinion(NamedTuple):
+    """A chat model's critique of an action, and its score from 0 to 100."""
+
     critique: str
     score: float
 

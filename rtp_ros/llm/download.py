@@ -14,6 +14,7 @@ _MOST_QUOTED = 400
 
 
 def ensure_model(name: str) -> None:
+    """Downloads a model unless it is cached or is a folder, or raises a `UsageError`."""
     folder = expanded(name, "cannot load the model")
     if folder.is_dir():
         if not (folder / "config.json").is_file():

@@ -24,6 +24,8 @@ _SUGGEST = 'Reply with JSON alone: {{"choices": [up to {count} answers, each of 
 
 
 class HostedChat:
+    """A `ChatModel` that sends each question to an OpenAI-compatible endpoint."""
+
     def __init__(self, settings: Chat) -> None:
         self._settings, self._endpoint = settings, Endpoint(settings, "chat")
         self._refused = {"max_completion_tokens"}
@@ -33,6 +35,7 @@ class HostedChat:
     def choose(
         self, question: Question, options: Sequence[str], count: int, temperature: float, seed: int
     ) -> list[str]:
+        """Returns up to `count` distinct options. Only those that the reply lists count."""
         form = "\n".join([_CHOOSE.format(count=count), *(f"- {option}" for option in options)])
         by_words = {option.lower(): option for option in options}
 
@@ -44,6 +47,8 @@ class HostedChat:
         return self._choices(question, form, options, count, temperature, seed, usable)
 
     def suggest(self, question: Question, count: int, temperature: float, seed: int) -> list[str]:
+        """Returns up to `count` short answers in the model's own words."""
+
         def usable(named: list[Any]) -> list[str]:
             return list(map(self._endpoint.censored, suggestions(named, count)))
 
@@ -77,6 +82,7 @@ class HostedChat:
         return self._endpoint.persist(ask)
 
     def assess(self, questions: Sequence[Question]) -> list[Opinion]:
+        """Returns an opinion for each question, with several requests under way at once."""
         with ThreadPoolExecutor(_AT_ONCE) as pool:
             return list(pool.map(self._assess, questions))
 

@@ -22,6 +22,8 @@ _COLD = 0.01
 
 
 class LocalChat:
+    """A `ChatModel` that transformers runs in this process."""
+
     def __init__(self, settings: Chat, model: Model) -> None:
         torch.set_num_threads(model.threads)
         transformers.utils.logging.disable_progress_bar()
@@ -45,6 +47,7 @@ class LocalChat:
     def choose(
         self, question: Question, options: Sequence[str], count: int, temperature: float, seed: int
     ) -> list[str]:
+        """Samples up to `count` options without replacement, by constrained decoding."""
         listed = "\n".join([question.text, "Answer with one of these:", *options])
         inputs, generator = self._inputs(question, listed), torch.Generator().manual_seed(seed)
         prefill = self._network(**inputs, use_cache=True, logits_to_keep=1)
@@ -59,6 +62,7 @@ class LocalChat:
 
     @torch.no_grad()
     def suggest(self, question: Question, count: int, temperature: float, seed: int) -> list[str]:
+        """Samples up to `count` short answers, or raises `MODEL_UNUSABLE` if none is of use."""
         inputs = self._inputs(question, f"{question.text}\nAnswer with one, in a few words.")
         with torch.random.fork_rng():
             torch.manual_seed(seed)
@@ -74,6 +78,7 @@ class LocalChat:
 
     @torch.no_grad()
     def assess(self, questions: Sequence[Question]) -> list[Opinion]:
+        """Writes a one-sentence critique for each question, and then chooses its score."""
         opinions = []
         for question in questions:
             inputs = self._inputs(question, f"{question.text}\nAnswer in one sentence.")

@@ -18,6 +18,8 @@ Tokens = tuple[int, ...]
 
 @dataclass
 class Pack:
+    """Lines of tokens as one sequence, in which a shared prefix is held only once."""
+
     lines: list[Tokens] = field(default_factory=list)
     paths: list[list[int]] = field(default_factory=list)
     """For each line, where its tokens are in the sequence."""
@@ -39,6 +41,7 @@ class Pack:
 
     @property
     def ends(self) -> list[int]:
+        """The index in the sequence of each line's last token."""
         return [path[-1] for path in self.paths]
 
     def mask(self, dtype: torch.dtype) -> torch.Tensor:

@@ -20,6 +20,8 @@ LONGEST_PAUSE_S = 15.0
 
 
 class Model(Section):
+    """The `model` section: the language model, its back end, its adapters and its device."""
+
     name: str = setting(
         "HuggingFaceTB/SmolLM2-135M-Instruct", "A causal model on Hugging Face, or its folder."
     )
@@ -61,6 +63,8 @@ class Server(Section):
 
 
 class Vllm(Server):
+    """The `vllm` section: the server for `model.backend: vllm`."""
+
     url: str = setting("http://127.0.0.1:8000/v1", "The server's address.", min_length=1)
     name: str = setting("", "The name under which it serves `model.name`, if that is another.")
     tolerance: float = setting(
@@ -69,6 +73,8 @@ class Vllm(Server):
 
 
 class Chat(Server):
+    """The `chat` section: a frozen chat model, and the roles that it plays."""
+
     name: str = setting("", "A frozen chat or vision-language model.")
     url: str = setting("", "Its OpenAI-compatible endpoint; empty to load it with transformers.")
     vision: bool = setting(False, "Show it the camera's image.")

@@ -14,6 +14,8 @@ _MOST_POINTS = 60
 
 
 class Point(NamedTuple):
+    """One point of the curve: its label, its failed steps and its share of successes."""
+
     label: str
     failures: float
     """Failed steps an episode."""

@@ -26,6 +26,7 @@ _LIMITED = ".limited"
 
 
 def frame_file(record: Path, step: int) -> Path:
+    """Returns the path of a step's camera frame, given that of its episode's record."""
     return record.parent / "frames" / f"{record.stem}-{step:05}.jpg"
 
 
@@ -38,16 +39,19 @@ class EpisodeLog:
         self._unwritten: deque[tuple[Path, bytes]] = deque(maxlen=_MOST_UNWRITTEN)
 
     def add_task(self, episode_id: str, task: Task, lessons: Sequence[str] = ()) -> None:
+        """Starts a new episode's file, with the task and the lessons then in force."""
         self._path = self._folder / f"{timestamp()}-{episode_id}.jsonl"
         self._add({"format": FORMAT, "task": asdict(task), "lessons": lessons})
 
     def add_step(self, feedback: Feedback, picture: bytes, lessons: Sequence[str]) -> None:
+        """Appends a finished step, and saves its camera frame if the quota allows."""
         conditions = [str(condition) for condition in feedback.conditions]
         self._add({"step": step_json(feedback.step), "conditions": conditions, "lessons": lessons})
         if 0 < len(picture) <= 1e6 * self._frames_mb:
             self._add_frame(frame_file(self._path, feedback.step.index), picture)
 
     def add_result(self, result: Result) -> None:
+        """Appends the episode's result."""
         self._add({"result": result_json(result)})
 
     def _add(self, line: Json) -> None:

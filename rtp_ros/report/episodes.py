@@ -22,6 +22,8 @@ class _Record(BaseModel):
 
 
 class Candidate(_Record):
+    """A recorded proposal, with what the reflector expected of it."""
+
     action: str
     score: float | None = None
     feasibility: float | None = None
@@ -31,6 +33,8 @@ class Candidate(_Record):
 
 
 class Verdict(_Record):
+    """A recorded judgement of a step."""
+
     step: int
     outcome: str
     cause: str = ""
@@ -39,6 +43,8 @@ class Verdict(_Record):
 
 
 class Step(_Record):
+    """A recorded step: its candidates, the action taken, the verdicts and any update."""
+
     action: str
     ok: bool
     decide_s: float = 0.0
@@ -63,10 +69,13 @@ class Step(_Record):
 
     @property
     def failed(self) -> bool:
+        """Whether the step failed or was refused. A fault does not count."""
         return self.verdict is not None and self.verdict.outcome in ("failed", "refused")
 
 
 class Episode(_Record):
+    """A recorded episode: its task, its steps, its result and its lessons."""
+
     instruction: str = Field("", validation_alias=AliasChoices("instruction", "task"))
     conditions: list[str] = Field(default_factory=list)
     steps: list[Step]
@@ -84,6 +93,7 @@ class Episode(_Record):
     _record: Path | None = None
 
     def frame(self, step: int) -> bytes:
+        """Returns a step's camera frame as a JPEG, or no bytes if it was not kept."""
         try:
             return frame_file(self._record, step).read_bytes() if self._record else b""
         except OSError:  # it made room for newer ones

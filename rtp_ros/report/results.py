@@ -14,6 +14,7 @@ Json = dict[str, Any]
 
 
 def step_json(step: Step) -> Json:
+    """Returns a step as JSON, with its actions in words."""
     return {
         "action": str(step.action),
         "ok": step.verdict is not None and step.verdict.outcome == Outcome.SUCCEEDED,
@@ -29,6 +30,7 @@ def step_json(step: Step) -> Json:
 
 
 def result_json(result: Result) -> Json:
+    """Returns a result as JSON. A benchmark may then replace `success` with the truth."""
     return {
         "episode_id": result.episode_id,
         "success": result.success,

@@ -34,6 +34,8 @@ _PR_SET_PDEATHSIG = 1
 
 
 class Processes:
+    """A stack's nodes as child processes, each with a log file."""
+
     def __init__(self, logs: Path, namespace: str, world: Path | None, viewer: bool) -> None:
         self.logs, self.config_file = logs, logs / "config.yaml"
         self._namespace, self._world, self._viewer = namespace, world, viewer
@@ -41,6 +43,7 @@ class Processes:
         self._deaths: dict[str, stack.Deaths] = defaultdict(stack.Deaths)
 
     def start(self, name: str) -> None:
+        """Starts one node in a process group of its own. It ends if this process is killed."""
         command = [sys.executable, *stack.node_arguments(name), "--ros-args"]
         command += ["--disable-external-lib-logs", "-r", f"__ns:={self._namespace}"]
         parameters = stack.node_parameters(name, self.config_file, self._world, self._viewer)
@@ -77,6 +80,7 @@ class Processes:
                 self.start(name)
 
     def last_words(self, name: str) -> str:
+        """Returns the last line of a node's log."""
         lines = (self.logs / f"{name}.log").read_text(errors="replace").strip().splitlines()
         return lines[-1] if lines else ""
 
@@ -91,6 +95,7 @@ class Processes:
             signal.signal(signal.SIGCHLD, previous)
 
     def close(self) -> None:
+        """Ends the nodes in reverse order, and kills any that does not end in time."""
         handlers = {n: signal.signal(n, signal.SIG_IGN) for n in (signal.SIGINT, signal.SIGTERM)}
         for child in reversed(self._children.values()):
             child.terminate()

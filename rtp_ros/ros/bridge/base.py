@@ -24,6 +24,8 @@ _NO_VALID_PATH = 208
 
 
 class BridgeBase:
+    """Serves the simulated base as Nav2 would: its action, and its pose on TF."""
+
     def __init__(
         self,
         wiring: Wiring,
@@ -44,10 +46,12 @@ class BridgeBase:
         wiring.timer(_POSE_S, self._publish_pose)
 
     def can_navigate(self, goal: NavigateToPose.Goal) -> bool:
+        """Returns whether a goal is in the map frame, and is finite."""
         in_the_map = goal.pose.header.frame_id.lstrip("/") == self._map
         return in_the_map and all(map(math.isfinite, pose_from(goal.pose.pose)))
 
     async def navigate(self, handle: Any) -> NavigateToPose.Result:
+        """Drives to an accepted goal, and returns Nav2's error code if there is no way."""
         with self._running.lock:
             motion = self._base.navigate(pose_from(handle.request.pose.pose))
         if await self._outcome(handle, motion) == Status.ABORTED:

@@ -21,6 +21,8 @@ _PERIOD_S = 0.05
 
 
 class BridgeLinks:
+    """Publishes the simulated arm's description, and the poses of its links on TF."""
+
     def __init__(
         self, wiring: Wiring, arm: Arm, fingers: Fingers, state: Callable[[], ArmState]
     ) -> None:

@@ -29,6 +29,8 @@ _DEPTH_LEAD_NS = 17_000_000
 
 
 class BridgeSensors:
+    """Publishes the simulation's readings as drivers would, with any injected faults."""
+
     def __init__(
         self,
         wiring: Wiring,
@@ -50,6 +52,7 @@ class BridgeSensors:
         wiring.publisher(TFMessage, "/tf_static", latched()).publish(self._camera_pose(simulation))
 
     def on_tick(self, state: ArmState) -> None:
+        """Publishes the joint states and the wrist's force."""
         faults, fingers = self._faults(), self._fingers
         # An arm with a wrist sensor is taken to report motor currents, as a UR does.
         efforts = state.efforts / (_NM_AN_AMPERE if self._wrench else 1.0)
@@ -71,6 +74,7 @@ class BridgeSensors:
             self._wrench.publish(wrench)
 
     def on_frame(self, frame: Frame, exposed_ns: int) -> None:
+        """Publishes a frame's colour, depth and camera info, stamped with its exposure."""
         faults = self._faults()
         if faults.camera == "silent":
             return

@@ -27,6 +27,7 @@ _TIME_TO_STOP_S = 2.0
 
 @escaped_output()
 def main() -> NoReturn:
+    """Runs the named node, and exits with `CANNOT_START` if it could not be set up."""
     if sys.argv[1:2] not in [[name] for name in NODES]:
         sys.exit(f"name a node: {', '.join(NODES)}")
     name = sys.argv[1]

@@ -83,6 +83,7 @@ class StackNode(LifecycleNode):
         return ""
 
     def parameter(self, name: str, default: Any, description: str) -> Any:
+        """Declares a read-only ROS parameter, and returns its value."""
         descriptor = ParameterDescriptor(description=description, read_only=True)
         return self.declare_parameter(name, default, descriptor).value
 
@@ -173,6 +174,7 @@ class StackNode(LifecycleNode):
         self.action_server(kind, name, execute, admit, on_cancel)
 
     def action_server(self, kind: Any, name: str, execute: Any, admit: Any, on_cancel: Any) -> None:
+        """Serves an action, in a reentrant callback group, until the node is cleaned up."""
         server = ActionServer(
             self,
             kind,
@@ -186,12 +188,14 @@ class StackNode(LifecycleNode):
         self.wiring.callback(server.destroy)
 
     def interrupt(self, code: ErrorCode, why: str) -> None:
+        """Ends the work that is under way, if there is any, with this error."""
         if self.running:
             self.running.request(code, why)
 
     async def in_worker(
         self, work: Callable[[], Any], worker: ThreadPoolExecutor | None = None
     ) -> Any:
+        """Runs `work` in a worker thread while the node spins on, and returns its result."""
         finished, job = Future(executor=self.executor), (worker or self._worker).submit(work)
         job.add_done_callback(lambda _: self.finish(finished))
         await finished
@@ -203,6 +207,7 @@ class StackNode(LifecycleNode):
         self.executor.wake()
 
     def on_configure(self, state: Any) -> TransitionCallbackReturn:
+        """Reads the config file and calls `load`. Any exception fails the transition."""
         try:
             file = Path(self._config_file) if self._config_file else None
             self.config = load_config(file, simulated=False)
@@ -212,6 +217,7 @@ class StackNode(LifecycleNode):
         return TransitionCallbackReturn.SUCCESS
 
     def on_activate(self, state: Any) -> TransitionCallbackReturn:
+        """Calls `offer`, unless it has since the last cleanup, and begins to take requests."""
         try:
             if not self._offered:
                 self.offer()
@@ -222,11 +228,13 @@ class StackNode(LifecycleNode):
         return TransitionCallbackReturn.SUCCESS
 
     def on_deactivate(self, state: Any) -> TransitionCallbackReturn:
+        """Stops taking requests, and interrupts the work that is under way."""
         self.active = False
         self.interrupt(ErrorCode.NODE_UNAVAILABLE, f"{self.get_name()} was deactivated")
         return TransitionCallbackReturn.SUCCESS
 
     def on_cleanup(self, state: Any) -> TransitionCallbackReturn:
+        """Destroys all that the node has wired up. It fails while work is under way."""
         if self.running:
             return TransitionCallbackReturn.FAILURE
         self.wiring.close()
@@ -234,9 +242,11 @@ class StackNode(LifecycleNode):
         return TransitionCallbackReturn.SUCCESS
 
     def on_shutdown(self, state: Any) -> TransitionCallbackReturn:
+        """Deactivates the node."""
         return self.on_deactivate(state)
 
     def destroy_node(self) -> None:
+        """Destroys the node with its wiring and its lifecycle's state machine."""
         self.wiring.close()
         # rclpy forgets this handle, and while it lives, DDS leaves its files in /dev/shm.
         self._state_machine.destroy_when_not_in_use()

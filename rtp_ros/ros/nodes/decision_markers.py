@@ -22,6 +22,8 @@ _PLOTTED = ("expected_score", "judged_score", "adapter_version")
 
 
 class DecisionMarkers:
+    """Publishes each decision as markers for rviz, and as numbers for rqt_plot."""
+
     def __init__(self, node: StackNode, domain: RosDomain) -> None:
         self._frame, self._draw = domain.base_frame, domain.candidate_markers(node)
         self._arrows = node.wiring.publisher(MarkerArray, "candidates", latched())
@@ -29,6 +31,7 @@ class DecisionMarkers:
         self._plots = [node.wiring.publisher(Float64, f"plot/{n}", latched()) for n in _PLOTTED]
 
     def show(self, feedback: Feedback, observation: Any) -> None:
+        """Draws the candidates as a step begins, and its verdict and scores as it ends."""
         step = feedback.step
         if feedback.phase == Phase.EXECUTING and self._draw:
             self._arrows.publish(self._draw(step, observation))

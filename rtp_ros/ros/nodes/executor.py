@@ -32,6 +32,7 @@ class ExecutorNode(StackNode):
     """Every domain's actions pass its checks: the stop, a dry run, and a live task manager."""
 
     def load(self) -> None:
+        """Makes the domain's environment, and serves `stop` and `resume` at once."""
         self.folder = home_folder() / self.config.deployment
         self._latch, self._codec = StopLatch(self.folder), domain_named(self.config.domain).codec
         self._environment = ros_domain(self.config).environment(self)
@@ -44,9 +45,11 @@ class ExecutorNode(StackNode):
         self.serve(Trigger, "resume", self._resume, quick=True, always=True)
 
     def waiting_for(self) -> list[str]:
+        """Returns what the environment still needs, such as drivers."""
         return self._environment.waiting_for()
 
     def offer(self) -> None:
+        """Serves `executor/execute` and confirmations, and watches the task manager."""
         self._environment.offer()
         self._introduce()  # again, since a bridge may have been started after this node
         self._confirmation = Confirmation(self)
@@ -54,6 +57,7 @@ class ExecutorNode(StackNode):
         self.wiring.timer(BEAT_S / 2, self._check_manager)
 
     def health(self) -> str:
+        """Returns that the arm is stopped, or else what is amiss in the environment."""
         return _STOPPED if self._latch.is_set else self._environment.health()
 
     def confirm(self, action: str, cancel: Cancel, look: Callable[[], str] = str) -> str:

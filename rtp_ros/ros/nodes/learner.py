@@ -36,7 +36,10 @@ _NICENESS = 15
 
 
 class LearnerNode(StackNode):
+    """The node that holds the deployment's store, and trains on the steps sent to it."""
+
     def load(self) -> None:
+        """Loads the domain's back end, and opens the learner on the deployment's folder."""
         domain = domain_named(self.config.domain)
         backend, folder = domain.backend(self.config), home_folder() / self.config.deployment
         self.wiring.callback(backend.close)
@@ -51,6 +54,7 @@ class LearnerNode(StackNode):
         self._run, self._serial, self._sha256, self._announcement = uuid.uuid4().hex, 0, "", ""
 
     def offer(self) -> None:
+        """Announces what has been learned, and serves learning, corrections and rollbacks."""
         self._adapters = self.wiring.publisher(msg.Adapters, topics.LEARNED, latched())
         self._knowledge = self.wiring.publisher(String, topics.ANNOUNCED, latched())
         self._versions = self.wiring.publisher(msg.AdapterVersion, "adapter_version", latched())

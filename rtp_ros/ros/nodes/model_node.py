@@ -20,7 +20,10 @@ _DELIVERY_S = 20.0
 
 
 class ModelNode(RoleNode):
+    """The base of the planner and the reflector, which follow the adopted adapters."""
+
     def load(self) -> None:
+        """Loads the roles, and subscribes to the adapters and to expected situations."""
         super().load()
         self._origin = self.roles.origin
         self._in_force: msg.Adapters | None = None

@@ -7,11 +7,15 @@ from rtp_ros.srv import Judge
 
 
 class MonitorNode(RoleNode):
+    """The node that runs the external reflector."""
+
     def load(self) -> None:
+        """Loads the domain's monitor."""
         super().load()
         self._monitor = self.roles.monitor()
 
     def offer(self) -> None:
+        """Serves `monitor/judge`."""
         self.serve_role(Judge, "monitor/judge", self._judge)
 
     def _judge(self, request: Judge.Request) -> Judge.Response:

@@ -37,6 +37,8 @@ _HALTED = ("inactive", "reflex")
 
 
 class MujocoBridgeNode(StackNode):
+    """The node that runs a MuJoCo world behind the same interfaces as a robot's drivers."""
+
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self._world_file = self.parameter("world", "", "A world file; empty for the default one.")
@@ -51,12 +53,14 @@ class MujocoBridgeNode(StackNode):
             self.declare_parameter(key, field.default, about)
 
     def load(self) -> None:
+        """Builds the simulation. It refuses a config whose drivers are not under `sim/`."""
         if strays := [name for name in driver_names(self.config) if not name.startswith(PREFIX)]:
             raise UsageError(f"a simulation's drivers must be under {PREFIX}, unlike {strays[0]}")
         world = load_world(Path(self._world_file or DEFAULT_WORLD), self.config.planning.seed)
         self._simulation = Simulation(world, self.config.arm)
 
     def offer(self) -> None:
+        """Starts the physics and the camera, and serves the drivers' actions and ground truth."""
         arm = self.config.arm
         self._sensors = BridgeSensors(
             self.wiring, self.config, self._simulation, lambda: self._faults

@@ -63,6 +63,7 @@ class Peers:
         self._expected = node.wiring.publisher(String, "task_manager/expected", 1)
 
     def missing(self) -> list[str]:
+        """Returns the nodes that are silent or, if none is, the servers that are absent."""
         if silent := self.silent():
             return silent
         present = {client.srv_name: client.service_is_ready() for client in self._clients.values()}
@@ -71,9 +72,11 @@ class Peers:
 
     @property
     def lessons(self) -> list[str]:
+        """The newest lessons, as sentences."""
         return [str(lesson.claim) for lesson in self._learner.knowledge().lessons]
 
     def silent(self) -> list[str]:
+        """Returns the nodes whose heartbeat is not heard."""
         return [name for name, heartbeat in self._heartbeats.items() if not heartbeat.senders()]
 
     def begin_goal(self, cancel: Cancel, dry_run: bool) -> None:
@@ -96,12 +99,14 @@ class Peers:
         return lambda: next((name for name, is_alive in alive.items() if not is_alive()), "")
 
     def observe(self, cancel: Cancel) -> Any:
+        """Has the executor take a look, and keeps what came with it in `observed`."""
         seen = self._move(Execute.Goal(), cancel)
         observation = self._codec.observation.load(seen.observation)
         self.observed = Observed(observation, seen.context, bytes(seen.picture))
         return observation
 
     def execute(self, action: Any, observation: Any, cancel: Cancel) -> Report:
+        """Has the executor carry out an action, and returns its report."""
         codec = self._codec
         goal = Execute.Goal(
             action=codec.action.dump(action), observation=codec.observation.dump(observation)
@@ -109,35 +114,43 @@ class Peers:
         return from_message(self._move(goal, cancel).report, Report)
 
     def read(self, instruction: str, scene: Any) -> list[Any]:
+        """Has the planner read an instruction as conditions."""
         seen = self._codec.observation.dump(scene)
         response = self._ask(srv.Read, instruction=instruction, observation=seen)
         return self._codec.conditions.load(response.conditions)
 
     def propose(self, situation: Any, count: int, seed: int) -> list[Any]:
+        """Has the planner propose up to `count` actions, at the present temperature."""
         temperature = self._node.config.planning.temperature
         sampling = {"count": count, "seed": seed, "temperature": temperature}
         return self._codec.actions.load(self._decide(srv.Propose, situation, **sampling).actions)
 
     def score(self, situation: Any, actions: Sequence[Any]) -> list[Candidate]:
+        """Has the reflector score the actions."""
         response = self._decide(
             srv.Score, situation, actions=self._codec.actions.dump(list(actions))
         )
         return self._codec.candidates.load(response.candidates)
 
     def judge(self, attempt: Attempt) -> Verdict:
+        """Has the monitor judge one step."""
         return self._judge([attempt], hindsight=False)[0]
 
     def review(self, trace: Sequence[Attempt]) -> list[Verdict]:
+        """Has the monitor judge the episode's steps again, with hindsight."""
         return self._judge(trace, hindsight=True)
 
     def begin_episode(self) -> None:
+        """Tells the learner that an episode begins, unless it is a dry run."""
         if not self._dry_run_id:
             self._learner.begin_episode(self._cancel)
 
     def adopt(self) -> Knowledge:
+        """Puts the newest adapters in force, and returns the lessons that go with them."""
         return self._learner.adopt(self._cancel)
 
     def learn(self, experiences: Sequence[Experience]) -> Update | None:
+        """Sends judged steps to the learner, unless this is a dry run."""
         return None if self._dry_run_id else self._learner.learn(experiences, self._cancel)
 
     def expect(self, situation: Any) -> None:

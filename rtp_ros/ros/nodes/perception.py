@@ -33,9 +33,12 @@ _BOXES = "detections_3d"
 
 
 class PerceptionNode(StackNode):
+    """The node that turns a camera's images, or an owner's detections, into views."""
+
     _measure: Perceiving
 
     def load(self) -> None:
+        """Builds the perception for `perception.source`, and subscribes to its topics."""
         config, source = self.config, self.config.perception.source
         if source == "camera":
             self._measure = tracker_for(config).perceive
@@ -53,9 +56,11 @@ class PerceptionNode(StackNode):
             self._scenes = self.wiring.publisher(msg.Scene, "scene", latched())
 
     def waiting_for(self) -> list[str]:
+        """Returns the topics and transforms that have not appeared yet."""
         return [name for sensor in self._sensors for name in sensor.missing()]
 
     def offer(self) -> None:
+        """Serves `perception/perceive`, and publishes markers."""
         self._markers = self.wiring.publisher(MarkerArray, "markers", latched())
         self.serve(Perceive, "perception/perceive", self._perceive)
 

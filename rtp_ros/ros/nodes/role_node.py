@@ -13,6 +13,7 @@ class RoleNode(StackNode):
     """Its requests and responses hold the domain's records as JSON."""
 
     def load(self) -> None:
+        """Makes the domain's roles and its codec."""
         domain = domain_named(self.config.domain)
         self.roles, self.codec = domain.roles(self.config), domain.codec
         self.wiring.callback(self.roles.close)

@@ -30,7 +30,10 @@ from rtp_ros.support.terminal import printable
 
 
 class TaskManagerNode(StackNode):
+    """The node that runs the loop for one goal at a time, with the other nodes as its parts."""
+
     def load(self) -> None:
+        """Makes the clients of the other nodes, and opens the record of episodes."""
         follow_parameters(self)
         self._domain = ros_domain(self.config)
         self._learner = LearnerLink(self)
@@ -41,9 +44,11 @@ class TaskManagerNode(StackNode):
             self.get_logger().info(f"{section}: {getattr(self.config, section)}")
 
     def waiting_for(self) -> list[str]:
+        """Returns the nodes and servers that have not appeared yet."""
         return self._peers.missing() + self._learner.missing()
 
     def offer(self) -> None:
+        """Serves `run_task`, and publishes the steps, the markers and the lessons."""
         self._steps = self.wiring.publisher(msg.Step, "steps", latched(50))
         self._markers = DecisionMarkers(self, self._domain)
         self._transcripts = TranscriptPublisher(self.wiring)
@@ -56,6 +61,7 @@ class TaskManagerNode(StackNode):
         self.wiring.timer(1.0, self._publish_lessons)
 
     def health(self) -> str:
+        """Returns which nodes are silent, or else what is amiss with the learner."""
         silent = self._peers.silent()
         return f"cannot hear {', '.join(silent)}" if silent else self._learner.health()
 

@@ -10,7 +10,10 @@ from rtp_ros.loop.settings import Planning
 
 
 class ChatBackend(Backend):
+    """The back end in which a chat model proposes. Scoring and learning stay local."""
+
     proposes_cheaply = False
 
     def policy(self, planning: Planning) -> Policy:
+        """Returns a policy that asks the chat model."""
         return ChatPolicy(chat_model(self.config.chat, self.config.model), planning)

@@ -19,6 +19,8 @@ _MOST_REMEMBERED = 20_000
 
 
 class VllmBackend(Backend):
+    """The back end whose language model runs on a vLLM server. It is its own `Scorer`."""
+
     def __init__(self, config: Config) -> None:
         super().__init__(config)
         self._server = VllmServer(config.vllm, config.vllm.name or config.model.name)
@@ -31,19 +33,24 @@ class VllmBackend(Backend):
 
     @functools.cached_property
     def starting(self) -> Starting:
+        """The folder of starting adapters, read without loading the model."""
         return Starting(self.config.model)
 
     @functools.cached_property
     def scorer(self) -> Scorer:
+        """This back end itself, which scores on the server."""
         return self
 
     def close(self) -> None:
+        """Unloads the adapters that this process has used from the server."""
         self._server.close()
 
     def encode(self, text: str) -> list[int]:
+        """Returns a text's token ids, without special tokens."""
         return list(self._tokenizer(text, add_special_tokens=False).input_ids)
 
     def shifts(self, role: str, lines: Sequence[str]) -> torch.Tensor:
+        """Returns what a role's adapter adds to the base model's log-odds for each line."""
         adapter = self._adapters[role]
         return self._log_odds_after(adapter, lines) - self._log_odds_after(None, lines)
 

@@ -28,6 +28,7 @@ _PREFERENCE_GAIN = 5.0
 
 
 def all_options(situation: Situation) -> list[Option]:
+    """Returns every well-formed action in a situation, each with its features."""
     extractor = FeatureExtractor(situation)
     return [
         option_for(extractor, action)

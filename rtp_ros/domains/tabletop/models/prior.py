@@ -20,6 +20,8 @@ _HEADS = {"PickFacts": PickFeatures, "PlaceFacts": PlaceFeatures, "TripFacts": T
 
 
 class Prior(torch.nn.Module):
+    """Gives each option's log-odds of feasibility, safety and alignment from its features."""
+
     def __init__(self) -> None:
         super().__init__()
         self.heads = torch.nn.ModuleDict({name: _Head(kind) for name, kind in _HEADS.items()})
