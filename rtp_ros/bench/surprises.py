@@ -29,6 +29,7 @@ def play_all(config: Config, methods: Sequence[str], seed: int, film: bool = Fal
 
 
 def play(config: Config, method: str, seed: int, film: bool = False) -> list[Json]:
+    """Plays the seed's deployment with one method, and returns its episodes."""
     deployment = surprise_deployment(seed)
     budget = step_budget(deployment.worlds[0])
     episodes = run_deployment(config, method, seed, deployment.worlds, budget, film)

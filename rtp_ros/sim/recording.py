@@ -38,6 +38,7 @@ class Sampler:
         self._parts = _changing_parts(simulation.world, simulation.model, simulation.data)
 
     def __call__(self) -> None:
+        """Passes on the simulation's state, if a frame is due."""
         if (now_s := self._simulation.now()) > self._due_s:
             self._due_s = now_s + FRAME_S - TICK_S / 2
             self._on_state(np.concatenate([part.ravel() for part in self._parts]))

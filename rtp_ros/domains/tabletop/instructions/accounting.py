@@ -65,6 +65,8 @@ def check_words(parse: Parse, names: Collection[str]) -> None:
             return chances.get(Role.UNKNOWN, 0) < LIKELY or word in PUNCTUATION
         if at in linked:
             return chances.get(Role.UNKNOWN, 0) < _SUSPECT
+        if word in lexicon.NEGATIONS and at + 1 in linked:
+            return False
         if word == "from" and at + 1 in leads | linked:
             return True
         is_verb = word == "can" and parse.words[at - 1] not in lexicon.ARTICLES

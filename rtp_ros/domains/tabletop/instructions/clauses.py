@@ -71,7 +71,7 @@ class Clauses:
         demand.selection, fallbacks = self._select(node, demand, context, last)
         for item in demand.selection.things:
             own = conditions_on(item, demand, self._finder)
-            own += keep(item, self._scene) * (demand.stays and not demand.wanted)
+            own += keep(item, self._scene) * demand.stays
             own += self._implied(item, goes, context)
             demand.conditions += (
                 replace(one, fallbacks=fallbacks * (not one.negated)) for one in own
@@ -150,6 +150,8 @@ class Clauses:
         among = finder.named(finder.describe(subject)[0], scene.objects)
         context = replace(context, excepted=self._selector.exceptions(node, among))
         selection = self._selector.select(subject, marks, context)
+        if subject != node != MOVED and not (demand.sources or selection.things):
+            raise TaskError(ErrorCode.NOT_GROUNDED, f"the arm cannot empty {str(node)!r}")
         if selection.awaited and self._parse.targets(node, Link.EXCEPT):
             selection.things = []
         sides = [[Condition("", OPPOSITE.get(place, ""))] for place in demand.sources]

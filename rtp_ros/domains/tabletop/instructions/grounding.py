@@ -66,7 +66,8 @@ def ground(selector: Selector, skills: Mapping[str, Offer] | None = None) -> lis
     check_goal(goal, scene)
     is_skipped = len(allowed) < len(subjects) or any(not own.restrains for own in demands)
     is_ban = not (is_skipped or states or any(one.standing for one in goal))
-    if is_ban and not unmet(goal, scene):
+    # A ban that names no thing, as in "do not empty the cupboard", is no reason to move any.
+    if is_ban and not (unmet(goal, scene) and any(own.node.at for own in demands)):
         raise TaskError(ErrorCode.NOT_UNDERSTOOD, "this asks for nothing to be moved")
     if not (goal := goal or [one for item in scene.objects for one in keep(item, scene)]):
         raise not_grounded("there is nothing to do", scene)
@@ -86,8 +87,7 @@ def _subjects(parse: Parse) -> list[Node]:
             why = f"it is unclear how {str(spare)!r} is to stand in for {str(first)!r}"
             raise TaskError(ErrorCode.NOT_UNDERSTOOD, why)
     asked = parse.sources(*DESTINATIONS)
-    used = {*asked, *(edge.target for edge in parse.edges if edge.link != Link.THEN)}
-    used -= {edge.target for edge in parse.edges if edge.source == edge.target} - set(asked)
+    used = {*asked, *(e.target for e in parse.edges if e.link != Link.THEN and e[0] != e.target)}
     if aimless := [node for node in parse.nodes if node not in used]:
         raise TaskError(ErrorCode.NOT_UNDERSTOOD, f"say where {str(aimless[0])!r} is to go")
     found = [n for n in asked if n not in spares and parse.targets(n, *DESTINATIONS) != [NOTED]]

@@ -6,6 +6,7 @@ import functools
 from collections.abc import Callable
 
 from rtp_ros.domains.tabletop.instructions import geometry, lexicon, naming
+from rtp_ros.domains.tabletop.instructions.corrections import corrected
 from rtp_ros.domains.tabletop.instructions.descriptions import positions_of
 from rtp_ros.domains.tabletop.instructions.finder import Finder
 from rtp_ros.domains.tabletop.instructions.geometry import Things
@@ -69,7 +70,7 @@ class InstructionReader:
 
         names = (*finder.names, *(naming.name_words(space.name) for space in finder.spaces))
         try:
-            return likeliest_goal(finder.parse, {n[-1] for n in names if n}, scene, goal_of)
+            return likeliest_goal(corrected(finder), {n[-1] for n in names if n}, scene, goal_of)
         except TaskError as refusal:
             is_unknown = refusal.code == ErrorCode.NOT_UNDERSTOOD and not skills
             if not (offer := self._skill_like(latest, scene) if is_unknown else None):

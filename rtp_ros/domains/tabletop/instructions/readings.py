@@ -30,7 +30,7 @@ from rtp_ros.domains.tabletop.state.scene import Scene
 from rtp_ros.support.errors import TaskError
 
 _MOST_UNSURE, _MOST_READINGS, _UNLIKELY = 9, 40, 0.002
-_LEAST_MASS, _AGREEING = 0.03, 0.7
+_LEAST_MASS, _AGREEING = 0.3, 0.7
 """The probability that the sound readings must have together, and the share that must agree."""
 _EXCLUSIVE = (
     {Link.GOES, Link.MAY_GO, Link.AVOIDS, Link.AT, Link.EXCEPT, Link.ELSE, Link.THEN},

@@ -17,8 +17,8 @@ _SHORTHAND = {
 }  # fmt: skip
 _KEYS = "qwertyuiop asdfghjkl zxcvbnm"
 _COMMON = lexicon.words(
-    "put place move take bring push open close stack stow remove clear please into onto out the "
-    "and then from next behind front gently firmly carefully except boxes cylinders"
+    "put place move take bring push open close stack stow store remove clear please into onto "
+    "out the and then from next behind front gently firmly carefully except boxes cylinders"
 ).union(lexicon.KNOWN, lexicon.NEGATIONS, lexicon.CONDITIONALS, lexicon.SEQUENCERS)
 
 
