@@ -11,10 +11,10 @@ from rtp_ros.support.errors import UsageError
 
 
 def ensure_extra(name: str, user: str) -> None:
-    """Makes an extra's library, whose module has the extra's name, importable.
+    """Makes sure that an extra's library, whose module has the extra's name, can be imported.
 
-    In the venv of `./rtp` it is installed on first use. Any other environment is its owner's to
-    change, so the error names the command. `user` is what needs the extra, such as `--ray`.
+    In the venv of `./rtp` it is installed on first use. Any other environment is left unchanged,
+    and the error gives the pip command. `user` is what needs the extra, such as `--ray`.
     """
     venv = Path(sys.prefix)
     if not ((venv / FINISHED).exists() and CONSTRAINTS.exists()):

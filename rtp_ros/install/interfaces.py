@@ -60,7 +60,7 @@ def ros_environment(needed: Collection[str] = _DECLARED) -> dict[str, str]:
     environment = dict(os.environ)
     if _ros_is_from_wheels():
         environment = _with_prefix(environment, Path(sys.prefix))
-        # Not only before our own builds, which a reinstalled venv finds cached: colcon needs it.
+        # Repaired even if our own builds are cached, as in a reinstalled venv: colcon needs it.
         _repair_cmake_exports()
     sources = {name: SHARE / "standalone" / name for name in needed}
     folders = {
@@ -76,7 +76,7 @@ def ros_environment(needed: Collection[str] = _DECLARED) -> dict[str, str]:
 
 
 def enter_ros(needed: Collection[str] = _DECLARED) -> None:
-    """Starts this command again in that environment, since libraries are found at start-up."""
+    """Restarts this command in `ros_environment`, since library paths are read at start-up."""
     environment = ros_environment(needed)
     if environment != dict(os.environ):
         sys.stdout.flush()
@@ -126,7 +126,7 @@ def _build_folder(name: str, source: Path) -> Path:
 
 
 def _build_all(sources: Mapping[Path, Path], environment: Mapping[str, str]) -> None:
-    """Builds the packages side by side: none needs another, and much of a build is serial."""
+    """Builds the packages in parallel: none needs another, and much of each build is serial."""
     ensure_compilers()
     sizes = {folder: len(_definitions(source)) for folder, source in sources.items()}
 
@@ -169,7 +169,7 @@ def _build(folder: Path, environment: Mapping[str, str]) -> None:
         "BUILD_TESTING": "OFF",
         "RTP_INTERFACES_ONLY": "ON",
     }
-    if _ros_is_from_wheels():  # their generators are pinned, and give no two files the same names
+    if _ros_is_from_wheels():  # their pinned generators' names never clash between files
         (folder / "unity.cmake").write_text(_UNITY_BUILD)
         options["CMAKE_PROJECT_INCLUDE"] = folder / "unity.cmake"
     commands = (
@@ -185,7 +185,10 @@ def _build(folder: Path, environment: Mapping[str, str]) -> None:
 
 
 def _repair_cmake_exports() -> None:
-    """The ROS wheels name two include folders of the machine that built them, and CMake stops."""
+    """Corrects two include paths in the ROS wheels' CMake files.
+
+    They name folders on the machine that built the wheels, which makes CMake stop.
+    """
     import numpy
 
     repairs = {

@@ -24,7 +24,7 @@ def ensure_models(
     users = {"planner": config.model.backend == "chat", "reflector": chat.critiques}
     users |= {"monitor": chat.judges}
     judge = ["monitor"] if domain_named(config.domain).judges_with_model else []
-    # Where no name is expected, the meaning encoder is fetched only if one is met after all.
+    # If no named objects are expected, the meaning encoder is fetched only when one appears.
     has_names |= config.domain != FIRST_DOMAIN or bool(config.workcell and config.workcell.labels)
     has_names |= config.perception.learned or bool(config.perception.detector)
     encoders = MEANING_MODELS if config.learning.meaning and has_names else ()

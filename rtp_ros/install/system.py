@@ -1,4 +1,4 @@
-"""System packages that pip cannot bring."""
+"""Checks for the system packages that pip cannot install."""
 
 import ctypes.util
 import glob
@@ -35,7 +35,7 @@ def ensure_display() -> None:
 
 
 def _install(packages: list[str], purpose: str) -> None:
-    """Installs as root; anyone else is told the command, since sudo is theirs to grant."""
+    """Installs packages if run as root. Other users are given the command to run with sudo."""
     if not packages:
         return
     command = ["apt-get", "install", "-y", *packages]

@@ -18,7 +18,7 @@ PromptVersion = int | str
 def write_manifest(
     folder: Path, name: str, fingerprint: str, prompts: PromptVersion, seed: int
 ) -> None:
-    """Marks a folder as whole. Without a manifest it is never loaded."""
+    """Writes the manifest, which marks a folder as complete. One without it is never loaded."""
     manifest = {
         "format": FORMAT,
         "base_model": name,
@@ -34,7 +34,8 @@ def find_adapters(
 ) -> Path | None:
     """Returns the folder that the settings name, or else the first of `folders` that fits.
 
-    Without the model's fingerprint, its name must be the one that the adapters were made under.
+    If no fingerprint is given, the model's name must be the one that the adapters were trained
+    under.
     """
     if settings.adapters:
         if problem := _mismatch(Path(settings.adapters), settings.name, fingerprint, prompts):

@@ -29,18 +29,18 @@ class Opinion(NamedTuple):
 
 
 class ChatModel(Protocol):
-    """Each raises a `TaskError` if no answer of use comes."""
+    """A chat model's interface. Each method raises a `TaskError` if it gets no usable answer."""
 
     def choose(
         self, question: Question, options: Sequence[str], count: int, temperature: float, seed: int
     ) -> list[str]:
-        """From one to `count` distinct options."""
+        """Returns from one to `count` distinct options."""
 
     def suggest(self, question: Question, count: int, temperature: float, seed: int) -> list[str]:
-        """From one to `count` distinct answers in its own words, each one short line."""
+        """Returns from one to `count` distinct one-line answers, in the model's own words."""
 
     def assess(self, questions: Sequence[Question]) -> list[Opinion]:
-        """For each, a critique, and after it a score from 0 to 100."""
+        """Returns for each question a critique, and then a score from 0 to 100."""
 
 
 def suggestions(answers: Sequence[object], count: int) -> list[str]:
@@ -50,6 +50,6 @@ def suggestions(answers: Sequence[object], count: int) -> list[str]:
 
 
 def one_line(critique: str) -> str:
-    """Fit for a terminal and for a ROS message."""
+    """Returns a critique as one short printable line, for a terminal or a ROS message."""
     printable = "".join(letter if is_one_line(letter) else " " for letter in critique)
     return " ".join(printable.split())[:_LONGEST_CRITIQUE]

@@ -34,7 +34,7 @@ class Reply(NamedTuple):
 
 
 def read_reply(body: str) -> Reply:
-    """Reads a response's body: one completion, or a stream of them that nobody asked for."""
+    """Parses a response's body, which is one completion or, from some servers, a stream."""
     events = re.findall(r"^data: ?(\{.*)$", body, re.MULTILINE)
     choices = [choice for one in events or [body] for choice in _choices(json.loads(one))[:1]]
     if not choices:
@@ -48,7 +48,7 @@ def read_reply(body: str) -> Reply:
     text = joined("content")
     if not text.strip():  # some servers impose a schema by means of a tool
         text = "".join(_text(call.get("arguments")) for call in _calls(messages))
-    if not text.strip():  # and some take all that a model says under a schema for its reasoning
+    if not text.strip():  # some servers return all schema-constrained output as reasoning
         thought = (joined("reasoning_content") or joined("reasoning")).strip()
         text = thought if thought.startswith("{") and thought.endswith("}") else ""
     parts = (p for m in messages if isinstance(m.get("content"), list) for p in m["content"])
@@ -71,7 +71,7 @@ def answer_in(text: str, keys: Collection[str]) -> dict[str, Any]:
         whole = json.loads(re.sub(r"\A```\w*|```\Z", "", text.strip()))
         if isinstance(whole, list) and len(keys) == 1 and all(isinstance(x, str) for x in whole):
             return dict.fromkeys(keys, whole)
-    decoder = json.JSONDecoder(strict=False)  # models write line breaks into strings
+    decoder = json.JSONDecoder(strict=False)  # models put raw line breaks in strings
     starts = [found.start() for found in re.finditer(r'\{\s*"', text)][-_MOST_OBJECTS:]
     for start in reversed(starts):
         with contextlib.suppress(ValueError, RecursionError):
@@ -82,7 +82,10 @@ def answer_in(text: str, keys: Collection[str]) -> dict[str, Any]:
 
 
 def _choices(completion: Any) -> list[Any]:
-    """Gateways wrap a completion, and report an upstream's failure with the status 200."""
+    """Returns a completion's choices, or raises `Unusable` if it holds an error.
+
+    Gateways may wrap a completion, and report an upstream failure with the status 200.
+    """
     if not isinstance(completion, dict):
         return []
     for wrapper in ("data", "result"):

@@ -35,7 +35,10 @@ class Checkpoint:
         return self._weight(self._outline.get_output_embeddings(), slice(None))
 
     def _weight(self, module: torch.nn.Module, rows: slice) -> torch.Tensor:
-        """Tied weights are stored under one of their names, with or without the model's prefix."""
+        """Reads one weight from the files.
+
+        Tied weights are stored under only one of their names, with or without the model's prefix.
+        """
         named = self._outline.named_parameters(remove_duplicate=False)
         names = [name for name, value in named if value is module.weight]
         for file in sorted(self._folder.glob("*.safetensors")):

@@ -34,7 +34,7 @@ class _HalvedLinear(torch.nn.Module):
 
     @property
     def weight(self) -> torch.Tensor:
-        """A copy, for the few architectures that read their maps' weights themselves."""
+        """A copy of the weights, for the few architectures that read them directly."""
         return torch.as_tensor(torch.ops.quantized.linear_unpack_fp16(self._packed)[0])
 
     def forward(self, states: torch.Tensor) -> torch.Tensor:
@@ -43,12 +43,12 @@ class _HalvedLinear(torch.nn.Module):
 
 
 def pack_linear_maps(layers: torch.nn.Module) -> None:
-    """For bfloat16: replaces each linear map inside these layers. They can no longer be trained."""
+    """Replaces each linear map in these bfloat16 layers with a frozen one, packed for oneDNN."""
     replace_linear_maps(layers, _PackedLinear)
 
 
 def halve_linear_maps(layers: torch.nn.Module) -> None:
-    """For single precision: replaces each linear map that is stored in 16 bits.
+    """Stores the 16-bit linear maps of single-precision layers in half precision.
 
     Half precision holds such weights to within 3e-8. FBGEMM, which needs an x86 CPU, then reads
     half as many bytes, and multiplies a few tokens up to twice as fast.
@@ -66,13 +66,13 @@ def halve_linear_maps(layers: torch.nn.Module) -> None:
 def replace_linear_maps(
     layers: torch.nn.Module, replacement: Callable[[torch.nn.Linear], torch.nn.Module]
 ) -> None:
-    """Puts what a function makes of each linear map inside these layers in that map's place."""
+    """Replaces each linear map in these layers with what a function returns for it."""
     for name in [name for name, child in layers.named_modules() if type(child) is torch.nn.Linear]:
         layers.set_submodule(name, replacement(layers.get_submodule(name)))  # type: ignore[arg-type]
 
 
 def transpose_storage(network: torch.nn.Module) -> None:
-    """For single precision: stores each linear map's weights by columns, with the same values.
+    """Stores each single-precision linear map's weights by columns, with the same values.
 
     MKL then multiplies 4 to 30 tokens up to twice as fast, and any other number no slower.
     """

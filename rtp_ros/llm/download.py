@@ -42,18 +42,18 @@ def _download(name: str) -> None:
 
     revision = hub.resolve_revision(name)
     files = [file.rfilename for file in hub.model_info(name).siblings or ()]
-    # The weights come last, since they mark the model as whole.
+    # The weights come last, since their presence marks the download as complete.
     for file in (f for ending in _NEEDED for f in files if f.endswith(ending) and "/" not in f):
         hub.hf_hub_download(name, file, revision=revision)
 
 
 def cached_folder(name: str) -> Path | None:
-    """Where a model from the hub lies, if any of it has been downloaded."""
+    """Returns a hub model's folder in the cache, if any of it has been downloaded."""
     import huggingface_hub
 
     try:
         config = huggingface_hub.try_to_load_from_cache(name, "config.json")
-    except ValueError:  # a folder's name, and no repository's
+    except ValueError:  # the name is a path, not a repository id
         return None
     return Path(config).parent if isinstance(config, str) and not Path(name).is_dir() else None
 

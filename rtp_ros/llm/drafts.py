@@ -1,7 +1,7 @@
-"""Guesses how a line goes on, so that one forward pass can check several tokens.
+"""Drafts the rest of a line, so that one forward pass can check several tokens.
 
 This is speculative decoding, with drafts retrieved from the lines that the model has written and
-those that it was taught. The model checks every token, so a draft never changes what is written.
+those that it was trained on. The model checks every token, so a draft never changes the output.
 """
 
 from __future__ import annotations
@@ -71,7 +71,7 @@ class Drafts:
         template = Template.of(text)
         self._weights[template] = self._weights.pop(template, 0.0) + 1
         if len(self._weights) > 2 * _MOST_KEPT:
-            del self._weights[next(iter(self._weights))]  # the one that has gone unused longest
+            del self._weights[next(iter(self._weights))]  # the least recently used
 
     def after(self, text: str) -> list[Tokens]:
         """Returns the continuations that are worth checking, and every prefix of each."""
@@ -86,7 +86,10 @@ class Drafts:
         return [draft for draft, chance in chances.items() if chance >= _LEAST_CHANCE]
 
     def _rests(self, previous: str, begun: str) -> dict[str, float]:
-        """Weighs the ways to finish a line. If none begins so, its last two words are looked up."""
+        """Returns weighted ways to finish a line.
+
+        If no template begins as the line does, they are found by its last two words.
+        """
         cue, ending = _cue(previous), " ".join(begun.split(" ")[-2:])
         exact: dict[str, float] = defaultdict(float)
         loose: dict[str, float] = defaultdict(float)
@@ -111,7 +114,7 @@ def save_taught(adapter: Path, texts: Iterable[str]) -> None:
 
 
 def load_taught(adapter: Path | None) -> dict[Template, int]:
-    """Reads what `save_taught` wrote, rarest first. Without it, the first lines are only slower."""
+    """Reads what `save_taught` wrote, rarest first. A missing file only slows the first lines."""
     if adapter is None or not (file := adapter / DRAFTS_FILE).exists():
         return {}
     try:

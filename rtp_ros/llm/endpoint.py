@@ -27,7 +27,7 @@ _LOCAL_DOMAINS = (".localhost", ".localdomain", ".local", ".lan", ".internal", "
 
 
 class Unusable(Exception):
-    """A reply that is of no use, though another may be."""
+    """Raised for a reply that cannot be used, where a retry may give a better one."""
 
 
 def is_local(host: str) -> bool:
@@ -68,7 +68,7 @@ class Endpoint:
         )
 
     def persist(self, ask: Callable[[], Reply]) -> Reply:
-        """Asks until the reply is of use or the retries are spent. Raises a `TaskError`."""
+        """Retries a request until its reply is usable. Raises a `TaskError` after the last try."""
         tries = 0
         while True:
             tries += 1
@@ -95,7 +95,7 @@ class Endpoint:
             time.sleep(min(pause_s, LONGEST_PAUSE_S))
 
     def censored(self, text: str) -> str:
-        """Servers quote a key that they refuse."""
+        """Returns the text with the API key hidden, since servers quote a key that they refuse."""
         return text.replace(self._key, "[key]") if self._key else text
 
 
@@ -105,6 +105,6 @@ def _has_proxy(scheme: str, host: str) -> bool:
 
 
 def _proxy_variables() -> str:
-    """Returns only their names, since a value may hold a password."""
+    """Returns the names of the proxy variables, but not their values, which may hold a password."""
     known = ("http_proxy", "https_proxy", "all_proxy")
     return " or ".join(sorted(name for name in os.environ if name.lower() in known))

@@ -1,4 +1,4 @@
-"""Supervised fine-tuning of one LoRA adapter, which goes on from where it was interrupted."""
+"""Supervised fine-tuning of one LoRA adapter. An interrupted run resumes."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ _SAMPLES_A_STEP, _WARM_UP_STEPS, _STEPS_A_CHECKPOINT = 4, 20, 25
 
 
 class Choice(NamedTuple):
-    """After the prompt, these tokens should have these chances among themselves."""
+    """A training target: the relative probabilities of some tokens after a prompt."""
 
     prompt: Tokens
     options: Tokens
@@ -26,7 +26,7 @@ class Choice(NamedTuple):
 
 
 class Writing(NamedTuple):
-    """After the prompt, the model should write this reply."""
+    """A training target: the reply that the model should write after a prompt."""
 
     prompt: Tokens
     reply: Tokens
@@ -34,7 +34,7 @@ class Writing(NamedTuple):
 
 
 class Sample(NamedTuple):
-    """Targets whose prompts begin alike, and so share one forward pass."""
+    """Targets whose prompts share a prefix, and so share one forward pass."""
 
     choices: list[Choice]
     writings: list[Writing]
@@ -77,7 +77,7 @@ def finetune(
 
 
 def sample_losses(model: LanguageModel, sample: Sample) -> torch.Tensor:
-    """The weighted loss on the sample's choices, and that on its writings."""
+    """Returns a sample's weighted losses on its `Choice` and on its `Writing` targets."""
     written = [
         (one.prompt + one.reply[:at], token, one.weight / len(one.reply))
         for one in sample.writings

@@ -24,9 +24,9 @@ def fingerprint_of(embeddings: torch.Tensor) -> str:
 
 
 def stored_fingerprint(name: str) -> str | None:
-    """Returns a model's fingerprint from its files, if they name the embeddings as most do.
+    """Returns a model's fingerprint from its files, if its embeddings have a usual name.
 
-    This needs no transformers, whose import alone takes 130 MB.
+    This avoids transformers, whose import alone takes 130 MB.
     """
     folder = cached_folder(name) or os.path.expanduser(name)
     for file in glob.glob("model*.safetensors", root_dir=folder):

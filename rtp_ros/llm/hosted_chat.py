@@ -29,8 +29,8 @@ class HostedChat:
     def __init__(self, settings: Chat) -> None:
         self._settings, self._endpoint = settings, Endpoint(settings, "chat")
         self._refused = {"max_completion_tokens"}
-        """Parameters that this server or model does not take. Of the two limits the older goes
-        first, since Ollama ignores the newer without a word."""
+        """Parameters that this server or model does not take. The older `max_tokens` is tried
+        first, since Ollama silently ignores `max_completion_tokens`."""
 
     def choose(
         self, question: Question, options: Sequence[str], count: int, temperature: float, seed: int
@@ -65,7 +65,7 @@ class HostedChat:
         seed: int,
         usable: Callable[[list[Any]], list[str]],
     ) -> list[str]:
-        """Asks for a list of strings, which are held to the options if there are any."""
+        """Asks for a list of strings, which must be among the options if there are any."""
         items = {"type": "string", "enum": list(options)} if options else {"type": "string"}
         fields = {"choices": {"type": "array", "items": items, "minItems": 1, "maxItems": count}}
         seeds = iter(range(seed % 2**30, 2**31))
@@ -104,7 +104,7 @@ class HostedChat:
     def _ask(
         self, question: Question, form: str, fields: dict[str, Any], sampling: dict[str, Any]
     ) -> tuple[dict[str, Any], str]:
-        """The reply's JSON object, empty if it has none, and its text."""
+        """Asks a question. Returns the reply's JSON object, which may be empty, and its text."""
         schema = {"type": "object", "properties": fields, "required": list(fields)}
         shape = {
             "name": "reply",
@@ -118,16 +118,16 @@ class HostedChat:
         if reply.refusal:
             raise Unusable(f"refused: {reply.refusal!r}")
         answer = answer_in(reply.text, fields)
-        # Under a schema, a model may follow its answer with spaces until it is cut off. After
-        # anything else, what looks like an answer may be a draft.
+        # Under a schema, a model may pad a complete answer with spaces until it is cut off.
+        # In any other cut-off reply, what looks like an answer may be only a draft.
         if reply.is_cut_off and not (answer and reply.text.rstrip().endswith("}")):
             raise Unusable(f"was cut off at chat.max_tokens, {self._settings.max_tokens}")
         return answer, reply.text
 
     def _complete(self, content: Any, optional: dict[str, Any]) -> str:
-        """Returns the response's body.
+        """Requests a completion, and returns the response's body.
 
-        Endpoints differ in what they take, and each says so by naming the parameter.
+        Endpoints take different parameters, so one that an error names is left out or replaced.
         """
         limit = self._settings.max_tokens
         optional = optional | {"max_completion_tokens": limit, "max_tokens": limit}

@@ -10,7 +10,7 @@ _LEVELS = 127
 
 
 class _Int8Linear(torch.nn.Module):
-    """Each token and each output has a scale of its own, so that outliers spoil little."""
+    """A linear map in 8 bits. Each token and output has its own scale, to contain outliers."""
 
     def __init__(self, linear: torch.nn.Linear) -> None:
         super().__init__()
@@ -25,7 +25,7 @@ class _Int8Linear(torch.nn.Module):
 
 
 def quantize(layers: torch.nn.Module) -> None:
-    """Replaces each linear map, if this CPU has instructions for it."""
+    """Replaces each linear map with an 8-bit one, if this CPU has instructions for that."""
     if torch.cpu._is_vnni_supported():
         replace_linear_maps(layers, _Int8Linear)
 

@@ -37,9 +37,9 @@ class LanguageModel:
         half: bool = False,
         adapted_layers: int = 0,
     ) -> None:
-        """With `half`, it computes in bfloat16 on a CPU that has instructions for that too.
+        """Loads the model. With `half`, it also computes in bfloat16 on a CPU that supports that.
 
-        With `adapted_layers`, only so many top layers can take adapters. On a CPU the others then
+        With `adapted_layers`, only that many top layers can take adapters. On a CPU the others then
         run faster in less memory, and pass no gradient.
         """
         torch.set_num_threads(threads)
@@ -79,7 +79,7 @@ class LanguageModel:
 
     @functools.cached_property
     def fingerprint(self) -> str:
-        """Tells base models apart by their weights, whatever name or folder they came from."""
+        """A hash that identifies the base model by its weights, whatever its name or folder."""
         return fingerprint_of(self.network.get_input_embeddings().weight)
 
     def encode(self, text: str) -> list[int]:
@@ -87,7 +87,7 @@ class LanguageModel:
         return list(self.tokenizer(text, add_special_tokens=False).input_ids)
 
     def encode_text(self, text: str) -> tuple[int, ...]:
-        """Like `encode`, but the name of a special token is read as the characters that it is."""
+        """Like `encode`, but treats the name of a special token as ordinary text."""
         return tuple(
             self.tokenizer.encode(text, add_special_tokens=False, split_special_tokens=True)
         )
@@ -160,7 +160,7 @@ class LanguageModel:
         return [value for name, value in self.network.named_parameters() if f".{role}." in name]
 
     def weights(self, role: str) -> Weights:
-        """A copy of an adapter's weights."""
+        """Returns a copy of an adapter's weights."""
         state = peft.get_peft_model_state_dict(
             self._peft, adapter_name=role, save_embedding_layers=False
         )
@@ -209,7 +209,10 @@ def sees(name: str) -> bool:
 
 
 def load(loader: Any, name: str, **options: Any) -> Any:
-    """Loads a model's part, from its folder if it can: given a name, transformers asks the hub."""
+    """Loads a model, tokenizer or config, from the cached folder if it can.
+
+    Given a name instead of a folder, transformers would contact the hub.
+    """
     if folder := cached_folder(name):
         with contextlib.suppress(OSError, ValueError):
             return loader.from_pretrained(folder, **options)
@@ -228,5 +231,5 @@ def load_frozen(loader: Any, name: str, settings: Model) -> Any:
     torch.set_num_threads(settings.threads)
     transformers.utils.logging.disable_progress_bar()
     ensure_model(name)
-    transformers.utils.logging.set_verbosity_error()  # of parts and token ids that go unused
+    transformers.utils.logging.set_verbosity_error()  # hides warnings of unused parts and ids
     return load(loader, name).to(device_named(settings.device)).eval()

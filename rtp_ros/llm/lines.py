@@ -1,7 +1,7 @@
-"""Runs the language model over many short lines at once, and pays for each line only once.
+"""Scores many short prompts ("lines") at once, and caches the work on each.
 
-The policy's and the reflector's adapters sit on the top layers. What the layers below make of a
-line is kept, so that each role, and each step of pretraining, runs only those few layers.
+The policy's and the reflector's adapters are on the top layers. The lower layers' output for a line
+is cached, so that each role, and each step of pretraining, runs only those few layers.
 """
 
 from __future__ import annotations
@@ -33,7 +33,7 @@ class Scorer(Protocol):
     """A model with an adapter for each role."""
 
     def shifts(self, role: str, lines: Sequence[str]) -> torch.Tensor:
-        """How far an adapter moves each answer's log-odds after each line, as [lines, answers]."""
+        """Returns how far an adapter moves each answer's log-odds, as [lines, answers]."""
 
 
 class _Encoded(NamedTuple):
@@ -44,7 +44,7 @@ class _Encoded(NamedTuple):
 
 
 class _Replay(torch.nn.Module):
-    """Stands in for a layer below the adapters, and returns what the last of those once gave."""
+    """Replaces a layer below the adapters, and returns the lower layers' cached output."""
 
     output: Any = None
 
@@ -57,7 +57,7 @@ class LineScorer:
     """A `Scorer` on a model in this process."""
 
     def __init__(self, model: LanguageModel, capacity: int = 4096, frozen: bool = True) -> None:
-        """Unless the adapters are `frozen`, their answers are not kept, and have gradients."""
+        """Makes a scorer. Unless `frozen`, adapters' answers have gradients and are not cached."""
         self.model = model
         self._capacity, self._frozen = capacity, frozen
         self._cache: OrderedDict[Tokens, _Encoded] = OrderedDict()
@@ -103,7 +103,7 @@ class LineScorer:
 
     @torch.no_grad()
     def _encoded(self, lines: Sequence[Tokens]) -> dict[Tokens, _Encoded]:
-        """The states below the adapters, and the base model's answers."""
+        """Returns each line's hidden states below the adapters, and the base model's answers."""
         found = {line: one for line in lines if (one := self._cache.get(line))}
         for pack in packs(set(lines) - set(found), self._a_pack):
             self.model.use(BASE)
@@ -139,7 +139,10 @@ class LineScorer:
 
     @torch.no_grad()
     def _can_pack(self) -> bool:
-        """Some architectures take no mask, or mix tokens by other means than attention."""
+        """Returns whether several lines can share one sequence in this model.
+
+        Some architectures take no mask, or mix tokens by other means than attention.
+        """
         probes = [self._tokens(f"Pick the {thing}:") for thing in ("red box", "tall tin", "toy")]
         alone = torch.cat([self._log_odds(self._decoder, pack) for pack in packs(probes, 0)])
         try:
@@ -166,7 +169,7 @@ def _with_stand_in(
     replaced: Sequence[torch.nn.Module],
     stand_in: torch.nn.Module,
 ) -> torch.nn.Module:
-    """Returns a decoder that shares all with this one, but has a stand-in for some layers."""
+    """Returns a decoder that shares this one's weights, with a stand-in for some layers."""
     shared = (*decoder.parameters(), *decoder.buffers(), *layers, decoder.config)
     copies = {id(part): part for part in shared} | {id(layer): stand_in for layer in replaced}
     return copy.deepcopy(decoder, copies)
@@ -174,14 +177,17 @@ def _with_stand_in(
 
 @contextlib.contextmanager
 def _only_at(rows: torch.Tensor, mlp: torch.nn.Module | None) -> Iterator[None]:
-    """The last layer's MLP is most of its cost, and is of no use but at the ends of lines."""
+    """Runs the last layer's MLP only at these rows.
+
+    It is most of that layer's cost, and its output is read only at the ends of lines.
+    """
     if mlp is None:
         yield
         return
     shapes: list[torch.Size] = []
 
     def select(_: object, inputs: tuple[Any, ...], options: dict[str, Any]) -> Any:
-        if len(inputs) != 1 or options:  # it also adds the residual, or the like
+        if len(inputs) != 1 or options:  # this MLP takes more, such as a residual
             return None
         shapes.append(inputs[0].shape)
         return (inputs[0][:, rows],), options

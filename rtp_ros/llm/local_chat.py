@@ -1,5 +1,7 @@
-"""A chat or vision-language model in this process. Decoding is held to the options, so even a
-small one always answers."""
+"""A chat or vision-language model in this process.
+
+Decoding is constrained to the options, so even a small model always gives a valid answer.
+"""
 
 from __future__ import annotations
 
@@ -100,7 +102,7 @@ class LocalChat:
     def _draw(
         self, options: list[tuple[int, ...]], prefill: Any, temperature: float, rng: torch.Generator
     ) -> tuple[int, ...]:
-        """The model runs only where the options part ways, so forced tokens cost no step."""
+        """Samples one option. The model runs only where the options differ, which saves passes."""
         logits, cache, read = prefill.logits[0, -1], prefill.cache, 0
         while len(options) > 1:
             if (fork := _fork(options)) > read:
@@ -138,5 +140,8 @@ class LocalChat:
 
 
 def _fork(options: list[tuple[int, ...]]) -> int:
-    """Each ends in a new line, so none is the beginning of another."""
+    """Returns the first position at which the options differ.
+
+    There is always one: each option ends in a newline, so none is a prefix of another.
+    """
     return next(at for at, tokens in enumerate(zip(*options, strict=False)) if len(set(tokens)) > 1)

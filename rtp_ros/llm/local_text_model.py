@@ -23,10 +23,10 @@ _DRAFT_CONTEXT_TOKENS = 96
 
 
 class LocalTextModel:
-    """The test-time adapters sit on the output layer, so every role shares one cache."""
+    """A local `TextModel`. Test-time adapters are on the output layer, so roles share a cache."""
 
     def __init__(self, model: LanguageModel, starting: Path | None) -> None:
-        """`starting` is the folder of an adapter, which is merged into the model for good."""
+        """Loads the model, and permanently merges in the adapter in the folder `starting`."""
         self.name, self.fingerprint = model.name, model.fingerprint
         if starting:
             model.merge_adapter(starting)
@@ -50,7 +50,7 @@ class LocalTextModel:
         self._states: OrderedDict[int, torch.Tensor] = OrderedDict()
 
     def with_empty_caches(self) -> LocalTextModel:
-        """Returns a model that shares this one's weights, and nothing that it has read."""
+        """Returns a model that shares this one's weights, but not its caches."""
         twin = copy.copy(self)
         twin.forget_prompts()
         return twin

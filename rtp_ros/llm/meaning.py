@@ -28,7 +28,7 @@ _MOST_REMEMBERED = 20_000
 
 
 class Meaning:
-    """Loads its models when it is first asked, so a cell without names needs none."""
+    """Embeds names. It loads its models on first use, so a cell without names needs none."""
 
     def __init__(self, settings: Model) -> None:
         self._settings = settings
@@ -61,13 +61,13 @@ class Meaning:
 
 
 def shared(settings: Model, wanted: bool = True) -> Meaning | None:
-    """Returns this process's encoder, if it is wanted. It is the same whichever model decides."""
+    """Returns this process's encoder, if it is enabled. It does not depend on the base model."""
     return _shared(settings.device, settings.threads) if wanted else None
 
 
 @functools.cache
 def origin(wanted: bool) -> str:
-    """Names the projection. Weights that were fitted on its vectors mean nothing under another."""
+    """Returns the projection's id, since weights fitted on its vectors are valid only for it."""
     digest = hashlib.sha256(PROJECTION_FILE.read_bytes()).hexdigest()[:8]
     return f"meaning {digest}" if wanted else WORDS_ONLY
 

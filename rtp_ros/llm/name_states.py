@@ -1,4 +1,4 @@
-"""What two frozen models make of a thing's name.
+"""Computes two frozen models' hidden states for an object's name.
 
 A sentence encoder and a small causal model err on different names, so together they tell kinds
 apart better than either does alone.
@@ -68,8 +68,10 @@ class NameStates:
 
 
 class _WideningLinear(torch.nn.Module):
-    """Computes in single precision, so that a state does not depend on its batch. The weights stay
-    as their file has them, so that all nodes share one mapped copy."""
+    """A linear map that computes in single precision, so that results do not depend on the batch.
+
+    The weights stay as their file has them, so that all nodes share one memory-mapped copy.
+    """
 
     def __init__(self, linear: torch.nn.Linear) -> None:
         super().__init__()

@@ -1,7 +1,7 @@
-"""Lays many lines out as one sequence, in which a beginning that they share stands once.
+"""Packs many lines of tokens into one sequence, in which a shared prefix appears once.
 
 The lines form a tree. Each token has the position that it has in its own line, and attends only to
-its ancestors, so the model makes of it what it would in that line alone.
+its ancestors, so its hidden state is the same as in that line alone.
 """
 
 from __future__ import annotations
@@ -29,7 +29,7 @@ class Pack:
     positions: list[int] = field(default_factory=list)
 
     def add(self, line: Tokens) -> None:
-        """Lines come distinct and in order, so that each shares most with the one before."""
+        """Adds a line. Lines must be distinct and sorted, so each shares most with the last."""
         pairs = zip(self.lines[-1] if self.lines else (), line, strict=False)
         shared = sum(1 for _ in itertools.takewhile(lambda pair: pair[0] == pair[1], pairs))
         new = range(len(self.tokens), len(self.tokens) + len(line) - shared)
@@ -45,7 +45,7 @@ class Pack:
         return [path[-1] for path in self.paths]
 
     def mask(self, dtype: torch.dtype) -> torch.Tensor:
-        """To be added to the attention scores, as [1, 1, queries, keys]."""
+        """Returns the mask to add to the attention scores, as [1, 1, queries, keys]."""
         related = np.zeros((len(self.tokens),) * 2, dtype=bool)
         for path, shared in zip(self.paths, self.shared, strict=True):
             related[path[shared] : path[-1] + 1, path] = True
@@ -54,7 +54,7 @@ class Pack:
 
 
 def packs(lines: Iterable[Tokens], most_tokens: int) -> Iterator[Pack]:
-    """Each is closed once it has this many tokens, since attention costs their square."""
+    """Yields the lines in packs of about `most_tokens`, since attention's cost is quadratic."""
     pack = Pack()
     for line in sorted(set(lines)):
         pack.add(line)

@@ -1,4 +1,4 @@
-"""A causal model's cache as a tree, so that a beginning which prompts share is computed once.
+"""A causal model's cache as a prefix tree, so that tokens which prompts share are computed once.
 
 Each token has the position that it has in its own prompt, and attends only to its ancestors. One
 forward pass therefore extends any number of prompts, each as if it were alone.
@@ -19,11 +19,11 @@ Tokens = tuple[int, ...]
 
 _ROOT = -1
 _SPARE_TOKENS = 160
-"""Every cached token slows attention, so branches that are not asked for go once they are many."""
+"""Unused branches are dropped once they hold this many tokens, since each slows attention."""
 
 
 def forks(lines: Iterable[Tokens]) -> dict[Tokens, Tokens]:
-    """Each prefix at which the lines part ways, with the tokens that can follow it."""
+    """Returns each prefix at which the lines diverge, with the tokens that can follow it."""
     following: dict[Tokens, set[int]] = {}
     for line in lines:
         for at, token in enumerate(line):
@@ -48,7 +48,7 @@ class PrefixTree:
         self._ancestors = np.zeros((0, 0), dtype=bool)
 
     def states(self, prompts: Sequence[Tokens]) -> torch.Tensor:
-        """The state from which the token after each prompt is predicted, as [prompts, width]."""
+        """Returns the hidden state that predicts each prompt's next token, as [prompts, width]."""
         if (length := max(map(len, prompts))) > self._longest:
             why = f"a prompt has {length} tokens, and the model takes at most {self._longest}"
             raise TaskError(ErrorCode.MODEL_UNUSABLE, why)
@@ -64,7 +64,7 @@ class PrefixTree:
         return self._states[ends]
 
     def _walk(self, prompt: Tokens, grow: bool) -> int:
-        """The prompt's last node, or unless the tree may grow, the last that is there."""
+        """Returns the prompt's last node. Without `grow`, it stops at the last that exists."""
         node, nodes = _ROOT, self._nodes
         for token in prompt:
             if not grow and (node, token) not in nodes:

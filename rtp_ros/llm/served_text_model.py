@@ -27,15 +27,19 @@ from rtp_ros.llm.vllm_server import MOST_OPTIONS, Adapter, VllmServer, scaled_fa
 from rtp_ros.support.errors import UsageError
 
 _GAIN = {POLICY: 1.0, REFLECTOR: 16.0}
-"""A score sums many small shifts, which a server's 16-bit logits would round away. So the
-reflector's are served enlarged. The policy's cannot be, since the server samples with them."""
+"""Scales each role's adapter on the server. A score sums many small shifts, which 16-bit logits
+would round away, so the reflector's are enlarged. The policy's cannot be, since the server samples
+with them."""
 _MOST_REMEMBERED = 50_000
 _TOKENS_AT_ONCE = 8192
 _HEAD = "base_model.model.lm_head"
 
 
 class ServedTextModel:
-    """It holds the tokenizer, and reads the output embeddings only to write a learned adapter."""
+    """A `TextModel` that queries a vLLM server.
+
+    It holds the tokenizer, and reads the output embeddings only to write a learned adapter.
+    """
 
     def __init__(self, settings: Vllm, checkpoint: Checkpoint, starting: Path | None) -> None:
         self._server = VllmServer(settings, settings.name or checkpoint.name)
@@ -44,7 +48,7 @@ class ServedTextModel:
         if not self._tokenizer.all_special_ids:
             why = "has no special token to measure logits against; use model.backend: local"
             raise UsageError(f"model.name: {checkpoint.name} {why}")
-        self._reference = self._tokenizer.all_special_ids[0]  # no text is ever encoded as one
+        self._reference = self._tokenizer.all_special_ids[0]  # never occurs in encoded text
         self.encode = functools.lru_cache(4096)(self._encode)
         self._factors = scaled_factors(starting) if starting else {}
         self._starting = Adapter.of_factors("roles", self._factors)
@@ -83,7 +87,7 @@ class ServedTextModel:
     def logits(
         self, role: str, queries: Sequence[Query], writing_after: Sequence[Tokens] = ()
     ) -> list[Logits]:
-        """Asks under the starting adapter, and again under the role's if it has learned."""
+        """Queries the starting adapter, and also the role's test-time adapter if it has one."""
         starting = self._relative_logits(self._starting, queries)
         learned = self._relative_logits(self._learned.get(role, self._starting), queries)
         return [Logits(a, (b - a) / _GAIN[role]) for a, b in zip(starting, learned, strict=True)]
@@ -95,7 +99,7 @@ class ServedTextModel:
     def sample(
         self, prompt: Tokens, temperatures: Sequence[float], most_tokens: int, seed: int
     ) -> list[str]:
-        """Makes one request for each run of equal temperatures."""
+        """Samples lines, with one request for each run of equal temperatures."""
         adapter, lines = self._learned.get(POLICY, self._starting), []
         for temperature, run in itertools.groupby(temperatures):
             sampling = {"temperature": min(temperature, 2), "top_k": TOP_TOKENS, "seed": seed}
@@ -140,7 +144,10 @@ class ServedTextModel:
 
 
 def _batches(pairs: Sequence[tuple[Tokens, int]]) -> Iterator[list[tuple[Tokens, int]]]:
-    """A request has one list of tokens for all its prompts, and the reference must fit in it."""
+    """Splits prompts and tokens into batches that each fit one request.
+
+    A request has one list of tokens for all its prompts, which must include the reference token.
+    """
     batch: list[tuple[Tokens, int]] = []
     tokens: set[int] = set()
     for prompt, token in pairs:

@@ -16,7 +16,7 @@ SEGMENTER, NAMER = "facebook/sam2.1-hiera-tiny", "google/siglip2-base-patch16-22
 """Learned perception's models, for which its thresholds and its list of names were prepared."""
 
 LONGEST_PAUSE_S = 15.0
-"""Between two tries of a server, however long it asks for."""
+"""The longest wait between two tries of a server, even if it asks for more."""
 
 
 class Model(Section):
@@ -33,7 +33,10 @@ class Model(Section):
 
 
 class Server(Section):
-    """Settings are logged and recorded, so none may hold a secret, nor may an error repeat one."""
+    """The settings that all servers have.
+
+    Settings are logged and recorded, so none may hold a secret, and errors do not repeat the input.
+    """
 
     model_config = ConfigDict(hide_input_in_errors=True)
 
@@ -44,7 +47,7 @@ class Server(Section):
 
     @property
     def longest_s(self) -> float:
-        """That one question can take."""
+        """The longest that one question can take, with all its retries."""
         return (self.retries + 1) * (self.timeout_s + LONGEST_PAUSE_S)
 
     @field_validator("url")

@@ -16,7 +16,7 @@ TOP_TOKENS = 20
 
 
 class Query(NamedTuple):
-    """Asks about these tokens as the next one after the prompt."""
+    """A request for the logits of some tokens as the next one after a prompt."""
 
     prompt: Tokens
     options: Tokens

@@ -1,5 +1,7 @@
-"""What is asked of a vLLM server: lines of text and log-probabilities of chosen tokens, under
-adapters that come and go while it runs."""
+"""A vLLM client, which gets text and chosen tokens' log-probabilities under LoRA adapters.
+
+Adapters are loaded and unloaded while the server runs.
+"""
 
 from __future__ import annotations
 
@@ -37,20 +39,23 @@ _HINT = (
 
 @dataclass(frozen=True)
 class Adapter:
-    """Named by its content. So nodes agree on a name unasked, and no cached prefix goes stale."""
+    """A LoRA adapter for the server.
+
+    Its name comes from its content, so all nodes agree on it, and no cached prefix goes stale.
+    """
 
     name: str
     files: dict[str, bytes] = field(compare=False, repr=False)
 
     @classmethod
     def from_folder(cls, role: str, folder: Path | None) -> Adapter | None:
-        """The adapter that `rtp pretrain` wrote there. None if there is no folder."""
+        """Returns the adapter that `rtp pretrain` wrote in a folder, or None without a folder."""
         tensors = safetensors.torch.load_file(folder / WEIGHTS_FILE) if folder else {}
         return cls._packed(role, tensors, ALPHA_A_RANK)
 
     @classmethod
     def of_factors(cls, role: str, factors: Weights) -> Adapter | None:
-        """The adapter that adds `B @ A` to each map, unscaled. None if there are no factors.
+        """Returns the adapter that adds `B @ A` to each map, unscaled, or None without factors.
 
         Their ranks may differ: the server pads each with zeros up to `--max-lora-rank`.
         """
@@ -78,7 +83,7 @@ class Adapter:
 
     @property
     def folder(self) -> Path:
-        """Where the server reads it from."""
+        """The folder from which the server reads this adapter."""
         return cache_folder() / "vllm" / self.name
 
 
@@ -103,7 +108,7 @@ class VllmServer:
     def log_p(
         self, adapter: Adapter | None, prompts: list[list[int]], options: list[int]
     ) -> list[list[float]]:
-        """For each prompt, of each option as the next token."""
+        """Returns for each prompt the log-probability of each option as the next token."""
         rows: list[list[float]] = [[] for _ in prompts]
         for start in range(0, len(options), MOST_OPTIONS):
             some = options[start : start + MOST_OPTIONS]
@@ -115,7 +120,7 @@ class VllmServer:
     def lines(
         self, adapter: Adapter | None, prompts: list[list[int]], sampling: Mapping[str, float]
     ) -> list[str]:
-        """For each prompt, the rest of its line; or `n` of them, if the sampling names that."""
+        """Returns the rest of each prompt's line, or `n` samples of it if the sampling sets `n`."""
         # A model's own generation config would otherwise fill in these.
         neutral = {"top_p": 1, "min_p": 0, "repetition_penalty": 1}
 
@@ -128,7 +133,7 @@ class VllmServer:
         return self._persist(adapter, ask)
 
     def unload(self, adapter: Adapter) -> None:
-        """Whoever still needs it loads it again."""
+        """Unloads an adapter from the server. Any node that still needs it loads it again."""
         if adapter not in self._used:
             return
         self._used.remove(adapter)
@@ -143,7 +148,7 @@ class VllmServer:
             self.unload(adapter)
 
     def _persist(self, adapter: Adapter | None, request: Callable[[str], Reply]) -> Reply:
-        """`request` is given the name of the model or the adapter to ask."""
+        """Calls `request` with the model's or adapter's name, and retries or loads as needed."""
 
         def ask() -> Reply:
             if adapter is None:

@@ -1,1 +1,1 @@
-"""One self-contained HTML page on recorded episodes."""
+"""Records of episodes, and the HTML report and video that are made from them."""

@@ -18,14 +18,15 @@ class Point(NamedTuple):
 
     label: str
     failures: float
-    """Failed steps an episode."""
+    """The mean number of failed steps in an episode."""
     success: float
 
 
 def curves(episodes: Sequence[Episode]) -> dict[str, list[Point]]:
-    """One for each method. A benchmark's deployments are averaged.
+    """Returns a learning curve for each method, averaged over a benchmark's deployments.
 
-    Each seed is one, unless the episodes are numbered: then a seed may only choose the game.
+    Each seed is a deployment, unless the episodes are numbered: then a seed may only choose the
+    game, and each episode 0 begins a deployment.
     """
     deployments: dict[str, dict[int | None, list[Episode]]] = defaultdict(lambda: defaultdict(list))
     begun = 0

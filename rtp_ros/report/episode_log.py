@@ -20,7 +20,7 @@ from rtp_ros.support.paths import timestamp
 USUAL_MB = 1000.0
 _MOST_UNWRITTEN = 10_000
 _RECORDS = f"{'[0-9]' * 8}-{'[0-9]' * 6}-*.jsonl"
-"""A record that its owner has renamed is never deleted."""
+"""The names of episode records. One that a user has renamed is never deleted."""
 _LIMITED = ".limited"
 """Marks a folder that has had a limit since its first episode."""
 
@@ -55,7 +55,7 @@ class EpisodeLog:
         self._add({"result": result_json(result)})
 
     def _add(self, line: Json) -> None:
-        """Lines that a full disk refuses wait for the next try, and no half line is left."""
+        """Appends a line, never in part. If the disk is full, the line waits for the next try."""
         self._unwritten.append((self._path, content := f"{json.dumps(line)}\n".encode()))
         self._folder.mkdir(parents=True, exist_ok=True)
         self._records.make_room(self._path, len(content))
@@ -83,7 +83,10 @@ class EpisodeLog:
 
     @functools.cached_property
     def _records(self) -> Quota:
-        """Release 0.1 kept every episode, and its deployments do so until they are told not to."""
+        """Returns the quota for episode records.
+
+        Release 0.1 had no limit, so its deployments get none until `records.episodes_mb` is set.
+        """
         if not (records := list(self._folder.glob(_RECORDS))):
             (self._folder / _LIMITED).touch()
         megabytes = self._episodes_mb or USUAL_MB

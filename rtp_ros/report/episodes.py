@@ -16,7 +16,7 @@ from rtp_ros.support.files import Format, validate
 
 
 class _Record(BaseModel):
-    """Keys that the page has no use for are let be."""
+    """The base of the records, which ignores keys that the report does not use."""
 
     model_config = ConfigDict(allow_inf_nan=False)
 
@@ -96,7 +96,7 @@ class Episode(_Record):
         """Returns a step's camera frame as a JPEG, or no bytes if it was not kept."""
         try:
             return frame_file(self._record, step).read_bytes() if self._record else b""
-        except OSError:  # it made room for newer ones
+        except OSError:  # it was deleted to make room
             return b""
 
 
@@ -109,7 +109,7 @@ class _Results(_Versioned):
 
 
 def read_episodes(source: Path) -> list[Episode]:
-    """`source` is a deployment's folder, one record, or a file of results. Oldest first."""
+    """Reads episodes, oldest first, from a deployment's folder, one record or a results file."""
     try:
         if source.is_dir():
             records = sorted(source.glob("episodes/*.jsonl")) or sorted(source.glob("*.jsonl"))

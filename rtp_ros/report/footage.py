@@ -24,7 +24,7 @@ _FOR_BROWSERS = "-c:v libx264 -pix_fmt yuv420p -colorspace smpte170m -movflags +
 
 
 class Footage(TypedDict):
-    """It is JSON, so that it returns from a worker with a benchmark's results."""
+    """An episode's clip, in a form that fits JSON, so a worker can return it with its results."""
 
     clip: str
     """An MP4 file, in base 64."""
@@ -33,7 +33,7 @@ class Footage(TypedDict):
 
 
 def footage_of(frames: Iterable[Image.Image], step_ends: Sequence[int]) -> Footage:
-    """Encodes frames of the scene, finely enough to be encoded once more."""
+    """Encodes frames of the scene, at a quality that survives being encoded again."""
     with tempfile.TemporaryDirectory() as folder:
         encode(frames, SCENE_PIXELS, file := Path(folder, "scene.mp4"), crf=16)
         return Footage(clip=base64.b64encode(file.read_bytes()).decode(), step_ends=[*step_ends])
@@ -59,7 +59,7 @@ def encode(frames: Iterable[Image.Image], pixels: tuple[int, int], out: Path, cr
     quality = "-preset", "veryfast", "-crf", str(crf)
     with _ffmpeg(*source, *_FOR_BROWSERS.split(), *quality, str(out.absolute())) as encoder:
         assert encoder.stdin
-        with contextlib.suppress(BrokenPipeError):  # ffmpeg's own words say more
+        with contextlib.suppress(BrokenPipeError):  # ffmpeg's own error says more
             for frame in frames:
                 encoder.stdin.write(frame.tobytes())
         _, complaint = encoder.communicate()

@@ -49,7 +49,7 @@ def font_for(text: str, size: int, bold: bool = False) -> ImageFont.FreeTypeFont
 
 
 def _wrapped(paragraph: str, font: ImageFont.FreeTypeFont, width: int) -> list[str]:
-    """Lines are measured, since letters differ in width."""
+    """Wraps text by its measured width, since letters differ in width."""
     columns = max(1, len(paragraph))
     while True:
         lines = textwrap.wrap(paragraph, columns) or [""]

@@ -15,7 +15,7 @@ _RUN = re.compile(r"\d{8}-\d{6}-\d+")
 
 @contextlib.contextmanager
 def in_use(run: Path) -> Iterator[None]:
-    """Keeps other stacks from deleting a run's folder, whose config a respawned node reads."""
+    """Stops other stacks from deleting a run's folder, since a restarted node reads its config."""
     descriptor = os.open(run, os.O_RDONLY)
     try:
         fcntl.flock(descriptor, fcntl.LOCK_SH)
@@ -25,7 +25,7 @@ def in_use(run: Path) -> Iterator[None]:
 
 
 def trim_logs(run: Path, megabytes: float) -> None:
-    """Gives half of the room to this run, and the other half to the latest of those before."""
+    """Trims the logs, so that this run has half of the limit, and the latest earlier runs half."""
     half_bytes, logs = int(1e6 * megabytes / 2), list(run.glob("*.log"))
     for log in logs:
         with contextlib.suppress(OSError):
@@ -39,7 +39,7 @@ def trim_logs(run: Path, megabytes: float) -> None:
 
 
 def _rotate(log: Path, most_bytes: int) -> None:
-    """The node holds its log open to append, so the end is copied, and the file is emptied."""
+    """Copies the end of a log and empties the file, which the node keeps open for appending."""
     if log.stat().st_size > most_bytes:
         with log.open("r+b") as file:
             file.seek(-most_bytes, os.SEEK_END)

@@ -1,4 +1,4 @@
-"""Fills in the page. All text is escaped, and the page fetches nothing from a network."""
+"""Writes the HTML report. All text is escaped, and the page fetches nothing from a network."""
 
 from __future__ import annotations
 
@@ -69,7 +69,7 @@ def write_page(
 
 
 def _address(video: Path, page: Path) -> str:
-    """A short video goes into the page, which can then be passed on as one file."""
+    """Returns the video's URL. A small video is embedded, so the page can be shared as one file."""
     if video.stat().st_size > _MOST_EMBEDDED_BYTES:
         return urllib.parse.quote(os.fsencode(os.path.relpath(video, page.parent)))
     return f"data:video/mp4;base64,{base64.b64encode(video.read_bytes()).decode()}"

@@ -100,7 +100,7 @@ def _write_verdict(sheet: Sheet, step: Step) -> None:
 
 
 def _write_lessons(sheet: Sheet, now: Sequence[str], before: Sequence[str]) -> None:
-    """New ones come first, so that they are the last to find no room."""
+    """Draws the lessons, with new ones first so that they are the last to be cut off."""
     if not now:
         return
     sheet.y = max(sheet.y, sheet.image.height - 110 - 2 * _LESSON_LINE * min(len(now), 3))

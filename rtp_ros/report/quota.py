@@ -18,7 +18,7 @@ class Quota:
         self._total = sum(self._sizes.values())
 
     def make_room(self, file: Path, more_bytes: int) -> None:
-        """Deletes other files until this one can grow by so much, or no other is left."""
+        """Deletes other files until this one has room to grow, or no other is left."""
         own = self._sizes.pop(file, 0) + more_bytes
         self._sizes[file], self._total = own, self._total + more_bytes
         while self._total > self._most_bytes and len(self._sizes) > 1:

@@ -42,7 +42,7 @@ def result_json(result: Result) -> Json:
 
 
 def truth_json(success: bool, final: dict[str, str]) -> Json:
-    """What a simulator knows. Its `success` replaces the believed one."""
+    """Returns a simulator's ground truth as JSON. Its `success` replaces the believed one."""
     inside = sum(is_compartment(place) for place in final.values())
     return {"success": success, "fit": inside / max(len(final), 1), "final": final}
 

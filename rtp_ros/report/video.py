@@ -38,7 +38,7 @@ def write_video(episodes: Sequence[tuple[Episode, Footage | None]], out: Path) -
                 yield frame
 
     try:
-        # An earlier video stays whole until this one is.
+        # An earlier video is replaced only when this one is complete.
         with tempfile.TemporaryDirectory(prefix=".video-", dir=out.parent) as folder:
             encode(frames(), PIXELS, partial := Path(folder, "partial.mp4"), crf=24)
             partial.replace(out)

@@ -18,7 +18,10 @@ _IN_A_DEPLOYMENT = "video.json"
 
 
 class VideoIndex(BaseModel):
-    """The checksum tells this run's video from a later one that has taken its name."""
+    """A video's path, its checksum, and the time at which each step begins in it.
+
+    The checksum tells this run's video from a later one with the same name.
+    """
 
     file: Path
     sha256: str
@@ -31,7 +34,7 @@ class VideoIndex(BaseModel):
         return {"video": self.model_dump() | {"file": os.path.relpath(self.file, folder)}}
 
     def keep_in(self, deployment: Path) -> None:
-        """Leaves the index in a deployment's folder."""
+        """Writes the index to `video.json` in a deployment's folder."""
         stored = {"format": FORMAT, "video": self.model_dump(mode="json")}
         write_whole(deployment / _IN_A_DEPLOYMENT, json.dumps(stored).encode())
 

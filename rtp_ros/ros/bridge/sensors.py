@@ -98,7 +98,7 @@ class BridgeSensors:
         return Header(stamp=self._node.get_clock().now().to_msg(), frame_id=frame)
 
     def _camera_pose(self, simulation: Simulation) -> TFMessage:
-        """As it was calibrated, which need not be where it is."""
+        """Returns the camera's calibrated pose for TF, which may differ from its true pose."""
         cell = simulation.world.workcell
         link, (position, turn) = cell.camera_link, calibration(cell)
         pose = Transform(

@@ -29,7 +29,7 @@ def publish_states(wiring: Wiring, simulation: Simulation) -> None:
 
 @contextlib.contextmanager
 def following(namespace: str, recording: Recording) -> Iterator[None]:
-    """Adds the published states to a recording. The first is there on entry."""
+    """Adds the published states to a recording. It waits for the first before it yields."""
     with ClientNode("recorder", namespace) as node:
         with node.paused() as wiring:
             wiring.subscribe(

@@ -1,1 +1,1 @@
-"""A running stack, shown in Rerun. It only listens, so it serves any stack and changes none."""
+"""Shows a running stack in Rerun. It only subscribes, so it cannot affect the stack."""

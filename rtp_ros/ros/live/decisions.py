@@ -26,7 +26,7 @@ _RECENT_STEPS = 10
 
 
 class Decisions:
-    """Text is logged as plain text, so that no name or instruction is taken for Markdown."""
+    """Logs each decision. Text is logged as plain text, so it is never rendered as Markdown."""
 
     def __init__(self, wiring: Wiring, log: Log) -> None:
         self._log, self._failed = log, deque[bool](maxlen=_RECENT_STEPS)

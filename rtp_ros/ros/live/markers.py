@@ -13,7 +13,7 @@ from rtp_ros.support.terminal import printable
 
 
 def log_markers(log: Log, path: str, message: MarkerArray) -> None:
-    """Replaces all that is under the path. Each type is logged, even if there is none of it."""
+    """Logs markers under a path. Every type is logged, even if empty, to clear the old ones."""
 
     def of(kind: int) -> tuple[list[Marker], dict[str, Any]]:
         own = [m for m in message.markers if m.type == kind and m.action == Marker.ADD]

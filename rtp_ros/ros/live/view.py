@@ -65,7 +65,7 @@ def live_view(config: Config, namespace: str, file: Path | None) -> Iterator[Non
 
 
 def _finish(stream: rr.RecordingStream) -> None:
-    """The stack's own result matters more than the end of its view."""
+    """Flushes and closes the stream. A failure only warns, so it does not hide the run's result."""
     try:
         stream.flush(timeout_sec=_FLUSH_S)
     except RuntimeError as error:
@@ -102,7 +102,7 @@ def _layout(has_arm: bool) -> layout.Blueprint:
 
 
 class _TolerantWiring(Wiring):
-    """One sensor that cannot be shown, such as an image in an odd encoding, leaves the others."""
+    """Wiring whose callbacks only warn on errors, so that one bad sensor does not end the view."""
 
     def subscribe(self, kind: Any, topic: str, callback: Callable[..., None], qos: Any) -> None:
         """Subscribes, and turns the callback's errors into warnings."""

@@ -60,7 +60,7 @@ def serving() -> Iterator[Served]:
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=output,
-            # It outlasts Ctrl-C until the last data is sent, but never outlasts this process.
+            # The server survives Ctrl-C to take the last data, but ends with this process.
             process_group=0,
             preexec_fn=lambda: prctl(_PR_SET_PDEATHSIG, signal.SIGKILL),
         ) as server:

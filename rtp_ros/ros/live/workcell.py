@@ -32,7 +32,7 @@ _CAMERA_S, _ARM_S, _LONGEST_SIDE = 0.25, 0.1, 640
 
 
 class Workcell:
-    """Sensors are logged a few times a second, however fast they are."""
+    """Logs the arm, the camera and the scene. Sensors are logged a few times a second at most."""
 
     def __init__(self, wiring: Wiring, log: Log, config: Config) -> None:
         self._log, arm = log, config.arm
@@ -98,7 +98,7 @@ class _Links:
             log(self._paths[geom], _shape(model, geom))
 
     def move(self, joints: dict[str, float]) -> None:
-        """Logs the poses, once every joint of the arm has been heard, and if any has moved."""
+        """Logs the links' poses, if every joint's position is known and any has changed."""
         arm, fingers, data = self._arm, self._fingers, self._data
         if not joints.keys() >= set(arm.joints):
             return

@@ -32,7 +32,7 @@ def main() -> NoReturn:
         sys.exit(f"name a node: {', '.join(NODES)}")
     name = sys.argv[1]
     _on_signals(signal.SIG_DFL)
-    # What is imported lives as long as the node. Searching it for garbage would only slow the
+    # Imported objects live as long as the node. Scanning them for garbage would only slow the
     # start, and lengthen every later pause of the collector.
     gc.disable()
     module = importlib.import_module(f"rtp_ros.ros.nodes.{name}")
@@ -74,7 +74,7 @@ def _run(node: StackNode) -> str:
 
 
 def _finish_goal(node: StackNode, executor: SingleThreadedExecutor) -> None:
-    """Gives a running goal the time to stop the arm, and its answer the time to leave."""
+    """Waits for a running goal to stop the arm, and for its result to be sent."""
     node.interrupt(ErrorCode.NODE_UNAVAILABLE, f"{node.get_name()} is shutting down")
     deadline = time.monotonic() + _TIME_TO_STOP_S
     while time.monotonic() < deadline:

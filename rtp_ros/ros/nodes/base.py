@@ -1,6 +1,6 @@
 """What the nodes share: a lifecycle that starts itself, and a worker thread for slow work.
 
-Each node spins on one thread, which never blocks. So a cancel is heard in any phase.
+Each node spins on one thread, which never blocks, so it can receive a cancel at any time.
 """
 
 from __future__ import annotations
@@ -31,12 +31,12 @@ from rtp_ros.support.terminal import printable
 
 _AUTOSTART_POLL_S = 0.2
 _LISTEN_S = 1.5
-"""For another node of the same name, before starting."""
+"""How long a node listens for another of the same name before it starts."""
 _DIAGNOSTICS_S = 1.0
 
 
 class StackNode(LifecycleNode):
-    """Subclasses load what they need in `load`, and create their servers in `offer`."""
+    """The base of all nodes. Subclasses load what they need in `load`, and serve in `offer`."""
 
     config: Config
 
@@ -68,18 +68,18 @@ class StackNode(LifecycleNode):
             self._starting.timer(_AUTOSTART_POLL_S, self._start)
 
     def load(self) -> None:
-        """Called on configure, once `config` is set."""
+        """Loads what the node needs. It is called on configure, once `config` is set."""
 
     def waiting_for(self) -> list[str]:
-        """What must appear before this node can work."""
+        """Returns what must appear before this node can work."""
         return []
 
     def offer(self) -> None:
-        """Called on the first activation, so a server that can be found is ready."""
+        """Creates the servers. It is called on first activation, so a visible server is ready."""
         raise NotImplementedError
 
     def health(self) -> str:
-        """What is amiss with an active node, if anything."""
+        """Returns what is wrong with an active node, if anything."""
         return ""
 
     def parameter(self, name: str, default: Any, description: str) -> Any:
@@ -96,9 +96,10 @@ class StackNode(LifecycleNode):
         always: bool = False,
         worker: ThreadPoolExecutor | None = None,
     ) -> None:
-        """Answers in the worker thread, or at once if `quick`; only while active, unless `always`.
+        """Creates a service, whose errors go into its response.
 
-        `worker` stands in for the node's own. Errors go into the response.
+        It answers in the node's worker thread, or in `worker`, or at once if `quick`. Unless
+        `always` is set, it refuses requests while the node is inactive.
         """
 
         async def answer(request: Any, response: Any) -> Any:
@@ -115,7 +116,7 @@ class StackNode(LifecycleNode):
         self.wiring.callback(self.destroy_service, service)
 
     def every(self, period_s: float, work: Callable[[], None]) -> None:
-        """Works in the worker thread while the node is active, and never queues up."""
+        """Runs work periodically in the worker thread while active. Runs never queue up."""
         job = self._worker.submit(lambda: None)
 
         def tick() -> None:
@@ -128,7 +129,7 @@ class StackNode(LifecycleNode):
         self.wiring.timer(period_s, tick)
 
     def when_idle(self, kind: Any, topic: str, work: Callable[[Any], None]) -> None:
-        """Works on a message in the worker thread, unless it is still at the one before."""
+        """Handles a topic's messages in the worker thread, and drops those that come meanwhile."""
         job = self._worker.submit(lambda: None)
 
         def hear(message: Any) -> None:
@@ -248,7 +249,7 @@ class StackNode(LifecycleNode):
     def destroy_node(self) -> None:
         """Destroys the node with its wiring and its lifecycle's state machine."""
         self.wiring.close()
-        # rclpy forgets this handle, and while it lives, DDS leaves its files in /dev/shm.
+        # rclpy does not destroy this handle, and while it lives, DDS leaves files in /dev/shm.
         self._state_machine.destroy_when_not_in_use()
         super().destroy_node()
 
@@ -277,7 +278,7 @@ class StackNode(LifecycleNode):
 
     def _beat(self) -> None:
         if time.monotonic() > self._beaten_s + heartbeat.SILENCE_S:
-            # Its client has been told that it is dead, and does not expect the arm to move again.
+            # Clients now take this node for dead, and do not expect the arm to move again.
             self.interrupt(
                 ErrorCode.NODE_UNAVAILABLE, f"{self.get_name()} was held up for too long"
             )

@@ -24,13 +24,13 @@ class Confirmation:
     def __init__(self, node: StackNode) -> None:
         self._node, self._safety = node, node.config.safety
         self._proposals = node.wiring.publisher(Proposal, "proposal", latched())
-        self._last_id = random.randrange(1000) * 1000  # not those of the process before
+        self._last_id = random.randrange(1000) * 1000  # so ids differ after a restart
         self._lock, self._confirmed = threading.Lock(), False
         self._propose(Proposal())
         node.serve(Confirm, "confirm", self._confirm, quick=True)
 
     def wait(self, name: str, look: Callable[[], str], cancel: Cancel) -> str:
-        """Returns nothing once the action may begin, or the change that `look` has found."""
+        """Waits for any confirmation. Returns the change that `look` found, or "" to go ahead."""
         if not self._safety.confirm:
             return look()
         self._last_id += 1

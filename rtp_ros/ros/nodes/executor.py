@@ -29,7 +29,10 @@ _UNLED_S = 1.5
 
 
 class ExecutorNode(StackNode):
-    """Every domain's actions pass its checks: the stop, a dry run, and a live task manager."""
+    """The node that runs every domain's actions.
+
+    Before each, it checks for a stop, a dry run, and that the task manager is alive.
+    """
 
     def load(self) -> None:
         """Makes the domain's environment, and serves `stop` and `resume` at once."""
@@ -57,13 +60,14 @@ class ExecutorNode(StackNode):
         self.wiring.timer(BEAT_S / 2, self._check_manager)
 
     def health(self) -> str:
-        """Returns that the arm is stopped, or else what is amiss in the environment."""
+        """Reports that the arm is stopped, or else any problem in the environment."""
         return _STOPPED if self._latch.is_set else self._environment.health()
 
     def confirm(self, action: str, cancel: Cancel, look: Callable[[], str] = str) -> str:
         """Waits for an operator, if the config says so. Returns any change that `look` reports.
 
-        With no change the action may begin, and the goal's feedback, which is empty, says so.
+        If nothing has changed, it publishes an empty feedback message to say that the action
+        begins.
         """
         if not (change := self._confirmation.wait(action, look, cancel)):
             self._handle.publish_feedback(Execute.Feedback())

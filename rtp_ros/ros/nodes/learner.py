@@ -152,5 +152,5 @@ class LearnerNode(StackNode):
 
 
 def _give_way() -> None:
-    """Training while the arm moves must not slow the looks and the plans that it waits for."""
+    """Lowers this thread's priority, so that training does not slow perception and planning."""
     os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), _NICENESS)

@@ -39,7 +39,7 @@ _LEARN_S, _WEIGHTS_S, _DISCOVERY_S = 600.0, 20.0, 5.0
 
 
 class LearnerLink:
-    """No goal depends on the learner: without it, steps wait and the last adapters go on."""
+    """Sends steps and receives adapters. Without a learner, steps queue and goals still run."""
 
     def __init__(self, node: StackNode) -> None:
         config, wiring = node.config, node.wiring
@@ -74,9 +74,9 @@ class LearnerLink:
         wiring.callback(self._courier.close)
 
     def offer(self) -> None:
-        """Serves `correct`, and for a shared learner says where its other services are."""
+        """Serves `correct`. With a shared learner, `rollback` and `freeze` only say where it is."""
         node, ending = self._node, Cancel()
-        # The node's own worker is taken for as long as a goal runs.
+        # The node's own worker thread is busy for as long as a goal runs.
         operators = node.wiring.enter_context(ThreadPoolExecutor(max_workers=1))
         node.wiring.callback(ending.request)
         node.serve(Correct, "correct", lambda asked: self._correct(asked, ending), worker=operators)
@@ -148,7 +148,7 @@ class LearnerLink:
 
     @property
     def _sends_steps(self) -> bool:
-        """A stack's own learner follows `learning.enabled` itself, as a live parameter."""
+        """Whether to send steps. A stack's own learner applies `learning.enabled` itself, live."""
         return self._node.config.learning.enabled or not self._shared
 
     def _knowledge_in(self, learned: Learned | None) -> Knowledge:
@@ -180,7 +180,7 @@ class LearnerLink:
         return from_optional(response.update, Update)
 
     def _correct(self, request: Correct.Request, cancel: Cancel) -> Correct.Response:
-        """The outbox goes first, since the step to be corrected may still be in it."""
+        """Forwards a correction, after flushing the outbox, which may still hold its step."""
         try:
             if why := self._obstacle():
                 raise TaskError(ErrorCode.NODE_UNAVAILABLE, why)
@@ -193,13 +193,13 @@ class LearnerLink:
         return self._call(self._correcting, request, cancel)
 
     def _call(self, client: Any, request: Any, cancel: Cancel) -> Any:
-        # A request that is sent before DDS has found the service is lost without a word.
+        # A request that is sent before DDS has found the service is silently lost.
         if not wait_until(client.service_is_ready, _DISCOVERY_S, cancel):
             raise TaskError(ErrorCode.NODE_UNAVAILABLE, f"nothing serves {client.srv_name}")
         return call(client, request, self._answer_s, cancel, self._heartbeat)
 
     def _hear(self, text: str) -> None:
-        """A learner of another release must not end this node, whatever it sends."""
+        """Handles an announcement. A malformed one, as from another release, is only logged."""
         try:
             announcement = Announcement.model_validate_json(text)
             if announcement.basis.domain == self._domain:
@@ -217,7 +217,7 @@ class LearnerLink:
         self._follower.receive(bytes(adapters.safetensors))
 
     def _on_origin(self, origin: String) -> None:
-        """Only the planner knows this robot's starting adapters, since it loads them."""
+        """Records which starting adapters this robot has. The planner loads and announces them."""
         basis = Basis(domain=self._domain, model=self._node.config.model.name, origin=origin.data)
         if not self._sender:
             self._follower.begin(basis, read_copy(self._folder))

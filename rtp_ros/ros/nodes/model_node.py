@@ -33,11 +33,11 @@ class ModelNode(RoleNode):
         self.when_idle(String, "task_manager/expected", self._think_ahead)
 
     def weigh_all(self, situation: Any) -> None:
-        """Does what a decision would, so that the real one finds its lines in the cache."""
+        """Scores an expected situation, so that the real decision finds its prompts cached."""
         raise NotImplementedError
 
     def use_adapters(self, tag: int) -> None:
-        """Each request names its adapters, so that they change only between decisions."""
+        """Switches to the adapters that a request names, so they change only between decisions."""
         if not wait_until(lambda: tag == 0 or tag in self._received, _DELIVERY_S):
             raise self._without("did not reach")
         if (adapters := self._received.get(tag)) is self._in_force:

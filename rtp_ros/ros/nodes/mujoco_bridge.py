@@ -49,7 +49,7 @@ class MujocoBridgeNode(StackNode):
         self.add_on_set_parameters_callback(self._set_habits)
         for key, field in FaultInjection.model_fields.items():
             about = descriptor(field)
-            about.dynamic_typing = True  # which lets `1` stand for `1.0`
+            about.dynamic_typing = True  # so that `1` is accepted for `1.0`
             self.declare_parameter(key, field.default, about)
 
     def load(self) -> None:
@@ -109,7 +109,7 @@ class MujocoBridgeNode(StackNode):
             return self._simulation.state()
 
     def _show_controller(self) -> None:
-        """A real controller publishes its state only while it is active."""
+        """Publishes the controller's state, but only while it is active, as a real one does."""
         if self._faults.controller not in _HALTED:
             names = list(self.config.arm.joints)
             self._controller_state.publish(JointTrajectoryControllerState(joint_names=names))
@@ -147,7 +147,7 @@ class MujocoBridgeNode(StackNode):
         velocities = np.array([point.velocities or [0.0] * len(order) for point in points])[
             :, order
         ]
-        first = int(times[0] == 0)  # the start is wherever the arm is
+        first = int(times[0] == 0)  # a point at time 0 is dropped: the arm starts where it is
         return Trajectory(times[first:], positions[first:], velocities[first:])
 
     async def _follow(self, handle: Any) -> FollowJointTrajectory.Result:
@@ -170,7 +170,7 @@ class MujocoBridgeNode(StackNode):
         arrived = await self._outcome(handle, motion) == Status.SUCCEEDED
         with self._running.lock:
             opening_m = self._simulation.state().opening_m
-        # A Franka Hand takes half the opening, reports all of it, and never says that it stalled.
+        # A Franka Hand is commanded by half its opening, reports the whole, and reports no stall.
         franka = gripper.grasp_window_m > 0
         result = self._gripper_action.Result(reached_goal=arrived, stalled=not (arrived or franka))
         position = opening_m if franka else fingers.position(opening_m)
@@ -228,7 +228,7 @@ class MujocoBridgeNode(StackNode):
 
 
 def _command(goal: Any) -> tuple[float, float]:
-    """Position and force, of either kind of goal."""
+    """Returns the position and force in either kind of gripper goal."""
     if isinstance(goal.command, JointState):
         positions, efforts = goal.command.position, goal.command.effort
         return positions[0] if len(positions) == 1 else np.nan, efforts[0] if efforts else 0.0

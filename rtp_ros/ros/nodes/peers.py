@@ -1,4 +1,4 @@
-"""The loop's parts, as the task manager reaches them: each is another node."""
+"""The task manager's clients of the other nodes, which serve as the loop's parts."""
 
 from __future__ import annotations
 
@@ -45,10 +45,10 @@ _CHAT_QUESTIONS = 4
 
 
 class Peers:
-    """Serves one goal at a time, as every protocol of the loop."""
+    """Implements every protocol of the loop by calling other nodes, for one goal at a time."""
 
     def __init__(self, node: StackNode, nodes: Sequence[str], learner: LearnerLink) -> None:
-        """`nodes` are those of the domain. A goal depends on all of them but the learner."""
+        """Makes clients for the domain's `nodes`. A goal depends on all of them but the learner."""
         self._codec = domain_named(node.config.domain).codec
         self._node, self._learner, self._cancel = node, learner, Cancel()
         self._clients = {k: node.wiring.client(k, name) for k, (name, _) in _SERVICES.items()}
@@ -58,7 +58,7 @@ class Peers:
         self._dry_run_id = self._instruction = ""
         self._transcript: list[Exchange] = []
         self.observed = Observed(None)
-        """The latest."""
+        """The latest observation."""
         self._hoped: Any = None
         self._expected = node.wiring.publisher(String, "task_manager/expected", 1)
 
@@ -80,12 +80,12 @@ class Peers:
         return [name for name, heartbeat in self._heartbeats.items() if not heartbeat.senders()]
 
     def begin_goal(self, cancel: Cancel, dry_run: bool) -> None:
-        """Has every call from now on serve this goal."""
+        """Ties all later calls to this goal."""
         self._cancel, self._dry_run_id = cancel, uuid.uuid4().hex if dry_run else ""
         self._transcript, self._instruction = [], ""
 
     def attend(self, instruction: str) -> None:
-        """Has these words of the goal go with each request to the executor."""
+        """Sets the instruction that is sent with each request to the executor."""
         self._instruction = instruction
 
     def take_transcript(self) -> tuple[Exchange, ...]:
@@ -94,7 +94,7 @@ class Peers:
         return tuple(taken)
 
     def watch(self) -> Callable[[], str]:
-        """Names a node that has died since this call."""
+        """Returns a function that names a node that has died since this call, if one has."""
         alive = {name: heartbeat.watch() for name, heartbeat in self._heartbeats.items()}
         return lambda: next((name for name, is_alive in alive.items() if not is_alive()), "")
 
@@ -154,11 +154,14 @@ class Peers:
         return None if self._dry_run_id else self._learner.learn(experiences, self._cancel)
 
     def expect(self, situation: Any) -> None:
-        """Has the models weigh a situation while the action that should lead to it runs."""
+        """Has the models score the expected situation while the action that leads to it runs."""
         self._hoped = situation
 
     def _on_motion(self, _: object) -> None:
-        """Thinking ahead any sooner would slow the plan and the look that the arm waits for."""
+        """Publishes the expected situation once the arm is moving.
+
+        Scoring it any sooner would slow the motion planning and perception that the arm waits for.
+        """
         hoped, self._hoped = self._hoped, None
         if hoped:
             self._expected.publish(String(data=self._codec.situation.dump(hoped)))

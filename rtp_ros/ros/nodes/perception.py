@@ -1,4 +1,4 @@
-"""The one node that measures images. Each look is published as a scene, as boxes and for rviz."""
+"""The only node that measures images. It publishes each view as a scene, boxes and rviz markers."""
 
 from __future__ import annotations
 

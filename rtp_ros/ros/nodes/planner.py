@@ -13,13 +13,13 @@ from rtp_ros.srv import Infer, Propose, Read
 
 
 class PlannerNode(ModelNode):
-    """In some domains it also runs its model for the reflector."""
+    """The node that proposes actions. In some domains it also runs its model for the reflector."""
 
     def load(self) -> None:
         """Loads the reader and the policy."""
         super().load()
         self._reader, self._model = self.roles.reader(), self.roles.lend_model()
-        self.roles.policy(self.config.planning)  # whatever it needs is loaded now
+        self.roles.policy(self.config.planning)  # loads the model before the first goal
 
     def offer(self) -> None:
         """Serves `planner/read`, `planner/propose` and `planner/infer`."""

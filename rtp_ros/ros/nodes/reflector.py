@@ -13,7 +13,7 @@ _INFER_S = 180.0
 
 
 class ReflectorNode(ModelNode):
-    """Where the domain allows, it uses the planner's model and cache, and loads none itself."""
+    """The node that scores candidates. Where the domain allows, it uses the planner's model."""
 
     def load(self) -> None:
         """Loads the reflector."""

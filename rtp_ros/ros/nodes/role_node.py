@@ -10,7 +10,7 @@ from rtp_ros.ros.nodes.base import StackNode
 
 
 class RoleNode(StackNode):
-    """Its requests and responses hold the domain's records as JSON."""
+    """The base of nodes whose requests and responses hold the domain's records as JSON."""
 
     def load(self) -> None:
         """Makes the domain's roles and its codec."""
@@ -22,7 +22,7 @@ class RoleNode(StackNode):
         """Serves requests, and adds to each response the prompts and replies that it took."""
 
         def answer(request: Any) -> Any:
-            self.roles.take_transcript()  # drops that of a request that failed
+            self.roles.take_transcript()  # discards a failed request's transcript
             response = handle(request)
             response.transcript = self.codec.transcript.dump(list(self.roles.take_transcript()))
             return response

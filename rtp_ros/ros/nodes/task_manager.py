@@ -69,7 +69,7 @@ class TaskManagerNode(StackNode):
         self._lessons.publish(self._learner.knowledge())
 
     def _check_peers(self) -> None:
-        """A slow move may last for longer than a goal should outlive one of its nodes."""
+        """Ends the goal if a node has died, without waiting for a slow move to finish."""
         if name := self._lost():
             why = f"the {name} node is dead, hung or out of touch"
             self.interrupt(ErrorCode.NODE_UNAVAILABLE, why)

@@ -19,7 +19,7 @@ from rtp_ros.support.errors import UsageError
 
 
 def descriptor(field: FieldInfo) -> ParameterDescriptor:
-    """rqt_reconfigure draws a slider for a parameter that has a range."""
+    """Returns a setting's parameter descriptor. Its range gives it a slider in rqt_reconfigure."""
     about = ParameterDescriptor(description=field.description)
     ends = [
         getattr(bound, end)

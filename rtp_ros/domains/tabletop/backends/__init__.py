@@ -1,1 +1,1 @@
-"""Where the models run: one file a back end."""
+"""The back ends, which say where the models run. Each has its own file."""

@@ -19,7 +19,7 @@ from rtp_ros.loop.protocols import Policy, Reflector
 from rtp_ros.loop.settings import Planning
 from rtp_ros.support import plugins
 
-# Only the planner runs models, so the other nodes are spared the memory that transformers takes.
+# Only the planner runs models, so the other nodes save memory by not importing transformers.
 if TYPE_CHECKING:
     from rtp_ros.domains.tabletop.models.pretrained import Pretrained
 
@@ -40,7 +40,7 @@ class Backend:
         return reader_for(self.config)
 
     def policy(self, planning: Planning) -> Policy:
-        """Called for each decision, since the settings may change."""
+        """Returns the policy. It is called for each decision, since the settings may change."""
         return ModelPolicy(self.scorer, planning, self.learned)
 
     def reflector(self) -> Reflector:
@@ -52,11 +52,11 @@ class Backend:
         self.learned.heads = head.loaded(weights, ROLES)[0]
 
     def close(self) -> None:
-        """Gives up whatever it holds elsewhere."""
+        """Releases anything that it holds outside this process, such as adapters on a server."""
 
     @property
     def origin(self) -> str:
-        """Names all that the learned heads build on."""
+        """An id of the starting adapters and meaning encoder that the learned heads depend on."""
         return f"{self.starting.origin}, {meaning.origin(self.config.learning.meaning)}"
 
     @functools.cached_property
@@ -89,7 +89,7 @@ class Backend:
 
 
 def backend_for(config: Config, pretrained: Pretrained | None = None) -> Backend:
-    """`pretrained` saves loading the model again."""
+    """Returns the back end that the config names. `pretrained` saves loading the model again."""
     backend: Backend = plugins.load(plugins.BACKENDS, config.model.backend)(config)
     if pretrained:
         backend.pretrained, backend.fingerprint = pretrained, pretrained.model.fingerprint

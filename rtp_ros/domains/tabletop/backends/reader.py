@@ -1,4 +1,4 @@
-"""Puts the instruction reader together. It is the same whichever model decides."""
+"""Assembles the instruction reader, which does not depend on the base model."""
 
 from __future__ import annotations
 

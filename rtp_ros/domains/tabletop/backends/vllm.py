@@ -55,7 +55,7 @@ class VllmBackend(Backend):
         return self._log_odds_after(adapter, lines) - self._log_odds_after(None, lines)
 
     def _log_odds_after(self, adapter: Adapter | None, lines: Sequence[str]) -> torch.Tensor:
-        """One request for all the lines that were not asked about before."""
+        """Returns the answers' log-odds after each line. Uncached lines share one request."""
         if len(self._log_odds) > _MOST_REMEMBERED:
             self._log_odds.clear()
         name = adapter.name if adapter else ""

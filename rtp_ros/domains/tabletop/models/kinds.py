@@ -1,4 +1,4 @@
-"""Asks the meaning encoder what kind a named thing is of, and so which lessons speak of it."""
+"""Uses the meaning encoder to find each named object's kind, and so which lessons apply to it."""
 
 from __future__ import annotations
 
@@ -15,12 +15,12 @@ from rtp_ros.domains.tabletop.state.scene import SceneObject
 from rtp_ros.llm.meaning import Meaning
 
 _OF_A_KIND, _NEARLY_AS_CLOSE = 0.45, 0.12
-"""A thing is of a kind if its cosine with the prototype is so large, and so near its largest."""
+"""The least cosine with a kind's prototype, and how far below the best kind's it may be."""
 _LIKE_AN_EXAMPLE, _LIKE_AN_UNLISTED_KIND = 0.6, 0.38
 
 
 class Kinds:
-    """What the encoder says of some names: their vectors, and the kinds that they are of."""
+    """The encoder's vectors for some names, and the kinds that they belong to."""
 
     def __init__(self, meaning: Meaning | None, names: Sequence[str]) -> None:
         self._meaning = meaning
@@ -31,9 +31,9 @@ class Kinds:
         return self._kinds.get(name, [])
 
     def applied_to(self, hypothesis: Hypothesis, given: bool = False) -> Hypothesis:
-        """Returns the hypothesis, told which of these objects it includes.
+        """Returns the hypothesis, with its members among these objects filled in.
 
-        Only in one that an operator has `given` can an unlisted kind be more than a shape.
+        A kind that is neither listed nor a shape is matched only if an operator has `given` it.
         """
         things = hypothesis.things
         if not (_needs_encoder(hypothesis, given) and self._meaning and self.vectors):
@@ -68,12 +68,12 @@ _cached_kinds = functools.lru_cache(maxsize=8)(Kinds)
 
 
 def kinds_among(meaning: Meaning | None, items: Iterable[SceneObject]) -> Kinds:
-    """Returns what the encoder says of these objects. One without a name is of no kind."""
+    """Returns the vectors and kinds of these objects. One without a name has no kind."""
     return _cached_kinds(meaning, tuple(sorted({x.name for x in items if x.has_own_name})))
 
 
 def with_members(situation: Situation, meaning: Meaning | None) -> Situation:
-    """Returns the situation with each lesson told which of the scene's objects it includes."""
+    """Returns the situation, with each lesson's members among the scene's objects filled in."""
     if not any(_needs_encoder(x.claim, x.given) for x in situation.lessons):
         return situation
     kinds = kinds_among(meaning, situation.scene.objects)

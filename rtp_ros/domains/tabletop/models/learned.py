@@ -1,4 +1,4 @@
-"""What the table-top has learned at test time, as it bears on the options of one decision."""
+"""Applies the heads that were learned at test time to the options of one decision."""
 
 from __future__ import annotations
 
@@ -20,17 +20,17 @@ ASPECTS, PREFERENCE = ("feasibility", "safety", "alignment"), "preference"
 ROLES = (*ASPECTS, PREFERENCE)
 
 _NOT_THE_BEST = 1.5
-"""Even a slight preference is to outweigh the noise in the starting scores."""
+"""The penalty for not being the preferred way, so a slight preference outweighs scoring noise."""
 _DRAWN_LESSON, _GIVEN_LESSON = 1.0, 25.0
-"""What a lesson on where things belong adds to that place's preference. Without heads, a drawn one
-counts as an operator's does."""
+"""What a learned lesson, or an operator's, adds to the preference for a place. Without learned
+heads, a learned lesson counts as much as an operator's."""
 
 
 class Learned:
     """One linear head for each aspect of the score, and one for an operator's preferences."""
 
     def __init__(self, meaning: Meaning | None, starting: Mapping[str, Head] | None = None) -> None:
-        """`starting` holds what pretraining took from a file of corrections."""
+        """Starts with no learned heads. `starting` holds those pretrained from corrections."""
         self.meaning, self.starting = meaning, dict(starting or {})
         self.heads = {role: Head() for role in ROLES}
 
@@ -39,7 +39,7 @@ class Learned:
         return self.read(options, [self.starting, self.heads])[:, : len(ASPECTS)]
 
     def preferences(self, extractor: FeatureExtractor, options: Sequence[Option]) -> torch.Tensor:
-        """Returns how far each option is behind the way of doing it that the operator likes best.
+        """Returns how far each option falls below the operator's preferred way of doing it.
 
         Only ways that the goal allows compete, so a preference never overrules an instruction.
         """
@@ -76,7 +76,7 @@ class Learned:
         return total
 
     def features(self, options: Sequence[Option]) -> list[Features]:
-        """Returns those that each option shares with others of its kind."""
+        """Returns the features that each option shares with others of its kind."""
         vectors = kinds_among(self.meaning, (option.item for option in options)).vectors
         return [option_features.of_its_kind(x, vectors.get(x.item.name)) for x in options]
 
@@ -97,7 +97,7 @@ def allowed_ways(extractor: FeatureExtractor, action: Action) -> list[Action]:
 
 
 def set_aside(extractor: FeatureExtractor, options: Sequence[Option]) -> torch.Tensor:
-    """Returns for each option whether it is being retested, so that no learned doubt counts."""
+    """Returns for each option whether learned penalties are ignored: in a retest or last resort."""
     lessons = (extractor.lessons_on(option.item, option.action) for option in options)
     last_resort = extractor.situation.last_resort
     return torch.tensor([last_resort or any(x.retest for x in own) for own in lessons]).bool()

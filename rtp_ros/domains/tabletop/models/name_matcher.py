@@ -23,7 +23,10 @@ _UNPAIRED = 0.45
 
 
 class MatcherNetwork(nn.Module):
-    """Corrects the cosine, which alone would take a fork for a spoon, and no apple for fruit."""
+    """Scores a match as the embeddings' cosine plus a learned correction.
+
+    The cosine alone would match "fork" to a spoon, and would not match "fruit" to an apple.
+    """
 
     def __init__(self) -> None:
         super().__init__()
@@ -57,12 +60,12 @@ class NameMatcher:
 
     @torch.no_grad()
     def fits(self, phrase: str, names: Sequence[str]) -> list[float]:
-        """Returns the probability that the phrase can mean each."""
+        """Returns for each name the probability that the phrase can mean it."""
         vectors = self._vectors([phrase, *names])
         guesses = self._network(vectors[:1], vectors[1:])[0].sigmoid().tolist()
         forms = itertools.islice(itertools.product(*map(lexicon.stems, phrase.split())), 64)
         taught = {k: v for form in forms for k, v in self._pairs.get("".join(form), {}).items()}
-        # Two names that were both taught, but not as a pair, are at most worth a question.
+        # Two names that were both in training, but not as a pair, are at most a doubtful match.
         return [
             taught.get(name, guess * (_UNPAIRED if taught and name in self._pairs else 1))
             for name, guess in zip(map(_joined, names), guesses, strict=True)
@@ -82,5 +85,5 @@ class NameMatcher:
 
 
 def _joined(name: str) -> str:
-    """An "armchair" is an "arm chair"."""
+    """Removes spaces, so that "armchair" matches "arm chair"."""
     return name.replace(" ", "")

@@ -1,4 +1,4 @@
-"""What the learned heads read of an option: how it is done, and what its object is and measures."""
+"""The learned heads' input features: how an action is done, and its object's kind and size."""
 
 from __future__ import annotations
 
@@ -13,13 +13,13 @@ from rtp_ros.domains.tabletop.state.features import Option
 from rtp_ros.domains.tabletop.state.scene import SceneObject, Size
 from rtp_ros.learning.head import Array, Features, flag, gram, naming
 
-# How readily a verdict is put down to each feature. A name's meaning counts as 1.
+# How much of a verdict is attributed to each feature. A name's meaning has the weight 1.
 _SAME_PROMPT, _WORDS = 0.6, 0.35
 _TRAITS_OF_NAMED, _TRAITS_OF_UNNAMED = (0.1, 0.1, 0.55), (0.8, 0.45, 0.7)
 """Colour, shape and size. Where a name or a picture says what a thing is, these seldom matter."""
 _LOOKS_OF_NAMED, _LOOKS_OF_UNNAMED = 0.4, 0.8
 _ALONE = 5.0
-"""A prompt that is the only feature must be learned from one step."""
+"""The weight of a prompt that is the only feature. It is large, so that one step is enough."""
 _BUMPS = np.arange(np.log(0.004), np.log(1.0), 0.25)
 _BUMP_WIDTH_OF_NAMED, _BUMP_WIDTH_OF_UNNAMED = 0.7, 0.2
 """In natural logarithms of a side's length."""
@@ -31,10 +31,10 @@ def of_the_option(option: Option) -> Features:
 
 
 def of_its_kind(option: Option, meaning: Array | None) -> Features:
-    """Returns features that it shares with the same action on things that are like its own."""
+    """Returns the features that an option shares with the same action on similar objects."""
     features = of_thing(way_of(option), option.item, meaning)
     if option.item.appearance and not option.item.has_own_name:
-        return features  # its prompt is that of any other thing of its colour, shape and size
+        return features  # its prompt would also match any object of that colour, shape and size
     return {prompts.action_prompt(option): flag(_SAME_PROMPT)} | features
 
 
@@ -44,7 +44,7 @@ def way_of(option: Option) -> str:
 
 
 def of_the_usual_size(ways: Iterable[str], items: Sequence[SceneObject]) -> list[Features]:
-    """Returns for each way the features of a thing with no name, and these things' mean size."""
+    """Returns for each way of acting the features of an unnamed object of the mean size."""
     mean = np.mean([_size_bumps(item.size, _BUMP_WIDTH_OF_NAMED) for item in items], axis=0)
     return [{f"{way} / size": mean} for way in ways]
 
@@ -74,8 +74,11 @@ def cosines(some: Sequence[Features], others: Sequence[Features]) -> Array:
 
 @functools.lru_cache(maxsize=1024)
 def _products(appearance: tuple[float, ...]) -> Array:
-    """The product of each pair of its numbers. Two such vectors are as alike as the square of the
-    appearances' cosine, so that little is left of what all pictures from one source share."""
+    """Returns the pairwise products of an appearance vector's components.
+
+    The dot product of two results is the square of the appearances' cosine. Squaring suppresses the
+    similarity that all pictures from one source share.
+    """
     rows, columns = np.triu_indices(len(appearance))
     products = np.outer(appearance, appearance)[rows, columns]
     return np.asarray(products * np.where(rows == columns, 1, np.sqrt(2)), np.float32)

@@ -33,7 +33,7 @@ _MOST_TOKENS, _WORTH_TELLING = 500, 0.02
 
 
 class ParserNetwork(nn.Module):
-    """Only the adapter and the heads are trained."""
+    """The encoder, the word tagger and the link scorer. Only the adapter and heads are trained."""
 
     def __init__(self, settings: Model) -> None:
         super().__init__()
@@ -61,7 +61,7 @@ class ParserNetwork(nn.Module):
         return {name: value for name, value in self.named_parameters() if value.requires_grad}
 
     def states(self, sentences: Sequence[Phrase]) -> tuple[torch.Tensor, torch.Tensor]:
-        """Returns [sentences, words, width], and which of those are padding."""
+        """Returns the words' hidden states, as [sentences, words, width], and a padding mask."""
         batch = self.tokenizer(
             list(map(list, sentences)), is_split_into_words=True, padding=True, return_tensors="pt"
         )
@@ -99,7 +99,7 @@ class ParserNetwork(nn.Module):
 
 
 class LocalParser:
-    """Parses with trained weights, and embeds names with the same encoder as it was before."""
+    """Parses with the trained weights, and embeds names with the adapter turned off."""
 
     def __init__(self, settings: Model, folder: Path) -> None:
         self._network = network = ParserNetwork(settings)
@@ -127,7 +127,7 @@ class LocalParser:
         return Parse(words, roles, nodes, edges)
 
     def is_word(self, word: str) -> bool:
-        """A tokenizer's whole words are a fair dictionary of common English."""
+        """Returns whether a word is common English, judged by whether it is a single token."""
         return len(self._network.tokenizer.tokenize(word)) == 1
 
     def embed(self, phrases: Sequence[str]) -> torch.Tensor:

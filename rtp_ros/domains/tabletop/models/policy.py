@@ -21,10 +21,11 @@ from rtp_ros.loop.settings import Planning
 POLICY = "policy"
 
 _USUAL, _SHARPNESS = torch.tensor(4.0), 6.0
-"""The log-odds of an aspect of a good action, and the power of the score that pretraining made the
-policy follow. With them, it turns from an action at about the same doubt as the reflector does."""
+"""A good action's typical log-odds for one aspect, and the power of the score that the policy was
+pretrained to follow. With these, the policy and the reflector give up on an action at about the
+same point."""
 _PREFERENCE_GAIN = 5.0
-"""The way that an operator likes best must be among the few that are drawn."""
+"""Scales preferences, so that the operator's preferred way is among the few actions sampled."""
 
 
 def all_options(situation: Situation) -> list[Option]:
@@ -37,14 +38,17 @@ def all_options(situation: Situation) -> list[Option]:
 
 
 def policy_logits(scorer: Scorer, options: Sequence[Option]) -> torch.Tensor:
-    """The sum of each option's two lines'."""
+    """Returns each option's logit, which is the sum over its action prompt and state prompt."""
     lines = [line for option in options for line in prompts.lines(option)]
     return scorer.shifts(POLICY, lines)[:, 0].reshape(-1, 2).sum(dim=1)
 
 
 class ModelPolicy:
-    """What was learned is added to the starting logits. That is the policy of most reward, less
-    its divergence from the starting one, when the reward is the learned change in log-score."""
+    """Samples actions from the starting logits plus the learned shifts.
+
+    That policy maximises the reward minus the divergence from the starting policy, where the reward
+    is the learned change in log-score.
+    """
 
     def __init__(self, scorer: Scorer, settings: Planning, learned: Learned | None = None) -> None:
         self._scorer, self._settings, self._learned = scorer, settings, learned or Learned(None)

@@ -9,7 +9,7 @@ from rtp_ros.llm.settings import Model
 
 
 class Pretrained:
-    """The model in this process."""
+    """The base model and its starting adapters, loaded in this process."""
 
     def __init__(self, settings: Model) -> None:
         self.model = LanguageModel(

@@ -1,4 +1,4 @@
-"""The reflector's frozen half: small classifiers on the features alone, which know no trait."""
+"""The reflector's frozen prior: small classifiers that see an option's features, but no traits."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ class Prior(torch.nn.Module):
         self.heads = torch.nn.ModuleDict({name: _Head(kind) for name, kind in _HEADS.items()})
 
     def forward(self, features: Sequence[Features]) -> torch.Tensor:
-        """The log-odds of feasibility, safety and alignment, as [features, 3]."""
+        """Returns the log-odds of feasibility, safety and alignment, as [features, 3]."""
         logits = torch.zeros(len(features), 3)
         for kind, head in self.heads.items():
             if rows := [row for row, one in enumerate(features) if type(one) is _HEADS[kind]]:
@@ -43,7 +43,10 @@ class Prior(torch.nn.Module):
 
 
 class _Head(torch.nn.Module):
-    """Whether a move works is judged on its physics, lest the goal's features bring in noise."""
+    """One verb's classifier.
+
+    Feasibility and safety use only the physical features, since the goal's would add noise.
+    """
 
     def __init__(self, kind: type) -> None:
         super().__init__()

@@ -29,11 +29,11 @@ class ModelReflector:
     """Scores an action by the product of its feasibility, safety and alignment."""
 
     def __init__(self, prior: Prior, scorer: Scorer | None, learned: Learned | None = None) -> None:
-        """Without a scorer, the language model has no part in the score."""
+        """Makes the reflector. Without a scorer, the language model has no part in the score."""
         self._prior, self._scorer, self._learned = prior, scorer, learned or Learned(None)
 
     def parts(self, options: Sequence[Option]) -> tuple[torch.Tensor, torch.Tensor]:
-        """The prior's log-odds and the model's correction, each as [options, aspects]."""
+        """Returns the prior's log-odds and the model's correction, each as [options, aspects]."""
         with torch.no_grad():
             prior = self._prior([option.features for option in options])
         if self._scorer is None or not options:

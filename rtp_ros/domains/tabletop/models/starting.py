@@ -32,7 +32,7 @@ class Starting:
     """The adapters, the prior and the heads from which a model starts."""
 
     def __init__(self, settings: Model, fingerprint: str = "") -> None:
-        """Without the model's fingerprint, its name must be the one that they were made under."""
+        """Finds the model's starting adapters, by its fingerprint or else by its name."""
         self.folder = _find(settings, fingerprint)
         """None for a model that has none."""
         self._prior_file = (self.folder or SHIPPED) / PRIOR_FILE
@@ -48,7 +48,7 @@ class Starting:
 
     @property
     def origin(self) -> str:
-        """Changes whenever weights learned from these starting ones would lose their meaning."""
+        """An id of the starting weights. When it changes, weights learned on them are invalid."""
         files = [self._prior_file]
         files += [self.folder / role / WEIGHTS_FILE for role in LEARNED_ROLES if self.folder]
         digest = hashlib.sha256(b"".join(file.read_bytes() for file in files) + self._heads)

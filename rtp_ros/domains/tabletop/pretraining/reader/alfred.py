@@ -34,7 +34,7 @@ _LANDMARK = (
     "|(?:in )?between|across from|close to"
 )
 _INTO = "(?:on|onto|to) (?:the )?top of|in to|on to|inside of|into|onto|inside|in|on|to"
-# "The back of the toilet" is one phrase, although "put it back" has none.
+# "Back" ends a phrase in "put it back", but not in "the back of the toilet".
 _OTHERS = "from|off|out|and|with|that|it|them|at|for|down|back(?! of)|up|away|then"
 _STOP = rf"(?:{_LANDMARK}|{_INTO}|{_OTHERS})"
 _PHRASE = rf"(?:(?!{_STOP} )\w+ )+?"
@@ -66,12 +66,12 @@ class Record(pydantic.BaseModel):
 
     @property
     def is_placing(self) -> bool:
-        """Whether it is only to put one or two things somewhere."""
+        """Whether the task is only to put one or two objects somewhere."""
         return self.type in (PLAIN, TWO) and not self.sliced
 
     @property
     def is_impossible(self) -> bool:
-        """Whether it takes heating, cooling, cleaning, slicing or a lamp."""
+        """Whether the task needs heating, cooling, cleaning, slicing or a lamp."""
         return self.sliced or self.type not in (PLAIN, TWO, CARRIED)
 
 

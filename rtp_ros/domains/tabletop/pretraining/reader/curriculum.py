@@ -1,4 +1,4 @@
-"""Makes the parser's batches. Later ones dwell on the lines of the grammar that it gets wrong."""
+"""Makes the parser's batches. Later ones favour the lines of the grammar that it gets wrong."""
 
 from __future__ import annotations
 
@@ -61,7 +61,7 @@ class Curriculum:
             yield from _batched(itertools.islice(stream, _SORTED_TOGETHER), rng)
 
     def hard_batches(self, round_: int) -> Iterator[list[Example]]:
-        """Likewise, but each sentence is chosen among several, for being hard and short."""
+        """Yields batches without end, favouring sentences that are hard and short."""
         stream, rng = self.examples(f"{self._seed} {round_}"), random.Random(round_)
         while True:
             pool = itertools.islice(stream, _DRAWN_FOR_ONE * _SORTED_TOGETHER // 2)
@@ -69,14 +69,14 @@ class Curriculum:
             yield from _batched(ranked[: _SORTED_TOGETHER // 2], rng)
 
     def note(self, example: Example, loss: float) -> None:
-        """Takes in the loss on one sentence."""
+        """Records the loss on one sentence."""
         for line in example.lines:
             mean, count = self.losses.get(line, (_UNTRIED_LOSS, 1))
             count = min(count + 1, _REMEMBERED)
             self.losses[line] = mean + (min(loss, _WORST_LOSS) - mean) / count, count
 
     def _weight(self, example: Example) -> float:
-        # The lines that every sentence has are all alike, so the worst line tells the most.
+        # Some lines of the grammar are in every sentence, so the worst line is the best guide.
         means = [self.losses.get(line, (_UNTRIED_LOSS, 1))[0] for line in example.lines]
         return (max(means, default=0) ** 2 + _LEAST_WEIGHT) / (len(example.words) + 8)
 

@@ -33,11 +33,11 @@ _LINE = re.compile(r"(?:(\d+)\* )?(.*?)(?: => (.*))?")
 
 @dataclass(eq=False)
 class Word:
-    """A word of an instruction. Its reading holds the same object, and so points at it."""
+    """A word of an instruction. The reading refers to it by holding the same object."""
 
     text: str
     heading: str
-    """Of the list whose entry has it."""
+    """The heading of the list that the word came from."""
 
 
 Reading = list[Word | str]

@@ -54,11 +54,11 @@ class Example(NamedTuple):
     nodes: Sequence[Node] = ()
     edges: Collection[Edge] | None = None
     lines: Collection[str] = ()
-    """Of the grammar, from which it was made."""
+    """The lines of the grammar from which it was made."""
 
 
 def example_of(words: Sequence[Word], reading: Reading) -> Example | None:
-    """Returns None if two things of the reading happen to have the same name."""
+    """Returns a sentence's training example, or None if two things in it have the same name."""
     said = tuple(word.text for word in words)
     if "refuse" in reading:
         odd = [w.heading in _UNKNOWN_LISTS and w.text not in _NEUTRAL for w in words]
@@ -82,7 +82,7 @@ def example_of(words: Sequence[Word], reading: Reading) -> Example | None:
     if any(a == b and link not in (Link.CONTENTS, Link.IF, Link.UNLESS) for a, link, b in edges):
         return None
     for role, keyword in MANNERS.items():
-        # A manner that the reading gives to no one thing is for all of them.
+        # A manner that the reading attaches to no particular thing applies to all of them.
         is_said = any(word.heading.startswith(role) for word in words)
         if is_said and not any(edge.target == keyword for edge in edges):
             edges |= {Edge(node, Link.HOW, keyword) for span in subjects for node in meant(span)}
@@ -99,7 +99,7 @@ def example_of(words: Sequence[Word], reading: Reading) -> Example | None:
 
 
 def _as_said(span: _Span, words: Sequence[Word], reading: Reading) -> _Span:
-    """Prefers "the cupboard" to its keyword, so that those words are always a noun phrase."""
+    """Returns the spoken "cupboard" or "table" for its keyword, so that it is a noun phrase."""
     said = (word for word in words if word.text == span and word not in reading)
     return next(((word,) for word in said if span in ("cupboard", "table")), span)
 
@@ -144,7 +144,10 @@ def _read(reading: Reading, triples: list[_Triple]) -> list[_Span]:
 
 
 def _things(reading: Reading, triples: list[_Triple]) -> list[_Span]:
-    """In `mug and tea | juice and jam`, the juice stands in for the tea alone."""
+    """Returns the things in a list, and adds their links to `triples`.
+
+    In `mug and tea | juice and jam`, the juice is the second choice for the tea alone.
+    """
     wanted, *unwanted = _cut(reading, "-")
     things, chain = list[_Span](), list[_Span]()
     for choice in _cut(wanted, "|"):

@@ -42,7 +42,7 @@ def known_pairs(names: Names, records: Sequence[alfred.Record]) -> Pairs:
 
 
 def train_matcher(embed: Embed, pairs: Pairs, scale: float) -> MatcherNetwork:
-    """Returns a matcher that was taught these pairs, in the plural too, and that no others fit."""
+    """Returns a matcher trained on these pairs and their plurals, with all others as negatives."""
     means = {plural(phrase): own for phrase, own in pairs.items()} | pairs
     phrases = sorted(means, key=len)[: max(50, round(len(means) * scale))]
     starts = range(0, len(phrases), _EMBEDDED_TOGETHER)
@@ -63,7 +63,7 @@ def fitted(
     for step in range(steps):
         optimiser.param_groups[0]["lr"] = _RATE * min((step + 1) / 50, 1 - step / steps)
         rows = torch.multinomial(shares, _BATCH, replacement=True)
-        # Names that fit or nearly fit are drawn most, since the line runs between them.
+        # Matches and near misses are sampled most, since the decision boundary lies between them.
         nearness = (phrases[rows] @ names.T + truth[rows]).amax(dim=0)
         columns = torch.multinomial(nearness.clamp(min=0.1) ** 3, min(512, len(names)))
         logits = network(dropout(phrases[rows], _NOISE), dropout(names[columns], _NOISE))

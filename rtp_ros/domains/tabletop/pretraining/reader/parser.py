@@ -1,4 +1,4 @@
-"""Trains the parser's adapter and heads. A run that is cut short goes on from its checkpoint."""
+"""Trains the parser's adapter and heads. An interrupted run resumes from its checkpoint."""
 
 from __future__ import annotations
 
@@ -56,7 +56,7 @@ def train(
         autocast = torch.autocast(device.type, torch.bfloat16, enabled=is_halved)
         with autocast, peft.helpers.disable_input_dtype_casting(network):
             losses = _losses(network, batch)
-        (losses.sum() / MOST_IN_A_BATCH).backward()  # a sentence counts alike in any batch
+        (losses.sum() / MOST_IN_A_BATCH).backward()  # so a sentence weighs the same in any batch
         for example, loss in zip(batch, losses.sum(dim=1).tolist() * is_hard, strict=False):
             curriculum.note(example, loss)
         torch.nn.utils.clip_grad_norm_(parameters.values(), 1.0)

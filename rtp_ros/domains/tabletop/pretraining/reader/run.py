@@ -33,7 +33,7 @@ def pretrain_reader(
     scale: float,
     progress: Callable[[str], None],
 ) -> None:
-    """Writes a reader to `folder`. The same call goes on from where it was cut short."""
+    """Trains a reader, and writes it to `folder`. Repeating an interrupted call resumes it."""
     torch.manual_seed(seed)
     names, network = read_names(), parser.ParserNetwork(settings)
     tokens = network.tokenizer.convert_ids_to_tokens(range(_COMMONEST_TOKENS, 30_000))
