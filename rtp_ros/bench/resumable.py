@@ -19,7 +19,7 @@ from rtp_ros.support.paths import PACKAGE, SHARE, cache_folder
 from rtp_ros.support.portable import fingerprint
 from rtp_ros.support.workers import run_all
 
-_ASSETS = ("adapters", "household", "meaning", "perception", "text")
+_ASSETS = ("adapters", "household", "meaning", "perception", "reader", "text")
 
 
 def run_folder(recipe: object, inputs: Sequence[Path] = ()) -> Path:

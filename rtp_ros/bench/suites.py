@@ -215,6 +215,9 @@ def _play(
 def _run(
     jobs: dict[int, functools.partial[Any]], config: Config, options: SuiteOptions
 ) -> list[Json]:
-    inputs = [*options.files, *([Path(config.model.adapters)] if config.model.adapters else [])]
+    inputs = [
+        *options.files,
+        *map(Path, filter(None, (config.model.adapters, config.model.reader))),
+    ]
     named = {f"seed {seed}": job for seed, job in jobs.items()}
     return [episode for seed in run_jobs(named, options, inputs) for episode in seed]

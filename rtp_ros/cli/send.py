@@ -60,7 +60,7 @@ def run(arguments: argparse.Namespace) -> int:
             display.show_proposal(proposal.id, proposal.action, sys.stdin.isatty())
             shown[:] = [proposal]
 
-        typed = queue.SimpleQueue[str]()
+        typed = queue.SimpleQueue[str | None]()
 
         def listen() -> None:
             """Enter confirms only what has been shown, so that one too many confirms nothing."""
@@ -69,7 +69,7 @@ def run(arguments: argparse.Namespace) -> int:
                     typed.put(line.decode(errors="replace").strip())
                 elif not client.confirm(shown.pop()):
                     display.show_expiry()
-            typed.put("")
+            typed.put(None)
 
         if can_ask := sys.stdin.isatty() and os.tcgetpgrp(sys.stdin.fileno()) == os.getpgrp():
             threading.Thread(target=listen, daemon=True).start()
@@ -89,7 +89,8 @@ def run(arguments: argparse.Namespace) -> int:
                 transcripts=arguments.show_prompts,
             )
             episodes.append(display.show_result(result))
-            is_asked = can_ask and is_question(result.error_code, result.error_msg)
+            is_heard = can_ask and sys.stdout.isatty()
+            is_asked = is_heard and is_question(result.error_code, result.error_msg)
             if not (instruction := _answer(typed) if is_asked else ""):
                 break
             display = Display(news=client._lessons.news)
@@ -99,11 +100,15 @@ def run(arguments: argparse.Namespace) -> int:
     )
 
 
-def _answer(typed: queue.SimpleQueue[str]) -> str:
+def _answer(typed: queue.SimpleQueue[str | None]) -> str:
     """Returns the next line that is typed. An empty one gives up."""
     for number in _ENDING_SIGNALS:
         signal.signal(number, signal.default_int_handler)
     while not typed.empty():
-        typed.get()
+        if typed.get() is None:  # the input has ended
+            return ""
     print("Your answer, or Enter to give up: ", end="", flush=True)
-    return typed.get()
+    try:
+        return typed.get() or ""
+    except KeyboardInterrupt:
+        return ""

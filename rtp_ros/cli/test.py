@@ -9,7 +9,7 @@ from rtp_ros.install.extras import ensure_extra
 from rtp_ros.install.interfaces import ros_environment
 from rtp_ros.install.system import ensure_rendering
 from rtp_ros.llm.download import ensure_model
-from rtp_ros.llm.settings import Model
+from rtp_ros.llm.settings import READER_MODEL, Model
 from rtp_ros.ros.stack import simulation_environment
 from rtp_ros.support.errors import UsageError
 from rtp_ros.support.paths import PACKAGE, SHARE
@@ -35,7 +35,8 @@ def run(arguments: argparse.Namespace) -> int:
         ensure_extra("ray", "--all")
         ensure_extra("rerun", "--all")
     ensure_rendering()
-    ensure_model(Model().name)
+    for name in (Model().name, READER_MODEL):
+        ensure_model(name)
     environment = ros_environment() | simulation_environment()
     # The tests start hundreds of processes. Where Python is told to write no bytecode, each of
     # them would compile the package anew.

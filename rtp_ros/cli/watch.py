@@ -7,6 +7,7 @@ from pathlib import Path
 
 from rtp_ros.cli import options, services, watching
 from rtp_ros.install.extras import ensure_extra
+from rtp_ros.install.interfaces import enter_ros, stack_interfaces
 from rtp_ros.ros.stack import absolute_namespace
 from rtp_ros.support.errors import UsageError
 
@@ -25,6 +26,7 @@ def run(arguments: argparse.Namespace) -> int:
     """Waits for the stack, and then listens to it."""
     namespace = absolute_namespace(arguments.namespace)
     ensure_extra("rerun", "rtp watch")
+    enter_ros(stack_interfaces(False, False))  # the view also listens to the arm and to TF
     with services.connected(namespace, arguments.wait) as client:
         from rcl_interfaces.srv import GetParameters
 

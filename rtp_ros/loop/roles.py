@@ -60,9 +60,9 @@ class Roles(ABC):
         """Returns what answers `borrow_model`'s queries, in a domain whose roles share a model."""
         return None
 
-    def borrow_model(self, infer: Infer) -> bool:
-        """Has the internal reflector use the policy's model, and returns whether it will."""
-        return False
+    def borrow_model(self, infer: Infer) -> None:
+        """Has the internal reflector use the policy's model, in a domain whose roles share one."""
+        return
 
     def warm_policy(self, situation: Any) -> None:
         """Fills the policy's caches for a situation that is only expected."""

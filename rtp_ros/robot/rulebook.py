@@ -100,8 +100,6 @@ class Rulebook:
         """Adds and lifts rules, and returns how each was read. If one is refused, none is.
 
         With nothing to add or remove, it lists the rules if any of them binds nothing.
-
-        With nothing to add or remove, it lists the rules if any of them binds nothing.
         """
         self._found = [space.name for space in found]
         if self._path.exists():  # a rule that was typed in meanwhile must not be written over

@@ -86,8 +86,6 @@ class Client:
         """Sends a goal, and returns its result. An exception, even Ctrl-C, cancels the goal.
 
         With `transcripts`, each finished step has its prompts and replies as `transcript`.
-
-        With `transcripts`, each finished step has its prompts and replies as `transcript`.
         """
         if not 0 <= max_steps < 2**16:
             raise ValueError(f"max_steps must be from 0 to 65535, not {max_steps}")

@@ -23,6 +23,7 @@ assert (rtp_ros.support.paths.PACKAGE / "report/page.css").is_file()
 assert (rtp_ros.support.paths.PACKAGE / "report/page.js").is_file()
 assert "vllm" in rtp_ros.support.plugins.names(rtp_ros.support.plugins.BACKENDS)
 assert (rtp_ros.support.paths.SHARE / "assets/adapters/manifest.json").is_file()
+assert (rtp_ros.support.paths.SHARE / "assets/reader/parser.safetensors").is_file()
 print(rtp_ros.client.__file__, rtp_ros.support.paths.SHARE, rtp_ros.msg.__file__, sep="\\n")
 """
 

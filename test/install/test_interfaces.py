@@ -1,5 +1,6 @@
 """A command imports only the interfaces that are built for it."""
 
+import importlib.util
 import sys
 
 import pytest
@@ -9,6 +10,7 @@ from rtp_ros.install.interfaces import stack_interfaces
 from rtp_ros.ros.stack import NODES
 
 STACK = [f"ros.nodes.{node}" for node in NODES] + ["ros.tabletop.environment", "ros.processes"]
+STACK += ["ros.live.workcell"] if importlib.util.find_spec("rerun") else []
 CLIENT = ["client", "cli.send", "cli.confirm", "cli.learned", "cli.correct", "cli.stop"]
 
 

@@ -54,7 +54,7 @@ def libero(config: Config, options: SuiteOptions) -> Json:
     config = config.changed(arm=libero_panda(config.arm), perception=perception)
     ensure_rendering()
     ensure_models(config)
-    adapters = [Path(config.model.adapters)] if config.model.adapters else []
+    adapters = [Path(folder) for folder in (config.model.adapters, config.model.reader) if folder]
     filmed = [state for state in states if options.films(state, states)]
     folder = run_folder((suite, tasks, states, config, methods, steps, filmed), adapters)
     jobs = [

@@ -76,8 +76,8 @@ class Dialogue:
         said = (*before.unanswered, instruction)[-_MOST_UNANSWERED:]
         self._known = replace(self._known, unanswered=said * is_question(error.code, str(error)))
 
-    def understood(self, goal: Sequence[Condition], scene: Scene, is_kept: bool = True) -> None:
-        """Records a goal. Without `is_kept`, as in a dry run, its preferences are not stored."""
+    def understood(self, goal: Sequence[Condition], scene: Scene) -> None:
+        """Records a goal as the last one, and stores its standing preferences."""
         placings = [
             c for c in settled(goal, scene) if not (c.state or c.negated or c.is_on_robot(scene))
         ]
@@ -86,17 +86,18 @@ class Dialogue:
         origins = tuple(str(one) for item in things for one in keep(item, scene))
         texts = tuple(str(replace(one, after=())) for one in last)
         self._known = Conversation(texts, origins, (), self._known.preferences)
-        for new in (own for one in goal for own in one.standing if is_kept):
+        for new in (own for one in goal for own in one.standing):
             self._remember(new)
 
     def _remember(self, new: Preference) -> None:
-        old = next((own for own in self._known.preferences if own.things == new.things), new)
-        others = [own for own in self._known.preferences if own.things != new.things]
+        stored = self.so_far().preferences  # the file may have been edited since the goal began
+        old = next((own for own in stored if own.things == new.things), new)
+        others = [own for own in stored if own.things != new.things]
         if len(others) >= _MOST_PREFERENCES:
             why = f"there can be at most {_MOST_PREFERENCES} preferences; see {PREFERENCES}"
             raise TaskError(ErrorCode.INVALID_GOAL, why)
         kept = (*others, Preference(new.things, new.place or old.place, new.grip or old.grip))
-        if self._path:
+        if self._path and set(kept) != set(stored):
             entries = [{key: value for key, value in asdict(own).items() if value} for own in kept]
             write_yaml(self._path, _COMMENT, {"preferences": entries})
         self._known = replace(self._known, preferences=kept)

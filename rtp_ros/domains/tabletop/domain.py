@@ -55,12 +55,11 @@ class TabletopRoles(Roles):
 
         return functools.partial(answer, self.backend.scorer)
 
-    def borrow_model(self, infer: Infer) -> bool:
+    def borrow_model(self, infer: Infer) -> None:
         """Has the reflector score its lines with the policy's model."""
         from rtp_ros.llm.remote_scorer import RemoteScorer
 
         self.backend.scorer = RemoteScorer(infer)
-        return True
 
     def monitor(self) -> Monitor:
         """Returns the monitor that the config asks for."""

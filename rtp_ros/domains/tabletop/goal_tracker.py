@@ -121,8 +121,6 @@ class GoalTracker:
         """Reads the task into conditions. "What is on the counter" means what was found there.
 
         If the task is about something unseen, the goal is for now to look in a shut drawer.
-
-        If it is about something unseen, the goal is for now to look in a shut drawer.
         """
         words = " ".join(self._texts) or self._task.instruction
         try:
@@ -155,7 +153,8 @@ class GoalTracker:
         self.scene = replace(self.scene, origins=tuple(origins))
         check_goal(self.goal, scene)
         check_rules(rules, self.goal, scene)
-        self._dialogue.understood(self._asked, scene, is_kept=not self._task.dry_run)
+        if not self._task.dry_run:  # a preview must not change what "put it back" means
+            self._dialogue.understood(self._asked, scene)
 
     def _as_it_was(self) -> Scene:
         start = self._understood_in or self.scene

@@ -20,12 +20,8 @@ class ReflectorNode(ModelNode):
         super().load()
         self._planner = Heartbeat(self.wiring, "planner")
         self._model = self.wiring.client(Infer, "planner/infer")
-        self._borrows = self.roles.borrow_model(self._infer)
+        self.roles.borrow_model(self._infer)
         self._reflector = self.roles.reflector()
-
-    def waiting_for(self) -> list[str]:
-        """Returns the planner, if its model is needed and it has not been heard."""
-        return ["planner"] if self._borrows and not self._planner.senders() else []
 
     def offer(self) -> None:
         """Serves `reflector/score`."""

@@ -94,6 +94,16 @@ def test_the_arm_obeys_a_manner_and_takes_a_follow_up(write, config):
 
     with Reflection(config) as reflection, simulate(write(small_world()), config) as robot:
         for said in ("Put the red box in the small one gently, it's fragile.", "Now put it back."):
+            reflection.run(robot, said, dry_run=True)  # which must not become the last goal
             assert reflection.run(robot, said, on_feedback=note).success
     assert steps[0] == "pick red box gently"
     assert steps[-1] == "place red box on table"
+
+
+def test_an_edit_made_during_a_goal_is_not_written_over(tmp_path):
+    dialogue = Dialogue(tmp_path)
+    scene = replace(THREE, conversation=dialogue.so_far())
+    goal = Written().read("[ boxes > small HOW always ]", scene)
+    (tmp_path / PREFERENCES).write_text("format: 1\npreferences: [{things: eggs, grip: gently}]")
+    dialogue.understood(goal, scene)
+    assert [one.things for one in Dialogue(tmp_path).so_far().preferences] == ["eggs", "boxes"]
