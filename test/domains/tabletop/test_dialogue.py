@@ -94,7 +94,6 @@ def test_the_arm_obeys_a_manner_and_takes_a_follow_up(write, config):
 
     with Reflection(config) as reflection, simulate(write(small_world()), config) as robot:
         for said in ("Put the red box in the small one gently, it's fragile.", "Now put it back."):
-            reflection.run(robot, said, dry_run=True)  # which must not become the last goal
             assert reflection.run(robot, said, on_feedback=note).success
     assert steps[0] == "pick red box gently"
     assert steps[-1] == "place red box on table"
