@@ -158,7 +158,8 @@ def nodes_of(words: Sequence[str], roles: Sequence[Role]) -> list[Node]:
         elif role in (Role.NAME, Role.MORE):
             spans.append([at])
     nodes: list[Node] = []
-    for span in _with_parts(words, spans):
+    # A lone article belongs to a preposition, as in "to the left of".
+    for span in _with_parts(words, [own for own in spans if words[own[-1]] != "the"]):
         start = max((node.at[-1] + 1 for node in nodes), default=0)
         relation, length = preposition(words[start : span[0]])
         lead = tuple(range(span[0] - length, span[0]))

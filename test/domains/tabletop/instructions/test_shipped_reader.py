@@ -52,7 +52,7 @@ SENTENCES = [
     ("Put the can on top of the drawer.", ABSENT),
     ("Put the can next to the box.", ABSENT),
     ("Put the can under the bowl.", UNCLEAR),
-    ("Put the can in the bowl and the lemon next to it.", ABSENT),
+    ("Put the can in the bowl and the lemon next to it.", UNCLEAR),
     ("Push the can onto the red box.", UNCLEAR),
     ("Do not open the drawer.", UNCLEAR),
     ("If you see a lemon, put the can in the bin.", ["can in bin"]),
