@@ -125,7 +125,8 @@ class Selector:
         near = naming.by_meaning(part, scene.objects, self.finder.matcher, naming.MAY_FIT)
         if near and not any(scene.is_shut(space.name) for space in scene.drawers):
             return self.one_of(str(part), near[:3], min(part.count or 1, len(near)))
-        raise not_grounded(f"no {' '.join(bare(part.words))!r} is in view", scene)
+        where = "in any room" if scene.rooms else "in view"
+        raise not_grounded(f"no {' '.join(bare(part.words))!r} is {where}", scene)
 
     def _counted(self, part: Description, fit: Fit, is_open: bool, context: Context) -> Things:
         found, count = list(fit.things), part.count or 1
