@@ -33,6 +33,7 @@ from rtp_ros.perception.colours import name_colour
 from rtp_ros.perception.detection import Cloud
 from rtp_ros.perception.frame import Frame, Points
 from rtp_ros.perception.grouping import Mask, Members, clusters
+from rtp_ros.perception.holes import EDGE_M, find_holes, has_gaps
 from rtp_ros.perception.table import over_table
 
 Array = NDArray[np.float64]
@@ -46,8 +47,6 @@ _TOO_NOISY_M = 0.02
 """Depth is too noisy once a thing of this height would be lost in it."""
 _LEAST_SURFACE_M2 = 2e-4
 _HANDLE_REACH_M = 0.04
-_EDGE_M = 0.012
-"""How far an outline may be off. Depth sensors also give no reading this near to an edge."""
 
 
 class _Box(NamedTuple):
@@ -60,7 +59,9 @@ class _Box(NamedTuple):
 def find_doubts(cloud: Cloud, scene: Scene) -> tuple[Doubt, ...]:
     """Returns all that `scene` does not explain in the frame that `cloud` was made from."""
     things = list(_unrecognised(cloud, scene))
-    return (*things, *_unseen(cloud, scene, things))
+    unseen = list(_unseen(cloud, scene, things))
+    blanks = [doubt for doubt in unseen if doubt.kind == DoubtKind.NO_DEPTH]
+    return (*things, *unseen, *_holes(cloud, _boxes(cloud, scene, things), blanks))
 
 
 def _unrecognised(cloud: Cloud, scene: Scene) -> Iterator[Doubt]:
@@ -95,19 +96,17 @@ def _is_container(points: Points, space: Compartment) -> Mask:
     if space.outer is None:
         return np.zeros(len(points), bool)
     heights = points[:, 2] - space.pose.z
-    within = _beyond(points, space.pose, space.outer, space.is_round) < _EDGE_M
-    in_the_clear = _beyond(points, space.pose, space.size, space.is_round) < -_EDGE_M
-    highest = np.where(
-        in_the_clear, min(_EDGE_M * 2, space.size.z + _EDGE_M), space.size.z + _EDGE_M
-    )
+    within = _beyond(points, space.pose, space.outer, space.is_round) < EDGE_M
+    in_the_clear = _beyond(points, space.pose, space.size, space.is_round) < -EDGE_M
+    highest = np.where(in_the_clear, min(EDGE_M * 2, space.size.z + EDGE_M), space.size.z + EDGE_M)
     return np.asarray(within & (heights < highest))
 
 
 def _is_handle(points: Points, item: SceneObject) -> bool:
     """Whether the points are a handle of the object, or a fringe that its outline missed."""
     beyond = _beyond(points, item.pose, item.size, item.shape == CYLINDER)
-    near = (beyond < _HANDLE_REACH_M) & (points[:, 2] < item.top + _EDGE_M)
-    return bool(near.mean() > 0.97 and beyond.min() < _HANDLE_REACH_M - _EDGE_M)
+    near = (beyond < _HANDLE_REACH_M) & (points[:, 2] < item.top + EDGE_M)
+    return bool(near.mean() > 0.97 and beyond.min() < _HANDLE_REACH_M - EDGE_M)
 
 
 def _is_fringe(points: Points, space: Compartment) -> bool:
@@ -115,8 +114,8 @@ def _is_fringe(points: Points, space: Compartment) -> bool:
     if space.outer is None:
         return False
     beyond = _beyond(points, space.pose, space.outer, space.is_round)
-    near = (beyond > 0) & (beyond < 2 * _EDGE_M)
-    return bool((near & (points[:, 2] < space.pose.z + space.size.z + _EDGE_M)).mean() > 0.9)
+    near = (beyond > 0) & (beyond < 2 * EDGE_M)
+    return bool((near & (points[:, 2] < space.pose.z + space.size.z + EDGE_M)).mean() > 0.9)
 
 
 def _unseen(cloud: Cloud, scene: Scene, things: list[Doubt]) -> Iterator[Doubt]:
@@ -135,15 +134,15 @@ def _unseen(cloud: Cloud, scene: Scene, things: list[Doubt]) -> Iterator[Doubt]:
     blank = np.isnan(nearer) & ~outside & free
     behind = np.zeros(len(spots), bool)
     for box in boxes:
-        behind[blank] |= _crosses(box, camera, spots[blank], _EDGE_M)
-    hidden = free & ~outside & (behind | (nearer > _GRASPABLE_M)) & ~(top_nearer < _EDGE_M / 2)
+        behind[blank] |= _crosses(box, camera, spots[blank], EDGE_M)
+    hidden = free & ~outside & (behind | (nearer > _GRASPABLE_M)) & ~(top_nearer < EDGE_M / 2)
     # What measured furniture hides is not reported: it never changes, and the owner knows of it.
     remote = np.hypot(spots[:, 0], spots[:, 1]) > cell.reach[1]
     for space in cell.spaces():
         far = hidden & remote
-        hidden[far] = ~_crosses(_box_of(space, cell.wall), camera, spots[far], _EDGE_M)
+        hidden[far] = ~_crosses(_box_of(space, cell.wall), camera, spots[far], EDGE_M)
     for box in _drawer_boxes(cloud):
-        hidden[hidden] = ~_crosses(box, camera, spots[hidden], _EDGE_M)
+        hidden[hidden] = ~_crosses(box, camera, spots[hidden], EDGE_M)
 
     unread = (blank & ~behind).reshape(len(xs), len(ys))
     masks = {
@@ -163,6 +162,22 @@ def _unseen(cloud: Cloud, scene: Scene, things: list[Doubt]) -> Iterator[Doubt]:
     if lost_m > _TOO_NOISY_M:
         centre = Pose(sum(cell.table_x) / 2, sum(cell.table_y) / 2, cell.table_z)
         yield Doubt(DoubtKind.NOISE, centre, Size(_GRID_M * len(xs), _GRID_M * len(ys), lost_m))
+
+
+def _holes(cloud: Cloud, boxes: list[_Box], blanks: list[Doubt]) -> Iterator[Doubt]:
+    """Finds the holes that clear things leave in the depth, apart from the reported `blanks`."""
+    camera = np.array(cloud.frame.mount.position)
+
+    def is_bare(points: Points) -> Mask:
+        bare = over_table(points, cloud.cell)
+        for box in boxes:
+            bare[bare] = ~_crosses(box, camera, points[bare].astype(float), EDGE_M)
+        return bare
+
+    for hole in find_holes(cloud.relief(), is_bare) if has_gaps(cloud.frame) else ():
+        if not any((_beyond(hole.points, own.pose, own.size) < 0).any() for own in blanks):
+            (x, y), sides, yaw = _rectangle(hole.points[:, :2])
+            yield Doubt(DoubtKind.NO_DEPTH, Pose(x, y, cloud.cell.table_z, yaw), Size(*sides, 0.0))
 
 
 def _is_outside(frame: Frame, points: Array) -> Mask:
@@ -215,7 +230,7 @@ def _box_of(space: Compartment, wall_m: float) -> _Box:
 
 def _contains(box: _Box, points: Array) -> Mask:
     local = np.abs((points - box.centre) @ box.rotation)
-    return np.asarray((local < box.half_sides + np.array([0.003, 0.003, _EDGE_M])).all(axis=1))
+    return np.asarray((local < box.half_sides + np.array([0.003, 0.003, EDGE_M])).all(axis=1))
 
 
 def _crosses(box: _Box, camera: Array, points: Array, margin_m: float) -> Mask:

@@ -76,7 +76,8 @@ class Relief:
     def pixel_m(self, mask: Mask) -> float:
         """Returns the width of a pixel, at the median depth of some that stand."""
         depths = self.frame.depth_m[mask & self.known]
-        return float(np.median(depths) if len(depths) else 1) / self.frame.intrinsics.fx
+        # A pixel that dropped out has a point from its neighbours, but a depth of zero.
+        return float((np.median(depths) if len(depths) else 0) or 1) / self.frame.intrinsics.fx
 
     def with_faint_things(self) -> Relief:
         """Returns it with flat things added to `standing`, such as a pen or a black cable.

@@ -10,10 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from rtp_ros.domains.tabletop.state.scene import UNNAMED, Size
+from rtp_ros.domains.tabletop.state.scene import UNNAMED, UNNAMED_CONTAINER, Size
 from rtp_ros.llm.settings import Model
 from rtp_ros.perception.containers import holder_of
 from rtp_ros.perception.frame import Intrinsics
+from rtp_ros.perception.holes import EDGE_M, find_holes
 from rtp_ros.perception.learned.recogniser import CLEAR_FIT, Recogniser
 from rtp_ros.perception.learned.sightings import Sighting, sighting_of
 from rtp_ros.perception.learned.solids import carried_at
@@ -49,7 +50,7 @@ class Snapshot:
 
     objects: tuple[SeenThing, ...]
     unidentified: tuple[Box, ...]
-    """Around what stands on the table, but could not be made out."""
+    """Around what stands on the table or leaves a hole in its depth, but could not be made out."""
     rgb: NDArray[np.uint8] = field(repr=False, compare=False)
 
     def picture(self) -> Image.Image:
@@ -74,6 +75,7 @@ def look_at(
     wanted = _without_tall_things(relief)
     recogniser, seen = recogniser or Recogniser(model, names), []
     left = wanted & (inset(relief.points, corners) > _ON_THE_TABLE_M)
+    claimed = np.zeros_like(wanted)
     for thing in recogniser.find(relief, wanted, np.zeros_like(wanted)):
         own = sighting_of(thing, relief)
         lowest, highest = np.nanpercentile(relief.points[thing.mask, 2], (5, 99))
@@ -86,9 +88,11 @@ def look_at(
         is_vouched_for = (is_partly_over or is_named) and lowest > -_BELOW_M
         if (is_over or is_vouched_for) and highest < TALLEST_M:
             seen.append(own)
-            left &= ~thing.mask
+            claimed |= thing.mask
     objects = [replace(item, box=_scaled(item.box, step)) for item in _described(seen, relief)]
-    return Snapshot(tuple(objects), tuple(_scaled(box, step) for box in _blobs(relief, left)), rgb)
+    holes = find_holes(relief, lambda points: inset(points, corners) > EDGE_M, claimed)
+    unidentified = *_blobs(relief, left & ~claimed), *(hole.box for hole in holes)
+    return Snapshot(tuple(objects), tuple(_scaled(box, step) for box in unidentified), rgb)
 
 
 def _without_tall_things(relief: Relief) -> Mask:
@@ -109,7 +113,9 @@ def _described(seen: list[Sighting], relief: Relief) -> Iterator[SeenThing]:
     """Yields each sighting with its name, size and holder, from left to right."""
     named: dict[str, Sighting] = {}
     for own in sorted(seen, key=lambda own: own.box):
-        name = own.opening.compartment(own.name).name if own.opening else own.name
+        name = (
+            own.opening.compartment(own.name or UNNAMED_CONTAINER).name if own.opening else own.name
+        )
         named[numbered(name or UNNAMED, set(named))] = own
     spaces = [
         replace(x.opening.compartment(""), name=name) for name, x in named.items() if x.opening

@@ -71,6 +71,10 @@ def test_a_dish_whose_floor_is_as_low_as_the_table_is_one_container(look):
     assert dish.opening == pytest.approx((0.2, 0.2), abs=0.008)
 
 
+def test_a_nameless_container_is_called_a_container(look):
+    assert list(look(frame_of(bowl(0.5, 0, floor=0.148, colour=GREEN)))) == ["container"]
+
+
 def test_a_small_unnamed_thing_that_stands_among_others_is_no_scrap(look):
     around = [block(0.5, y, (0.08, 0.05, 0.03), BLUE) for y in (-0.046, 0.046)]
     seen = look(frame_of(*around, block(0.5, 0, (0.03, 0.03, 0.045), GREEN), mount=OBLIQUE))
