@@ -18,7 +18,7 @@ from scipy.optimize import linear_sum_assignment
 
 from rtp_ros.bench.options import SuiteOptions
 from rtp_ros.config.schema import Config
-from rtp_ros.domains.tabletop.state.scene import UNNAMED, Size, unnumbered
+from rtp_ros.domains.tabletop.state.scene import UNNAMED, UNNAMED_CONTAINER, Size, unnumbered
 from rtp_ros.perception.capture.checks import Capture, check_usable
 from rtp_ros.perception.capture.files import read_files
 from rtp_ros.perception.frame import Intrinsics, Points
@@ -96,7 +96,7 @@ def score(seen: Sequence[SeenThing], labels: Labels) -> Json:
         "spurious": len(spurious),
         "with_a_name": len(named),
         "named_rightly": sum(name in right for name, right in named),
-        "left_unnamed": sum(name == UNNAMED for name, _ in named),
+        "left_unnamed": sum(name in (UNNAMED, UNNAMED_CONTAINER) for name, _ in named),
         "containers": sum(label.container for label in labels.objects),
         "openings_found": sum(x.container and bool(t.opening) for t, x in found),
         "false_openings": sum(bool(t.opening) and not x.container for t, x in found),

@@ -190,7 +190,7 @@ def test_each_room_keeps_its_own_containers():
     scene = memory.update("study", Pose(), replace(seen, objects=()))
     assert [space.name for space in scene.containers] == ["kitchen white bowl", "study white bowl"]
     assert scene.find("red box").place == "kitchen white bowl"
-    (condition,) = Written().read("red box > bowl in the study", scene)
+    (condition,) = Written().read("red box > 'bowl' [ 'bowl' AT the study ]", scene)
     assert condition.place == "study white bowl"
     known = memory.expectation("kitchen", base)
     assert known.containers[0].pose == pytest.approx(BOWL.pose)

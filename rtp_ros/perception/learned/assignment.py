@@ -91,9 +91,9 @@ def guessed(
     pairs = list(zip(*linear_sum_assignment(scores, maximize=True), strict=True))
     looks = np.array([appearance_of(vector) for _, vector in things])
     for row, column in pairs:
-        for other in np.flatnonzero(looks @ looks[row] > _ALIKE):
+        for other in np.flatnonzero(looks @ looks[row] > _ALIKE).tolist():
             if is_called(things[other][0], nouns[column]):
-                guesses[int(other)] = phrases[column]
+                guesses[other] = phrases[column]
     for row, column in pairs:
         guesses[row] = phrases[column]
     return guesses

@@ -99,7 +99,7 @@ def test_records_and_results_give_each_steps_newest_verdict_and_no_fault(tmp_pat
     episode = {"task": TASK, "success": True, "steps": list(map(step_json, steps))}
     (tmp_path / "out.json").write_text(json.dumps({"format": 1, "episodes": [episode]}, indent=1))
     before, after = episodes = read(tmp_path)
-    assert episodes == read(tmp_path / "out.json") == read(*tmp_path.glob("episodes/*"))
+    assert episodes == read(tmp_path / "out.json") == read(*tmp_path.glob("episodes/*.jsonl"))
     assert [[step.action for step in e.steps] for e in episodes] == [[RED, BLUE], [RED]]
     assert (before.success, before.observation, after.success) == (False, "Room 2.", True)
     first, second = labelled_steps(before)

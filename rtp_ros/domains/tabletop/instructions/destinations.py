@@ -57,7 +57,9 @@ def find_places(node: Node, selector: Selector, context: Context) -> list[str]:
     finder, scene = selector.finder, selector.finder.scene
     marks = finder.parse.targets(node, Link.AT)
     if marks and places.find_room(marks[0].words, scene):  # "the table in the hall"
-        node, marks = replace(node, words=(*node.words, *marks[0].words)), marks[1:]
+        name = bare(node.words)
+        articles = node.words[: -len(name)]
+        node, marks = replace(node, words=(*articles, *bare(marks[0].words), *name)), marks[1:]
     if not (found := finder.places(node)):
         part = finder.describe(node)[0]
         if finder.fitting(node, scene.objects, by_meaning=False):
