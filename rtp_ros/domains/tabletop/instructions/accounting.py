@@ -12,6 +12,7 @@ from collections.abc import Collection, Iterable
 
 from rtp_ros.domains.tabletop.instructions import lexicon
 from rtp_ros.domains.tabletop.instructions.parse import (
+    KEYWORDS,
     MANNERS,
     NOTED,
     STAY,
@@ -57,6 +58,7 @@ def check_words(parse: Parse, names: Collection[str]) -> None:
     linked = {at for edge in edges for at in (*edge.source.at, *edge.target.at)}
     leads = {at for node in targets for at in node.lead}
     matters = {at for node in parse.nodes if node.relation not in LOOSE for at in node.lead}
+    is_about_all = parse.sources(Link.GOES) == [KEYWORDS["everything"]]
     weighty = lexicon.SPATIAL.union(names, lexicon.COLOUR_WORDS, *CUES.values())
 
     def is_accounted(at: int, word: str) -> bool:
@@ -65,6 +67,8 @@ def check_words(parse: Parse, names: Collection[str]) -> None:
             return chances.get(Role.UNKNOWN, 0) < LIKELY or word in PUNCTUATION
         if at in linked:
             return chances.get(Role.UNKNOWN, 0) < _SUSPECT
+        if word == "it" and is_about_all and "all" not in parse.words:
+            return False
         if word in lexicon.NEGATIONS and at + 1 in linked:
             return False
         if word == "from" and at + 1 in leads | linked:

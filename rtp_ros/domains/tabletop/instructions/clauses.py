@@ -152,6 +152,8 @@ class Clauses:
         selection = self._selector.select(subject, marks, context)
         if subject != node != MOVED and not (demand.sources or selection.things):
             raise TaskError(ErrorCode.NOT_GROUNDED, f"the arm cannot empty {str(node)!r}")
+        if "or" in subject.words and demand.wanted and not selection.is_general:
+            selection.things = selection.things[:1]
         if selection.awaited and self._parse.targets(node, Link.EXCEPT):
             selection.things = []
         sides = [[Condition("", OPPOSITE.get(place, ""))] for place in demand.sources]

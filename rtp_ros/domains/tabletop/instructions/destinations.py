@@ -13,7 +13,7 @@ from rtp_ros.domains.tabletop.instructions.prepositions import IN, OF_A_GOAL, OT
 from rtp_ros.domains.tabletop.instructions.selection import Context, Selector
 from rtp_ros.domains.tabletop.state.conditions import Condition
 from rtp_ros.domains.tabletop.state.relations import BESIDE, NEXT_TO, ON, ORIGIN, is_flat
-from rtp_ros.domains.tabletop.state.scene import ELSEWHERE, HAND, TABLE, is_table
+from rtp_ros.domains.tabletop.state.scene import CUPBOARD, ELSEWHERE, HAND, TABLE, is_table
 from rtp_ros.support.errors import ErrorCode, TaskError
 
 _WAYS = {"left": "left of", "right": "right of", "forward": "behind", "backward": "in front of"}
@@ -70,6 +70,8 @@ def find_places(node: Node, selector: Selector, context: Context) -> list[str]:
         kind, said = "places" if scene.rooms else "compartments", " ".join(bare(node.words))
         why = f"there is no place called {said!r}; the {kind} are: {names}"
         raise TaskError(ErrorCode.NOT_GROUNDED, why)
+    if marks and found == [CUPBOARD] and CUPBOARD not in node.words:  # "the one with the key"
+        found = [space.name for space in finder.spaces]
     spaces = [space for space in finder.spaces if space.name in found]
     if len(spaces) < len(found):
         return found

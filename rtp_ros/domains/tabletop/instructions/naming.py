@@ -98,7 +98,7 @@ def is_plural(part: Description, found: Sequence[SceneObject]) -> bool:
         return part.every
     noun = part.name[part.name.index("of") - 1 if "of" in part.name else -1]
     is_own = any(noun in name_words(item.name) for item in found)
-    ends_so = noun.endswith("s") and not noun.endswith(("ss", "us"))
+    ends_so = noun.endswith("s") and not noun.endswith(("ss", "us", "'s"))
     return not is_own and (ends_so or (noun in lexicon.COLLECTIVES and not part.any))
 
 

@@ -67,6 +67,9 @@ SENTENCES = [
     ("Put the fruit in the bowl.", ["lemon in bowl"]),
     ("Put the box nearest you in the trash.", ["red box in bin"]),
     ("Put the can, no, the lemon, in the bowl.", ["lemon in bowl"]),
+    ("Put the can, no, hang on, the lemon in the bin.", ["lemon in bin"]),
+    ("Put the lemon in the bin, sorry, I mean the drawer.", ["lemon in drawer"]),
+    ("Put the red or blue box in the bin.", ["red box in bin"]),
     ("can -> bin", ["can in bin"]),
     ("Put a sliced lemon in the bowl.", UNCLEAR),
     ("Put the can in the bowl upside down.", UNCLEAR),
@@ -103,6 +106,12 @@ def test_the_reader_takes_relations_and_states(reader, instruction, goal):
 )
 def test_the_reader_takes_requests_at_a_cupboard(reader, instruction, goal):
     assert outcome(instruction, CUPBOARD, reader) == goal
+
+
+@pytest.mark.parametrize("instruction", ["put it in the drawer", "Do not empty the cupboard."])
+def test_what_names_no_thing_moves_none(reader, instruction):
+    with pytest.raises(TaskError):
+        reader.read(instruction, SCENE.moved("can", "bin"))
 
 
 def piece(name, x, y, z=0.0, size=(0.1, 0.1, 0.04)):
