@@ -159,7 +159,7 @@ def test_a_first_goal(drivers, tmp_path):
 @pytest.mark.long
 def test_an_owners_perception_with_labels_of_any_kind_and_the_models_started_apart(tmp_path):
     with bridge(tmp_path) as drivers:
-        remaps = {"__ns": "/own", **drivers.config.camera.model_dump()}
+        remaps = {"__ns": "/own", **drivers.config.camera.model_dump(exclude={"depth_unit_m"})}
         example = [sys.executable, SHARE / "examples" / "publish_scene.py", "--ros-args"]
         example += [word for name, to in remaps.items() for word in ("-r", f"{name}:={to}")]
         changes = {**BRISK, "perception": {"source": "topic"}, "camera": {"depth": "/unused"}}
