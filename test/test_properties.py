@@ -10,17 +10,19 @@ import zipfile
 import pytest
 import yaml
 from builders import DATA, HOME_FILE, SMALL_WORLD
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 from pydantic import TypeAdapter, ValidationError
 
 from rtp_ros.config.schema import load_config
 from rtp_ros.config.workcell import Name, PlaceName
+from rtp_ros.domains.tabletop.goal_tracker import _with_full_name
 from rtp_ros.domains.tabletop.learning.cases import read_cases
 from rtp_ros.domains.tabletop.learning.lesson_file import read_lessons
 from rtp_ros.domains.tabletop.state.actions import Go, Grip, Pick, Place, Use, parse_action
 from rtp_ros.domains.tabletop.state.conditions import Condition
 from rtp_ros.domains.tabletop.state.hypotheses import Hypothesis
+from rtp_ros.domains.tabletop.state.scene import Compartment, Scene, Size
 from rtp_ros.learning.archive import read_archive
 from rtp_ros.llm.chat_reply import answer_in
 from rtp_ros.report.episodes import read_episodes
@@ -83,9 +85,11 @@ def test_an_action_is_read_back_as_it_was_written(action):
 
 
 @seeded(max_examples=400)
+@example(Condition("egg", "handle gently"))
 @given(st.builds(Condition, NAMES, PLACES, st.booleans(), *[st.tuples() | st.tuples(NAMES)] * 2))
 def test_a_condition_is_read_back_as_it_was_written(condition):
-    assert Condition.parse(f" {condition}\n".upper()) == condition
+    scene = Scene((), (Compartment(condition.place, Size(0.1, 0.1, 0.1)),))
+    assert _with_full_name(Condition.parse(f" {condition}\n".upper()), scene) == condition
 
 
 @pytest.mark.parametrize("parse", [parse_action, Condition.parse, Hypothesis.parse, parse_rule])

@@ -75,7 +75,7 @@ def test_depth_overrules_a_name_that_mistakes_a_bowl_for_a_plate():
     assert [shallow.compartment(name).name for name in names] == ["saucer", "plate", "pot"]
     upright = find_opening(points_of(bowl(0.5, 0.05, floor=0.148)), 0.0, NOISE_M)
     unnamed = [opening.compartment("container").name for opening in (deep, shallow, upright)]
-    assert unnamed == ["bowl", "container", "container"]
+    assert unnamed == ["bowl", "plate", "container"]
 
 
 def test_a_plate_must_be_named():

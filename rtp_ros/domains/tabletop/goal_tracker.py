@@ -214,6 +214,8 @@ def _with_full_name(condition: Condition, scene: Scene) -> Condition:
 
     if condition.state:
         return condition
+    if (whole := f"{condition.place} {condition.grip}") in scene.places:  # as in "handle gently"
+        condition = replace(condition, place=whole, grip="")
     subject, place, reference = map(full, (condition.subject, condition.place, condition.reference))
     after = tuple(map(full, condition.after))
     return replace(condition, subject=subject, place=place, reference=reference, after=after)
