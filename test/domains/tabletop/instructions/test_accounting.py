@@ -72,6 +72,6 @@ class Unsure:
 
 def test_an_unsure_link_is_settled_by_which_readings_are_sound():
     said = "red box in small and blue cylinder in wide"
-    assert read(said, Unsure(0.45, 0.6)) == ["red box in small", "blue cylinder in wide"]
+    assert read(said, Unsure(0.48, 0.3)) == ["red box in small", "blue cylinder in wide"]
     with pytest.raises(TaskError):
         read(said, Unsure(0.001, 0.999))
