@@ -165,7 +165,10 @@ class Tracker:
         if size.z < kept.z and (seen.place == TABLE or abs(size.z - kept.width) < self._same_m):
             return replace(rests, size=size, shape=shape)  # it lies on its side
         underside = seen.pose._replace(z=max(seen.floor_z, seen.outline.top.z - kept.z))
-        return replace(item, pose=underside, size=kept, place=ELSEWHERE)
+        # Below the rim of a found container, it may lean on the slope, and is still inside.
+        is_inside = (holder := self._known.get(seen.place)) and underside.z < holder.top
+        place = seen.place if is_inside else ELSEWHERE
+        return replace(item, pose=underside, size=kept, place=place)
 
     def _renamed(
         self,

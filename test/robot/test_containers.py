@@ -71,6 +71,16 @@ def test_things_are_put_in_and_taken_out_without_pushing_it(config, write, shape
     assert math.dist(truth.containers[0].pose[:3], world.scene.containers[0].pose[:3]) < 0.002
 
 
+def test_a_thing_that_is_too_long_for_a_bowls_floor_rests_on_its_slope(config, write):
+    text = world_text().replace("0.18, 0.18,", "0.14, 0.14,")
+    world = load_world(write(text.replace("0.035, 0.035, 0.07", "0.1, 0.035, 0.03")), 1000)
+    (bowl,) = world.scene.containers
+    assert bowl.size.length < 0.1
+    assert bowl.clearance(Size(0.15, 0.035, 0.03)) < 0
+    with SimulatedCell(world, config) as cell:
+        assert final_places(run(cell, config, "red box in bowl")) == {"red box": "white bowl"}
+
+
 def test_a_hand_that_touches_the_rim_early_lets_go_of_what_is_inside(config, write):
     text = world_text("basket").replace("0.24, 0.06", "0.16, 0.1").replace("0.07]", "0.035]")
     with SimulatedCell(load_world(write(text), 1000), config) as cell:

@@ -39,6 +39,8 @@ OPEN, CLOSED, AJAR = "open", "closed", "ajar"
 FEASIBLE_CLEARANCE_M = 0.008
 FLOOR_RISE_M = 0.01
 """How far the floor of a found container may rise, from its middle to the edge of its size."""
+_BOWL_DEPTH = 0.25
+"""A round container is a bowl if it is deeper than this share of its width."""
 _LIFT_M = 0.03
 """What an object needs above it to be carried into a front opening."""
 
@@ -211,6 +213,9 @@ class Compartment:
     def clearance(self, size: Size) -> float:
         """The gap on the tightest side of an object that is centred, long side to long side."""
         gap = min(self.size.width - size.width, self.size.length - size.length) / 2
+        if self.outer and self.is_round and self.size.z > _BOWL_DEPTH * self.outer.width:
+            # What is too long for a bowl's floor rests on its slope, if it passes the rim.
+            gap = max(gap, (self.outer.width - math.hypot(size.x, size.y)) / 2)
         return min(gap, self.size.z - size.z - _LIFT_M) if self.opening == FRONT else gap
 
     def contains(self, x: float, y: float) -> bool:
