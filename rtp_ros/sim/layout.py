@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import random
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from rtp_ros.config.drawers import drawer_bounds
 from rtp_ros.config.workcell import MeasuredCompartment, Span, Workcell
@@ -216,7 +217,8 @@ def spot_in(
     there = tuple((item.pose, item.size) for item in others if item.place == space.name)
     size = _with_handle(entry)
     spots = free_spots(space, size, there)
-    if not spots or space.clearance(size) < 0 or size.z > most_height_m:
+    floor = replace(space, outer=None)  # an object cannot start on a bowl's slope
+    if not spots or floor.clearance(size) < 0 or size.z > most_height_m:
         raise LayoutError(f"{key}: {space.name} has no room for it")
     return spots[0]._replace(yaw=spots[0].yaw + (size.x < size.y) * math.pi / 2)
 
