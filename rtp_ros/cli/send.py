@@ -63,7 +63,7 @@ def run(arguments: argparse.Namespace) -> int:
         typed = queue.SimpleQueue[str | None]()
 
         def listen() -> None:
-            """Enter confirms only what has been shown, so that one too many confirms nothing."""
+            """Takes each typed line as a confirmation if a motion is shown, else as an answer."""
             while line := os.read(sys.stdin.fileno(), 4096):
                 if not shown:
                     typed.put(line.decode(errors="replace").strip())

@@ -23,7 +23,7 @@ Result = TypeVar("Result")
 
 _CONNECT_S = 10
 _HIDDEN = ".?*"
-"""The pattern `.*` would also match the folder itself."""
+"""Matches hidden files. The pattern `.*` would also match the folder itself."""
 _SEE_GPUS = {"RAY_EXPERIMENTAL_NOSET_CUDA_VISIBLE_DEVICES": "1"}
 """Jobs share a node's GPU, as they do without Ray, which would hide it from them."""
 

@@ -67,6 +67,7 @@ def check_words(parse: Parse, names: Collection[str]) -> None:
             return chances.get(Role.UNKNOWN, 0) < LIKELY or word in PUNCTUATION
         if at in linked:
             return chances.get(Role.UNKNOWN, 0) < _SUSPECT
+        # "It" means one thing, so it cannot be dropped from a reading that moves everything.
         if word == "it" and is_about_all and "all" not in parse.words:
             return False
         if word in lexicon.NEGATIONS and at + 1 in linked:

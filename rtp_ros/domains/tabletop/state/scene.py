@@ -305,7 +305,7 @@ class Scene:
     unstacked: tuple[str, ...] = field(default=(), metadata=LOCAL)
     """Objects that were lifted off another during this goal."""
     conversation: Conversation = field(default=Conversation(), repr=False, metadata=LOCAL)
-    """In the scene that an instruction is read in: what was said before."""
+    """What was said before. It is set only in the scene that is given to the reader."""
 
     @property
     def unsearched(self) -> list[str]:
